@@ -1,0 +1,275 @@
+/* abi.h: all that instrumented code and the runtime agree on. It is not for programs to use.
+ *
+ * A context is a frame of the calling-context tree plus a site of that frame's function. Its
+ * handle is the frame's base plus the site's index. Instrumented code does this:
+ *
+ *   entry       saved = tls.call; frame = the child in saved's slot, if its key is this function,
+ *               else __ctxsan_enter(); tls.call = the frame's entry site
+ *   call        tls.call = this site. Nothing is pushed, so longjmp has nothing to repair
+ *   exit        tls.call = saved, or __ctxsan_leave() if saved has CTXSAN_CALL_NOTIFY
+ *   tail call   an ordinary call if saved lacks CTXSAN_CALL_TAIL, else a jump. A chain of tail
+ *               calls thus holds one stack frame, and that frame restores tls.call
+ *   access      if module.watching: count the segment and call module.hooks
+ *   loop, entry tls.budget -= work; when it runs out, __ctxsan_tick() runs the sampling clock
+ *
+ * Any change to this file, or to runtime/core/fast.h, needs a new CTXSAN_ABI_VERSION. */
+#ifndef CTXSAN_ABI_H
+#define CTXSAN_ABI_H
+
+#include <stdint.h>
+
+#define CTXSAN_ABI_VERSION 1
+
+/* The hooks in a build. Each set includes those that it cannot do without. */
+enum ctxsan_hooks {
+  CTXSAN_HOOKS_TREE = 1,
+  CTXSAN_HOOKS_ACCESSES = 2 | CTXSAN_HOOKS_TREE,
+  CTXSAN_HOOKS_VALUES = 4 | CTXSAN_HOOKS_ACCESSES,
+};
+
+/* ---- Descriptions ----------------------------------------------------------------------------
+ * A translation unit has one read-only block with no pointers in it, so it costs nothing at
+ * start-up and is copied with memcpy before dlclose. Strings are offsets from `strings`, and the
+ * other references are indices. Index 0 of places, routines and loops means none. */
+
+enum ctxsan_unit_flags { CTXSAN_UNIT_UNOPTIMIZED = 1, CTXSAN_UNIT_LTO = 2 };
+
+struct ctxsan_unit {
+  uint64_t hash; /* Of the contents: a library loaded twice has the same units. */
+  uint32_t size;
+  uint32_t flags;
+  uint32_t sites, work, places, routines, loops, strings; /* Offsets from this header. */
+};
+
+/* An instrumented function. These follow the unit's header. */
+struct ctxsan_function {
+  uint64_t id;
+  uint32_t unit_offset; /* Back to the header. */
+  uint32_t symbol_hash;
+  uint32_t first_site, site_count;
+  uint32_t slot_count; /* The first sites: the entry, then the calls. */
+  uint32_t first_work, work_count;
+  uint32_t counter_count;
+};
+
+enum ctxsan_site_kind {
+  CTXSAN_SITE_ENTRY,
+  CTXSAN_SITE_CALL,
+  CTXSAN_SITE_LOAD,
+  CTXSAN_SITE_STORE,
+  CTXSAN_SITE_UPDATE, /* Loads and then stores: a copy, or an atomic read-modify-write. */
+};
+
+/* What the lanes of an access hold. */
+enum ctxsan_lane {
+  CTXSAN_LANE_BYTES,
+  CTXSAN_LANE_INTEGER,
+  CTXSAN_LANE_POINTER,
+  CTXSAN_LANE_HALF,
+  CTXSAN_LANE_FLOAT,
+  CTXSAN_LANE_DOUBLE,
+  CTXSAN_LANE_EXTENDED, /* x87 */
+  CTXSAN_LANE_QUAD,
+};
+
+enum ctxsan_site_flags {
+  CTXSAN_SITE_COUNTED = 1, /* Its hook adds up its bytes, which vary; `bytes` is then 0. */
+  CTXSAN_SITE_VECTOR = 2,
+  CTXSAN_SITE_VOLATILE = 4,
+  CTXSAN_SITE_ATOMIC = 8,
+  CTXSAN_SITE_INVARIANT = 16, /* Its address does not change in its innermost loop. */
+  CTXSAN_SITE_READ_ONLY = 32, /* It loads from a constant. */
+  CTXSAN_SITE_CONSTANT = 64,  /* It stores a constant. */
+  CTXSAN_SITE_ZERO = 128,     /* It stores zero. */
+  CTXSAN_SITE_INDIRECT = 256,
+};
+
+struct ctxsan_site {
+  uint32_t place, loop;
+  uint32_t counter; /* The frame's counter that says how often it ran. */
+  uint32_t callee;  /* The symbol called, or the name of a bulk operation. */
+  uint32_t bytes;   /* Of an access; for a call, of the variadic arguments on the stack. */
+  uint16_t flags;
+  uint8_t kind;
+  uint8_t lane : 4, lane_shift : 4; /* A lane is 1 << lane_shift bytes. */
+};
+
+/* The instructions that one counter stands for on one source line. */
+struct ctxsan_work {
+  uint32_t place, loop, counter, instructions;
+};
+
+struct ctxsan_place {
+  uint32_t routine, file, line, column;
+  uint32_t inlined_at;
+};
+
+/* A function of the source, inlined or not. */
+struct ctxsan_routine {
+  uint32_t name, file, line;
+};
+
+enum ctxsan_loop_flags { CTXSAN_LOOP_VECTORIZED = 1 };
+
+struct ctxsan_loop {
+  uint32_t place, parent, flags;
+  uint32_t remark; /* Why it was not vectorised, if the optimiser said. */
+};
+
+/* Two copies stand before the first instruction of each instrumented function. The one that is
+ * CTXSAN_MARK_OFFSET bytes before it is there with or without UBSan's own 8-byte prefix. */
+struct ctxsan_mark {
+  uint32_t magic, symbol_hash;
+};
+#define CTXSAN_MARK_MAGIC 0xC7C5A17Eu
+#define CTXSAN_MARK_OFFSET 16
+
+static inline uint32_t ctxsan_symbol_hash(const char *symbol) {
+  uint32_t hash = 2166136261u; /* FNV-1a */
+  for (; *symbol; symbol++)
+    hash = (hash ^ (unsigned char)*symbol) * 16777619u;
+  return hash;
+}
+
+/* A global variable; or, with size 0, a function of another unit whose address is taken. */
+struct ctxsan_global {
+  const void *address;
+  uint64_t size;
+  const char *name;
+};
+#define CTXSAN_GLOBALS_SECTION "ctxsan_globals"
+
+/* ---- The tree ------------------------------------------------------------------------------ */
+
+/* Followed by slot_count pointers to child frames, and then by counter_count 64-bit counters. */
+struct ctxsan_frame {
+  const struct ctxsan_function *key;
+  uint32_t base;
+  uint32_t reserved;
+};
+
+/* A call word names a call in progress: the slot's address, the site's index and two flags. */
+#define CTXSAN_CALL_TAIL 1u
+#define CTXSAN_CALL_NOTIFY 2u
+#define CTXSAN_CALL_SLOT 0x0000FFFFFFFFFFF8u
+#define CTXSAN_CALL_INDEX_SHIFT 48
+#define CTXSAN_MAX_SLOTS 65536u
+
+struct ctxsan_tls {
+  uint64_t call;      /* 0 until the thread first enters instrumented code. */
+  int64_t budget;     /* Work left until the next tick. */
+  const void *target; /* Of the last indirect call. */
+  void *pairs;        /* The thread's pair table. */
+  uint64_t pair_mask;
+};
+
+/* ---- Hooks --------------------------------------------------------------------------------- */
+
+/* The accesses that have a hook of their own. Scalars pass their bits zero-extended. */
+enum ctxsan_scalar {
+  CTXSAN_I8,
+  CTXSAN_I16,
+  CTXSAN_I32,
+  CTXSAN_I64,
+  CTXSAN_F32,
+  CTXSAN_F64,
+  CTXSAN_F32X2,
+  CTXSAN_SCALARS
+};
+enum ctxsan_vector { CTXSAN_I32X4, CTXSAN_I64X2, CTXSAN_F32X4, CTXSAN_F64X2, CTXSAN_VECTORS };
+typedef uint64_t ctxsan_bits128 __attribute__((vector_size(16)));
+
+/* A direct callee that the unit cannot prove to be instrumented. */
+struct ctxsan_callee {
+  const void *address;
+  const char *symbol;
+  const void *model; /* The runtime's. */
+  uint32_t mask;     /* before_call runs if this shares a bit with the module's `mode`. */
+};
+#define CTXSAN_MODE_WATCHING 1u
+#define CTXSAN_MODE_ALWAYS 2u
+
+/* A call that may leave instrumented code. It lives in the caller's stack frame. */
+struct ctxsan_call {
+  uint64_t state;  /* The runtime's, from before_call to after_call. */
+  uint64_t args[]; /* Integers sign-extended, pointers as they are, all else 0. */
+};
+
+/* How `shape` describes a call: its argument count, and above it a bit for each pointer. */
+#define CTXSAN_SHAPE_COUNT_BITS 8
+#define CTXSAN_MAX_ARGS 56u
+
+/* What an atomic operation did. */
+enum ctxsan_atomic { CTXSAN_ATOMIC_LOADED = 1, CTXSAN_ATOMIC_STORED = 2 };
+
+/* The hooks leave general registers alone, so that a site costs no spills. */
+#define CTXSAN_HOOK __attribute__((preserve_most))
+
+typedef CTXSAN_HOOK void ctxsan_scalar_hook(uintptr_t address, uint64_t bits, uint32_t handle);
+typedef CTXSAN_HOOK void ctxsan_vector_hook(uintptr_t address, ctxsan_bits128 bits,
+                                            uint32_t handle);
+
+/* A load's hook runs after it and a store's before it, so memory holds the old value. */
+struct ctxsan_hook_table {
+  ctxsan_scalar_hook *load[CTXSAN_SCALARS], *store[CTXSAN_SCALARS];
+  ctxsan_vector_hook *load_vector[CTXSAN_VECTORS], *store_vector[CTXSAN_VECTORS];
+  CTXSAN_HOOK void (*load_range)(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane);
+  CTXSAN_HOOK void (*store_range)(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane,
+                                  const void *value);
+  CTXSAN_HOOK void (*copy)(uintptr_t to, uintptr_t from, uint64_t size, uint32_t handle);
+  CTXSAN_HOOK void (*fill)(uintptr_t to, uint64_t byte, uint64_t size, uint32_t handle);
+  /* `value` is null for a load. Bit i of `mask` is lane i, of lane_size bytes. */
+  CTXSAN_HOOK void (*masked)(uintptr_t address, uint64_t mask, uint32_t handle, uint32_t lane,
+                             const void *value, uint32_t lane_size);
+  /* These two bracket an atomic operation, and keep the value that it found in `old`. */
+  CTXSAN_HOOK void (*before_atomic)(uintptr_t address, uint64_t size, void *old);
+  CTXSAN_HOOK void (*after_atomic)(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane,
+                                   const void *old, uint32_t did);
+  /* A stack variable begins. One whose address escapes is aligned to 8 bytes. */
+  CTXSAN_HOOK void (*variable)(uintptr_t address, uint64_t size);
+  CTXSAN_HOOK void (*escaping_variable)(uintptr_t address, uint64_t size, uint32_t handle);
+  CTXSAN_HOOK void (*variadic)(const void *list, uint64_t saved);
+  /* Code that has no hooks may read the object at this address. */
+  CTXSAN_HOOK void (*escape)(uintptr_t address);
+  /* `callee` is null for an indirect call. If this returns non-zero, after_call must follow. */
+  CTXSAN_HOOK uint32_t (*before_call)(struct ctxsan_callee *callee, const void *target,
+                                      struct ctxsan_call *call, uint64_t shape, uint32_t handle);
+  CTXSAN_HOOK void (*after_call)(struct ctxsan_call *call, uint64_t shape, uint32_t handle,
+                                 uint64_t result);
+};
+
+/* One hidden copy in each executable and shared library, filled in by the runtime. Code reaches it
+ * without the GOT or a PLT, and while it is still zero no hook runs. */
+struct ctxsan_module {
+  uint64_t watching; /* 0 or 1, so that it can be added to a counter. */
+  uint32_t mode;
+  void *const *chunks; /* The shadow that inlined hooks use; empty if they must call instead. */
+  double tolerance;
+  struct ctxsan_hook_table hooks;
+};
+
+/* What a unit's constructor says of it. The first two fields never change. */
+struct ctxsan_registration {
+  uint32_t abi_version;
+  const char *source;
+  uint32_t hooks;
+  const char *analyses; /* From -fsanitize-ctx-analyses, or empty. */
+  struct ctxsan_module *module;
+  const struct ctxsan_global *globals, *globals_end; /* Of the whole module. */
+};
+
+#ifndef __cplusplus
+extern _Thread_local struct ctxsan_tls __ctxsan_tls __attribute__((tls_model("initial-exec")));
+
+void __ctxsan_register(const struct ctxsan_registration *unit);
+void __ctxsan_unregister(struct ctxsan_module *module);
+
+/* Returns the frame, and leaves the word for the function to save in tls.call. */
+CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_function *function,
+                                                void *const *return_slot);
+/* `pointers` are the arguments that the function may have written through, and its result. */
+CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, const uintptr_t *pointers, uint32_t count);
+CTXSAN_HOOK void __ctxsan_tick(void);
+#endif
+
+#endif

@@ -1,0 +1,43 @@
+/* ctxsan.h: annotations for programs built with -fsanitize=ctx.
+ * Without that flag each one compiles to nothing, and its arguments are not evaluated. */
+#ifndef CTXSAN_CTXSAN_H
+#define CTXSAN_CTXSAN_H
+
+#include <stddef.h>
+
+#ifdef __SANITIZE_CTX__
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Starts watching the whole process, with no history. Pairs with start=0 or ctxsan_stop. */
+void ctxsan_start(void);
+
+/* Stops watching. Call paths are still followed, so watching can start again anywhere. */
+void ctxsan_stop(void);
+
+/* Writes the counts so far to a numbered profile of their own. The label may be null. */
+void ctxsan_dump(const char *label);
+
+/* Begins an object inside memory that the program manages itself: it has no history. */
+void ctxsan_object_begin(const volatile void *begin, size_t size, const char *name);
+
+/* Ends the object that begins at this address, as free would. */
+void ctxsan_object_end(const volatile void *begin);
+
+#ifdef __cplusplus
+}
+#endif
+
+#else
+
+#define ctxsan_start() ((void)0)
+#define ctxsan_stop() ((void)0)
+#define ctxsan_dump(label) ((void)sizeof((label) == 0))
+#define ctxsan_object_begin(begin, size, name)                                                     \
+  ((void)sizeof((begin) == 0), (void)sizeof((size) == 0), (void)sizeof((name) == 0))
+#define ctxsan_object_end(begin) ((void)sizeof((begin) == 0))
+
+#endif
+#endif

@@ -1,0 +1,35 @@
+/* lifecycle.h: what the core does when a thread or a process begins and ends. */
+#ifndef CTX_CORE_LIFECYCLE_H
+#define CTX_CORE_LIFECYCLE_H
+
+#include <stdbool.h>
+
+struct ctx_arena;
+struct ctx_profile;
+struct ctx_thread;
+
+/* False until the first instrumented unit registers. It stays false in the shared runtime when
+ * the executable has its own copy, and every interceptor then only passes its call on. */
+extern bool ctx_running;
+
+struct ctx_thread_start {
+  void *routine, *argument;
+};
+
+/* In the creator: a record whose chain goes on into the current call. Null if memory is out. */
+struct ctx_thread *ctx_thread_prepare(struct ctx_thread_start start);
+/* In the creator, if no thread came of it. */
+void ctx_thread_abandon(struct ctx_thread *thread);
+/* On the new thread, first of all. Its end needs no call: the core notices when it has gone. */
+struct ctx_thread_start ctx_thread_begin(struct ctx_thread *thread);
+
+/* Around fork. The child keeps its chain and history, and counts from zero. */
+void ctx_fork_prepare(void);
+void ctx_fork_parent(void);
+void ctx_fork_child(void);
+
+/* Fills in all but the command line and the properties, while other threads may run. It is safe
+ * in a signal handler. If `last`, watching stops for good and shadow memory is given back first. */
+void ctx_collect(struct ctx_arena *arena, struct ctx_profile *profile, bool last);
+
+#endif

@@ -1,0 +1,33 @@
+/* arena.h: memory that is freed all at once, for building and showing a profile.
+ * It never uses malloc, since a profile may be written from a signal handler. */
+#ifndef CTX_SUPPORT_ARENA_H
+#define CTX_SUPPORT_ARENA_H
+
+#include <setjmp.h>
+#include <stddef.h>
+
+/* Zero it, and set `exhausted` with _setjmp before the first allocation. No allocation returns
+ * null: when the system has no memory left, it jumps there. */
+struct ctx_arena {
+  jmp_buf exhausted;
+  struct ctx_arena_block *blocks;
+  char *next, *end;
+};
+
+/* A zeroed array, aligned for any type. */
+void *ctx_arena_array(struct ctx_arena *arena, size_t count, size_t size);
+#define CTX_NEW(arena, type, count) ((type *)ctx_arena_array(arena, count, sizeof(type)))
+
+/* Makes room for element `count` of an array that only this function has allocated, starting from
+ * null, and returns the array, which may have moved. The new element is zero. */
+void *ctx_arena_grow(struct ctx_arena *arena, void *array, size_t count, size_t size);
+
+/* Appends a zeroed element to such an array, and yields its address. */
+#define CTX_PUSH(arena, array, count)                                                              \
+  ((array) = (__typeof__(array))ctx_arena_grow(arena, (void *)(array), count, sizeof *(array)),    \
+   &(array)[(count)++])
+
+char *ctx_arena_string(struct ctx_arena *arena, const char *text, size_t length);
+void ctx_arena_free(struct ctx_arena *arena);
+
+#endif
