@@ -18,6 +18,9 @@ struct ctx_arena {
 void *ctx_arena_array(struct ctx_arena *arena, size_t count, size_t size);
 #define CTX_NEW(arena, type, count) ((type *)ctx_arena_array(arena, count, sizeof(type)))
 
+/* Gives such an array back early, if it is large enough to matter. */
+void ctx_arena_release(struct ctx_arena *arena, void *array, size_t count, size_t size);
+
 /* Makes room for element `count` of an array that only this function has allocated, starting from
  * null, and returns the array, which may have moved. The new element is zero. */
 void *ctx_arena_grow(struct ctx_arena *arena, void *array, size_t count, size_t size);
@@ -28,6 +31,8 @@ void *ctx_arena_grow(struct ctx_arena *arena, void *array, size_t count, size_t 
    &(array)[(count)++])
 
 char *ctx_arena_string(struct ctx_arena *arena, const char *text, size_t length);
+
+/* Frees everything. The arena can be used again. */
 void ctx_arena_free(struct ctx_arena *arena);
 
 #endif

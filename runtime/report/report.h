@@ -1,0 +1,48 @@
+/* report.h: shows a profile. The report at exit and `ctxsan report` both come from here.
+ * Like the rest of this folder it uses no malloc or stdio, and little stack. */
+#ifndef CTX_REPORT_REPORT_H
+#define CTX_REPORT_REPORT_H
+
+#include "profile/profile.h"
+#include "report/suppressions.h"
+#include "support/arena.h"
+#include "support/out.h"
+
+#include <stdbool.h>
+
+enum ctx_report_format { CTX_FORMAT_TEXT, CTX_FORMAT_JSON };
+
+enum ctx_report_by {
+  CTX_BY_FINDING, /* Text shows findings; JSON has rows by context. */
+  CTX_BY_CONTEXT,
+  CTX_BY_LINE,
+  CTX_BY_FUNCTION,
+  CTX_BY_OBJECT,
+  CTX_BY_FIELD,
+};
+
+enum { CTX_DEFAULT_FINDINGS = 3, CTX_DEFAULT_ROWS = 20 };
+
+/* All zero gives the short text report. */
+struct ctx_report_options {
+  enum ctx_report_format format;
+  enum ctx_report_by by;
+  const char *analysis; /* Null for all. */
+  bool inclusive;
+  bool one_thread;
+  uint32_t thread;
+  uint32_t top; /* Findings or rows for each analysis; 0 for the default. */
+  bool all;     /* Every finding, row and frame, whatever `top` is. */
+  bool color;
+  const struct ctx_suppressions *suppressions;
+  const char *profile_path; /* If set, the text ends by saying how to see more. */
+};
+
+/* The caller flushes `out`. */
+void ctx_report(struct ctx_arena *arena, const struct ctx_profile *profile,
+                const struct ctx_report_options *options, struct ctx_out *out);
+
+/* Whether `fd` is a terminal, and neither NO_COLOR nor TERM=dumb objects. */
+bool ctx_report_wants_color(int fd);
+
+#endif
