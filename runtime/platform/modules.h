@@ -1,0 +1,33 @@
+/* modules.h: the executable and the shared libraries, by address.
+ * With glibc 2.35 or later a lookup takes no lock, hit or miss, and is safe in a signal handler.
+ * It uses the loader's own index, so nothing has to be told of dlopen or dlclose. */
+#ifndef CTX_PLATFORM_MODULES_H
+#define CTX_PLATFORM_MODULES_H
+
+#include <elf.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct ctx_segment {
+  uintptr_t begin, end;
+  uintptr_t module_begin, module_end;
+  bool writable;
+};
+
+bool ctx_segment_at(uintptr_t address, struct ctx_segment *out);
+
+/* A module as the loader mapped it. The pointers last until it is unloaded. */
+struct ctx_image {
+  const char *path; /* Empty for the executable. */
+  uintptr_t bias;
+  const Elf64_Phdr *headers;
+  size_t header_count;
+};
+
+bool ctx_image_at(uintptr_t address, struct ctx_image *out);
+
+/* Its first program header of this type, or null. */
+const Elf64_Phdr *ctx_image_header(const struct ctx_image *image, uint32_t type);
+
+#endif
