@@ -1,0 +1,69 @@
+"""The lit configuration. docs/contributing.md lists the substitutions and features."""
+
+import os
+import shlex
+import shutil
+import site
+import subprocess
+import sys
+
+config, lit_config = globals()["config"], globals()["lit_config"]
+
+harness = os.path.join(config.source_dir, "test", "harness")
+site.addsitedir(harness)
+from isolated_test import IsolatedTest  # noqa: E402
+
+config.name = "CtxSan"
+config.suffixes = [".c", ".cpp", ".ll", ".test"]
+config.test_source_root = os.path.join(config.source_dir, "test")
+config.test_exec_root = os.path.join(config.build_dir, "test")
+config.test_format = IsolatedTest(lit_config.params.get("timeout", "300"))
+
+clang = os.path.join(config.llvm_bindir, "clang")
+config.environment["PATH"] = os.pathsep.join(
+    [os.path.join(config.build_dir, "bin"), config.llvm_bindir, config.environment["PATH"]]
+)
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+
+
+def substitute(name, *words):
+    config.substitutions.append((name + r"\b", shlex.join(words)))
+
+
+substitute("%clang_ctx", os.path.join(config.compilers_dir, "clang"), "-fsanitize=ctx")
+substitute("%clangxx_ctx", os.path.join(config.compilers_dir, "clang++"), "-fsanitize=ctx")
+substitute("%clangxx", clang + "++")
+substitute("%clang", clang)
+substitute("%compilers", config.compilers_dir)
+substitute("%plugin", config.plugin)
+substitute("%prefix", config.build_dir)
+substitute("%checkout", config.source_dir)
+substitute("%llvm_major", config.llvm_major)
+substitute("%cmake", config.cmake)
+substitute("%python", sys.executable)
+substitute("%rows", sys.executable, os.path.join(harness, "rows.py"))
+run = "env CTXSAN_OPTIONS=output=%t.prof:top=0"
+config.substitutions += [(r"%run_with\(([^)]*)\)", run + r":\1"), (r"%run\b", run)]
+
+
+def links(*flags):
+    command = [clang, "-x", "c", "-", "-o", os.devnull, *flags]
+    return subprocess.run(command, input=b"int main(){}", capture_output=True).returncode == 0
+
+
+with open("/proc/cpuinfo", encoding="utf-8") as cpuinfo:
+    cpu = set(cpuinfo.read().split())
+
+features = {
+    "llvm-" + config.llvm_major: True,
+    "avx2": "avx2" in cpu,
+    "avx512": {"avx512f", "avx512vl", "avx512bw", "avx512dq"} <= cpu,
+    "root": os.geteuid() == 0,
+    "sanitized-tools": config.sanitized_tools,
+    "lld": os.path.exists(os.path.join(config.llvm_bindir, "ld.lld")),
+    "gcc": shutil.which("gcc") and shutil.which("g++"),
+    "openmp": links("-fopenmp", "-include", "omp.h"),
+    "jemalloc": links("-ljemalloc"),
+    "zlib": links("-lz"),
+}
+config.available_features.update(name for name, present in features.items() if present)

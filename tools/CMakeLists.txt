@@ -1,0 +1,58 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+configure_file(driver/config.h.in generated/config.h)
+
+# What every tool, unit test and fuzzer is built with.
+add_library(ctxsan-tool-flags INTERFACE)
+target_include_directories(ctxsan-tool-flags INTERFACE . "${CMAKE_CURRENT_BINARY_DIR}/generated")
+target_link_libraries(ctxsan-tool-flags INTERFACE m)
+if(CTXSAN_SANITIZE)
+  target_compile_options(ctxsan-tool-flags INTERFACE
+                         -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  target_link_options(ctxsan-tool-flags INTERFACE -fsanitize=address,undefined)
+endif()
+
+# A static library of the C files in some folders, but for main.c, so that tests can link it.
+function(ctxsan_tool_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;USES")
+  list(TRANSFORM arg_FOLDERS REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*.c")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ctxsan-tool-flags ${arg_USES})
+endfunction()
+
+ctxsan_tool_library(ctxsan-support FOLDERS runtime/support)
+ctxsan_tool_library(ctxsan-driver-library FOLDERS tools/driver USES ctxsan-support)
+ctxsan_tool_library(ctxsan-library FOLDERS runtime/profile runtime/report tools/ctxsan
+                    USES ctxsan-driver-library)
+
+file(GLOB main CONFIGURE_DEPENDS ctxsan/main.c)
+if(main)
+  add_executable(ctxsan ${main})
+  target_link_libraries(ctxsan PRIVATE ctxsan-library)
+  install(TARGETS ctxsan DESTINATION bin)
+endif()
+
+add_executable(ctxsan-driver driver/main.c)
+target_link_libraries(ctxsan-driver PRIVATE ctxsan-driver-library)
+set_target_properties(ctxsan-driver PROPERTIES OUTPUT_NAME ctxsan-launcher)
+install(TARGETS ctxsan-driver DESTINATION bin)
+
+# The compilers stay out of bin/, so that installing CtxSan shadows no one's clang.
+set(compilers "${PROJECT_BINARY_DIR}/${CTXSAN_COMPILERS_DIR}")
+file(MAKE_DIRECTORY "${compilers}")
+foreach(compiler clang clang++)
+  foreach(name ${compiler} ${compiler}-${CTXSAN_LLVM_MAJOR} ${compiler}-ctx)
+    file(CREATE_LINK ../../bin/ctxsan-launcher "${compilers}/${name}" SYMBOLIC)
+  endforeach()
+endforeach()
+install(DIRECTORY "${compilers}/" DESTINATION ${CTXSAN_COMPILERS_DIR})
+
+# find_package looks in share/ctxsan too.
+include(CMakePackageConfigHelpers)
+set(share "${PROJECT_BINARY_DIR}/${CTXSAN_SHARE_DIR}")
+configure_file(cmake/toolchain.cmake.in "${share}/toolchain.cmake" @ONLY)
+configure_file(cmake/CtxSanConfig.cmake.in "${share}/CtxSanConfig.cmake" @ONLY)
+write_basic_package_version_file("${share}/CtxSanConfigVersion.cmake"
+                                 COMPATIBILITY SameMinorVersion)
+install(DIRECTORY "${share}/" DESTINATION ${CTXSAN_SHARE_DIR})

@@ -1,0 +1,70 @@
+/* env.c: `ctxsan env` prints the shell commands that put this installation first on PATH. */
+#include "config.h"
+#include "driver/process.h"
+#include "driver/words.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_quoted(const char *text) {
+  putchar('\'');
+  for (; *text; text++) {
+    if (*text == '\'')
+      fputs("'\\''", stdout);
+    else
+      putchar(*text);
+  }
+  putchar('\'');
+}
+
+/* Leaves out what is there already, so that a second eval changes nothing. */
+static void add_folders(struct ctx_words *folders, const char *path) {
+  while (path) {
+    int length = (int)strcspn(path, ":");
+    char *folder = ctx_string_format("%.*s", length, path);
+    if (!ctx_words_contain(folders, folder))
+      ctx_words_add(folders, folder);
+    free(folder);
+    path = path[length] ? path + length + 1 : NULL;
+  }
+}
+
+static void print_path(const char *prefix) {
+  struct ctx_words folders = {0};
+  ctx_words_addf(&folders, "%s/" CTX_COMPILERS_DIR, prefix);
+  /* A prefix such as /usr holds other programs too: move it forward only if that is needed. */
+  char *found = ctx_find_program("ctxsan");
+  if (!found || !ctx_same_file(found, "/proc/self/exe"))
+    ctx_words_addf(&folders, "%s/bin", prefix);
+  const char *path = getenv("PATH");
+  add_folders(&folders, path && *path ? path : "/usr/bin:/bin");
+
+  char *joined = ctx_words_join(&folders, ":");
+  fputs("export PATH=", stdout);
+  print_quoted(joined);
+  putchar('\n');
+  free(joined);
+  free(found);
+  ctx_words_free(&folders);
+}
+
+int ctx_command_env(int argc, char **argv) {
+  if (argc > 1) {
+    fprintf(stderr, "ctxsan env: unexpected '%s'; use it as: eval \"$(ctxsan env)\"\n", argv[1]);
+    return 2;
+  }
+  char *prefix = ctx_find_prefix();
+  int status = 2;
+  if (!prefix) {
+    fprintf(stderr, "ctxsan env: /proc/self/exe: %s\n", strerror(errno));
+  } else if (strchr(prefix, ':')) {
+    fprintf(stderr, "ctxsan env: %s: PATH cannot hold a folder with ':' in its name\n", prefix);
+  } else {
+    print_path(prefix);
+    status = 0;
+  }
+  free(prefix);
+  return status;
+}

@@ -1,0 +1,19 @@
+/* process.h: where this program is installed, and running others. Free the strings returned. */
+#ifndef CTX_DRIVER_PROCESS_H
+#define CTX_DRIVER_PROCESS_H
+
+#include <stdbool.h>
+
+/* The folder above the one that holds this program. Null, with errno set, if /proc cannot say. */
+char *ctx_find_prefix(void);
+
+/* The file that running `name` would run, or null. */
+char *ctx_find_program(const char *name);
+
+bool ctx_same_file(const char *path, const char *other);
+
+/* Runs a command with no input, and returns what it printed on both streams. `status` is as a
+ * shell would give it. */
+char *ctx_run_captured(char *const *command, int *status);
+
+#endif

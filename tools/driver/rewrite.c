@@ -1,0 +1,100 @@
+#include "driver/rewrite.h"
+
+#include "config.h"
+#include "driver/clang_options.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define LINE_TABLES "-gline-tables-only"
+
+/* By -Xclang, an option reaches neither the assembler nor the LTO linker, which lack the plugin. */
+#define ADD_FOR_FRONTEND(command, ...)                                                             \
+  (ctx_words_add(command, "-Xclang"), ctx_words_addf(command, __VA_ARGS__))
+#define ADD_FOR_PASS(command, ...)                                                                 \
+  (ADD_FOR_FRONTEND(command, "-mllvm"), ADD_FOR_FRONTEND(command, __VA_ARGS__))
+/* Unlike -Wl, this leaves the commas of a path alone; and unlike an input, it ignores -x. */
+#define ADD_FOR_LINKER(command, ...)                                                               \
+  (ctx_words_add(command, "-Xlinker"), ctx_words_addf(command, __VA_ARGS__))
+
+static void add_pass(struct ctx_words *command, const struct ctx_request *request,
+                     const char *prefix) {
+  ADD_FOR_FRONTEND(command, "-fpass-plugin=%s/" CTX_PLUGIN, prefix);
+  /* LLVM 19 parses -mllvm before it loads pass plugins, but after it loads these. */
+  ADD_FOR_FRONTEND(command, "-load");
+  ADD_FOR_FRONTEND(command, "%s/" CTX_PLUGIN, prefix);
+
+  ADD_FOR_PASS(command, "-ctxsan-hooks=%u", request->hooks);
+  if (request->analyses.count) {
+    char *list = ctx_words_join(&request->analyses, ",");
+    ADD_FOR_PASS(command, "-ctxsan-analyses=%s", list);
+    free(list);
+  }
+  for (size_t i = 0; i < request->ignorelists.count; i++) {
+    ADD_FOR_PASS(command, "-ctxsan-ignorelist=%s", request->ignorelists.items[i]);
+    ADD_FOR_FRONTEND(command, "-fdepfile-entry=%s", request->ignorelists.items[i]);
+  }
+  if (request->lto)
+    ADD_FOR_PASS(command, "-ctxsan-lto");
+  for (size_t i = 0; i < request->pass_options.count; i++)
+    ADD_FOR_PASS(command, "%s", request->pass_options.items[i]);
+}
+
+/* These come first, so that the user's -g overrides our line tables. */
+static void add_compile_flags(struct ctx_words *command, const struct ctx_request *request,
+                              const char *prefix) {
+  ctx_words_add(command, "--start-no-unused-arguments");
+  ctx_words_add(command, "-D__SANITIZE_CTX__=1");
+  /* With a prefix of /usr, -isystem would reorder the system's headers and break #include_next. */
+  ctx_words_addf(command, "-idirafter%s/include", prefix);
+  ctx_words_add(command, LINE_TABLES);
+  ctx_words_add(command, "-fdebug-info-for-profiling"); /* Keeps inlined frames' class names. */
+  add_pass(command, request, prefix);
+  ctx_words_add(command, "--end-no-unused-arguments");
+}
+
+static void add_user_arguments(struct ctx_words *command, const struct ctx_request *request) {
+  bool needs_lines = request->enabled && request->compiles;
+  bool is_value = false;
+  for (size_t i = 0; i < request->arguments.count; i++) {
+    const char *word = request->arguments.items[i];
+    bool drops_lines = !is_value && ctx_word_in(word, "-g0 -ggdb0");
+    ctx_words_add(command, needs_lines && drops_lines ? LINE_TABLES : word);
+    is_value = !is_value && ctx_clang_takes_value(word);
+  }
+}
+
+static void add_whole_archive(struct ctx_words *command, const char *prefix, const char *archive) {
+  ctx_words_add(command, "-Wl,--push-state,--whole-archive");
+  ADD_FOR_LINKER(command, "%s/%s", prefix, archive);
+  ctx_words_add(command, "-Wl,--pop-state");
+  ctx_words_add(command, "-Wl,--push-state,--as-needed,-lpthread,-ldl,-lm,--pop-state");
+}
+
+/* These come last: the runtime's malloc is weak, and must not keep the linker from taking the
+ * program's own out of an archive. */
+static void add_link_flags(struct ctx_words *command, const struct ctx_request *request,
+                           const char *prefix) {
+  if (request->lto && !request->linker_chosen && access(CTX_LLVM_LIBDIR "/LLVMgold.so", R_OK) != 0)
+    ctx_words_add(command, "-fuse-ld=lld");
+  if (request->link == CTX_LINK_SHARED) {
+    ctx_words_add(command, "-Wl,--push-state,-Bdynamic");
+    ADD_FOR_LINKER(command, "%s/" CTX_RUNTIME_SHARED, prefix);
+    ctx_words_add(command, "-Wl,--pop-state");
+    ADD_FOR_LINKER(command, "-rpath=%s/" CTX_LIB_DIR, prefix);
+  } else if (request->link == CTX_LINK_STATIC) {
+    add_whole_archive(command, prefix, CTX_RUNTIME_STATIC);
+    ctx_words_addf(command, "@%s/" CTX_RUNTIME_STATIC_FLAGS, prefix);
+  } else {
+    add_whole_archive(command, prefix, CTX_RUNTIME_ARCHIVE);
+    ADD_FOR_LINKER(command, "--dynamic-list=%s/" CTX_RUNTIME_EXPORTS, prefix);
+  }
+}
+
+void ctx_rewrite(struct ctx_words *command, const struct ctx_request *request, const char *prefix) {
+  if (request->enabled && request->compiles)
+    add_compile_flags(command, request, prefix);
+  add_user_arguments(command, request);
+  if (request->enabled && request->link != CTX_LINK_NONE)
+    add_link_flags(command, request, prefix);
+}

@@ -1,0 +1,31 @@
+/* words.h: a command line under construction. Running out of memory ends the process. */
+#ifndef CTX_DRIVER_WORDS_H
+#define CTX_DRIVER_WORDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Starts zeroed, and owns its words. Once it has one, `items` ends with null, as argv does. */
+struct ctx_words {
+  char **items;
+  size_t count, capacity;
+};
+
+__attribute__((format(printf, 2, 3))) void ctx_words_addf(struct ctx_words *words,
+                                                          const char *format, ...);
+void ctx_words_add(struct ctx_words *words, const char *word);
+void ctx_words_add_all(struct ctx_words *words, const struct ctx_words *more);
+bool ctx_words_contain(const struct ctx_words *words, const char *word);
+void ctx_words_free(struct ctx_words *words);
+
+/* Each returns a string to free. */
+char *ctx_words_join(const struct ctx_words *words, const char *separator);
+__attribute__((format(printf, 1, 2))) char *ctx_string_format(const char *format, ...);
+
+/* Returns what follows `prefix` in `word`, or null if it does not start so. */
+const char *ctx_word_after(const char *word, const char *prefix);
+
+/* Returns `memory`, unless it is null. */
+void *ctx_allocated(void *memory);
+
+#endif
