@@ -92,7 +92,8 @@ uint32_t ctx_builder_context(struct ctx_builder *builder, struct ctx_profile_con
   struct ctx_profile_context *known = &p->contexts[id];
   known->flags |= context.flags;
   known->instructions = ctx_add(known->instructions, context.instructions);
-  if (!known->loop)
+  /* Loops from one macro share a place, and must not end up inside themselves. */
+  if (!known->loop && (!(known->flags & CTX_CONTEXT_LOOP) || context.loop < id))
     known->loop = context.loop;
   if (!known->note)
     known->note = context.note;

@@ -2,7 +2,8 @@
  * one without knowing the analyses in it.
  *
  * Tables refer to each other by index. Entry 0 of strings, functions, contexts and objects is
- * all zero and means none. A context's parent comes before it. */
+ * all zero and means none. A context's parent comes before it, and so does the loop around a loop.
+ */
 #ifndef CTX_PROFILE_PROFILE_H
 #define CTX_PROFILE_PROFILE_H
 

@@ -2,6 +2,7 @@
 #ifndef CTX_REPORT_SUPPRESSIONS_H
 #define CTX_REPORT_SUPPRESSIONS_H
 
+#include "profile/profile.h"
 #include "support/arena.h"
 #include "support/text.h"
 
@@ -11,6 +12,7 @@
 struct ctx_suppression {
   const char *analysis;  /* A glob. */
   const char *pattern;   /* A glob. */
+  uint32_t line;         /* In the file; 0 for any. */
   bool functions, files; /* What the pattern is tried on. */
 };
 
@@ -30,5 +32,10 @@ const char *ctx_suppressions_load(struct ctx_arena *arena, const char *path,
 const char *ctx_suppressions_parse(struct ctx_arena *arena, struct ctx_text *text,
                                    const char *const *other_analyses,
                                    struct ctx_suppressions *suppressions);
+
+/* For each context, whether some frame of its path matches a rule for that analysis. Null if no
+ * rule is for it. */
+bool *ctx_suppressed_contexts(struct ctx_arena *arena, const struct ctx_suppressions *suppressions,
+                              const struct ctx_profile *profile, const char *analysis);
 
 #endif

@@ -1,0 +1,15 @@
+/* merge.h: sums profiles, matching their rows by path. */
+#ifndef CTX_PROFILE_MERGE_H
+#define CTX_PROFILE_MERGE_H
+
+#include "profile/builder.h"
+
+/* Adds `profile` to a builder that holds nothing but the profiles merged before, and keeps no
+ * pointer into it. Returns null, or why the sum would mean nothing; the builder is then spoilt.
+ *
+ * The sum has the first profile's command and the properties that all agree on. Threads keep their
+ * numbers, so thread 0 is every process's main thread. */
+const char *ctx_builder_merge(struct ctx_builder *builder, const struct ctx_profile *profile,
+                              bool first);
+
+#endif
