@@ -20,8 +20,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CLANG CTX_LLVM_BINDIR "/clang"
-
 __attribute__((format(printf, 1, 2))) static _Noreturn void fail(const char *format, ...) {
   va_list list;
   va_start(list, format);
@@ -55,14 +53,15 @@ static _Noreturn void become(char *const *command) {
 /* Any other compiler would crash on the plugin, or reject our options one by one. */
 static void require_our_clang(char *compiler) {
   char *path = ctx_find_program(compiler);
-  bool known = !path || ctx_same_file(path, CLANG) || ctx_same_file(path, "/proc/self/exe");
+  bool known = !path || ctx_same_file(path, CTX_CLANG) || ctx_same_file(path, "/proc/self/exe");
   free(path);
   if (known)
     return;
   int status;
   char *version = ctx_run_captured((char *[]){compiler, "--version", NULL}, &status);
   if (!strstr(version, "clang version " CTX_LLVM_MAJOR "."))
-    fail("-fsanitize=ctx needs clang " CTX_LLVM_MAJOR ", which '%s' is not; use " CLANG, compiler);
+    fail("-fsanitize=ctx needs clang " CTX_LLVM_MAJOR ", which '%s' is not; use " CTX_CLANG,
+         compiler);
   free(version);
 }
 
@@ -84,7 +83,7 @@ int main(int argc, char **argv) {
   char **original = argv + is_launcher;
   bool implied = !is_launcher && strstr(name, "-ctx");
   if (!is_launcher)
-    original[0] = strstr(name, "++") ? CLANG "++" : CLANG;
+    original[0] = strstr(name, "++") ? CTX_CLANG "++" : CTX_CLANG;
 
   struct ctx_expansion line = {0};
   for (char **argument = original + 1; *argument; argument++)

@@ -1,0 +1,3 @@
+void waste(void);
+
+void middle(void) { waste(); }

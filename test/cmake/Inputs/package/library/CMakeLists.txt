@@ -1,0 +1,5 @@
+find_package(CtxSan 0.1 REQUIRED)
+add_library(waste STATIC ../../waste.c)
+ctxsan_instrument(waste ANALYSES dead-store calls)
+add_library(shared-waste SHARED ../../waste.c)
+ctxsan_instrument(shared-waste)

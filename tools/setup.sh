@@ -1,0 +1,139 @@
+#!/usr/bin/env bash
+# Takes a fresh Debian machine to a working CtxSan.
+set -euo pipefail
+
+usage() {
+  cat <<'END'
+usage: tools/setup.sh [COMMAND] [--llvm=N] [--build=DIR] [-DOPTION=VALUE...] [-- CTEST-ARGUMENT...]
+
+  demo       install what is missing, build, and profile an example (the default)
+  test       install what is missing, build, and run the tests
+  packages   only install what the tests need, and any packages named after --
+
+It installs with apt-get, and says so before it runs sudo. LLVM is the newest of 19 to 22 that is
+installed, or else that apt has. DIR is build/ in the checkout, or build-N/ with --llvm=N.
+END
+}
+
+checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+read -ra supported < <(sed -n 's/^set(CTXSAN_LLVM_SUPPORTED \(.*\))$/\1/p' \
+  "$checkout/tools/cmake/SelectLLVM.cmake")
+
+say() { printf '== %s\n' "$*" >&2; }
+die() {
+  printf 'setup.sh: %s\n' "$*" >&2
+  exit 2
+}
+
+has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
+installed() { [[ $(dpkg-query -W -f '${db:Status-Status} ' "$1" 2>/dev/null) =~ (^| )installed ]]; }
+
+apt_get() {
+  local words=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 "$@")
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get $*"
+    say "Running with sudo: apt-get $*"
+    words=(sudo "${words[@]}")
+  fi
+  "${words[@]}"
+}
+
+update_lists() {
+  [[ -n ${lists_updated-} ]] || apt_get update -qq
+  lists_updated=1
+}
+
+choose_llvm() {
+  for llvm in "${supported[@]}"; do
+    installed "clang-$llvm" && return
+  done
+  update_lists
+  for llvm in "${supported[@]}"; do
+    [[ $(LC_ALL=C apt-cache policy "clang-$llvm") =~ Candidate:\ [0-9] ]] && return
+  done
+  die "apt has none of LLVM ${supported[*]}; add the repository from https://apt.llvm.org"
+}
+
+# Prints the Debian packages that the command needs.
+needed_packages() {
+  echo cmake ninja-build binutils libunwind-dev "clang-$1" "llvm-$1-dev" "libclang-rt-$1-dev" "lld-$1"
+  [[ $command == demo ]] && return
+  echo "llvm-$1-tools" python3 g++ make libjemalloc-dev zlib1g-dev
+  # Each version's OpenMP conflicts with the others'. Without it, its tests are skipped.
+  installed 'libomp-*-dev' || echo "libomp-$1-dev"
+  [[ $command != packages ]] || echo "${rest[@]}"
+}
+
+install_packages() {
+  if ! has_apt; then
+    say "There is no apt here, so nothing will be installed. CtxSan needs what Debian calls:"
+    say "$(needed_packages "${llvm:-${supported[0]}}" | xargs)"
+    say "Any of LLVM ${supported[*]} will do."
+    return
+  fi
+  [[ -n $llvm ]] || choose_llvm
+  local package missing=()
+  for package in $(needed_packages "$llvm"); do
+    installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing ${missing[*]}"
+  update_lists
+  apt_get install -y -qq --no-install-recommends --no-remove "${missing[@]}"
+}
+
+build() {
+  local config
+  # A folder that is already configured keeps its generator, and its LLVM unless one was asked for.
+  if [[ ! -e $build/CMakeCache.txt ]] && command -v ninja >/dev/null; then
+    options+=(-G Ninja)
+  fi
+  if [[ -n $llvm && (-n $asked_llvm || ! -e $build/CMakeCache.txt) ]]; then
+    config=$(command -v "llvm-config-$llvm") || die "llvm-config-$llvm is not on PATH"
+    options=("-DLLVM_DIR=$("$config" --cmakedir)" "${options[@]}")
+  fi
+  say "Building in $build"
+  cmake -S "$checkout" -B "$build" --log-level=WARNING "${options[@]}"
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+}
+
+demo() {
+  eval "$("$build/bin/ctxsan" env)"
+  mkdir -p "$build/demo"
+  cd "$build/demo"
+  say "clang -fsanitize=ctx -O2 docs/examples/histogram.c && ./a.out"
+  clang -fsanitize=ctx -O2 "$checkout/docs/examples/histogram.c"
+  ./a.out
+  say "To profile your own programs: eval \"\$($(printf %q "$build/bin/ctxsan") env)\""
+}
+
+command=demo asked_llvm='' build='' options=() rest=()
+while (($#)); do
+  case $1 in
+    demo | test | packages) command=$1 ;;
+    --llvm=*) asked_llvm=${1#*=} ;;
+    --build=*) build=${1#*=} ;;
+    -D*) options+=("$1") ;;
+    --) rest=("${@:2}") && break ;;
+    -h | --help) usage && exit ;;
+    *) die "unknown argument '$1'; see --help" ;;
+  esac
+  shift
+done
+llvm=$asked_llvm
+[[ -z $llvm || " ${supported[*]} " == *" $llvm "* ]] ||
+  die "LLVM $llvm is not supported; choose one of ${supported[*]}"
+build=$(realpath -m "${build:-$checkout/build${llvm:+-$llvm}}")
+
+install_packages
+case $command in
+  demo)
+    build
+    demo
+    ;;
+  test)
+    build
+    ctest --test-dir "$build" --output-on-failure --no-tests=error \
+      --output-junit "$build/test/results.xml" "${rest[@]}"
+    ;;
+esac
