@@ -21,6 +21,9 @@ enum ctx_report_by {
   CTX_BY_FIELD,
 };
 
+/* Indexed by the above, and ended by null. */
+extern const char *const ctx_report_by_names[];
+
 enum { CTX_DEFAULT_FINDINGS = 3, CTX_DEFAULT_ROWS = 20 };
 
 /* All zero gives the short text report. */
@@ -29,10 +32,12 @@ struct ctx_report_options {
   enum ctx_report_by by;
   const char *analysis; /* Null for all. */
   bool inclusive;
+  bool earlier; /* Tables charge a pair to its earlier access, not its later one. */
   bool one_thread;
   uint32_t thread;
   uint32_t top; /* Findings or rows for each analysis; 0 for the default. */
   bool all;     /* Every finding, row and frame, whatever `top` is. */
+  bool totals_only;
   bool color;
   const struct ctx_suppressions *suppressions;
   const char *profile_path; /* If set, the text ends by saying how to see more. */

@@ -124,6 +124,12 @@ void *ctx_arena_grow(struct ctx_arena *arena, void *array, size_t count, size_t 
   return array;
 }
 
+void ctx_arena_release_grown(void *array) {
+  struct growable *header = array ? (struct growable *)array - 1 : NULL;
+  if (header && sizeof *header + header->capacity >= LARGE)
+    unmap_block((struct ctx_arena_block *)header - 1);
+}
+
 char *ctx_arena_string(struct ctx_arena *arena, const char *text, size_t length) {
   return memcpy(CTX_NEW(arena, char, length + 1), text, length);
 }

@@ -25,6 +25,9 @@ void ctx_arena_release(struct ctx_arena *arena, void *array, size_t count, size_
  * null, and returns the array, which may have moved. The new element is zero. */
 void *ctx_arena_grow(struct ctx_arena *arena, void *array, size_t count, size_t size);
 
+/* As ctx_arena_release, for an array that has grown. */
+void ctx_arena_release_grown(void *array);
+
 /* Appends a zeroed element to such an array, and yields its address. */
 #define CTX_PUSH(arena, array, count)                                                              \
   ((array) = (__typeof__(array))ctx_arena_grow(arena, (void *)(array), count, sizeof *(array)),    \

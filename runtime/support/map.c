@@ -48,3 +48,9 @@ uint64_t *ctx_map_at(struct ctx_arena *arena, struct ctx_map *map, uint64_t key)
     CTX_PUSH(arena, map->entries, map->count)->key = key;
   return &map->entries[id - 1].value;
 }
+
+void ctx_map_free(struct ctx_arena *arena, struct ctx_map *map) {
+  ctx_index_free(arena, &map->index);
+  ctx_arena_release_grown(map->entries);
+  *map = (struct ctx_map){0};
+}

@@ -62,4 +62,6 @@ struct ctx_map {
 /* The value of `key`, at first 0. The pointer is good until the next call. */
 uint64_t *ctx_map_at(struct ctx_arena *arena, struct ctx_map *map, uint64_t key);
 
+void ctx_map_free(struct ctx_arena *arena, struct ctx_map *map);
+
 #endif

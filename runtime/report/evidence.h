@@ -1,0 +1,41 @@
+/* evidence.h: gathers what an analysis's guide needs to judge a row. */
+#ifndef CTX_REPORT_EVIDENCE_H
+#define CTX_REPORT_EVIDENCE_H
+
+#include "report/guides.h"
+#include "report/selection.h"
+#include "report/tree.h"
+
+struct ctx_usage {
+  uint64_t base, waste[CTX_WASTE_KINDS];
+};
+
+struct ctx_assessor {
+  const struct ctx_selection *selection;
+  const struct ctx_tree *tree;
+  const struct ctx_guide *guide;
+  uint32_t metrics[CTX_WASTE_KINDS]; /* Or CTX_NO_METRIC. */
+  struct ctx_usage *usage;           /* For each context, what it is blamed for. */
+};
+
+/* Whether an analysis counts faults, as against describing the run as `calls` does. */
+bool ctx_has_findings(const struct ctx_selection *selection);
+
+/* The metric that counts a kind of waste, or CTX_NO_METRIC. */
+uint32_t ctx_waste_metric(const struct ctx_selection *selection, enum ctx_waste kind);
+
+void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection *selection,
+                       const struct ctx_tree *tree);
+void ctx_assessor_free(struct ctx_assessor *assessor);
+
+uint32_t ctx_blamed_context(const struct ctx_selection *selection,
+                            const struct ctx_profile_row *row);
+
+struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
+                               const struct ctx_profile_row *row, enum ctx_waste kind);
+
+/* Null if there is none to give. */
+const char *ctx_advice(const struct ctx_assessor *assessor, const struct ctx_profile_row *row,
+                       enum ctx_waste kind);
+
+#endif

@@ -1,0 +1,153 @@
+#include "report/findings.h"
+
+#include "profile/metric.h"
+#include "report/table.h"
+#include "support/sort.h"
+
+struct gatherer {
+  const struct ctx_assessor *assessor;
+  const struct ctx_selection *selection;
+  struct ctx_arena *arena;
+  struct ctx_map line_ids, finding_ids; /* Indexes, plus one. */
+  struct ctx_finding_line *lines;
+  struct ctx_finding *findings;
+  uint32_t line_count, finding_count;
+  uint32_t *line_of; /* For each context that is blamed for something. */
+};
+
+static uint32_t intern_line(struct gatherer *g, uint32_t context) {
+  const struct ctx_profile_context *contexts = g->selection->profile->contexts;
+  uint32_t site = g->assessor->tree->sites[context];
+  uint32_t loop = ctx_tree_user_loop(g->assessor->tree, context, false);
+  uint64_t line = ctx_place(&contexts[site], false);
+  uint64_t place = loop ? ~ctx_place(&contexts[loop], true) : line;
+
+  uint64_t *id = ctx_map_at(g->arena, &g->line_ids, ctx_hash(ctx_hash(0, place), line));
+  if (!*id) {
+    uint64_t *finding = ctx_map_at(g->arena, &g->finding_ids, place);
+    if (!*finding) {
+      CTX_PUSH(g->arena, g->findings, g->finding_count)->selection = g->selection;
+      *finding = g->finding_count;
+    }
+    *CTX_PUSH(g->arena, g->lines, g->line_count) =
+        (struct ctx_finding_line){.context = site, .finding = (uint32_t)*finding - 1};
+    *id = g->line_count;
+  }
+  return (uint32_t)*id - 1;
+}
+
+static bool has_waste(const struct ctx_usage *usage) {
+  return usage->waste[CTX_WASTE_PLAIN] || usage->waste[CTX_WASTE_WEAK];
+}
+
+static void gather_contexts(struct gatherer *g) {
+  for (uint32_t context = 0; context < g->selection->profile->context_count; context++) {
+    const struct ctx_usage *usage = &g->assessor->usage[context];
+    if (!usage->base && !has_waste(usage))
+      continue;
+    g->line_of[context] = intern_line(g, context);
+    struct ctx_finding_line *line = &g->lines[g->line_of[context]];
+    line->usage.base = ctx_add(line->usage.base, usage->base);
+    for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
+      line->usage.waste[kind] = ctx_add(line->usage.waste[kind], usage->waste[kind]);
+  }
+}
+
+/* Counts the callers that lead to waste on each line. */
+static void count_paths(struct gatherer *g) {
+  struct ctx_map seen = {0};
+  const struct ctx_profile *p = g->selection->profile;
+  for (uint32_t context = 0; context < p->context_count; context++) {
+    if (!has_waste(&g->assessor->usage[context]))
+      continue;
+    uint32_t line = g->line_of[context];
+    uint32_t caller = p->contexts[g->assessor->tree->sites[context]].parent;
+    g->lines[line].path_count += !(*ctx_map_at(g->arena, &seen, ctx_pair(line, caller)))++;
+  }
+  ctx_map_free(g->arena, &seen);
+}
+
+static void score_row(struct gatherer *g, uint32_t index, enum ctx_waste kind) {
+  uint32_t metric = g->assessor->metrics[kind];
+  uint64_t waste = metric == CTX_NO_METRIC ? 0 : ctx_selected_value(g->selection, index, metric);
+  if (!waste)
+    return;
+  const struct ctx_profile_row *row = &g->selection->analysis->rows[index];
+  struct ctx_evidence evidence = ctx_assess(g->assessor, row, kind);
+  double score = (double)waste * evidence.share * g->assessor->guide->weigh(&evidence);
+  struct ctx_finding_line *line = &g->lines[g->line_of[ctx_blamed_context(g->selection, row)]];
+  line->score += score;
+  if (score > line->best_score) {
+    line->best_score = score;
+    line->best_row = index;
+    line->best_kind = kind;
+  }
+}
+
+static int by_finding_then_score(const void *a, const void *b, void *profile) {
+  const struct ctx_profile_context *contexts = ((const struct ctx_profile *)profile)->contexts;
+  const struct ctx_finding_line *x = a, *y = b;
+  int order = CTX_ORDER(x->finding, y->finding);
+  if (!order)
+    order = CTX_ORDER(y->score, x->score);
+  return order ? order : CTX_ORDER(contexts[x->context].line, contexts[y->context].line);
+}
+
+static int best_first(const void *a, const void *b, void *unused) {
+  (void)unused;
+  const struct ctx_finding *x = a, *y = b;
+  int order = CTX_ORDER(y->score, x->score);
+  if (!order)
+    order = CTX_ORDER(x->selection->analysis, y->selection->analysis);
+  return order ? order : CTX_ORDER((uintptr_t)x->lines, (uintptr_t)y->lines);
+}
+
+/* Returns how many findings have waste. They come first. */
+static uint32_t rank(struct gatherer *g) {
+  ctx_sort(g->lines, g->line_count, sizeof *g->lines, by_finding_then_score,
+           (void *)g->selection->profile);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < g->line_count; i++) {
+    const struct ctx_finding_line *line = &g->lines[i];
+    if (!(line->score > 0))
+      continue;
+    struct ctx_finding *finding = &g->findings[line->finding];
+    if (!finding->line_count++) {
+      finding->lines = line;
+      count++;
+    }
+    finding->score += line->score;
+    for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
+      finding->waste[kind] = ctx_add(finding->waste[kind], line->usage.waste[kind]);
+  }
+  ctx_sort(g->findings, g->finding_count, sizeof *g->findings, best_first, NULL);
+  return count;
+}
+
+void ctx_findings_add(struct ctx_findings *findings, const struct ctx_assessor *assessor) {
+  const struct ctx_selection *s = assessor->selection;
+  struct gatherer g = {.assessor = assessor,
+                       .selection = s,
+                       .arena = s->arena,
+                       .line_of = CTX_NEW(s->arena, uint32_t, s->profile->context_count)};
+  gather_contexts(&g);
+  count_paths(&g);
+  for (uint32_t row = 0; row < s->analysis->row_count; row++)
+    for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
+      score_row(&g, row, kind);
+  ctx_arena_release(s->arena, g.line_of, s->profile->context_count, sizeof *g.line_of);
+
+  uint32_t count = rank(&g), shown = ctx_shown_count(s->options, count, CTX_DEFAULT_FINDINGS);
+  findings->omitted += count - shown;
+  for (uint32_t i = 0; i < shown; i++) {
+    struct ctx_finding finding = g.findings[i];
+    const struct ctx_profile_row *row = ctx_finding_row(&finding);
+    uint32_t blamed = ctx_blamed_context(s, row);
+    finding.place = i;
+    finding.loop = ctx_tree_user_loop(assessor->tree, blamed, false);
+    finding.path_usage = assessor->usage[blamed];
+    finding.advice = ctx_advice(assessor, row, finding.lines->best_kind);
+    *CTX_PUSH(s->arena, findings->list, findings->count) = finding;
+  }
+  ctx_sort(findings->list, findings->count, sizeof *findings->list, best_first, NULL);
+}

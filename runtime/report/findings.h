@@ -1,0 +1,46 @@
+/* findings.h: rows gathered into what a person would fix at once, and ranked.
+ *
+ * A finding is a loop of the user's source, or a line outside any loop of its function, from all
+ * its callers. Its best row stands for it. */
+#ifndef CTX_REPORT_FINDINGS_H
+#define CTX_REPORT_FINDINGS_H
+
+#include "report/evidence.h"
+
+/* One line of a finding. */
+struct ctx_finding_line {
+  struct ctx_usage usage;
+  double score, best_score;
+  uint32_t context; /* The user's frame in one of its paths. */
+  uint32_t path_count;
+  uint32_t finding;
+  uint32_t best_row;
+  enum ctx_waste best_kind;
+};
+
+struct ctx_finding {
+  const struct ctx_selection *selection;
+  double score;
+  uint64_t waste[CTX_WASTE_KINDS];
+  uint32_t loop;                        /* Its own, or 0. */
+  const struct ctx_finding_line *lines; /* Those with waste, best first. */
+  uint32_t line_count;
+  uint32_t place;              /* Among its analysis's findings, from 0. */
+  struct ctx_usage path_usage; /* Of the first line, on the path of its best row alone. */
+  const char *advice;          /* Or null. */
+};
+
+struct ctx_findings {
+  struct ctx_finding *list;
+  uint32_t count;
+  uint64_t omitted;
+};
+
+/* Adds as many of an analysis's findings as the options ask for. The list stays best first. */
+void ctx_findings_add(struct ctx_findings *findings, const struct ctx_assessor *assessor);
+
+static inline const struct ctx_profile_row *ctx_finding_row(const struct ctx_finding *finding) {
+  return &finding->selection->analysis->rows[finding->lines->best_row];
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* printer.h: the pieces that the text report is made of. Whatever comes from a profile goes out
+ * through these, which keep it printable. */
+#ifndef CTX_REPORT_PRINTER_H
+#define CTX_REPORT_PRINTER_H
+
+#include "report/findings.h"
+#include "report/source.h"
+#include "report/view.h"
+
+enum { CTX_PAGE_WIDTH = 100 };
+
+enum ctx_ink { CTX_PLAIN, CTX_STRONG, CTX_FAINT, CTX_FAULT, CTX_MARGIN, CTX_HELP, CTX_WARNING };
+
+struct ctx_printer {
+  struct ctx_view *view;
+  struct ctx_sources sources;
+  const char *directory; /* The current one, with a final slash; or null. */
+  const char **names;    /* For each function, its short name once it is needed. */
+  size_t column;
+};
+
+void ctx_printer_init(struct ctx_printer *printer, struct ctx_view *view);
+
+/* A newline at the end of `format` ends the line. Any other is escaped. */
+CTX_PRINTF(3, 4)
+void ctx_print(struct ctx_printer *printer, enum ctx_ink ink, const char *format, ...);
+void ctx_print_bytes(struct ctx_printer *printer, enum ctx_ink ink, const char *text,
+                     size_t length);
+
+/* Pads with spaces up to a column. */
+void ctx_print_to(struct ctx_printer *printer, size_t column);
+
+/* Prints words and ends the line. What passes the page's width goes on under the first word. */
+void ctx_print_wrapped(struct ctx_printer *printer, const char *text);
+
+/* "put app.c:6" */
+void ctx_print_frame(struct ctx_printer *printer, uint32_t context);
+
+const char *ctx_function_name(struct ctx_printer *printer, uint32_t context);
+
+/* "app.c:6", or the module of a frame with no file. */
+const char *ctx_short_place(const struct ctx_printer *printer, uint32_t context);
+
+/* "src/app.c:6:38", relative to the current directory if it is inside it. */
+const char *ctx_full_place(const struct ctx_printer *printer, uint32_t context);
+
+/* "heap block allocated in make app.c:3, field next" */
+const char *ctx_object_text(struct ctx_printer *printer, uint32_t object, bool with_field);
+
+/* "1.5 MiB" for a metric of bytes, and otherwise "1,500,000". */
+const char *ctx_amount(const struct ctx_selection *selection, uint32_t metric, uint64_t value);
+
+/* "8 bytes dead" */
+const char *ctx_waste_text(const struct ctx_selection *selection, enum ctx_waste kind,
+                           uint64_t value);
+
+/* "42%". It never rounds to 0% or 100%. */
+const char *ctx_percent(struct ctx_arena *arena, double share);
+
+static inline const char *ctx_plural(uint64_t count) { return count == 1 ? "" : "s"; }
+
+/* The larger parts, each in its own file. */
+
+struct ctx_mark {
+  uint32_t context;
+  const char *label;
+};
+
+/* Quotes the source at `main`, and at `other` if it has a context, past a margin of that width. */
+void ctx_print_snippet(struct ctx_printer *printer, size_t margin, struct ctx_mark main,
+                       struct ctx_mark other);
+
+void ctx_print_paths(struct ctx_printer *printer, size_t indent, const struct ctx_profile_row *row,
+                     const struct ctx_waste_words *words);
+void ctx_print_finding(struct ctx_printer *printer, const struct ctx_finding *finding,
+                       uint32_t number, bool briefly);
+void ctx_print_table(struct ctx_printer *printer, const struct ctx_selection *selection,
+                     enum ctx_report_by by);
+
+#endif

@@ -1,0 +1,55 @@
+#include "report/report.h"
+
+#include "report/view.h"
+#include "support/syscall.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+const char *const ctx_report_by_names[] = {
+    [CTX_BY_FINDING] = "finding",
+    [CTX_BY_CONTEXT] = "context",
+    [CTX_BY_LINE] = "line",
+    [CTX_BY_FUNCTION] = "function",
+    [CTX_BY_OBJECT] = "object",
+    [CTX_BY_FIELD] = "field",
+    NULL,
+};
+
+void ctx_report(struct ctx_arena *arena, const struct ctx_profile *profile,
+                const struct ctx_report_options *options, struct ctx_out *out) {
+  struct ctx_view view = {.arena = arena,
+                          .profile = profile,
+                          .options = options,
+                          .out = out,
+                          .selections =
+                              CTX_NEW(arena, struct ctx_selection, profile->analysis_count)};
+  ctx_tree_init(&view.tree, arena, profile);
+  for (uint32_t i = 0; i < profile->analysis_count; i++) {
+    const struct ctx_profile_analysis *analysis = &profile->analyses[i];
+    if (!options->analysis || !strcmp(options->analysis, profile->strings[analysis->name]))
+      ctx_select(&view.selections[view.selection_count++], arena, profile, analysis, options);
+  }
+  if (options->format == CTX_FORMAT_JSON)
+    ctx_render_json(&view);
+  else
+    ctx_render_text(&view);
+}
+
+bool ctx_report_wants_color(int fd) {
+  const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
+  if ((no_color && *no_color) || (terminal && !strcmp(terminal, "dumb")))
+    return false;
+  struct winsize size;
+  return ctx_syscall(SYS_ioctl, fd, TIOCGWINSZ, &size) == 0;
+}
+
+const char *ctx_object_kind_name(enum ctx_object_kind kind) {
+  static const char *const names[] = {
+      [CTX_OBJECT_NONE] = "unknown",    [CTX_OBJECT_STATIC] = "static",
+      [CTX_OBJECT_HEAP] = "heap",       [CTX_OBJECT_STACK] = "stack",
+      [CTX_OBJECT_MAPPING] = "mapping", [CTX_OBJECT_CUSTOM] = "custom",
+  };
+  return names[kind];
+}

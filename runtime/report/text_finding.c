@@ -1,0 +1,178 @@
+/* text_finding.c: one finding, laid out like a compiler's diagnostic. */
+#include "profile/metric.h"
+#include "report/printer.h"
+
+enum { SMALLEST_MARGIN = 4, OTHER_LINES = 6 };
+
+#define MINOR_LINE 0.02 /* Of the best line's score: too little to mention. */
+#define DISTINCT_SHARE                                                                             \
+  0.2 /* A path is told apart if its share differs from its line's by this.                        \
+       */
+
+struct page {
+  struct ctx_printer *printer;
+  struct ctx_arena *arena;
+  struct ctx_tree *tree;
+  const struct ctx_finding *finding;
+  const struct ctx_selection *selection;
+  const struct ctx_profile_row *row;
+  const struct ctx_waste_words *words;
+  uint32_t blamed, partner; /* The user's frames. */
+  size_t margin;
+};
+
+static const struct ctx_profile_context *context_at(const struct page *page, uint32_t context) {
+  return &page->selection->profile->contexts[context];
+}
+
+static double wasted_share(struct ctx_usage usage, enum ctx_waste kind) {
+  return usage.waste[kind] < usage.base ? ctx_share(usage.waste[kind], usage.base) : 1;
+}
+
+static void print_heading(const struct page *page, uint32_t number) {
+  const struct ctx_finding *finding = page->finding;
+  struct ctx_printer *p = page->printer;
+  enum ctx_waste kind = finding->lines->best_kind;
+  ctx_print(p, CTX_FAULT, "#%u %s", number, page->selection->name);
+  ctx_print(p, CTX_STRONG, ": %s in %s%s",
+            ctx_waste_text(page->selection, kind, finding->waste[kind]),
+            finding->loop ? "a loop of " : "",
+            ctx_function_name(p, finding->loop ? finding->loop : page->blamed));
+}
+
+/* "dead store: 100% of the bytes stored on this line" */
+static const char *main_label(const struct page *page, const char *label) {
+  const struct ctx_selection *s = page->selection;
+  const struct ctx_finding_line *line = page->finding->lines;
+  if (!line->usage.base)
+    return label;
+  const char *verb = ctx_guide_for(s->name)->verb;
+  double share = wasted_share(line->usage, line->best_kind);
+  double on_path = wasted_share(page->finding->path_usage, line->best_kind);
+  label = ctx_arena_format(
+      page->arena, "%s: %s of the %s%s%s on this line", label, ctx_percent(page->arena, share),
+      s->profile->strings[s->analysis->metrics[s->base].name], verb ? " " : "", verb ? verb : "");
+  if (on_path - share < DISTINCT_SHARE)
+    return label;
+  return ctx_arena_format(page->arena, "%s, %s in this context", label,
+                          ctx_percent(page->arena, on_path));
+}
+
+static void print_source(const struct page *page) {
+  bool blames_later = ctx_blamed_context(page->selection, page->row) == page->row->context &&
+                      !(page->selection->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER);
+  const struct ctx_waste_words *words = page->words;
+  struct ctx_mark main = {
+      page->blamed, main_label(page, blames_later ? words->later_label : words->earlier_label)};
+  struct ctx_mark other = {page->partner, blames_later ? words->earlier_label : words->later_label};
+  if (ctx_place(context_at(page, page->blamed), true) ==
+      ctx_place(context_at(page, page->partner), true))
+    other.context = 0; /* The paths say that it is the same place. */
+  ctx_print_snippet(page->printer, page->margin, main, other);
+}
+
+static void print_fact(const struct page *page, enum ctx_ink ink, const char *name,
+                       const char *text) {
+  ctx_print_to(page->printer, page->margin + 1);
+  ctx_print(page->printer, CTX_MARGIN, "= ");
+  ctx_print(page->printer, ink, "%s: ", name);
+  ctx_print_wrapped(page->printer, text);
+}
+
+static void print_loop(const struct page *page) {
+  uint32_t loop =
+      ctx_tree_user_loop(page->tree, ctx_blamed_context(page->selection, page->row), true);
+  if (!loop)
+    return;
+  const struct ctx_profile_context *c = context_at(page, loop);
+  const char *text = ctx_short_place(page->printer, loop);
+  if (!page->finding->loop)
+    text = ctx_arena_format(page->arena, "%s in the caller %s", text,
+                            ctx_function_name(page->printer, loop));
+  if (page->tree->instructions)
+    text = ctx_arena_format(page->arena, "%s, %s of the run", text,
+                            ctx_percent(page->arena, ctx_tree_loop_share(page->tree, loop)));
+  if (c->flags & CTX_CONTEXT_VECTORIZED)
+    text = ctx_arena_format(page->arena, "%s, vectorised", text);
+  if (c->note)
+    text =
+        ctx_arena_format(page->arena, "%s; %s", text, page->selection->profile->strings[c->note]);
+  print_fact(page, CTX_STRONG, "loop", text);
+}
+
+static void print_other_lines(const struct page *page) {
+  const struct ctx_finding_line *lines = page->finding->lines;
+  uint32_t count = 1;
+  while (count < page->finding->line_count && lines[count].score >= MINOR_LINE * lines->score)
+    count++;
+  if (count == 1)
+    return;
+  const char *text = count == 2 ? "line" : "lines";
+  for (uint32_t i = 1; i < count && i <= OTHER_LINES; i++) {
+    const struct ctx_profile_context *c = context_at(page, lines[i].context);
+    const char *place = c->file == context_at(page, page->blamed)->file
+                            ? ctx_arena_format(page->arena, "%u", c->line)
+                            : ctx_short_place(page->printer, lines[i].context);
+    text = ctx_arena_format(page->arena, "%s%s %s", text, i > 1 ? "," : "", place);
+    if (lines[i].usage.base)
+      text = ctx_arena_format(
+          page->arena, "%s (%s)", text,
+          ctx_percent(page->arena, wasted_share(lines[i].usage, lines[i].best_kind)));
+  }
+  if (count > OTHER_LINES + 1)
+    text = ctx_arena_format(page->arena, "%s and %u more", text, count - OTHER_LINES - 1);
+  print_fact(page, CTX_STRONG, "also", text);
+}
+
+static void print_facts(const struct page *page) {
+  print_loop(page);
+  print_other_lines(page);
+  if (page->row->scope)
+    print_fact(page, CTX_STRONG, "scope",
+               ctx_arena_format(page->arena, "%s of the loop at %s",
+                                page->row->flags & CTX_ROW_SAME_ITERATION ? "one iteration"
+                                                                          : "different iterations",
+                                ctx_short_place(page->printer, page->row->scope)));
+  if (page->row->object)
+    print_fact(page, CTX_STRONG, "object", ctx_object_text(page->printer, page->row->object, true));
+  uint32_t paths = page->finding->lines->path_count;
+  if (paths > 1)
+    print_fact(page, CTX_STRONG, "path",
+               ctx_arena_format(page->arena, "the most wasteful of %'u to this line", paths));
+}
+
+static size_t margin_for(const struct page *page) {
+  uint32_t a = context_at(page, page->blamed)->line, b = context_at(page, page->partner)->line;
+  size_t digits = ctx_format(NULL, 0, "%u", a > b ? a : b);
+  return digits > SMALLEST_MARGIN ? digits : SMALLEST_MARGIN;
+}
+
+void ctx_print_finding(struct ctx_printer *p, const struct ctx_finding *finding, uint32_t number,
+                       bool briefly) {
+  const struct ctx_selection *s = finding->selection;
+  const struct ctx_profile_row *row = ctx_finding_row(finding);
+  uint32_t blamed = ctx_blamed_context(s, row);
+  struct page page = {
+      .printer = p,
+      .arena = s->arena,
+      .tree = &p->view->tree,
+      .finding = finding,
+      .selection = s,
+      .row = row,
+      .words = &ctx_guide_for(s->name)->words[finding->lines->best_kind],
+      .blamed = p->view->tree.sites[blamed],
+      .partner = p->view->tree.sites[blamed == row->context ? row->earlier : row->context]};
+  page.margin = margin_for(&page);
+
+  print_heading(&page, number);
+  if (briefly) {
+    ctx_print(p, CTX_FAINT, " %s\n", ctx_short_place(p, page.blamed));
+    return;
+  }
+  ctx_print(p, CTX_PLAIN, "\n");
+  print_source(&page);
+  print_facts(&page);
+  ctx_print_paths(p, page.margin + 3, row, page.words);
+  if (finding->advice)
+    print_fact(&page, CTX_HELP, "help", finding->advice);
+}

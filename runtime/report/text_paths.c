@@ -1,0 +1,82 @@
+/* text_paths.c: the two paths of a pair, with their common part once.
+ *
+ * Unless the options ask for all, frames of the standard library fold into the user's line that
+ * called them, and the middle of a long part is left out. */
+#include "report/printer.h"
+
+#include <string.h>
+
+enum { INNER_FRAMES = 2, OUTER_FRAMES = 1 };
+
+struct layout {
+  struct ctx_printer *printer;
+  size_t indent, frames_column;
+};
+
+static uint32_t shown_frame(const struct ctx_printer *p, uint32_t context) {
+  return p->view->options->all ? context : p->view->tree.sites[context];
+}
+
+static uint32_t next_frame(const struct ctx_printer *p, uint32_t frame) {
+  return shown_frame(p, p->view->profile->contexts[frame].parent);
+}
+
+/* What the user's line called to make the access: a library function, libc's, or nothing. */
+static const char *callee_of(struct ctx_printer *p, uint32_t context) {
+  const struct ctx_profile *profile = p->view->profile;
+  uint32_t frame = shown_frame(p, context);
+  if (frame == context)
+    return profile->strings[profile->contexts[context].note];
+  while (profile->contexts[context].parent != frame)
+    context = profile->contexts[context].parent;
+  return ctx_function_name(p, context);
+}
+
+/* Prints the frames from `first` outward, up to but not including `end`. */
+static void print_part(const struct layout *layout, const char *heading, const char *callee,
+                       uint32_t first, uint32_t end) {
+  struct ctx_printer *p = layout->printer;
+  uint32_t count = 0, index = 0;
+  for (uint32_t frame = first; frame > end; frame = next_frame(p, frame))
+    count++;
+  if (!count)
+    return;
+  bool elides = !p->view->options->all && count > INNER_FRAMES + OUTER_FRAMES + 1;
+  ctx_print_to(p, layout->indent);
+  ctx_print(p, CTX_STRONG, "%s", heading);
+  for (uint32_t frame = first; frame > end; frame = next_frame(p, frame), index++) {
+    if (elides && index >= INNER_FRAMES && index < count - OUTER_FRAMES) {
+      if (index == INNER_FRAMES) {
+        ctx_print_to(p, layout->frames_column);
+        ctx_print(p, CTX_FAINT, "... %u frames\n", count - INNER_FRAMES - OUTER_FRAMES);
+      }
+      continue;
+    }
+    ctx_print_to(p, layout->frames_column);
+    ctx_print_frame(p, frame);
+    if (!index && *callee)
+      ctx_print(p, CTX_PLAIN, ", by %s", callee);
+    ctx_print(p, CTX_PLAIN, "\n");
+  }
+}
+
+void ctx_print_paths(struct ctx_printer *p, size_t indent, const struct ctx_profile_row *row,
+                     const struct ctx_waste_words *words) {
+  const char *common_heading = "both called from";
+  struct layout layout = {p, indent, indent + strlen(common_heading) + 2};
+  uint32_t later = shown_frame(p, row->context), earlier = shown_frame(p, row->earlier);
+  const char *later_callee = callee_of(p, row->context);
+  const char *earlier_callee = callee_of(p, row->earlier);
+  if (!earlier || (earlier == later && !strcmp(earlier_callee, later_callee))) {
+    uint32_t caller = next_frame(p, later);
+    print_part(&layout, earlier ? "both in" : "in", later_callee, later, caller);
+    print_part(&layout, "called from", "", caller, 0);
+    return;
+  }
+  uint32_t common = shown_frame(p, ctx_tree_common(&p->view->tree, earlier, later));
+  if (common == earlier || common == later) /* Each part has at least its own site. */
+    common = next_frame(p, common);
+  print_part(&layout, words->earlier_heading, earlier_callee, earlier, common);
+  print_part(&layout, words->later_heading, later_callee, later, common);
+  print_part(&layout, common_heading, "", common, 0);
+}

@@ -1,0 +1,110 @@
+#include "report/tree.h"
+
+#include "profile/metric.h"
+#include "report/names.h"
+
+#include <string.h>
+
+/* Bounds each walk over inlined frames and nested loops, which keeps deep trees linear. */
+enum { LONGEST_WALK = 64 };
+
+uint64_t ctx_place(const struct ctx_profile_context *context, bool with_column) {
+  uint32_t function = context->file && context->line ? 0 : context->function;
+  return ctx_hash(ctx_hash(0, ctx_pair(context->file, context->line)),
+                  ctx_pair(function, with_column ? context->column : 0));
+}
+
+/* The next loop outward, in the same function or a caller. It has a smaller index, or is 0. */
+static uint32_t outer_loop(const struct ctx_tree *tree, uint32_t loop) {
+  return tree->around[loop] < loop ? tree->around[loop] : 0;
+}
+
+static bool inside_itself(const struct ctx_tree *tree, uint32_t loop) {
+  const struct ctx_profile_context *contexts = tree->profile->contexts;
+  uint64_t place = ctx_place(&contexts[loop], true);
+  for (int step = 0; step < LONGEST_WALK && (loop = outer_loop(tree, loop)); step++)
+    if (ctx_place(&contexts[loop], true) == place)
+      return true;
+  return false;
+}
+
+static void measure_loops(struct ctx_tree *tree) {
+  const struct ctx_profile *p = tree->profile;
+  struct ctx_map inside = {0};
+  for (uint32_t i = 1; i < p->context_count; i++) {
+    const struct ctx_profile_context *c = &p->contexts[i];
+    tree->instructions = ctx_add(tree->instructions, c->instructions);
+    uint32_t loop = c->flags & CTX_CONTEXT_LOOP ? i : tree->around[i];
+    if (loop && c->instructions) {
+      uint64_t *sum = ctx_map_at(tree->arena, &inside, loop);
+      *sum = ctx_add(*sum, c->instructions);
+    }
+  }
+  for (uint32_t loop = p->context_count; --loop;) {
+    if (!(p->contexts[loop].flags & CTX_CONTEXT_LOOP))
+      continue;
+    uint64_t count = *ctx_map_at(tree->arena, &inside, loop);
+    uint64_t *sum = ctx_map_at(tree->arena, &inside, outer_loop(tree, loop));
+    *sum = ctx_add(*sum, count);
+    if (!inside_itself(tree, loop)) {
+      sum = ctx_map_at(tree->arena, &tree->loop_instructions, ctx_place(&p->contexts[loop], true));
+      *sum = ctx_add(*sum, count);
+    }
+  }
+  ctx_map_free(tree->arena, &inside);
+}
+
+void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
+                   const struct ctx_profile *profile) {
+  *tree = (struct ctx_tree){.arena = arena,
+                            .profile = profile,
+                            .library = CTX_NEW(arena, bool, profile->function_count),
+                            .sites = CTX_NEW(arena, uint32_t, profile->context_count),
+                            .around = CTX_NEW(arena, uint32_t, profile->context_count)};
+  for (uint32_t i = 1; i < profile->function_count; i++) {
+    const struct ctx_profile_function *f = &profile->functions[i];
+    tree->library[i] = f->file ? ctx_is_library_file(profile->strings[f->file])
+                               : !strncmp(profile->strings[f->name], "std::", strlen("std::"));
+  }
+  for (uint32_t i = 1; i < profile->context_count; i++) {
+    const struct ctx_profile_context *c = &profile->contexts[i];
+    uint32_t above = tree->sites[c->parent];
+    bool folds = ctx_tree_in_library(tree, i) && above && !ctx_tree_in_library(tree, above);
+    tree->sites[i] = folds ? above : i;
+    tree->around[i] = c->loop ? c->loop : tree->around[c->parent];
+  }
+  measure_loops(tree);
+}
+
+uint32_t ctx_tree_common(const struct ctx_tree *tree, uint32_t a, uint32_t b) {
+  while (a != b) {
+    uint32_t *deeper = a > b ? &a : &b;
+    *deeper = tree->profile->contexts[*deeper].parent;
+  }
+  return a;
+}
+
+uint32_t ctx_tree_user_loop(const struct ctx_tree *tree, uint32_t context, bool through_calls) {
+  const struct ctx_profile_context *contexts = tree->profile->contexts;
+  uint32_t loop = tree->around[context];
+  for (int step = 0; loop && tree->sites[loop] != loop; step++)
+    loop = step < LONGEST_WALK ? outer_loop(tree, loop) : 0;
+  if (!loop || through_calls)
+    return loop;
+  /* The loop's frame hangs from the same call as a frame that the site was inlined into. */
+  uint32_t frame = tree->sites[context];
+  for (int step = 0; step < LONGEST_WALK; step++, frame = contexts[frame].parent) {
+    if (contexts[frame].parent == contexts[loop].parent)
+      return loop;
+    if (!(contexts[frame].flags & CTX_CONTEXT_INLINED))
+      break;
+  }
+  return 0;
+}
+
+double ctx_tree_loop_share(struct ctx_tree *tree, uint32_t loop) {
+  uint64_t place = ctx_place(&tree->profile->contexts[loop], true);
+  double share =
+      ctx_share(*ctx_map_at(tree->arena, &tree->loop_instructions, place), tree->instructions);
+  return share < 1 ? share : 1;
+}

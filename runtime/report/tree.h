@@ -1,0 +1,40 @@
+/* tree.h: what follows from a profile's contexts, whatever the analysis. */
+#ifndef CTX_REPORT_TREE_H
+#define CTX_REPORT_TREE_H
+
+#include "profile/profile.h"
+#include "support/arena.h"
+#include "support/map.h"
+
+struct ctx_tree {
+  struct ctx_arena *arena;
+  const struct ctx_profile *profile;
+  bool *library;    /* For each function: whether it is the standard library's. */
+  uint32_t *sites;  /* For each context: the innermost frame of its path that the user wrote. */
+  uint32_t *around; /* For each context: the innermost loop running, in its function or a caller. */
+  struct ctx_map loop_instructions; /* By the loop's place in the source, callees included. */
+  uint64_t instructions;
+};
+
+void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
+                   const struct ctx_profile *profile);
+
+static inline bool ctx_tree_in_library(const struct ctx_tree *tree, uint32_t context) {
+  return tree->library[tree->profile->contexts[context].function];
+}
+
+/* The innermost context on both paths, or 0. */
+uint32_t ctx_tree_common(const struct ctx_tree *tree, uint32_t a, uint32_t b);
+
+/* The innermost loop that the user wrote around a context, or 0. Unless `through_calls` is set, it
+ * must be in the same compiled function. */
+uint32_t ctx_tree_user_loop(const struct ctx_tree *tree, uint32_t context, bool through_calls);
+
+/* The share of all instructions that ran in a loop of the source, from any caller. */
+double ctx_tree_loop_share(struct ctx_tree *tree, uint32_t loop);
+
+/* Equal for contexts at one place in the source. It is a hash: a collision is too rare to handle.
+ */
+uint64_t ctx_place(const struct ctx_profile_context *context, bool with_column);
+
+#endif

@@ -1,0 +1,105 @@
+#include "ctxsan/cli.h"
+
+#include "ctxsan/commands.h"
+#include "support/escape.h"
+#include "support/nearest.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { HELP_COLUMN = 24, MAX_OPTIONS = 64 };
+
+void ctx_fail(const char *format, ...) {
+  char message[2 * PATH_MAX], buffer[BUFSIZ];
+  struct ctx_out text = ctx_out_to(-1, message, sizeof message);
+  va_list arguments;
+  va_start(arguments, format);
+  ctx_out_vformat(&text, format, arguments);
+  va_end(arguments);
+
+  struct ctx_out out = ctx_out_to(STDERR_FILENO, buffer, sizeof buffer);
+  ctx_out_string(&out, "ctxsan: ");
+  ctx_out_printable(&out, message, text.used);
+  ctx_out_char(&out, '\n');
+  ctx_out_flush(&out);
+  exit(CTX_EXIT_BAD_INPUT);
+}
+
+void ctx_check_output(int error) {
+  if (error && error != EPIPE) /* A pager or `head` has seen enough. */
+    ctx_fail("standard output: %s", ctx_error_text(error));
+}
+
+static _Noreturn void print_help(const struct ctx_cli *cli) {
+  printf("%s\nOptions:\n", cli->usage);
+  for (const struct ctx_cli_option *option = cli->options; option->name; option++) {
+    int width = option->value ? printf("  %s=%s", option->name, option->value)
+                              : printf("  %s", option->name);
+    printf("%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", option->help);
+  }
+  printf("\nExamples:\n%s", cli->examples);
+  ctx_check_output(fflush(stdout) ? errno : 0);
+  exit(CTX_EXIT_DONE);
+}
+
+static int find_option(const struct ctx_cli *cli, const char *argument, size_t length) {
+  const char *names[MAX_OPTIONS] = {"--help"};
+  size_t count = 1;
+  for (int i = 0; cli->options[i].name; i++) {
+    const char *name = cli->options[i].name;
+    if (strlen(name) == length && !strncmp(name, argument, length))
+      return i;
+    if (count < MAX_OPTIONS)
+      names[count++] = name;
+  }
+  ctx_fail("unknown option '%.*s'; did you mean '%s'?", (int)length, argument,
+           ctx_nearest(argument, length, names, count));
+}
+
+int ctx_cli_next(struct ctx_cli *cli) {
+  if (*cli->next && !cli->only_operands && !strcmp(*cli->next, "--")) {
+    cli->only_operands = true;
+    cli->next++;
+  }
+  if (!*cli->next)
+    return CTX_CLI_END;
+  const char *argument = cli->value = *cli->next++;
+  cli->option = NULL;
+  if (cli->only_operands || argument[0] != '-' || !argument[1])
+    return CTX_CLI_OPERAND;
+  if (!strcmp(argument, "--help") || !strcmp(argument, "-h"))
+    print_help(cli);
+
+  size_t length = strcspn(argument, "=");
+  int index = find_option(cli, argument, length);
+  const struct ctx_cli_option *option = &cli->options[index];
+  cli->option = option->name;
+  cli->value = argument[length] ? argument + length + 1 : NULL;
+  if (cli->value && !option->value)
+    ctx_fail("%s takes no value", option->name);
+  if (!cli->value && option->value && *cli->next)
+    cli->value = *cli->next++;
+  if (option->value && (!cli->value || !*cli->value))
+    ctx_fail("%s needs a value, as in %s=%s", option->name, option->name, option->value);
+  return index;
+}
+
+uint32_t ctx_cli_number(const struct ctx_cli *cli) {
+  unsigned long long number = strtoull(cli->value, NULL, 10);
+  if (cli->value[strspn(cli->value, "0123456789")] || number > UINT32_MAX)
+    ctx_fail("%s takes a whole number from 0 to %u, not '%s'", cli->option, UINT32_MAX, cli->value);
+  return (uint32_t)number;
+}
+
+unsigned ctx_cli_choice(const struct ctx_cli *cli, const char *const *choices) {
+  unsigned count = 0;
+  for (; choices[count]; count++)
+    if (!strcmp(choices[count], cli->value))
+      return count;
+  ctx_fail("unknown value '%s' for %s; did you mean '%s'?", cli->value, cli->option,
+           ctx_nearest(cli->value, strlen(cli->value), choices, count));
+}

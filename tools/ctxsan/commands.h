@@ -1,0 +1,18 @@
+/* commands.h: the subcommands. Each is a row here and a file that defines ctx_command_NAME.
+ * Its argv[0] is its own name, and it returns an exit status. One that takes arguments answers
+ * --help itself. */
+#ifndef CTX_CTXSAN_COMMANDS_H
+#define CTX_CTXSAN_COMMANDS_H
+
+#define CTX_COMMANDS(COMMAND)                                                                      \
+  COMMAND(report, "PROFILE...", "Show the findings or the rows of profiles, as text or JSON")      \
+  COMMAND(env, "", "Print the shell commands that make clang know -fsanitize=ctx")                 \
+  COMMAND(doctor, "", "Check the installation, and say what to fix")
+
+#define CTX_DECLARE_COMMAND(name, arguments, help) int ctx_command_##name(int argc, char **argv);
+CTX_COMMANDS(CTX_DECLARE_COMMAND)
+#undef CTX_DECLARE_COMMAND
+
+enum ctx_exit_status { CTX_EXIT_DONE, CTX_EXIT_GATE_FAILED, CTX_EXIT_BAD_INPUT };
+
+#endif

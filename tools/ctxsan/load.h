@@ -1,0 +1,12 @@
+/* load.h: the profiles named on a command line. */
+#ifndef CTX_CTXSAN_LOAD_H
+#define CTX_CTXSAN_LOAD_H
+
+#include "profile/profile.h"
+#include "support/arena.h"
+
+/* The sum of at least one file, holding only one of them at a time. It fails on a bad one. */
+const struct ctx_profile *ctx_load_profiles(struct ctx_arena *arena, const char *const *paths,
+                                            size_t count);
+
+#endif

@@ -1,0 +1,172 @@
+/* report.c: `ctxsan report` shows profiles with the renderer that the runtime uses at exit. */
+#include "report/report.h"
+#include "ctxsan/cli.h"
+#include "ctxsan/commands.h"
+#include "ctxsan/load.h"
+#include "support/nearest.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { BUFFER_SIZE = 64 << 10 };
+
+enum { FORMAT, ANALYSIS, BY, INCLUSIVE, EARLIER, THREAD, TOP, ALL, SUPPRESSIONS, COLOR };
+static const struct ctx_cli_option cli_options[] = {
+    [FORMAT] = {"--format", "FORMAT", "text (the default) or json"},
+    [ANALYSIS] = {"--analysis", "NAME", "Show only this analysis"},
+    [BY] = {"--by", "GROUP", "Show a table by context, line, function, object or field"},
+    [INCLUSIVE] = {"--inclusive", NULL, "In a table, add what callees did"},
+    [EARLIER] = {"--earlier", NULL, "In a table, charge each pair to its earlier access"},
+    [THREAD] = {"--thread", "N", "Show only this thread; the main thread is 0"},
+    [TOP] = {"--top", "N", "Show N findings or rows for each analysis"},
+    [ALL] = {"--all", NULL, "Show every finding or row, and every frame"},
+    [SUPPRESSIONS] = {"--suppressions", "FILE",
+                      "Hide what the file's rules match; may be repeated"},
+    [COLOR] = {"--color", "WHEN", "auto (the default), always or never"},
+    {0},
+};
+
+static const char usage[] = "Usage: ctxsan report [OPTION...] PROFILE...\n\n"
+                            "Shows the findings in a profile. Several profiles are summed.\n";
+static const char examples[] =
+    "  ctxsan report ctxsan.app.*.prof\n"
+    "  ctxsan report --analysis=dead-store --top=10 app.prof\n"
+    "  ctxsan report --by=function --inclusive app.prof\n"
+    "  ctxsan report --format=json --all app.prof | jq '.analyses[].totals'\n";
+
+enum when { AUTO, ALWAYS, NEVER };
+
+struct request {
+  struct ctx_report_options options;
+  enum when color;
+  const char **profiles, **suppression_files;
+  size_t profile_count, suppression_file_count;
+};
+
+static void apply_option(struct ctx_arena *arena, struct request *request, int option,
+                         const struct ctx_cli *cli) {
+  static const char *const formats[] = {
+      [CTX_FORMAT_TEXT] = "text", [CTX_FORMAT_JSON] = "json", NULL};
+  static const char *const whens[] = {
+      [AUTO] = "auto", [ALWAYS] = "always", [NEVER] = "never", NULL};
+  struct ctx_report_options *options = &request->options;
+  switch (option) {
+  case CTX_CLI_OPERAND:
+    *CTX_PUSH(arena, request->profiles, request->profile_count) = cli->value;
+    break;
+  case FORMAT:
+    options->format = ctx_cli_choice(cli, formats);
+    break;
+  case ANALYSIS:
+    options->analysis = cli->value;
+    break;
+  case BY:
+    options->by = ctx_cli_choice(cli, ctx_report_by_names);
+    break;
+  case INCLUSIVE:
+    options->inclusive = true;
+    break;
+  case EARLIER:
+    options->earlier = true;
+    break;
+  case THREAD:
+    options->one_thread = true;
+    options->thread = ctx_cli_number(cli);
+    break;
+  case TOP:
+    options->top = ctx_cli_number(cli);
+    options->totals_only = !options->top;
+    break;
+  case ALL:
+    options->all = true;
+    break;
+  case SUPPRESSIONS:
+    *CTX_PUSH(arena, request->suppression_files, request->suppression_file_count) = cli->value;
+    break;
+  case COLOR:
+    request->color = ctx_cli_choice(cli, whens);
+    break;
+  }
+}
+
+static struct request parse_request(struct ctx_arena *arena, char **argv) {
+  struct request request = {0};
+  struct ctx_cli cli = {
+      .next = argv + 1, .options = cli_options, .usage = usage, .examples = examples};
+  for (int option; (option = ctx_cli_next(&cli)) != CTX_CLI_END;)
+    apply_option(arena, &request, option, &cli);
+  if (!request.profile_count)
+    ctx_fail("report needs a profile, as in 'ctxsan report ctxsan.*.prof'");
+  struct ctx_report_options *options = &request.options;
+  if ((options->inclusive || options->earlier) &&
+      (options->by == CTX_BY_OBJECT || options->by == CTX_BY_FIELD))
+    ctx_fail("%s goes with --by=context, line or function",
+             cli_options[options->inclusive ? INCLUSIVE : EARLIER].name);
+  options->color =
+      request.color == AUTO ? ctx_report_wants_color(STDOUT_FILENO) : request.color == ALWAYS;
+  return request;
+}
+
+/* Ends with null. */
+static const char **analysis_names(struct ctx_arena *arena, const struct ctx_profile *profile) {
+  const char **names = CTX_NEW(arena, const char *, profile->analysis_count + 1);
+  for (uint32_t i = 0; i < profile->analysis_count; i++)
+    names[i] = profile->strings[profile->analyses[i].name];
+  return names;
+}
+
+static void check_analysis(const char *path, const char *wanted, const char *const *names) {
+  size_t count = 0;
+  for (; names[count]; count++)
+    if (!strcmp(names[count], wanted))
+      return;
+  if (!count)
+    ctx_fail("%s: It has no analyses", path);
+  ctx_fail("%s: It has no analysis '%s'; the nearest that was run is '%s'", path, wanted,
+           ctx_nearest(wanted, strlen(wanted), names, count));
+}
+
+static void check_thread(const char *path, uint32_t thread, const struct ctx_profile *profile) {
+  if (thread < profile->threads)
+    return;
+  for (uint32_t i = 0; i < profile->analysis_count; i++)
+    for (uint32_t row = 0; row < profile->analyses[i].row_count; row++)
+      if (profile->analyses[i].rows[row].thread == thread)
+        return;
+  ctx_fail("%s: It has no thread %u; it has %u, numbered from 0", path, thread, profile->threads);
+}
+
+static void report(struct ctx_arena *arena, struct request *request) {
+  const struct ctx_profile *profile =
+      ctx_load_profiles(arena, request->profiles, request->profile_count);
+  const char **names = analysis_names(arena, profile);
+  if (request->options.analysis)
+    check_analysis(request->profiles[0], request->options.analysis, names);
+  if (request->options.one_thread)
+    check_thread(request->profiles[0], request->options.thread, profile);
+
+  struct ctx_suppressions suppressions = {0};
+  for (size_t i = 0; i < request->suppression_file_count; i++) {
+    const char *error =
+        ctx_suppressions_load(arena, request->suppression_files[i], names, &suppressions);
+    if (error)
+      ctx_fail("%s", error);
+  }
+  struct ctx_report_options options = request->options;
+  options.suppressions = request->suppression_file_count ? &suppressions : NULL;
+
+  struct ctx_out out = ctx_out_to(STDOUT_FILENO, CTX_NEW(arena, char, BUFFER_SIZE), BUFFER_SIZE);
+  ctx_report(arena, profile, &options, &out);
+  ctx_check_output(ctx_out_flush(&out));
+}
+
+int ctx_command_report(int argc, char **argv) {
+  (void)argc;
+  struct ctx_arena arena = {0};
+  if (_setjmp(arena.exhausted))
+    ctx_fail("not enough memory for this report");
+  struct request request = parse_request(&arena, argv);
+  report(&arena, &request);
+  ctx_arena_free(&arena);
+  return CTX_EXIT_DONE;
+}
