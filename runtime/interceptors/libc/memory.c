@@ -1,0 +1,47 @@
+/* memory.c: reading the program's memory through pointers that may be bad. */
+#include "interceptors/libc/memory.h"
+
+/* glibc 2.32 and later. */
+extern char __libc_single_threaded __attribute__((weak));
+
+size_t ctx_probe_range(struct ctx_probe *probe, const void *begin, size_t size) {
+  size_t readable = 0;
+  while (readable < size) {
+    uintptr_t next = (uintptr_t)begin + readable, block_end = (next | (CTX_BLOCK - 1)) + 1;
+    char byte;
+    if (!block_end || (block_end != probe->block_end && !ctx_peek(&byte, (void *)next, 1)))
+      return readable;
+    probe->block_end = block_end;
+    readable = block_end - (uintptr_t)begin;
+  }
+  return size;
+}
+
+size_t ctx_probe_string(struct ctx_probe *probe, const void *string, size_t unit, size_t limit) {
+  const char *next = string;
+  while (limit && ctx_probe_range(probe, next, unit) == unit) {
+    size_t room = ctx_lesser((probe->block_end - (uintptr_t)next) / unit, limit);
+    size_t length = ctx_string_length(next, unit, room);
+    next += ctx_lesser(length + 1, room) * unit;
+    limit = length < room ? 0 : limit - room;
+  }
+  return (size_t)(next - (const char *)string);
+}
+
+bool ctx_try_load(const struct ctx_call *call, const void *begin, size_t size) {
+  size_t readable = ctx_probe_range(&(struct ctx_probe){0}, begin, size);
+  if (readable == size)
+    ctx_call_load(call, begin, size);
+  else
+    ctx_take_as_read(begin, readable);
+  return readable == size;
+}
+
+void ctx_try_take_string(const void *string, size_t unit, size_t limit) {
+  ctx_take_as_read(string, ctx_probe_string(&(struct ctx_probe){0}, string, unit, limit));
+}
+
+void ctx_take_if_threaded(const void *begin, size_t size) {
+  if (!&__libc_single_threaded || !__libc_single_threaded)
+    ctx_take_as_read(begin, size);
+}

@@ -1,0 +1,144 @@
+/* notation.h: the words that rows are written in. Numbers are argument indices, from 0.
+ *
+ * A size is always that of a type. To "load" is to make an access that every analysis sees; to
+ * "take" only keeps earlier stores alive, for bytes that the callee may or may not read. */
+#ifndef CTX_LIBC_NOTATION_H
+#define CTX_LIBC_NOTATION_H
+
+#include "interceptors/libc/effect.h"
+
+#define EFFECT(name, ...) {.operation = CTX_OP_##name, __VA_ARGS__}
+#define AT(index) .at = (index) + 1
+#define WITH(index) .with = (index) + 1
+#define COUNT(index) .count = (index) + 1
+#define EXTRA(index) .extra = (index) + 1
+
+/* ---- Extents ------------------------------------------------------------------------------- */
+
+#define ONE(type) .size = sizeof(type)
+#define THROUGH(type, member) .size = offsetof(type, member) + sizeof(((type *)0)->member)
+#define ARRAY(count, type) COUNT(count), ONE(type)
+#define BYTES(count) ARRAY(count, char)
+#define BITS(count) .extent = CTX_EXTENT_BITS, ARRAY(count, long)
+#define STRING .extent = CTX_EXTENT_STRING, ONE(char)
+#define WIDE_STRING .extent = CTX_EXTENT_STRING, ONE(wchar_t)
+#define RESULT(type) .extent = CTX_EXTENT_RESULT, ONE(type)
+#define TERMINATED(type) .extent = CTX_EXTENT_TERMINATED, ONE(type)
+/* Either of these may follow an extent. */
+#define AT_MOST(count) COUNT(count)
+#define TIMES(index) EXTRA(index)
+
+/* ---- Ranges. A null pointer has no effect. ------------------------------------------------- */
+
+#define LOAD(at, ...) EFFECT(load, AT(at), __VA_ARGS__)
+#define TAKE(at, ...) EFFECT(take, AT(at), __VA_ARGS__)
+/* For memory that the callee survives not being able to read, as the kernel does. */
+#define TRY_LOAD(at, ...) EFFECT(try_load, AT(at), __VA_ARGS__)
+#define TRY_TAKE(at, ...) EFFECT(try_take, AT(at), __VA_ARGS__)
+#define PATH(at) TRY_LOAD(at, STRING)
+/* Stored if the result meets the condition, which is a ctx_condition without its prefix. */
+#define STORE(at, if_, ...) EFFECT(store, AT(at), .condition = CTX_IF_##if_, __VA_ARGS__)
+/* The result is a new string of this type, all of it stored. */
+#define NEW_STRING(type) EFFECT(new_string, ONE(type))
+/* Takes the whole object, and those that it points to. The argument may be missing or an integer.
+ */
+#define OBJECT(index) EFFECT(object, .size = (index))
+/* The callee only hands `at` to this function, so the object is taken unless that has hooks. */
+#define CALLBACK(function, at) EFFECT(callback, AT(at), WITH(function))
+
+/* ---- Strings. `to` is argument 0 and `from` is 1, unless they are given. ------------------- */
+
+/* The room that a _chk function is told of. It aborts rather than go past. */
+#define ROOM(index) EXTRA(index)
+#define COPY(to, from, ...) EFFECT(copy, AT(to), WITH(from), __VA_ARGS__)
+#define COPY_THROUGH(byte, count) EFFECT(copy_through, AT(0), WITH(1), EXTRA(byte), COUNT(count))
+#define COPY_STRING(...) EFFECT(copy_string, AT(0), WITH(1), __VA_ARGS__)
+#define APPENDING .flags = CTX_APPENDING
+#define PADDED_TO(count) .flags = CTX_PADDING, COUNT(count)
+/* The value is the argument before the count, or zero if that is the pointer. */
+#define FILL(...) EFFECT(fill, AT(0), __VA_ARGS__)
+/* A store that is meant not to be read, so it is never dead, unread or silent. */
+#define WIPE(count) EFFECT(wipe, AT(0), COUNT(count))
+#define COMPARE(...) EFFECT(compare, AT(0), WITH(1), __VA_ARGS__)
+#define COMPARE_STRINGS(...) EFFECT(compare_strings, AT(0), WITH(1), __VA_ARGS__)
+#define ANY_CASE .flags = CTX_ANY_CASE
+/* Loads through the match that the result points to, or the whole extent if there is none. */
+#define SEARCH(...) EFFECT(search, AT(0), __VA_ARGS__)
+#define FOR_STRING(index) WITH(index)
+#define FOR_BYTES(count) EXTRA(count)
+#define SEARCH_BACK(count) EFFECT(search_back, AT(0), COUNT(count))
+/* Loads one unit more than the result says. */
+#define SPAN(type) EFFECT(span, AT(0), ONE(type))
+/* Loads one multibyte character. */
+#define DECODE(at, count) EFFECT(decode, AT(at), COUNT(count))
+/* `at` points to a pointer to a string, which is taken. */
+#define CONVERT(at, ...) EFFECT(convert, AT(at), __VA_ARGS__)
+#define NEXT_TOKEN EFFECT(next_token, AT(0), WITH(1))
+#define NEXT_TOKEN_AT(saved, type) EFFECT(next_token_at, AT(0), WITH(1), EXTRA(saved), ONE(type))
+#define NEXT_FIELD EFFECT(next_field, AT(0), WITH(1))
+#define PARSE_INTEGER(...) EFFECT(parse_integer, AT(0), __VA_ARGS__)
+#define END_AND_BASE(end, base) WITH(end), EXTRA(base)
+#define PARSE_REAL(...) EFFECT(parse_real, AT(0), __VA_ARGS__)
+#define LOCALE(index) EXTRA(index)
+
+/* ---- Streams: AT(index), or one of these three. -------------------------------------------- */
+
+#define STDIN .flags = CTX_STDIN
+#define STDOUT .flags = CTX_STDOUT
+#define STDERR .flags = CTX_STDERR
+/* A null stream means all of them. */
+#define FLUSH(stream) EFFECT(flush, stream)
+#define FLUSH_ALL EFFECT(flush, .at = 0)
+#define SEEK(stream) EFFECT(seek, stream)
+#define CLOSE(stream) EFFECT(close, stream)
+#define PUT_CHAR(stream) EFFECT(put_char, stream)
+#define PUT_STRING(stream, string) EFFECT(put_string, stream, WITH(string))
+#define PUT_ITEMS(stream) EFFECT(put_items, stream, WITH(0), EXTRA(1), COUNT(2))
+/* Writes as many characters as the result says. */
+#define PUT_TEXT(stream) EFFECT(put_text, stream)
+/* Reads at most this extent from the stream. */
+#define GET(stream, ...) EFFECT(get, stream, __VA_ARGS__)
+#define GET_TEXT(stream) EFFECT(get, stream)
+#define GET_LINE EFFECT(get_line, AT(0), WITH(1))
+
+/* A format of this character type. Its arguments follow it, or are in a va_list that does. */
+#define PRINT(at, type) EFFECT(print, AT(at), ONE(type))
+#define PRINT_LIST(at, type) EFFECT(print, AT(at), WITH((at) + 1), ONE(type))
+#define SCAN(at, ...) EFFECT(scan, AT(at), __VA_ARGS__)
+#define SCAN_LIST(at, ...) EFFECT(scan, AT(at), WITH((at) + 1), __VA_ARGS__)
+/* Before C99, %as meant what %ms does. */
+#define GNU_ALLOCATION .flags = CTX_GNU_ALLOCATION
+/* Stores a pointer to a new string, as long as the result says. */
+#define PRINTED_STRING(at) EFFECT(printed_string, AT(at))
+
+/* ---- The kernel's transfers. The result says how much was moved. --------------------------- */
+
+#define SEND(at, count) EFFECT(transfer, .flags = CTX_OUTGOING, AT(at), COUNT(count))
+#define RECEIVE(at, count) EFFECT(transfer, AT(at), COUNT(count))
+#define RECEIVE_PACKET(at, count, flags) EFFECT(transfer, AT(at), COUNT(count), EXTRA(flags))
+#define SEND_VECTOR(at, count) EFFECT(transfer_vector, .flags = CTX_OUTGOING, AT(at), COUNT(count))
+#define RECEIVE_VECTOR(at, count) EFFECT(transfer_vector, AT(at), COUNT(count))
+#define SEND_MESSAGE EFFECT(message, .flags = CTX_OUTGOING, AT(1))
+#define SEND_MESSAGES EFFECT(message, .flags = CTX_OUTGOING, AT(1), COUNT(2))
+#define RECEIVE_MESSAGE EFFECT(message, AT(1), EXTRA(2))
+#define RECEIVE_MESSAGES EFFECT(message, AT(1), COUNT(2), EXTRA(3))
+/* Stores a socket address, given a pointer to its length. */
+#define ADDRESS(at, length) EFFECT(address, AT(at), WITH(length))
+#define POLL EFFECT(poll, AT(0), COUNT(1))
+/* Runs the row that belongs to the system call's number. */
+#define SYSCALL EFFECT(syscall, EXTRA(0))
+
+/* ---- State that no argument points to, and argument vectors -------------------------------- */
+
+#define ERRNO EFFECT(error_number, .at = 0)
+/* With the other variables that say how an error message begins. */
+#define PROGRAM_NAME EFFECT(program_name, .at = 0)
+#define ENVIRONMENT EFFECT(environment, .at = 0)
+/* Pointers to strings, ended by null: in an array, or as the arguments from `first` on. */
+#define VECTOR(at) EFFECT(vector, AT(at))
+#define LIST(first) EFFECT(list, AT(first))
+#define LIST_THEN_VECTOR(first) EFFECT(list, AT(first), .flags = CTX_THEN_ENVIRONMENT)
+#define OPTIONS EFFECT(options, COUNT(0), AT(1))
+#define LONG_OPTIONS(table) EFFECT(options, COUNT(0), AT(1), WITH(table))
+
+#endif

@@ -1,0 +1,169 @@
+/* printf.c: what a printf format reads and, with %n, stores. */
+#include <limits.h>
+
+#include "interceptors/libc/format.h"
+
+#define NONE SIZE_MAX
+#define HAS_STORES CTX_ARGUMENTS_SPARE_BIT
+
+struct directive {
+  size_t width_index, precision_index, value_index; /* Of arguments, or NONE. */
+  size_t precision;                                 /* Or NONE. */
+  struct ctx_length_modifier length;
+  enum ctx_argument_class class;
+  uint32_t conversion;
+  bool known;
+};
+
+struct parser {
+  struct ctx_text format;
+  size_t sequence;
+};
+
+static size_t index_for(struct parser *parser, size_t position) {
+  return position ? position - 1 : parser->sequence++;
+}
+
+static void classify(struct directive *directive) {
+  if (ctx_is_one_of(directive->conversion, (struct ctx_text){"feEFgGaA", 1}))
+    directive->class =
+        directive->length.is_long_double ? CTX_ARGUMENT_LONG_DOUBLE : CTX_ARGUMENT_DOUBLE;
+  else
+    directive->known =
+        ctx_is_one_of(directive->conversion, (struct ctx_text){"sduxciXop%nmSCbB", 1});
+}
+
+static bool next_directive(struct parser *parser, struct directive *directive) {
+  struct ctx_text *format = &parser->format;
+  while (!ctx_text_skip(format, '%')) {
+    if (!ctx_text_peek(format))
+      return false;
+    ctx_text_next(format);
+  }
+  *directive = (struct directive){NONE, NONE, NONE, .precision = NONE, .known = true};
+  size_t position = ctx_format_position(format);
+  while (ctx_text_skip_any(format, "0-+ #'I"))
+    continue;
+  if (ctx_text_skip(format, '*'))
+    directive->width_index = index_for(parser, ctx_format_position(format));
+  else
+    ctx_format_number(format);
+  if (ctx_text_skip(format, '.')) {
+    if (ctx_text_skip(format, '*'))
+      directive->precision_index = index_for(parser, ctx_format_position(format));
+    else
+      directive->precision = ctx_format_number(format);
+  }
+  directive->length = ctx_format_length(format);
+  if (!ctx_text_peek(format))
+    return false;
+  directive->conversion = ctx_text_next(format);
+  classify(directive);
+  if (directive->conversion != '%' && directive->conversion != 'm')
+    directive->value_index = index_for(parser, position);
+  return true;
+}
+
+static struct parser parser_for(const struct ctx_effect *effect, const struct ctx_call *call) {
+  return (struct parser){.format = {ctx_pointer(call, effect->at), effect->size}};
+}
+
+static enum ctx_argument_class class_of(const struct ctx_arguments *arguments, size_t index) {
+  struct parser parser = parser_for(arguments->effect, arguments->call);
+  for (struct directive directive; next_directive(&parser, &directive);)
+    if (directive.value_index == index)
+      return directive.class;
+  return CTX_ARGUMENT_WORD;
+}
+
+/* Only a format with positions has to go back, or to look up the arguments that it passes over. */
+static uint64_t fetch(struct ctx_arguments *arguments, size_t index,
+                      enum ctx_argument_class class) {
+  if (index == NONE)
+    return 0;
+  if (index < arguments->next)
+    ctx_arguments_rewind(arguments);
+  while (arguments->next < index)
+    ctx_arguments_next(arguments, class_of(arguments, arguments->next));
+  return ctx_arguments_next(arguments, class);
+}
+
+/* Returns the directive's value, and fills in a precision that is an argument. */
+static void *fetch_operands(struct ctx_arguments *arguments, struct directive *directive) {
+  fetch(arguments, directive->width_index, CTX_ARGUMENT_WORD);
+  int precision = (int)fetch(arguments, directive->precision_index, CTX_ARGUMENT_WORD);
+  if (directive->precision_index != NONE && precision >= 0)
+    directive->precision = (size_t)precision;
+  return (void *)fetch(arguments, directive->value_index, directive->class);
+}
+
+static void read_string(const struct ctx_effect *effect, const struct ctx_call *call,
+                        const struct directive *directive, const void *string) {
+  size_t unit = directive->conversion == 'S' || directive->length.is_long ? sizeof(wchar_t) : 1;
+  size_t limit = directive->precision;
+  if (limit == NONE || unit == effect->size)
+    ctx_call_load(call, string, ctx_string_size(string, unit, limit));
+  else /* The precision counts output, so how much input that is depends on the encoding. */
+    ctx_try_take_string(string, unit, unit == 1 ? limit * MB_LEN_MAX : limit);
+}
+
+/* After a conversion that the program registered, arguments no longer match directives. */
+static void take_all(struct ctx_arguments *arguments, struct ctx_text format) {
+  ctx_arguments_rewind(arguments);
+  size_t count = arguments->call->arg_count;
+  if (arguments->effect->with) {
+    count = 0;
+    for (uint32_t character; (character = ctx_text_next(&format));)
+      count += character == '%' || character == '*';
+  }
+  while (count--)
+    ctx_take_object_as_read((void *)ctx_arguments_next(arguments, CTX_ARGUMENT_WORD));
+}
+
+bool ctx_libc_print(const struct ctx_effect *effect, struct ctx_call *call) {
+  struct parser parser = parser_for(effect, call);
+  struct ctx_text format = parser.format;
+  if (!format.at)
+    return false;
+  ctx_load_string(call, format.at, format.unit);
+  ctx_arguments_remember(effect, call);
+  struct ctx_arguments arguments = {.effect = effect, .call = call};
+  ctx_arguments_rewind(&arguments);
+  for (struct directive directive; next_directive(&parser, &directive);) {
+    if (!directive.known) {
+      take_all(&arguments, format);
+      break;
+    }
+    void *value = fetch_operands(&arguments, &directive);
+    if (directive.conversion == 'm') {
+      ctx_libc_error_number(effect, call);
+    } else if (value && (directive.conversion == 's' || directive.conversion == 'S')) {
+      read_string(effect, call, &directive, value);
+    } else if (value && directive.conversion == 'n') {
+      ctx_call_may_store(call, value, directive.length.integer_size);
+      call->note |= HAS_STORES;
+    }
+  }
+  return call->note & HAS_STORES;
+}
+
+void ctx_libc_print_after(const struct ctx_effect *effect, struct ctx_call *call) {
+  if (!(call->note & HAS_STORES) || ctx_result(call) < 0)
+    return;
+  struct parser parser = parser_for(effect, call);
+  struct ctx_arguments arguments = {.effect = effect, .call = call};
+  ctx_arguments_rewind(&arguments);
+  for (struct directive directive; next_directive(&parser, &directive) && directive.known;) {
+    void *value = fetch_operands(&arguments, &directive);
+    if (value && directive.conversion == 'n')
+      ctx_call_stored(call, value, directive.length.integer_size);
+  }
+}
+
+void ctx_libc_printed_string_after(const struct ctx_effect *effect, struct ctx_call *call) {
+  char **string = ctx_pointer(call, effect->at);
+  if (ctx_result(call) < 0)
+    return;
+  ctx_call_stored(call, string, sizeof *string);
+  ctx_call_stored(call, *string, call->result + 1);
+}

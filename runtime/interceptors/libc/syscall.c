@@ -1,0 +1,55 @@
+/* syscall.c: syscall(number, ...) runs the row for that number on the remaining arguments. */
+#include <sys/syscall.h>
+
+#include "interceptors/libc/table.h"
+
+enum { KERNEL_ARGS = 6 };
+
+static const struct {
+  uint16_t number;
+  char row[24];
+} system_calls[] = {
+#define AS(name, row) {SYS_##name, #row},
+#define SAME(name) {SYS_##name, #name},
+#define OWN(name) {SYS_##name, "sys:" #name},
+#define INERT(name) {SYS_##name, "sys:inert"},
+#include "interceptors/libc/rows/numbers.def"
+};
+
+static const struct ctx_effect *row_for(uint64_t number) {
+  for (size_t i = 0; i < sizeof system_calls / sizeof *system_calls; i++)
+    if (system_calls[i].number == number)
+      return ctx_libc_row(system_calls[i].row);
+  return NULL;
+}
+
+/* Callers leave out the arguments that an operation does not use, so those are made zero. */
+static struct ctx_call without_number(const struct ctx_call *call, uint64_t args[KERNEL_ARGS]) {
+  for (uint32_t i = 0; i < KERNEL_ARGS; i++)
+    args[i] = i + 1 < call->arg_count ? call->args[i + 1] : 0;
+  struct ctx_call shifted = *call;
+  shifted.args = args;
+  shifted.arg_count = KERNEL_ARGS;
+  shifted.pointers = (1 << KERNEL_ARGS) - 1; /* They are often cast to long. */
+  return shifted;
+}
+
+bool ctx_libc_syscall(const struct ctx_effect *effect, struct ctx_call *call) {
+  uint64_t args[KERNEL_ARGS];
+  struct ctx_call shifted = without_number(call, args);
+  const struct ctx_effect *row = row_for(ctx_operand(call, effect->extra, 0));
+  if (!row) {
+    ctx_call_unknown(ctx_libc_model("syscall"), &shifted);
+    return false;
+  }
+  bool wants_after = ctx_libc_run_before(row, &shifted);
+  call->ticket = shifted.ticket;
+  call->note = shifted.note;
+  return wants_after;
+}
+
+void ctx_libc_syscall_after(const struct ctx_effect *effect, struct ctx_call *call) {
+  uint64_t args[KERNEL_ARGS];
+  struct ctx_call shifted = without_number(call, args);
+  ctx_libc_run_after(row_for(ctx_operand(call, effect->extra, 0)), &shifted);
+}
