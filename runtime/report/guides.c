@@ -63,9 +63,8 @@ static const char *advise_dead_store(const struct ctx_evidence *e) {
                         "store the last one, or compute it only when it is needed."
                       : NULL;
   if (e->same_frame && e->same_loop)
-    return "Keep the value in a local variable and store it once, with no new branch. The compiler "
-           "must keep both stores if a pointer read between them may alias; restrict rules that "
-           "out.";
+    return "Keep the value in a local variable and store it once, adding no branch. If the stores "
+           "are kept because pointers might alias, mark those restrict.";
   if (e->earlier.flags & CTX_CONTEXT_CONSTANT)
     return "This initial value is replaced before it is read. Store it only where it is needed.";
   return NULL;
