@@ -1,5 +1,7 @@
 /* doctor.c: `ctxsan doctor` checks the installation, tries it on a small program, and says what to
  * fix. A problem stops CtxSan from working and makes the status 1; a warning does not. */
+#include "cli.h"
+#include "commands.h"
 #include "config.h"
 #include "driver/process.h"
 #include "driver/words.h"
@@ -199,15 +201,11 @@ static void try_program(struct doctor *doctor) {
 }
 
 int ctx_command_doctor(int argc, char **argv) {
-  if (argc > 1) {
-    fprintf(stderr, "ctxsan doctor: unexpected '%s'; it takes no arguments\n", argv[1]);
-    return 2;
-  }
+  if (argc > 1)
+    ctx_fail("unexpected '%s'; doctor takes no arguments", argv[1]);
   char *prefix = ctx_find_prefix();
-  if (!prefix) {
-    fprintf(stderr, "ctxsan doctor: /proc/self/exe: %s; mount /proc\n", strerror(errno));
-    return 1;
-  }
+  if (!prefix)
+    ctx_fail("/proc/self/exe: %s", strerror(errno));
   struct doctor doctor = {.prefix = prefix};
   check_compiler(&doctor);
   check_files(&doctor, "driver",
@@ -222,5 +220,5 @@ int ctx_command_doctor(int argc, char **argv) {
   if (!doctor.problems)
     try_program(&doctor);
   free(prefix);
-  return doctor.problems ? 1 : 0;
+  return doctor.problems ? CTX_EXIT_GATE_FAILED : CTX_EXIT_DONE;
 }

@@ -1,4 +1,6 @@
 /* env.c: `ctxsan env` prints the shell commands that put this installation first on PATH. */
+#include "cli.h"
+#include "commands.h"
 #include "config.h"
 #include "driver/process.h"
 #include "driver/words.h"
@@ -51,20 +53,15 @@ static void print_path(const char *prefix) {
 }
 
 int ctx_command_env(int argc, char **argv) {
-  if (argc > 1) {
-    fprintf(stderr, "ctxsan env: unexpected '%s'; use it as: eval \"$(ctxsan env)\"\n", argv[1]);
-    return 2;
-  }
+  if (argc > 1)
+    ctx_fail("unexpected '%s'; use env as: eval \"$(ctxsan env)\"", argv[1]);
   char *prefix = ctx_find_prefix();
-  int status = 2;
-  if (!prefix) {
-    fprintf(stderr, "ctxsan env: /proc/self/exe: %s\n", strerror(errno));
-  } else if (strchr(prefix, ':')) {
-    fprintf(stderr, "ctxsan env: %s: PATH cannot hold a folder with ':' in its name\n", prefix);
-  } else {
-    print_path(prefix);
-    status = 0;
-  }
+  if (!prefix)
+    ctx_fail("/proc/self/exe: %s", strerror(errno));
+  if (strchr(prefix, ':'))
+    ctx_fail("%s: PATH cannot hold a folder with ':' in its name", prefix);
+  print_path(prefix);
   free(prefix);
-  return status;
+  ctx_check_output(fflush(stdout) ? errno : 0);
+  return CTX_EXIT_DONE;
 }

@@ -33,14 +33,17 @@ __attribute__((format(printf, 1, 2))) static _Noreturn void fail(const char *for
 /* Expanding response files may have made the command longer than the kernel takes. */
 static void exec_with_response_file(char *const *command) {
   int descriptor = memfd_create("arguments", 0);
-  FILE *file = descriptor < 0 ? NULL : fdopen(dup(descriptor), "w");
+  FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
   if (!file)
     return;
   ctx_response_write(file, command + 1);
   char argument[32];
   snprintf(argument, sizeof argument, "@/proc/self/fd/%d", descriptor);
-  if (fclose(file) == 0)
+  if (fflush(file) == 0)
     execlp(command[0], command[0], argument, (char *)NULL);
+  int error = errno;
+  fclose(file);
+  errno = error;
 }
 
 static _Noreturn void become(char *const *command) {
