@@ -7,8 +7,8 @@
  *               else __ctxsan_enter(); tls.call = the frame's entry site
  *   call        tls.call = this site. Nothing is pushed, so longjmp has nothing to repair
  *   exit        tls.call = saved, or __ctxsan_leave() if saved has CTXSAN_CALL_NOTIFY
- *   tail call   an ordinary call if saved lacks CTXSAN_CALL_TAIL, else a jump. A chain of tail
- *               calls thus holds one stack frame, and that frame restores tls.call
+ *   tail call   a jump if saved's only flag is CTXSAN_CALL_TAIL, else an ordinary call. A chain of
+ *               tail calls thus holds one stack frame, and that frame restores tls.call
  *   access      if module.watching: count the segment and call module.hooks
  *   loop, entry tls.budget -= work; when it runs out, __ctxsan_tick() runs the sampling clock
  *
@@ -58,6 +58,7 @@ enum ctxsan_site_kind {
   CTXSAN_SITE_LOAD,
   CTXSAN_SITE_STORE,
   CTXSAN_SITE_UPDATE, /* Loads and then stores: a copy, or an atomic read-modify-write. */
+  CTXSAN_SITE_VARIABLE,
 };
 
 /* What the lanes of an access hold. */
@@ -73,7 +74,6 @@ enum ctxsan_lane {
 };
 
 enum ctxsan_site_flags {
-  CTXSAN_SITE_COUNTED = 1, /* Its hook adds up its bytes, which vary; `bytes` is then 0. */
   CTXSAN_SITE_VECTOR = 2,
   CTXSAN_SITE_VOLATILE = 4,
   CTXSAN_SITE_ATOMIC = 8,
@@ -82,13 +82,16 @@ enum ctxsan_site_flags {
   CTXSAN_SITE_CONSTANT = 64,  /* It stores a constant. */
   CTXSAN_SITE_ZERO = 128,     /* It stores zero. */
   CTXSAN_SITE_INDIRECT = 256,
+  CTXSAN_SITE_TAIL = 512,
 };
 
 struct ctxsan_site {
   uint32_t place, loop;
   uint32_t counter; /* The frame's counter that says how often it ran. */
   uint32_t callee;  /* The symbol called, or the name of a bulk operation. */
-  uint32_t bytes;   /* Of an access; for a call, of the variadic arguments on the stack. */
+  /* Of an access that has a hook of its own; the other hooks add up their bytes as they run.
+   * For a call, the bytes of the variadic arguments on the stack. */
+  uint32_t bytes;
   uint16_t flags;
   uint8_t kind;
   uint8_t lane : 4, lane_shift : 4; /* A lane is 1 << lane_shift bytes. */
@@ -145,7 +148,7 @@ struct ctxsan_global {
 struct ctxsan_frame {
   const struct ctxsan_function *key;
   uint32_t base;
-  uint32_t reserved;
+  uint32_t parent_site; /* The runtime's. */
 };
 
 /* A call word names a call in progress: the slot's address, the site's index and two flags. */
@@ -159,7 +162,7 @@ struct ctxsan_tls {
   uint64_t call;      /* 0 until the thread first enters instrumented code. */
   int64_t budget;     /* Work left until the next tick. */
   const void *target; /* Of the last indirect call. */
-  void *pairs;        /* The thread's pair table. */
+  void *pairs;        /* The thread's table of counts, and its mask. */
   uint64_t pair_mask;
 };
 
@@ -191,8 +194,8 @@ struct ctxsan_callee {
 
 /* A call that may leave instrumented code. It lives in the caller's stack frame. */
 struct ctxsan_call {
-  uint64_t state;  /* The runtime's, from before_call to after_call. */
-  uint64_t args[]; /* Integers sign-extended, pointers as they are, all else 0. */
+  uint64_t state[2]; /* The runtime's, from before_call to after_call. */
+  uint64_t args[];   /* Integers sign-extended, pointers as they are, all else 0. */
 };
 
 /* How `shape` describes a call: its argument count, and above it a bit for each pointer. */
@@ -229,8 +232,8 @@ struct ctxsan_hook_table {
   CTXSAN_HOOK void (*variable)(uintptr_t address, uint64_t size);
   CTXSAN_HOOK void (*escaping_variable)(uintptr_t address, uint64_t size, uint32_t handle);
   CTXSAN_HOOK void (*variadic)(const void *list, uint64_t saved);
-  /* Code that has no hooks may read the object at this address. */
-  CTXSAN_HOOK void (*escape)(uintptr_t address);
+  /* Code that has no hooks may read these bytes; or, if `size` is 0, the whole object. */
+  CTXSAN_HOOK void (*escape)(uintptr_t address, uint64_t size);
   /* `callee` is null for an indirect call. If this returns non-zero, after_call must follow. */
   CTXSAN_HOOK uint32_t (*before_call)(struct ctxsan_callee *callee, const void *target,
                                       struct ctxsan_call *call, uint64_t shape, uint32_t handle);
@@ -243,8 +246,8 @@ struct ctxsan_hook_table {
 struct ctxsan_module {
   uint64_t watching; /* 0 or 1, so that it can be added to a counter. */
   uint32_t mode;
-  void *const *chunks; /* The shadow that inlined hooks use; empty if they must call instead. */
-  double tolerance;
+  char *const *chunks; /* The shadow's table, for inlined hooks. */
+  uint64_t tolerance;  /* fp_tolerance, in units of 2^-64. */
   struct ctxsan_hook_table hooks;
 };
 

@@ -17,7 +17,8 @@ struct ctx_call {
   uint64_t pointers;    /* Bit i is set if argument i is a pointer. */
   uint64_t result;      /* After the call; as for an argument. */
   uint32_t handle;      /* The call's context. */
-  uint32_t ticket;      /* The core's. */
+  uint16_t ticket;      /* The core's. */
+  uint32_t target;      /* The core's. */
   uint64_t note;        /* The model's, from `before` to `after`. */
 };
 
@@ -34,6 +35,11 @@ struct ctx_model {
 
 /* The model of a libc function, or null. Called once for each callee of each unit. */
 const struct ctx_model *ctx_libc_model(const char *symbol);
+
+/* The model of a function that begins or ends objects, or null. Clears *is_needed_always if an
+ * interceptor sees the same events. */
+const struct ctx_model *ctx_allocator_model(const char *symbol, const void *address,
+                                            bool *is_needed_always);
 
 /* The callee loads these bytes, which hold now what it saw. They must be readable. */
 void ctx_call_load(const struct ctx_call *call, const void *from, size_t size);
@@ -54,6 +60,9 @@ void ctx_take_as_read(const void *begin, size_t size);
 void ctx_take_object_as_read(const void *inside);
 /* As for a callee with no model: each pointer argument's object, and the report names it. */
 void ctx_call_unknown(const struct ctx_model *model, const struct ctx_call *call);
+
+/* Whether this is the address of an instrumented function. Any address is harmless. */
+bool ctx_is_instrumented(const void *function);
 
 /* Copies from memory that may not be readable, such as a system call's argument. */
 bool ctx_peek(void *to, const void *from, size_t size);

@@ -1,0 +1,205 @@
+#include "AccessHooks.h"
+
+#include "Options.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
+
+using namespace llvm;
+
+namespace ctxsan {
+namespace {
+
+class Emitter {
+public:
+  Emitter(Frame &Own, Instruction *Before)
+      : Own(Own), RT(Own.runtime()), Layout(Before->getModule()->getDataLayout()), B(Before) {}
+
+  void count(uint32_t Counter, Value *Step = nullptr) {
+    Value *Address = Own.counter(B, Counter);
+    B.CreateStore(B.CreateAdd(B.CreateLoad(B.getInt64Ty(), Address), Step ? Step : B.getInt64(1)),
+                  Address);
+  }
+
+  void countIfWatching(uint32_t Counter) {
+    count(Counter, RT.loadModule(B, B.getInt64Ty(), offsetof(ctxsan_module, watching)));
+  }
+
+  void emit(const Event &E) {
+    switch (E.Kind) {
+    case Event::Load:
+    case Event::Store:
+      return access(E);
+    case Event::Copy:
+      return call(CTXSAN_HOOK_AT(copy), {word(E.Address), word(E.Data), word(E.Size), handle(E)});
+    case Event::Fill:
+      return call(CTXSAN_HOOK_AT(fill), {word(E.Address), word(E.Data), word(E.Size), handle(E)});
+    case Event::MaskedLoad:
+    case Event::MaskedStore:
+      return masked(E);
+    case Event::Atomic:
+      return call(CTXSAN_HOOK_AT(before_atomic), {word(E.Address), E.Size, oldValue(E)});
+    case Event::Variable:
+      return call(CTXSAN_HOOK_AT(variable), {word(E.Address), variableSize(E)});
+    case Event::EscapingVariable:
+      return call(CTXSAN_HOOK_AT(escaping_variable), {word(E.Address), variableSize(E), handle(E)});
+    case Event::Variadic:
+      return call(CTXSAN_HOOK_AT(variadic), {E.Address, Own.saved()});
+    case Event::Escape:
+      return call(CTXSAN_HOOK_AT(escape), {word(E.Address), E.Size ? word(E.Size) : B.getInt64(0)});
+    }
+  }
+
+  void finishAtomic(const Event &E) {
+    Value *Loaded = B.getInt32(CTXSAN_ATOMIC_LOADED);
+    Value *Did = isa<LoadInst>(E.I)    ? Loaded
+                 : isa<StoreInst>(E.I) ? B.getInt32(CTXSAN_ATOMIC_STORED)
+                                       : B.getInt32(CTXSAN_ATOMIC_LOADED | CTXSAN_ATOMIC_STORED);
+    if (isa<AtomicCmpXchgInst>(E.I))
+      Did = B.CreateSelect(B.CreateExtractValue(E.I, 1), Did, Loaded);
+    call(CTXSAN_HOOK_AT(after_atomic),
+         {word(E.Address), E.Size, handle(E), lane(E), oldValue(E), Did});
+  }
+
+  SmallVector<FastHook> Fast;
+
+private:
+  void call(size_t Hook, ArrayRef<Value *> Arguments) { RT.callHook(B, Hook, Arguments); }
+
+  Value *word(Value *V) {
+    if (auto *Global = dyn_cast<GlobalVariable>(V); Global && Global->isThreadLocal())
+      V = B.CreateThreadLocalAddress(V);
+    return V->getType()->isPointerTy() ? B.CreatePtrToInt(V, B.getInt64Ty())
+                                       : B.CreateZExtOrTrunc(V, B.getInt64Ty());
+  }
+
+  Value *handle(const Event &E) {
+    if (!Base)
+      Base = Own.base(B);
+    return B.CreateAdd(Base, B.getInt32(E.Site));
+  }
+
+  Value *lane(const Event &E) { return B.getInt32(laneOf(E.Type)); }
+  Value *oldValue(const Event &E) { return Own.scratch(Layout.getTypeStoreSize(E.Type)); }
+
+  Value *variableSize(const Event &E) {
+    return B.CreateMul(word(E.Size), B.getInt64(Layout.getTypeAllocSize(E.Type)));
+  }
+
+  // The bits of a value, as the type that its hook takes.
+  Value *bits(Value *V, Type *As) {
+    if (!hasHooks(CTXSAN_HOOKS_VALUES))
+      return PoisonValue::get(As);
+    if (V->getType()->isPtrOrPtrVectorTy())
+      V = B.CreatePtrToInt(V, Layout.getIntPtrType(V->getType()));
+    if (As->isVectorTy())
+      return B.CreateBitCast(V, As);
+    return B.CreateZExt(B.CreateBitCast(V, B.getIntNTy(Layout.getTypeSizeInBits(V->getType()))),
+                        As);
+  }
+
+  Value *spill(Value *V) {
+    Value *Scratch = Own.scratch(Layout.getTypeStoreSize(V->getType()));
+    B.CreateAlignedStore(V, Scratch, Align(1));
+    return Scratch;
+  }
+
+  void access(const Event &E) {
+    bool IsLoad = E.Kind == Event::Load;
+    auto CallFast = [&](size_t First, int Which, Type *Bits) {
+      size_t Hook = First + Which * sizeof(void *);
+      Fast.push_back(
+          {RT.callHook(B, Hook, {word(E.Address), bits(E.Data, Bits), handle(E)}), Hook});
+    };
+    if (int Scalar = E.Data ? scalarHook(E.Type, Layout) : -1; Scalar >= 0)
+      CallFast(IsLoad ? CTXSAN_HOOK_AT(load) : CTXSAN_HOOK_AT(store), Scalar, B.getInt64Ty());
+    else if (int Vector = E.Data ? vectorHook(E.Type, Layout) : -1; Vector >= 0)
+      CallFast(IsLoad ? CTXSAN_HOOK_AT(load_vector) : CTXSAN_HOOK_AT(store_vector), Vector,
+               FixedVectorType::get(B.getInt64Ty(), 2));
+    else if (IsLoad)
+      call(CTXSAN_HOOK_AT(load_range), {word(E.Address), E.Size, handle(E), lane(E)});
+    else
+      call(CTXSAN_HOOK_AT(store_range),
+           {word(E.Address), E.Size, handle(E), lane(E), spill(E.Data)});
+  }
+
+  // Packs the lanes that are on at the start of the scratch memory, as a compressing store does.
+  Value *compress(const Event &E, unsigned Count, uint64_t LaneSize) {
+    Value *Scratch = Own.scratch(Count * LaneSize), *Next = B.getInt64(0);
+    for (unsigned Lane = 0; Lane < Count; Lane++) {
+      B.CreateAlignedStore(B.CreateExtractElement(E.Data, Lane),
+                           B.CreateGEP(E.Type->getScalarType(), Scratch, Next), Align(1));
+      Next = B.CreateAdd(Next, word(B.CreateExtractElement(E.Mask, Lane)));
+    }
+    return Scratch;
+  }
+
+  void masked(const Event &E) {
+    Type *LaneType = E.Type->getScalarType();
+    uint64_t LaneSize = Layout.getTypeStoreSize(LaneType);
+    unsigned Count = cast<FixedVectorType>(E.Mask->getType())->getNumElements();
+    Value *None = Constant::getNullValue(B.getPtrTy());
+    bool IsLoad = E.Kind == Event::MaskedLoad;
+    auto Report = [&](Value *Address, Value *Mask, Value *Data) {
+      call(CTXSAN_HOOK_AT(masked),
+           {word(Address), word(Mask), handle(E), lane(E), Data, B.getInt32(LaneSize)});
+    };
+    if (auto *Addresses = dyn_cast<FixedVectorType>(E.Address->getType())) {
+      for (unsigned Lane = 0; Lane < Addresses->getNumElements(); Lane++)
+        Report(B.CreateExtractElement(E.Address, Lane), B.CreateExtractElement(E.Mask, Lane),
+               IsLoad ? None : spill(B.CreateExtractElement(E.Data, Lane)));
+      return;
+    }
+    Value *Mask = B.CreateBitCast(E.Mask, B.getIntNTy(Count));
+    Intrinsic::ID Which = cast<IntrinsicInst>(E.I)->getIntrinsicID();
+    if (Which == Intrinsic::masked_expandload || Which == Intrinsic::masked_compressstore) {
+      Value *Size =
+          B.CreateMul(word(B.CreateUnaryIntrinsic(Intrinsic::ctpop, Mask)), B.getInt64(LaneSize));
+      if (IsLoad)
+        return call(CTXSAN_HOOK_AT(load_range), {word(E.Address), Size, handle(E), lane(E)});
+      return call(CTXSAN_HOOK_AT(store_range),
+                  {word(E.Address), Size, handle(E), lane(E), compress(E, Count, LaneSize)});
+    }
+    Value *Data = IsLoad ? None : spill(E.Data);
+    for (unsigned First = 0; First < Count; First += 64)
+      Report(offsetBy(B, E.Address, First * LaneSize), First ? B.CreateLShr(Mask, First) : Mask,
+             IsLoad ? None : offsetBy(B, Data, First * LaneSize));
+  }
+
+  Frame &Own;
+  Runtime &RT;
+  const DataLayout &Layout;
+  BuilderAt B;
+  Value *Base = nullptr;
+};
+
+cl::opt<unsigned> GuardWeight("ctxsan-guard-weight", cl::init(15), cl::Hidden);
+
+Instruction *insertIfWatching(Value *Watching, Instruction *Before) {
+  return insertIf(Watching, Before,
+                  MDBuilder(Before->getContext()).createBranchWeights(4, 4 * GuardWeight + 1));
+}
+
+} // namespace
+
+SmallVector<FastHook> hookGroup(Frame &Own, const Group &G, bool Watched) {
+  if (!Watched && G.Members.empty() && G.Counter) {
+    Emitter(Own, G.Before).countIfWatching(*G.Counter);
+    return {};
+  }
+  Value *Watching = nullptr;
+  if (!Watched) {
+    BuilderAt B(G.Before);
+    Watching = Own.runtime().isWatching(B);
+  }
+  Emitter Hooks(Own, Watched ? G.Before : insertIfWatching(Watching, G.Before));
+  if (G.Counter)
+    Hooks.count(*G.Counter);
+  for (const Event &E : G.Members) {
+    Hooks.emit(E);
+    if (E.Kind == Event::Atomic)
+      Emitter(Own, insertIfWatching(Watching, E.I->getNextNode())).finishAtomic(E);
+  }
+  return Hooks.Fast;
+}
+
+} // namespace ctxsan

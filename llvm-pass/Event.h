@@ -1,0 +1,60 @@
+// Event.h: what an instruction does to memory, in the terms of the hooks.
+#ifndef CTXSAN_PASS_EVENT_H
+#define CTXSAN_PASS_EVENT_H
+
+#include "ctxsan/abi.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/IR/Instructions.h"
+
+namespace ctxsan {
+
+struct Event {
+  enum KindType : uint8_t {
+    Load,
+    Store,
+    Copy, // Data is the source.
+    Fill, // Data is the byte.
+    MaskedLoad,
+    MaskedStore,
+    Atomic,
+    Variable,
+    EscapingVariable,
+    Variadic,
+    Escape, // A null Size means the whole object.
+  };
+
+  KindType Kind;
+  llvm::Instruction *I;
+  llvm::Value *Address;        // For a gather or a scatter, a vector of addresses.
+  llvm::Value *Size = nullptr; // In bytes; for a variable, in elements.
+  llvm::Type *Type = nullptr;  // Of the value, or of a variable's elements.
+  llvm::Value *Data = nullptr; // The value, where there is one.
+  llvm::Value *Mask = nullptr;
+  uint32_t Site = 0;
+
+  bool hasSite() const { return Kind <= Atomic || Kind == EscapingVariable; }
+  // Its hook must see memory as the instruction finds it.
+  bool comesFirst() const {
+    return Kind == Store || Kind == Copy || Kind == Fill || Kind == MaskedStore || Kind == Escape ||
+           I->isTerminator();
+  }
+};
+
+using Events = llvm::SmallVector<Event, 2>;
+
+// A call's events are those of its by-value arguments, and not what the callee does.
+Events eventsOf(llvm::Instruction &I);
+// The variables that begin with the function.
+Events entryEvents(llvm::Function &F, llvm::Instruction &First);
+
+// Adds the events of x86's own vector loads and stores. Returns whether this was one.
+bool addTargetEvents(llvm::CallBase &Call, Events &Found);
+
+// The hook of its own that a value of this type has, or -1.
+int scalarHook(llvm::Type *Type, const llvm::DataLayout &Layout);
+int vectorHook(llvm::Type *Type, const llvm::DataLayout &Layout);
+ctxsan_lane laneOf(llvm::Type *Type);
+
+} // namespace ctxsan
+
+#endif

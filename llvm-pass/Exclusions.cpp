@@ -1,0 +1,95 @@
+#include "Exclusions.h"
+
+#include "Unit.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace ctxsan {
+
+static constexpr StringLiteral Remembered = "ctxsan.excluded";
+
+void Exclusions::remember(Module &M) {
+  for (const Function &F : M)
+    if (F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation) && F.getSubprogram())
+      M.getOrInsertNamedMetadata(Remembered)->addOperand(F.getSubprogram());
+}
+
+// Adds the functions of this unit that those in the set call, directly or not.
+static void addCallees(SetVector<Function *> &Set, function_ref<bool(const Function &)> Follow) {
+  for (size_t Next = 0; Next < Set.size(); Next++)
+    for (Instruction &I : instructions(*Set[Next]))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        if (Function *Callee = Call->getCalledFunction(); Callee && Follow(*Callee))
+          Set.insert(Callee);
+}
+
+static bool hasTooManyCalls(const Function &F) {
+  auto Calls = count_if(instructions(F), [](const Instruction &I) { return isa<CallBase>(I); });
+  return static_cast<uint64_t>(Calls) >= CTXSAN_MAX_SLOTS;
+}
+
+Exclusions::Exclusions(Module &M) : Ignored(M.getContext()) {
+  if (NamedMDNode *List = M.getNamedMetadata(Remembered)) {
+    for (const MDNode *Routine : List->operands())
+      Routines[cast<DISubprogram>(Routine)] = true;
+    List->eraseFromParent();
+  }
+  if (Ignored.hasSource(M.getSourceFileName()))
+    return;
+
+  // In a static executable, ifunc resolvers run before there is thread-local storage.
+  SetVector<Function *> Early;
+  for (GlobalIFunc &Indirect : M.ifuncs())
+    if (Function *Resolver = Indirect.getResolverFunction())
+      Early.insert(Resolver);
+  addCallees(Early, [](const Function &F) { return !F.isDeclaration(); });
+
+  for (Function &F : M) {
+    if (F.isDeclarationForLinker() || F.hasPrefixData() || F.hasFnAttribute(Attribute::Naked) ||
+        F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation) || Early.contains(&F) ||
+        F.getCallingConv() == CallingConv::X86_INTR || Ignored.hasFunction(F.getName()) ||
+        (F.getSubprogram() && excludes(F.getSubprogram())) || hasTooManyCalls(F))
+      continue;
+    Instrumented.insert(&F);
+  }
+}
+
+bool Exclusions::excludes(const DISubprogram *Routine) {
+  auto [Entry, IsNew] = Routines.try_emplace(Routine, false);
+  if (IsNew && !Ignored.empty())
+    Entry->second =
+        Ignored.hasFunction(symbolOf(*Routine)) || Ignored.hasSource(Routine->getFilename());
+  return Entry->second;
+}
+
+bool Exclusions::excludes(const Instruction &I) {
+  for (const DILocation *At = I.getDebugLoc(); At && At->getInlinedAt(); At = At->getInlinedAt())
+    if (excludes(At->getScope()->getSubprogram()))
+      return true;
+  return false;
+}
+
+ArrayRef<GlobalVariable *> Exclusions::globalsReadBy(Function &F) {
+  auto [Entry, IsNew] = Globals.try_emplace(&F);
+  if (!IsNew)
+    return Entry->second;
+  SetVector<Function *> Unseen;
+  Unseen.insert(&F);
+  addCallees(Unseen, [&](const Function &G) { return !G.isDeclaration() && !instruments(G); });
+  SetVector<GlobalVariable *> Found;
+  for (Function *G : Unseen)
+    for (Instruction &I : instructions(*G))
+      for (Use &Operand : I.operands()) {
+        bool IsOnlyWritten = isa<StoreInst>(I) && Operand.getOperandNo() == 1;
+        auto *Variable = dyn_cast<GlobalVariable>(Operand->stripInBoundsConstantOffsets());
+        if (Variable && !Variable->isConstant() && !IsOnlyWritten)
+          Found.insert(Variable);
+      }
+  return Entry->second = {Found.begin(), Found.end()};
+}
+
+} // namespace ctxsan

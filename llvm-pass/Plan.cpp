@@ -1,0 +1,292 @@
+#include "Plan.h"
+
+#include "Options.h"
+#include "TailCalls.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+
+namespace ctxsan {
+namespace {
+
+// Longer groups keep more addresses and values in registers.
+constexpr size_t LongestGroup = 6;
+
+// The bytes that a variadic call's unnamed arguments take on the stack.
+uint32_t stackedVariadicBytes(const CallBase &Call) {
+  const Module &M = *Call.getModule();
+  uint64_t Integers = Triple(M.getTargetTriple()).isX86() ? 6 : 8, Floats = 8, Bytes = 0;
+  for (unsigned Index = 0; Index < Call.arg_size(); Index++) {
+    bool ByValue = Call.isByValArgument(Index);
+    Type *Type = ByValue ? Call.getParamByValType(Index) : Call.getArgOperand(Index)->getType();
+    uint64_t Size = alignTo(M.getDataLayout().getTypeAllocSize(Type).getKnownMinValue(), 8);
+    bool IsFloat = Type->isFloatingPointTy() || Type->isVectorTy();
+    uint64_t &Left = IsFloat ? Floats : Integers, Needed = IsFloat ? 1 : Size / 8;
+    if (!ByValue && !Type->isX86_FP80Ty() && Left >= Needed)
+      Left -= Needed;
+    else if (Index >= Call.getFunctionType()->getNumParams())
+      Bytes = alignTo(Bytes, M.getDataLayout().getABITypeAlign(Type)) + Size;
+  }
+  return Bytes;
+}
+
+bool isInvariant(const Value *Address, const Loop &L) {
+  const auto *Offset = dyn_cast<GetElementPtrInst>(Address);
+  return L.isLoopInvariant(Address) || (Offset && L.hasLoopInvariantOperands(Offset));
+}
+
+class Planner {
+public:
+  Planner(Function &F, LoopInfo &Loops, const TargetLibraryInfo &Library, Unit &Described,
+          Exclusions &Excluded)
+      : F(F), Layout(F.getParent()->getDataLayout()), Loops(Loops), Library(Library),
+        Described(Described), Excluded(Excluded) {}
+
+  Plan run() {
+    Result.Sites.resize(1 + count_if(instructions(F), [&](Instruction &I) { return isCall(I); }));
+    Result.Sites[0].place = Described.entryPlace(F);
+    for (BasicBlock &Block : F)
+      planBlock(Block);
+    for (Loop *L : Loops.getLoopsInPreorder())
+      if (L->isInnermost() && !Noisy.contains(L))
+        Result.QuietLoops.push_back(L);
+    return std::move(Result);
+  }
+
+private:
+  bool isLibrary(const Function *Callee) const {
+    LibFunc Which;
+    return Callee && Library.getLibFunc(*Callee, Which);
+  }
+
+  // Pure library functions, such as floor, are left for the code generator to expand.
+  bool isCall(const Instruction &I) const {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call || Call->isInlineAsm() || I.hasMetadata(LLVMContext::MD_nosanitize))
+      return false;
+    const Function *Callee = Call->getCalledFunction();
+    return !Callee || !(Callee->isIntrinsic() || (Callee->isDeclaration() && isLibrary(Callee) &&
+                                                  Call->doesNotAccessMemory()));
+  }
+
+  void planBlock(BasicBlock &Block) {
+    Current = Loops.getLoopFor(&Block);
+    auto First = Block.getFirstNonPHIOrDbgOrAlloca();
+    if (First == Block.end())
+      return;
+    // Taken now, because describing a target's intrinsic adds instructions.
+    SmallVector<Instruction *> Body(make_pointer_range(make_range(First, Block.end())));
+    beginSegment(&*First);
+    if (Block.isEntryBlock() && hasHooks(CTXSAN_HOOKS_ACCESSES))
+      for (Event &Variable : entryEvents(F, *First))
+        add(Variable, &*First);
+
+    bool Returning = false;
+    for (Instruction *I : Body) {
+      if (!I->isDebugOrPseudoInst() && !I->isLifetimeStartOrEnd())
+        Instructions[Described.linePlace(*I)]++;
+      if (Returning)
+        continue;
+      bool IsCall = isCall(*I);
+      planEvents(*I, IsCall);
+      if (IsCall || I->isAtomic() || isa<CallBrInst, IndirectBrInst>(I) ||
+          (isa<CallInst>(I) && cast<CallInst>(I)->isInlineAsm()))
+        Noisy.insert(Current);
+      if (!IsCall)
+        continue;
+      Returning = planCall(cast<CallBase>(*I));
+      if (!Returning && !I->isTerminator()) {
+        endSegment();
+        beginSegment(I->getNextNode());
+      }
+    }
+    endSegment();
+  }
+
+  void planEvents(Instruction &I, bool IsCall) {
+    Events Found = eventsOf(I);
+    if (IsCall)
+      addUnseenGlobals(cast<CallBase>(I), Found);
+    bool IsExcluded = !Found.empty() && Excluded.excludes(I);
+    for (Event &E : Found) {
+      if (IsExcluded && !keepOnlyRead(E))
+        continue;
+      add(E, E.comesFirst() || IsCall || E.Kind == Event::Atomic ? &I : I.getNextNode());
+    }
+    // Another thread may change `watching` at a synchronising instruction.
+    if (IsCall || I.isAtomic() || any_of(Found, [&](const Event &E) { return endsGroup(E); }))
+      flush();
+  }
+
+  // The hooks of scalar loads are handed their values, so they can wait for company.
+  bool endsGroup(const Event &E) const {
+    bool RereadsMemory =
+        E.Kind == Event::Load && scalarHook(E.Type, Layout) < 0 && vectorHook(E.Type, Layout) < 0;
+    return !Optimize || E.comesFirst() || RereadsMemory || E.Kind == Event::MaskedLoad ||
+           Pending.size() >= LongestGroup;
+  }
+
+  void addUnseenGlobals(CallBase &Call, Events &Found) {
+    Function *Callee = Call.getCalledFunction();
+    if (Callee && !Callee->isDeclarationForLinker() && !Excluded.instruments(*Callee))
+      for (GlobalVariable *Variable : Excluded.globalsReadBy(*Callee))
+        Found.push_back({Event::Escape, &Call, Variable});
+  }
+
+  // Excluded code has no findings, but what it reads is still read.
+  static bool keepOnlyRead(Event &E) {
+    if (E.Kind == Event::Copy)
+      E = {Event::Escape, E.I, E.Data, E.Size};
+    else if (E.Kind == Event::Load || (E.Kind == Event::Atomic && !isa<StoreInst>(E.I)) ||
+             (E.Kind == Event::MaskedLoad && E.Address->getType()->isPointerTy()))
+      E = {Event::Escape, E.I, E.Address, E.Size};
+    return E.Kind > Event::Atomic || E.Kind == Event::MaskedLoad;
+  }
+
+  void add(Event E, Instruction *Before) {
+    if (E.hasSite()) {
+      E.Site = Result.Sites.size();
+      Result.Sites.push_back(describe(E));
+    }
+    if (!hasHooks(CTXSAN_HOOKS_ACCESSES))
+      return;
+    if (E.Kind == Event::Atomic) {
+      flush();
+      Result.Groups.push_back({Before, {E}, std::nullopt, Current});
+      return;
+    }
+    Pending.push_back(E);
+    PendingBefore = Before;
+  }
+
+  void flush() {
+    if (Pending.empty())
+      return;
+    if (Result.Groups.empty() || Result.Groups.back().Before != PendingBefore)
+      Result.Groups.push_back({PendingBefore, {}, std::nullopt, Current});
+    append_range(Result.Groups.back().Members, Pending);
+    Pending.clear();
+  }
+
+  void beginSegment(Instruction *First) {
+    SegmentStart = First;
+    FirstGroup = Result.Groups.size();
+  }
+
+  void endSegment() {
+    flush();
+    if (FirstGroup == Result.Groups.size())
+      Result.Groups.push_back({SegmentStart, {}, std::nullopt, Current});
+    uint32_t Counter = Result.CounterCount++;
+    Result.Groups[FirstGroup].Counter = Counter;
+    for (auto [Place, Count] : Instructions)
+      Result.Work.push_back({Place, Described.loop(Current), Counter, Count});
+    Instructions.clear();
+  }
+
+  ctxsan_site siteAt(const Instruction &I, ctxsan_site_kind Kind) {
+    ctxsan_site Site{};
+    Site.place = Described.place(I);
+    Site.loop = Described.loop(Current);
+    Site.counter = Result.CounterCount;
+    Site.kind = Kind;
+    return Site;
+  }
+
+  static ctxsan_site_kind kindOf(const Event &E) {
+    switch (E.Kind) {
+    case Event::Load:
+    case Event::MaskedLoad:
+      return CTXSAN_SITE_LOAD;
+    case Event::Copy:
+      return CTXSAN_SITE_UPDATE;
+    case Event::Atomic:
+      return isa<LoadInst>(E.I)    ? CTXSAN_SITE_LOAD
+             : isa<StoreInst>(E.I) ? CTXSAN_SITE_STORE
+                                   : CTXSAN_SITE_UPDATE;
+    case Event::EscapingVariable:
+      return CTXSAN_SITE_VARIABLE;
+    default:
+      return CTXSAN_SITE_STORE;
+    }
+  }
+
+  ctxsan_site describe(const Event &E) {
+    ctxsan_site Site = siteAt(*E.I, kindOf(E));
+    if (Site.kind == CTXSAN_SITE_VARIABLE)
+      return Site;
+    if (E.Kind == Event::Copy || E.Kind == Event::Fill)
+      Site.callee = Described.string(E.Kind == Event::Fill ? "memset" : "memcpy");
+    if ((E.Kind == Event::Load || E.Kind == Event::Store) && E.Data &&
+        (scalarHook(E.Type, Layout) >= 0 || vectorHook(E.Type, Layout) >= 0))
+      Site.bytes = Layout.getTypeStoreSize(E.Type);
+    Site.lane = laneOf(E.Type);
+    if (Site.lane != CTXSAN_LANE_BYTES)
+      Site.lane_shift =
+          std::min(Log2_64_Ceil(Layout.getTypeStoreSize(E.Type->getScalarType())), 6u);
+
+    const Value *Source = E.Kind == Event::Copy ? E.Data : E.Address;
+    const auto *Global = dyn_cast<GlobalVariable>(getUnderlyingObject(Source));
+    const auto *Stored = Site.kind == CTXSAN_SITE_STORE ? dyn_cast<Constant>(E.Data) : nullptr;
+    bool Loads = Site.kind != CTXSAN_SITE_STORE;
+    auto Flag = [&](ctxsan_site_flags Which, bool Holds) { Site.flags |= Holds ? Which : 0; };
+    Flag(CTXSAN_SITE_VECTOR, E.Type && E.Type->isVectorTy());
+    Flag(CTXSAN_SITE_VOLATILE, E.I->isVolatile());
+    Flag(CTXSAN_SITE_ATOMIC, E.Kind == Event::Atomic);
+    Flag(CTXSAN_SITE_INVARIANT, Loads && Current && isInvariant(Source, *Current));
+    Flag(CTXSAN_SITE_READ_ONLY, Loads && Global && Global->isConstant());
+    Flag(CTXSAN_SITE_CONSTANT, Stored);
+    Flag(CTXSAN_SITE_ZERO, Stored && Stored->isNullValue());
+    return Site;
+  }
+
+  // Returns whether this is a tail call.
+  bool planCall(CallBase &Call) {
+    ctxsan_site Site = siteAt(Call, CTXSAN_SITE_CALL);
+    const auto *Target = dyn_cast<GlobalValue>(Call.getCalledOperand());
+    const auto *Callee = Target ? dyn_cast_or_null<Function>(Target->getAliaseeObject()) : nullptr;
+    if (Target)
+      Site.callee = Described.string(symbolOf(Callee ? *Callee : *Target));
+    else
+      Site.flags |= CTXSAN_SITE_INDIRECT;
+    if (Call.getFunctionType()->isVarArg())
+      Site.bytes = stackedVariadicBytes(Call);
+    bool IsTail = isTailCall(Call);
+    Site.flags |= IsTail ? CTXSAN_SITE_TAIL : 0;
+    // The linker may pick another unit's copy of an inline or weak function.
+    bool IsOurs = Callee && Excluded.instruments(*Callee) && Target->isDSOLocal() &&
+                  Target->isStrongDefinitionForLinker() && !isLibrary(Callee);
+    uint32_t Index = Result.slotCount();
+    Result.Sites[Index] = Site;
+    Result.Calls.push_back({&Call, Index, IsTail, !IsOurs && hasHooks(CTXSAN_HOOKS_ACCESSES)});
+    return IsTail;
+  }
+
+  Function &F;
+  const DataLayout &Layout;
+  LoopInfo &Loops;
+  const TargetLibraryInfo &Library;
+  Unit &Described;
+  Exclusions &Excluded;
+
+  Plan Result;
+  SmallPtrSet<const Loop *, 8> Noisy;
+  const Loop *Current = nullptr;
+  Instruction *SegmentStart = nullptr, *PendingBefore = nullptr;
+  size_t FirstGroup = 0;
+  SmallVector<Event> Pending;
+  SmallMapVector<uint32_t, uint32_t, 8> Instructions; // Of the segment, by line.
+};
+
+} // namespace
+
+Plan makePlan(Function &F, LoopInfo &Loops, const TargetLibraryInfo &Library, Unit &Described,
+              Exclusions &Excluded) {
+  return Planner(F, Loops, Library, Described, Excluded).run();
+}
+
+} // namespace ctxsan

@@ -1,0 +1,133 @@
+// Plugin.cpp: the pass that finds a unit's sites, describes them and inserts the hooks of abi.h.
+// It runs last in the pipeline, so it sees the program as optimised. It knows no analysis.
+#include "AccessHooks.h"
+#include "CallHooks.h"
+#include "Clock.h"
+#include "Options.h"
+#include "Registration.h"
+#include "TailCalls.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Coroutines/CoroCleanup.h"
+#include "llvm/Transforms/Coroutines/CoroConditionalWrapper.h"
+#include "llvm/Transforms/Coroutines/CoroSplit.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+#if LLVM_VERSION_MAJOR >= 22
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
+
+using namespace llvm;
+
+namespace ctxsan {
+namespace {
+
+// The entry hook goes after these, and one that it split from the entry block would be dynamic.
+void gatherFixedVariables(Function &F) {
+  BasicBlock &Entry = F.getEntryBlock();
+  auto First = Entry.getFirstNonPHIOrDbgOrAlloca();
+  for (Instruction &I : make_early_inc_range(make_range(First, Entry.end())))
+    if (auto *Alloca = dyn_cast<AllocaInst>(&I); Alloca && Alloca->isStaticAlloca())
+      Alloca->moveBefore(Entry, Entry.begin());
+}
+
+void instrument(Function &F, const TargetLibraryInfo &Library, Runtime &RT, Unit &Described,
+                Exclusions &Excluded) {
+  EliminateUnreachableBlocks(F);
+  gatherFixedVariables(F);
+  exposeTailCalls(F);
+  DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
+  Plan P = makePlan(F, Loops, Library, Described, Excluded);
+  Constant *Key = Described.addFunction(F, P.Sites, P.slotCount(), P.Work, P.CounterCount);
+
+  SmallVector<Loop *> Split;
+  if (Optimize && !F.hasOptNone())
+    copy_if(P.QuietLoops, std::back_inserter(Split),
+            [&](Loop *L) { return prepareToSplit(*L, Dominators, Loops); });
+  for (Loop *L : Split)
+    formLCSSA(*L, Dominators, &Loops, nullptr);
+  SmallVector<Tick> Ticks = findTicks(F, Loops, Split, !P.Calls.empty());
+
+  Frame Own(F, RT, Key, P.slotCount());
+  for (Loop *L : Split)
+    splitLoop(RT, *L);
+  for (const Tick &T : Ticks)
+    insertTick(RT, T);
+  // Backwards, so that each split of a block moves only a few instructions.
+  SmallPtrSet<const Loop *, 8> Watched(Split.begin(), Split.end());
+  for (const Group &G : reverse(P.Groups))
+    hookGroup(Own, G, Watched.contains(G.Loop));
+  hookCallsAndReturns(F, Own, P.Calls);
+
+  for (Attribute::AttrKind Lost : {Attribute::Memory, Attribute::Speculatable, Attribute::NoSync})
+    F.removeFnAttr(Lost);
+}
+
+struct InstrumentPass : PassInfoMixin<InstrumentPass> {
+  explicit InstrumentPass(bool Optimized) : Optimized(Optimized) {}
+  static bool isRequired() { return true; }
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Manager) const {
+    constexpr StringLiteral Done = "ctxsan.instrumented";
+    if (M.getModuleFlag(Done))
+      return PreservedAnalyses::all();
+    M.addModuleFlag(Module::Max, Done, 1);
+
+    Exclusions Excluded(M);
+    SmallVector<GlobalObject *> Globals = globalsToDescribe(M);
+    Runtime RT(M);
+    Unit Described(M, (Optimized ? 0 : CTXSAN_UNIT_UNOPTIMIZED) | (ForLto ? CTXSAN_UNIT_LTO : 0));
+    auto &Functions = Manager.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    for (Function *F : to_vector(make_pointer_range(M)))
+      if (Excluded.instruments(*F))
+        instrument(*F, Functions.getResult<TargetLibraryAnalysis>(*F), RT, Described, Excluded);
+    Described.finish();
+    addRegistration(M, RT, Globals);
+    return PreservedAnalyses::none();
+  }
+
+  bool Optimized;
+};
+
+struct RememberPass : PassInfoMixin<RememberPass> {
+  static bool isRequired() { return true; }
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Manager*/) {
+    Exclusions::remember(M);
+    return PreservedAnalyses::all();
+  }
+};
+
+// ThinLTO would split coroutines only at link time, when their hooks could not follow.
+CoroConditionalWrapper splitCoroutines() {
+  ModulePassManager Passes;
+  Passes.addPass(createModuleToPostOrderCGSCCPassAdaptor(CoroSplitPass(true)));
+  Passes.addPass(CoroCleanupPass());
+  return {std::move(Passes)};
+}
+
+void registerPasses(PassBuilder &Pipeline) {
+  Pipeline.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(RememberPass()); });
+  Pipeline.registerOptimizerLastEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level, auto... /*Phase*/) {
+        if (ForLto)
+          Passes.addPass(splitCoroutines());
+        Passes.addPass(InstrumentPass(Level != OptimizationLevel::O0));
+      });
+  Pipeline.registerPipelineParsingCallback([](StringRef Name, ModulePassManager &Passes, auto) {
+    if (Name == "ctxsan")
+      Passes.addPass(InstrumentPass(true));
+    return Name == "ctxsan";
+  });
+}
+
+} // namespace
+} // namespace ctxsan
+
+extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "ctxsan", LLVM_VERSION_STRING, ctxsan::registerPasses};
+}

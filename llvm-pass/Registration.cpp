@@ -1,0 +1,114 @@
+#include "Registration.h"
+
+#include "Options.h"
+#include "Unit.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace ctxsan {
+
+// Some definition that takes this function's address.
+static GlobalObject *addressTaker(Value &Used) {
+  for (Use &U : Used.uses()) {
+    User *Taker = U.getUser();
+    auto *Call = dyn_cast<CallBase>(Taker);
+    if (auto *I = dyn_cast<Instruction>(Taker); I && !(Call && Call->isCallee(&U)))
+      Taker = I->getFunction();
+    else if (isa<ConstantAggregate>(Taker))
+      Taker = addressTaker(*Taker);
+    else if (!isa<GlobalVariable>(Taker))
+      continue;
+    auto *Definition = cast_or_null<GlobalObject>(Taker);
+    if (Definition && !Definition->isDeclarationForLinker() && !Definition->hasAppendingLinkage())
+      return Definition;
+  }
+  return nullptr;
+}
+
+SmallVector<GlobalObject *> globalsToDescribe(Module &M) {
+  SmallVector<GlobalObject *> Found;
+  for (GlobalVariable &Variable : M.globals()) {
+    bool IsLiteral = Variable.isConstant() && Variable.hasPrivateLinkage();
+    if (!Variable.isDeclarationForLinker() && !Variable.isThreadLocal() && !IsLiteral &&
+        Variable.getAddressSpace() == 0 && !Variable.getName().starts_with("llvm.") &&
+        !Variable.getName().starts_with("__prof") && !Variable.hasCommonLinkage() &&
+        !(Variable.hasSection() && Variable.isConstant()) &&
+        M.getDataLayout().getTypeAllocSize(Variable.getValueType()) != 0)
+      Found.push_back(&Variable);
+  }
+  for (Function &F : M)
+    if (F.isDeclaration() && !F.isIntrinsic() && addressTaker(F))
+      Found.push_back(&F);
+  return Found;
+}
+
+// The name that the source gives it, where the symbol is "function.name" or mangled.
+static std::string nameOf(const GlobalVariable &Variable) {
+  SmallVector<DIGlobalVariableExpression *, 1> Described;
+  Variable.getDebugInfo(Described);
+  if (!Described.empty() && !Variable.getName().starts_with("_Z"))
+    return Described.front()->getVariable()->getName().str();
+  return demangle(symbolOf(Variable));
+}
+
+// The linker keeps a record only if it keeps the definition that the record is tied to.
+static GlobalVariable *describe(Module &M, Runtime &RT, GlobalObject &Global) {
+  auto *Variable = dyn_cast<GlobalVariable>(&Global);
+  GlobalObject *Anchor = Variable ? Variable : addressTaker(Global);
+  Builder B(M.getContext());
+  uint64_t Size = Variable ? M.getDataLayout().getTypeAllocSize(Variable->getValueType()) : 0;
+  Constant *Fields = ConstantStruct::getAnon(
+      {&Global, B.getInt64(Size), RT.string(Variable ? nameOf(*Variable) : symbolOf(Global))});
+  auto *Record = new GlobalVariable(M, Fields->getType(), false, GlobalValue::PrivateLinkage,
+                                    Fields, "__ctxsan_global");
+  Record->setSection(CTXSAN_GLOBALS_SECTION);
+  Record->setAlignment(Align(alignof(ctxsan_global)));
+  Record->setComdat(Anchor->getComdat());
+  Record->setMetadata(LLVMContext::MD_associated,
+                      MDNode::get(M.getContext(), ValueAsMetadata::get(Anchor)));
+  return Record;
+}
+
+static Constant *sectionBound(Module &M, StringRef Name) {
+  auto *Bound = new GlobalVariable(M, Type::getInt8Ty(M.getContext()), false,
+                                   GlobalValue::ExternalWeakLinkage, nullptr, Name);
+  Bound->setVisibility(GlobalValue::HiddenVisibility);
+  return Bound;
+}
+
+static Function *makeCaller(Module &M, StringRef Callee, Value *Argument) {
+  Builder B(M.getContext());
+  Function *Caller =
+      Function::createWithDefaultAttr(FunctionType::get(B.getVoidTy(), false),
+                                      GlobalValue::InternalLinkage, 0, Callee + ".unit", &M);
+  Caller->setDoesNotThrow();
+  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Caller));
+  B.CreateCall(M.getOrInsertFunction(Callee, B.getVoidTy(), B.getPtrTy()), Argument);
+  B.CreateRetVoid();
+  return Caller;
+}
+
+void addRegistration(Module &M, Runtime &RT, ArrayRef<GlobalObject *> Globals) {
+  SmallVector<GlobalValue *> Records;
+  for (GlobalObject *Global : Globals)
+    if (isa<GlobalVariable>(Global) || addressTaker(*Global))
+      Records.push_back(describe(M, RT, *Global));
+  appendToCompilerUsed(M, Records);
+
+  Builder B(M.getContext());
+  static_assert(sizeof(ctxsan_registration) == 7 * sizeof(void *));
+  Constant *Fields = ConstantStruct::getAnon(
+      {B.getInt32(CTXSAN_ABI_VERSION), RT.string(M.getSourceFileName()), B.getInt32(Hooks),
+       RT.string(Analyses), RT.module(), sectionBound(M, "__start_" CTXSAN_GLOBALS_SECTION),
+       sectionBound(M, "__stop_" CTXSAN_GLOBALS_SECTION)});
+  auto *Registration = new GlobalVariable(M, Fields->getType(), true, GlobalValue::PrivateLinkage,
+                                          Fields, "__ctxsan_registration");
+  // Before the program's constructors, and after its destructors.
+  constexpr int Priority = 1;
+  appendToGlobalCtors(M, makeCaller(M, "__ctxsan_register", Registration), Priority);
+  appendToGlobalDtors(M, makeCaller(M, "__ctxsan_unregister", RT.module()), Priority);
+}
+
+} // namespace ctxsan

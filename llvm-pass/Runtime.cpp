@@ -1,0 +1,100 @@
+#include "Runtime.h"
+
+#include "Unit.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace ctxsan {
+
+Runtime::Runtime(Module &M) : M(M) {
+  auto Bytes = [&](size_t Size) { return ArrayType::get(Type::getInt8Ty(M.getContext()), Size); };
+  Type *StateType = Bytes(sizeof(ctxsan_module));
+  ModuleState = new GlobalVariable(M, StateType, false, GlobalValue::LinkOnceODRLinkage,
+                                   Constant::getNullValue(StateType), "__ctxsan_module");
+  ModuleState->setVisibility(GlobalValue::HiddenVisibility);
+  ModuleState->setComdat(M.getOrInsertComdat(ModuleState->getName()));
+  ModuleState->setAlignment(Align(64)); // Every thread reads it: keep written data off its lines.
+  Tls = new GlobalVariable(M, Bytes(sizeof(ctxsan_tls)), false, GlobalValue::ExternalLinkage,
+                           nullptr, "__ctxsan_tls", nullptr, GlobalValue::InitialExecTLSModel);
+  Tls->setAlignment(Align(alignof(ctxsan_tls)));
+}
+
+// These loads and stores are volatile because signal handlers and other threads take part.
+Value *Runtime::loadModule(Builder &B, Type *Type, size_t Offset) const {
+  return B.CreateLoad(Type, offsetBy(B, ModuleState, Offset), true);
+}
+
+Value *Runtime::isWatching(Builder &B) const {
+  return B.CreateIsNotNull(loadModule(B, B.getInt8Ty(), offsetof(ctxsan_module, watching)));
+}
+
+Value *Runtime::loadTls(Builder &B, size_t Offset) const {
+  return B.CreateLoad(B.getInt64Ty(), offsetBy(B, B.CreateThreadLocalAddress(Tls), Offset), true);
+}
+
+void Runtime::storeTls(Builder &B, size_t Offset, Value *Value) const {
+  B.CreateStore(Value, offsetBy(B, B.CreateThreadLocalAddress(Tls), Offset), true);
+}
+
+static FunctionType *signature(Builder &B, ArrayRef<Value *> Arguments, Type *Result) {
+  SmallVector<Type *> Types;
+  for (const Value *Argument : Arguments)
+    Types.push_back(Argument->getType());
+  return FunctionType::get(Result ? Result : B.getVoidTy(), Types, false);
+}
+
+static CallInst *asHook(CallInst *Call) {
+  Call->setCallingConv(CallingConv::PreserveMost);
+  Call->setDoesNotThrow();
+  return Call;
+}
+
+CallInst *Runtime::callHook(Builder &B, size_t Offset, ArrayRef<Value *> Arguments,
+                            Type *Result) const {
+  Value *Hook = B.CreateLoad(B.getPtrTy(), offsetBy(B, ModuleState, Offset));
+  return asHook(B.CreateCall(signature(B, Arguments, Result), Hook, Arguments));
+}
+
+CallInst *Runtime::callRuntime(Builder &B, StringRef Name, ArrayRef<Value *> Arguments,
+                               Type *Result) const {
+  FunctionCallee Callee = M.getOrInsertFunction(Name, signature(B, Arguments, Result));
+  auto *Declared = cast<Function>(Callee.getCallee());
+  Declared->setCallingConv(CallingConv::PreserveMost);
+  Declared->addFnAttr(Attribute::NonLazyBind); // The lazy binder would clobber registers.
+  return asHook(B.CreateCall(Callee, Arguments));
+}
+
+Constant *Runtime::string(StringRef Text) const {
+  return Builder(M.getContext()).CreateGlobalString(Text, "__ctxsan_string", 0, &M);
+}
+
+GlobalVariable *Runtime::callee(GlobalValue &Target) {
+  GlobalVariable *&Record = Callees[&Target];
+  if (Record)
+    return Record;
+  Builder B(M.getContext());
+  static_assert(offsetof(ctxsan_callee, mask) == 3 * sizeof(void *));
+  Constant *Fields = ConstantStruct::getAnon(
+      {&Target, string(symbolOf(Target)), Constant::getNullValue(B.getPtrTy()),
+       B.getInt32(CTXSAN_MODE_WATCHING | CTXSAN_MODE_ALWAYS)});
+  Record = new GlobalVariable(M, Fields->getType(), false, GlobalValue::PrivateLinkage, Fields,
+                              "__ctxsan_callee");
+  // A section each, so that --gc-sections still drops the references of unused functions.
+  Record->setSection((".data.ctxsan." + Twine(Callees.size())).str());
+  return Record;
+}
+
+BuilderAt::BuilderAt(Instruction *I) : Builder(I) {
+  if (DISubprogram *Routine = I->getFunction()->getSubprogram(); Routine && !I->getDebugLoc())
+    SetCurrentDebugLocation(DILocation::get(I->getContext(), 0, 0, Routine));
+}
+
+MDNode *rarely(LLVMContext &Context) { return MDBuilder(Context).createBranchWeights(1, 1 << 12); }
+
+Instruction *insertIf(Value *Condition, Instruction *I, MDNode *Weights) {
+  return SplitBlockAndInsertIfThen(Condition, I->getIterator(), false, Weights);
+}
+
+} // namespace ctxsan

@@ -1,0 +1,61 @@
+// Runtime.h: the runtime's side of abi.h, as values in a module's IR.
+#ifndef CTXSAN_PASS_RUNTIME_H
+#define CTXSAN_PASS_RUNTIME_H
+
+#include "ctxsan/abi.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+
+#include <cstddef>
+
+// Where a hook's address is in struct ctxsan_module.
+#define CTXSAN_HOOK_AT(name) offsetof(ctxsan_module, hooks.name)
+
+namespace ctxsan {
+
+using Builder = llvm::IRBuilder<>;
+
+class Runtime {
+public:
+  explicit Runtime(llvm::Module &M);
+
+  llvm::GlobalVariable *module() const { return ModuleState; }
+  llvm::Value *loadModule(Builder &B, llvm::Type *Type, size_t Offset) const;
+  llvm::Value *isWatching(Builder &B) const;
+
+  llvm::Value *loadTls(Builder &B, size_t Offset) const;
+  void storeTls(Builder &B, size_t Offset, llvm::Value *Value) const;
+
+  llvm::CallInst *callHook(Builder &B, size_t Offset, llvm::ArrayRef<llvm::Value *> Arguments,
+                           llvm::Type *Result = nullptr) const;
+  llvm::CallInst *callRuntime(Builder &B, llvm::StringRef Name,
+                              llvm::ArrayRef<llvm::Value *> Arguments,
+                              llvm::Type *Result = nullptr) const;
+
+  // The struct ctxsan_callee for calls to this symbol.
+  llvm::GlobalVariable *callee(llvm::GlobalValue &Target);
+  llvm::Constant *string(llvm::StringRef Text) const;
+
+private:
+  llvm::Module &M;
+  llvm::GlobalVariable *ModuleState, *Tls;
+  llvm::DenseMap<llvm::GlobalValue *, llvm::GlobalVariable *> Callees;
+};
+
+// A builder for code that goes before `I`, on its source line.
+struct BuilderAt : Builder {
+  explicit BuilderAt(llvm::Instruction *I);
+};
+
+inline llvm::Value *offsetBy(Builder &B, llvm::Value *Base, uint64_t Offset) {
+  return Offset ? B.CreateConstGEP1_64(B.getInt8Ty(), Base, Offset) : Base;
+}
+
+llvm::MDNode *rarely(llvm::LLVMContext &Context);
+
+// Splits the block before `I`, and returns the end of a block that runs only if `Condition` holds.
+llvm::Instruction *insertIf(llvm::Value *Condition, llvm::Instruction *I, llvm::MDNode *Weights);
+
+} // namespace ctxsan
+
+#endif

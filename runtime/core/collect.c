@@ -1,0 +1,266 @@
+/* collect.c: turns the threads' counters and tables into the rows of the built-in analyses. */
+#include "core/callee.h"
+#include "core/lock.h"
+#include "core/losses.h"
+#include "core/options.h"
+#include "core/paths.h"
+#include "core/shadow.h"
+#include "core/watch.h"
+#include "platform/symbolize.h"
+
+enum { BYTES, WASTED, OTHER }; /* The metrics of each default analysis. */
+enum { CALLS, INSTRUCTIONS, LOADS, STORES };
+enum { MOST_METRICS = 4 };
+
+static const struct description {
+  const char *help;
+  uint32_t flags;
+  struct {
+    const char *name, *unit, *help;
+  } metrics[MOST_METRICS];
+} descriptions[] = {
+    [CTX_ANALYSIS_dead_store] = {"Stores that nothing reads.",
+                                 CTX_ANALYSIS_BLAMES_EARLIER,
+                                 {{"bytes", "bytes", "All bytes stored."},
+                                  {"wasted", "bytes", "Stored again with no read between."},
+                                  {"unread", "bytes", "Freed before any read."}}},
+    [CTX_ANALYSIS_silent_store] = {"Stores of the value that memory already holds.",
+                                   0,
+                                   {{"bytes", "bytes", "All bytes stored."},
+                                    {"wasted", "bytes", "Stored with the value that they had."},
+                                    {"approx", "bytes", "Changed by less than fp_tolerance."}}},
+    [CTX_ANALYSIS_redundant_load] = {"Loads of the value that the last load saw.",
+                                     0,
+                                     {{"bytes", "bytes", "All bytes loaded."},
+                                      {"wasted", "bytes", "Loaded again with the same value."},
+                                      {"approx", "bytes", "Changed by less than fp_tolerance."}}},
+    [CTX_ANALYSIS_calls] = {"Where the program runs.",
+                            0,
+                            {{"calls", "calls", "Entries to the function."},
+                             {"instructions", "instructions", "IR instructions run."},
+                             {"loads", "accesses", "Instructions that load."},
+                             {"stores", "accesses", "Instructions that store."}}},
+};
+
+static const char *const names[] = {
+#define CTXSAN_ANALYSIS(identifier, name, ...) name,
+#include "ctxsan/analyses.def"
+};
+enum { ANALYSIS_COUNT = sizeof names / sizeof *names };
+
+struct collector {
+  struct ctx_builder builder;
+  struct ctx_paths paths;
+  uint32_t analyses[ANALYSIS_COUNT]; /* Their indexes in the profile. */
+  uint32_t thread;
+  struct ctx_map unknown_calls; /* By the callee's symbol, or its number as a target. */
+};
+
+static void describe(struct collector *collector, unsigned analysis) {
+  struct ctx_builder *builder = &collector->builder;
+  const struct description *description = &descriptions[analysis];
+  collector->analyses[analysis] =
+      ctx_builder_analysis(builder, names[analysis], description->help, description->flags);
+  for (unsigned i = 0; i < MOST_METRICS && description->metrics[i].name; i++)
+    ctx_builder_metric(
+        builder, collector->analyses[analysis],
+        (struct ctx_profile_metric){
+            .name = ctx_builder_string(builder, description->metrics[i].name),
+            .unit = ctx_builder_string(builder, description->metrics[i].unit),
+            .help = ctx_builder_string(builder, description->metrics[i].help),
+            .flags = i == BYTES && analysis != CTX_ANALYSIS_calls ? CTX_METRIC_BASE : 0});
+}
+
+static void add_row(struct collector *collector, enum ctx_analysis analysis, unsigned metric,
+                    struct ctx_profile_row row, uint64_t count) {
+  row.thread = collector->thread;
+  ctx_builder_count(&collector->builder, collector->analyses[analysis], row, metric,
+                    count * ctx_options.sample);
+}
+
+/* Makes contexts only for the analyses that run. */
+static void add(struct collector *collector, enum ctx_analysis analysis, unsigned metric,
+                uint32_t handle, uint32_t earlier, uint64_t count) {
+  if (!ctx_runs(analysis) || !count)
+    return;
+  struct ctx_profile_row row = {.context = ctx_paths_site(&collector->paths, handle)};
+  row.earlier = earlier ? ctx_paths_site(&collector->paths, earlier) : 0;
+  add_row(collector, analysis, metric, row, count);
+}
+
+static void add_unknown_call(struct collector *collector, uint32_t handle, uint32_t target,
+                             uint64_t count) {
+  const struct ctx_frame *frame = ctx_frame_of(handle);
+  uint64_t key = target;
+  if (!target && frame && frame->function)
+    key = (uintptr_t)ctx_unit_string(
+        ctx_unit_of(frame->function),
+        ctx_sites_of(frame->function)[handle - frame->shared.base].callee);
+  if (key)
+    *ctx_map_at(collector->builder.arena, &collector->unknown_calls, key) += count;
+}
+
+static void add_entry(struct collector *collector, struct ctx_entry entry) {
+  uint32_t handle = ctx_key_handle(entry.key), earlier = ctx_key_earlier(entry.key);
+  unsigned outcome = ctx_key_outcome(entry.key);
+#define ADD(analysis, metric)                                                                      \
+  add(collector, CTX_ANALYSIS_##analysis, metric, handle, earlier, entry.value)
+  switch (outcome) {
+  case CTX_UNREAD:
+    ADD(dead_store, OTHER);
+    break;
+  case CTX_REDUNDANT:
+    ADD(redundant_load, WASTED);
+    break;
+  case CTX_NEARLY_REDUNDANT:
+    ADD(redundant_load, OTHER);
+    break;
+  case CTX_STORED:
+    ADD(dead_store, BYTES);
+    ADD(silent_store, BYTES);
+    break;
+  case CTX_LOADED:
+    ADD(redundant_load, BYTES);
+    break;
+  case CTX_UNKNOWN_CALL:
+    add_unknown_call(collector, handle, earlier, entry.value);
+    break;
+  default:
+    if (outcome & CTX_DEAD)
+      ADD(dead_store, WASTED);
+    if (outcome & (CTX_SILENT | CTX_NEARLY_SILENT))
+      ADD(silent_store, outcome & CTX_SILENT ? WASTED : OTHER);
+  }
+}
+
+static void add_entries(struct collector *collector, const struct ctx_entry *entries,
+                        uint64_t count) {
+  for (uint64_t i = 0; i < count; i++)
+    if (entries[i].key && entries[i].value)
+      add_entry(collector, entries[i]);
+}
+
+static void add_sites(struct collector *collector, const struct ctx_frame *frame,
+                      const uint64_t *counters) {
+  const struct ctxsan_site *sites = ctx_sites_of(frame->function);
+  add(collector, CTX_ANALYSIS_calls, CALLS, frame->shared.base, 0, counters[sites[0].counter]);
+  for (uint32_t i = frame->function->slot_count; i < frame->function->site_count; i++) {
+    uint32_t handle = frame->shared.base + i;
+    uint64_t runs = counters[sites[i].counter];
+    bool loads = sites[i].kind == CTXSAN_SITE_LOAD || sites[i].kind == CTXSAN_SITE_UPDATE;
+    bool stores = sites[i].kind == CTXSAN_SITE_STORE || sites[i].kind == CTXSAN_SITE_UPDATE;
+    if (!runs || !(loads || stores))
+      continue;
+    add_entry(collector,
+              (struct ctx_entry){ctx_count_key(handle, 0, loads ? CTX_LOADED : CTX_STORED),
+                                 runs * sites[i].bytes});
+    add(collector, CTX_ANALYSIS_calls, LOADS, handle, 0, loads ? runs : 0);
+    add(collector, CTX_ANALYSIS_calls, STORES, handle, 0, stores ? runs : 0);
+  }
+}
+
+/* Only `calls` needs instructions by line. The others need them by loop, in far fewer contexts. */
+static void add_work(struct collector *collector, struct ctx_frame *frame,
+                     const uint64_t *counters) {
+  const struct ctxsan_function *function = frame->function;
+  const struct ctxsan_unit *unit = ctx_unit_of(function);
+  const struct ctxsan_work *work =
+      CTX_UNIT_TABLE(unit, struct ctxsan_work, work) + function->first_work;
+  bool by_line = ctx_runs(CTX_ANALYSIS_calls);
+  uint32_t context = 0, loop = 0;
+  for (uint32_t i = 0; i < function->work_count; i++) {
+    uint64_t count = counters[work[i].counter] * work[i].instructions;
+    if (!count)
+      continue;
+    if (by_line || !context || loop != work[i].loop) {
+      loop = work[i].loop;
+      uint32_t place = by_line ? work[i].place
+                       : loop  ? CTX_UNIT_TABLE(unit, struct ctxsan_loop, loops)[loop].place
+                               : ctx_sites_of(function)[0].place;
+      context = ctx_paths_place(&collector->paths, frame, place, loop);
+    }
+    collector->builder.profile.contexts[context].instructions += count * ctx_options.sample;
+    if (by_line)
+      add_row(collector, CTX_ANALYSIS_calls, INSTRUCTIONS,
+              (struct ctx_profile_row){.context = context}, count);
+  }
+}
+
+static void add_frame(struct collector *collector, struct ctx_frame *frame,
+                      const uint64_t *counters) {
+  add_sites(collector, frame, counters);
+  add_work(collector, frame, counters);
+}
+
+static void add_threads(struct collector *collector) {
+  for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next) {
+    collector->thread = thread->number;
+    /* Pairs first: a thread that still runs then never has more wasted bytes than bytes. */
+    add_entries(collector, thread->counts.entries, ctx_table_capacity(&thread->counts));
+    for (unsigned outcome = 1; outcome < CTX_OUTCOMES; outcome++)
+      add_entry(collector, (struct ctx_entry){outcome, thread->unplaced[outcome]});
+    for (struct ctx_frame *frame = CTX_LOAD(thread->frames); frame; frame = frame->next)
+      if (ctx_frame_has_run(frame))
+        add_frame(collector, frame, ctx_frame_counters(frame));
+  }
+  for (const struct ctx_retired *retired = ctx_retired; retired; retired = retired->next) {
+    collector->thread = retired->number;
+    if (retired->frame)
+      add_frame(collector, retired->frame, retired->words);
+    else
+      add_entries(collector, (const struct ctx_entry *)retired->words, retired->word_count / 2);
+  }
+}
+
+static void add_blind_spots(struct collector *collector) {
+  struct ctx_builder *builder = &collector->builder;
+  uint32_t target_count = ctx_targets ? ctx_targets->number : 0;
+  const struct ctxsan_callee **targets =
+      CTX_NEW(builder->arena, const struct ctxsan_callee *, target_count + 1);
+  for (const struct ctx_target *target = ctx_targets; target; target = target->next)
+    targets[target->number] = &target->callee;
+  for (uint32_t i = 0; i < collector->unknown_calls.count; i++) {
+    struct ctx_map_entry entry = collector->unknown_calls.entries[i];
+    const char *symbol =
+        entry.key <= target_count ? targets[entry.key]->symbol : (const char *)entry.key;
+    struct ctx_symbol found = {.name = symbol ? ctx_demangle(builder->arena, symbol) : NULL};
+    if (!symbol)
+      ctx_symbolize(builder->arena, (uintptr_t)targets[entry.key]->address, false, &found);
+    ctx_builder_blind_spot(builder, found.name, entry.value * ctx_options.sample);
+  }
+}
+
+static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
+  struct collector *collector = CTX_NEW(arena, struct collector, 1);
+  struct ctx_builder *builder = &collector->builder;
+  ctx_builder_init(builder, arena);
+  builder->profile.threads = ctx_thread_count;
+  builder->profile.sample = ctx_options.sample;
+  for (unsigned analysis = 0; analysis < ANALYSIS_COUNT; analysis++)
+    if (ctx_runs(analysis))
+      describe(collector, analysis);
+  ctx_paths_init(&collector->paths, builder);
+  add_threads(collector);
+  add_blind_spots(collector);
+#define CTX_LOSS(name, advice) ctx_builder_loss(builder, #name, advice, ctx_losses.name);
+#include "core/losses.def"
+  *profile = *ctx_builder_finish(builder);
+}
+
+void ctx_collect(struct ctx_arena *arena, struct ctx_profile *profile, bool last) {
+  if (last) {
+    ctx_watch_end();
+    ctx_shadow_release_all();
+  }
+  /* The lock must not stay held if memory runs out. */
+  jmp_buf outer;
+  __builtin_memcpy(outer, arena->exhausted, sizeof outer);
+  ctx_lock();
+  bool is_exhausted = _setjmp(arena->exhausted);
+  if (!is_exhausted)
+    collect(arena, profile);
+  ctx_unlock();
+  __builtin_memcpy(arena->exhausted, outer, sizeof outer);
+  if (is_exhausted)
+    _longjmp(arena->exhausted, 1);
+}

@@ -1,0 +1,40 @@
+#include "core/counts.h"
+
+#include "core/losses.h"
+#include "core/thread.h"
+
+struct ctx_losses ctx_losses;
+
+/* It matches no key, so a thread's first count takes the slow path. */
+static struct ctx_entry no_counts;
+
+CTX_EXPORT _Thread_local struct ctxsan_tls __ctxsan_tls = {.pairs = &no_counts};
+
+CTX_NOINLINE CTXSAN_HOOK static void count_new(uint64_t key, uint64_t amount) {
+  struct ctx_thread *thread = ctx_thread();
+  struct ctx_entry *entry = ctx_table_at(&thread->counts, key);
+  if (!entry) {
+    thread->unplaced[ctx_key_outcome(key)] += amount;
+    CTX_LOSE(pairs);
+    return;
+  }
+  entry->value += amount;
+  /* Again if a signal handler grew the table meanwhile, or the mask could outrun the pointer. */
+  while (CTX_LOAD(__ctxsan_tls.pair_mask) != CTX_LOAD(thread->counts.mask) ||
+         CTX_LOAD(__ctxsan_tls.pairs) != CTX_LOAD(thread->counts.entries)) {
+    uint64_t mask = CTX_LOAD(thread->counts.mask);
+    CTX_STORE(__ctxsan_tls.pairs, CTX_LOAD(thread->counts.entries));
+    CTX_STORE(__ctxsan_tls.pair_mask, mask);
+  }
+}
+
+CTXSAN_HOOK void __ctxsan_count(uint64_t key, uint64_t amount) {
+  uint64_t mask = CTX_LOAD(__ctxsan_tls.pair_mask);
+  struct ctx_table table = {CTX_LOAD(__ctxsan_tls.pairs), mask, 0};
+  __builtin_assume(table.entries != NULL);
+  struct ctx_entry *entry = ctx_table_probe(&table, key);
+  if (CTX_LIKELY(entry->key == key))
+    entry->value += amount;
+  else
+    count_new(key, amount);
+}

@@ -1,0 +1,203 @@
+/* fast.h: the common cases of range.h: an aligned scalar or 16-byte vector whose bytes have no
+ * history, or were last used together. The hooks and the pass's inlined copies both come from here.
+ *
+ * Each function returns false, having changed nothing, if the access is not such a case. */
+#ifndef CTX_CORE_FAST_H
+#define CTX_CORE_FAST_H
+
+#include "core/counts.h"
+#include "core/near.h"
+#include "core/shadow.h"
+
+/* What the hooks read of the runtime's state. `values` is a constant at each use. */
+struct ctx_fast {
+  char *const *chunks;
+  const uint64_t *tolerance;
+  bool values;
+};
+
+/* 0 if the values differ, 1 if they are equal, 2 if they are only near. */
+CTX_INLINE unsigned ctx_likeness(struct ctx_fast fast, uint64_t old, uint64_t new, unsigned size,
+                                 unsigned lane) {
+  if (old == new || !ctx_float_size(lane))
+    return old == new;
+  return ctx_near(old, new, size, lane, *fast.tolerance) ? 2 : 0;
+}
+
+/* With no values, only unread bytes have any history. */
+CTX_INLINE bool ctx_fast_read(struct ctx_fast fast, uintptr_t address, unsigned size) {
+  struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
+  uint64_t offset = ctx_chunk_offset(address);
+  if (CTX_UNLIKELY(!chunk || (size > 1 && offset > CTX_CHUNK - size)))
+    return false;
+  uint64_t states = ctx_read(&chunk->state[offset], ctx_min(size, 8));
+  if (size > 8)
+    states |= ctx_read(&chunk->state[offset + 8], 8);
+  if (states)
+    __builtin_memset(&chunk->state[offset], 0, size);
+  return true;
+}
+
+CTX_INLINE bool ctx_fast_load(struct ctx_fast fast, uintptr_t address, uint64_t value,
+                              uint32_t handle, unsigned size, unsigned lane) {
+  if (!fast.values)
+    return ctx_fast_read(fast, address, size);
+  struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
+  uint64_t offset = ctx_chunk_offset(address);
+  if (CTX_UNLIKELY(!chunk || address % size))
+    return false;
+  uint64_t states = ctx_read(&chunk->state[offset], size);
+  uint64_t classes = states & ctx_repeat(CTX_LOAD_CLASS, size);
+  uint64_t own = ctx_repeat(ctx_class_of(size) << CTX_LOAD_SHIFT, size);
+  if (CTX_UNLIKELY(classes != own && classes))
+    return false;
+
+  uint32_t *last = ctx_handle_at(chunk, CTX_LOADS, ctx_class_of(size), offset);
+  if (classes) {
+    unsigned like = ctx_likeness(fast, ctx_read(&chunk->value[offset], size), value, size, lane);
+    if (like)
+      ctx_count(handle, *last, CTX_REDUNDANT - 1 + like, size);
+  }
+  ctx_write(&chunk->state[offset], (states & ctx_repeat(CTX_STORE_CLASS, size)) | own, size);
+  ctx_write(&chunk->value[offset], value, size);
+  *last = handle;
+  return true;
+}
+
+CTX_INLINE bool ctx_fast_store(struct ctx_fast fast, uintptr_t address, uint64_t value,
+                               uint32_t handle, unsigned size, unsigned lane) {
+  struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
+  uint64_t offset = ctx_chunk_offset(address);
+  if (CTX_UNLIKELY(!chunk || address % size || chunk->cards[offset / CTX_CARD] != CTX_DIRTY))
+    return false;
+  uint64_t states = ctx_read(&chunk->state[offset], size);
+  uint64_t found = states & ctx_repeat(CTX_STORE_CLASS | CTX_IS_UNREAD, size);
+  uint64_t read = ctx_repeat(ctx_class_of(size), size);
+  uint64_t unread = read | ctx_repeat(CTX_IS_UNREAD, size);
+  uint32_t *last = ctx_handle_at(chunk, CTX_STORES, ctx_class_of(size), offset);
+
+  if (found == unread || found == read) {
+    unsigned outcome = found == unread ? CTX_DEAD : 0;
+    if (fast.values)
+      outcome +=
+          CTX_SILENT * ctx_likeness(fast, ctx_read((void *)address, size), value, size, lane);
+    if (outcome)
+      ctx_count(handle, *last, outcome, size);
+  } else if (CTX_UNLIKELY(found || (fast.values && chunk->zeroed[offset / CTX_ZEROED_UNIT]))) {
+    return false;
+  }
+  ctx_write(&chunk->state[offset], (fast.values ? states ^ found : 0) | unread, size);
+  *last = handle;
+  return true;
+}
+
+/* ---- Vectors: two pieces, marked in units of 4 or 8 bytes ---------------------------------- */
+
+typedef uint8_t ctx_bytes16 __attribute__((ext_vector_type(16), aligned(1)));
+typedef uint32_t ctx_words4 __attribute__((ext_vector_type(4), aligned(1)));
+typedef uint64_t ctx_pieces2 __attribute__((vector_size(16), aligned(1)));
+typedef bool ctx_flags16 __attribute__((ext_vector_type(16)));
+
+#define CTX_BITS16(comparison)                                                                     \
+  ((unsigned)__builtin_bit_cast(uint16_t, __builtin_convertvector(comparison, ctx_flags16)))
+
+CTX_INLINE bool ctx_is_one_handle(const uint32_t *last, unsigned unit) {
+  return unit == 8 ? last[0] == last[1]
+                   : CTX_BITS16((ctx_bytes16)(*(const ctx_words4 *)last == last[0]) != 0) == 0xFFFF;
+}
+
+CTX_INLINE void ctx_set_handles(uint32_t *last, unsigned unit, uint32_t handle) {
+  if (unit == 8)
+    last[0] = last[1] = handle;
+  else
+    *(ctx_words4 *)last = handle;
+}
+
+/* `first` and `second` are the outcomes of the two pieces, or 0. */
+CTX_INLINE void ctx_count_pieces(uint32_t handle, uint32_t earlier, unsigned first,
+                                 unsigned second) {
+  if (first && second && first != second) {
+    __ctxsan_count(ctx_count_key(handle, earlier, first), 8);
+    first = 0;
+  }
+  if (first | second)
+    ctx_count(handle, earlier, first | second, first == second ? 16 : 8);
+}
+
+CTX_INLINE bool ctx_fast_load_vector(struct ctx_fast fast, uintptr_t address, ctxsan_bits128 value,
+                                     uint32_t handle, unsigned unit, unsigned lane) {
+  if (!fast.values)
+    return ctx_fast_read(fast, address, sizeof value);
+  struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
+  uint64_t offset = ctx_chunk_offset(address);
+  if (CTX_UNLIKELY(!chunk || address % unit || offset > CTX_CHUNK - sizeof value))
+    return false;
+  ctx_bytes16 *states = (ctx_bytes16 *)&chunk->state[offset], classes = *states & CTX_LOAD_CLASS;
+  ctx_pieces2 *old = (ctx_pieces2 *)&chunk->value[offset];
+  uint8_t own = ctx_class_of(unit) << CTX_LOAD_SHIFT;
+  uint32_t *last = ctx_handle_at(chunk, CTX_LOADS, ctx_class_of(unit), offset);
+
+  if (CTX_BITS16(classes == own) == 0xFFFF) {
+    unsigned first = ctx_likeness(fast, (*old)[0], value[0], 8, lane);
+    unsigned second = ctx_likeness(fast, (*old)[1], value[1], 8, lane);
+    if (CTX_UNLIKELY((first | second) && !ctx_is_one_handle(last, unit)))
+      return false;
+    ctx_count_pieces(handle, *last, first ? CTX_REDUNDANT - 1 + first : 0,
+                     second ? CTX_REDUNDANT - 1 + second : 0);
+  } else if (CTX_UNLIKELY(CTX_BITS16(classes != 0))) {
+    return false;
+  }
+  *states = (*states & CTX_STORE_CLASS) | own;
+  *old = value;
+  ctx_set_handles(last, unit, handle);
+  return true;
+}
+
+CTX_INLINE bool ctx_fast_store_vector(struct ctx_fast fast, uintptr_t address, ctxsan_bits128 value,
+                                      uint32_t handle, unsigned unit, unsigned lane) {
+  struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
+  uint64_t offset = ctx_chunk_offset(address), end = offset + sizeof value - 1;
+  if (CTX_UNLIKELY(!chunk || address % unit || end >= CTX_CHUNK ||
+                   !(chunk->cards[offset / CTX_CARD] & chunk->cards[end / CTX_CARD] & CTX_DIRTY)))
+    return false;
+  ctx_bytes16 *states = (ctx_bytes16 *)&chunk->state[offset];
+  uint8_t own = ctx_class_of(unit);
+  unsigned unread = CTX_BITS16((*states & CTX_IS_UNREAD) != 0);
+  uint32_t *last = ctx_handle_at(chunk, CTX_STORES, own, offset);
+
+  if (CTX_BITS16((*states & CTX_STORE_CLASS) == own) == 0xFFFF && (!unread || unread == 0xFFFF)) {
+    unsigned first = unread ? CTX_DEAD : 0, second = first;
+    if (fast.values) {
+      first += CTX_SILENT * ctx_likeness(fast, ctx_read((void *)address, 8), value[0], 8, lane);
+      second +=
+          CTX_SILENT * ctx_likeness(fast, ctx_read((char *)address + 8, 8), value[1], 8, lane);
+    }
+    if (CTX_UNLIKELY((first | second) && !ctx_is_one_handle(last, unit)))
+      return false;
+    ctx_count_pieces(handle, *last, first, second);
+  } else if (CTX_UNLIKELY(CTX_BITS16((*states & CTX_STORE_CLASS) != 0) ||
+                          (fast.values && (chunk->zeroed[offset / CTX_ZEROED_UNIT] |
+                                           chunk->zeroed[end / CTX_ZEROED_UNIT])))) {
+    return false;
+  }
+  *states = (*states & CTX_LOAD_CLASS) | (uint8_t)(own | CTX_IS_UNREAD);
+  ctx_set_handles(last, unit, handle);
+  return true;
+}
+
+/*                     kind          bytes  lane */
+#define CTX_EACH_SCALAR(X)                                                                         \
+  X(I8, 1, CTXSAN_LANE_INTEGER)                                                                    \
+  X(I16, 2, CTXSAN_LANE_INTEGER)                                                                   \
+  X(I32, 4, CTXSAN_LANE_INTEGER)                                                                   \
+  X(I64, 8, CTXSAN_LANE_INTEGER)                                                                   \
+  X(F32, 4, CTXSAN_LANE_FLOAT)                                                                     \
+  X(F64, 8, CTXSAN_LANE_DOUBLE)                                                                    \
+  X(F32X2, 8, CTXSAN_LANE_FLOAT)
+#define CTX_EACH_VECTOR(X)                                                                         \
+  X(I32X4, 4, CTXSAN_LANE_INTEGER)                                                                 \
+  X(I64X2, 8, CTXSAN_LANE_INTEGER)                                                                 \
+  X(F32X4, 4, CTXSAN_LANE_FLOAT)                                                                   \
+  X(F64X2, 8, CTXSAN_LANE_DOUBLE)
+
+#endif

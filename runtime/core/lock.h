@@ -1,0 +1,9 @@
+/* lock.h: the core's one lock, for rare changes to what threads share.
+ * Its holder has signals blocked and may take it again, so any hook can take it at any time. */
+#ifndef CTX_CORE_LOCK_H
+#define CTX_CORE_LOCK_H
+
+void ctx_lock(void);
+void ctx_unlock(void);
+
+#endif

@@ -1,0 +1,16 @@
+/* losses.h: counts what the runtime gave up at a limit. */
+#ifndef CTX_CORE_LOSSES_H
+#define CTX_CORE_LOSSES_H
+
+#include "core/common.h"
+
+struct ctx_losses {
+#define CTX_LOSS(name, advice) uint64_t name;
+#include "core/losses.def"
+};
+
+extern struct ctx_losses ctx_losses;
+
+#define CTX_LOSE(name) CTX_ADD(ctx_losses.name, 1)
+
+#endif

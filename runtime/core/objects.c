@@ -1,0 +1,146 @@
+#include "core/objects.h"
+
+#include "core/extents.h"
+#include "core/lock.h"
+#include "core/module.h"
+#include "core/range.h"
+#include "core/unread.h"
+#include "core/watch.h"
+
+/* Larger blocks go back to the system when freed, or soon after; so does their shadow. */
+enum { RETURNED_BLOCK = 1 << 20 };
+
+bool ctx_blocks_are_readable;
+
+CTX_INLINE bool has_shadow(void) { return CTX_LIKELY(ctx_chunks) || ctx_shadow_init(); }
+
+/* While nothing is watched there is no history to clear: the next burst begins with none. */
+CTX_INLINE void forget(uintptr_t begin, uint64_t size) {
+  if (ctx_watch.accesses)
+    ctx_shadow_forget(begin, size);
+}
+
+/* Only the pages at the edges are marked now. The others are noted as zeroed in their chunks, or
+ * when those are made, so a huge block costs only what is touched. */
+static void mark_large_zeroed(uintptr_t begin, uintptr_t end, uint32_t handle) {
+  uintptr_t first = ctx_min(ctx_round_up(begin, CTX_ZEROED_UNIT), end);
+  uintptr_t last = ctx_max(ctx_round_down(end, CTX_ZEROED_UNIT), first);
+  ctx_ranges->zero(begin, first - begin, handle);
+  ctx_ranges->zero(last, end - last, handle);
+  ctx_lock();
+  for (uintptr_t at = first; at < last; at += ctx_chunk_span(at, last - at))
+    if (ctx_chunk_at(at))
+      ctx_regions_mark_zeroed(ctx_chunk_at(at));
+  ctx_unlock();
+}
+
+void ctx_block_begin(uintptr_t begin, uint64_t size, uint32_t zeroed) {
+  if (!begin || !size || !has_shadow())
+    return;
+  forget(begin, size);
+  if (!ctx_watch.accesses || !ctx_watch.values)
+    zeroed = 0;
+  if (CTX_LIKELY(ctx_fits_extents(begin, size))) {
+    if (CTX_UNLIKELY(!ctx_blocks_are_readable))
+      ctx_shadow_clear_blocks(begin, size);
+    ctx_extent_add(CTX_BLOCKS, begin, size);
+    if (zeroed)
+      ctx_ranges->zero(begin, size, zeroed);
+    return;
+  }
+  ctx_shadow_clear_blocks(begin, size);
+  ctx_regions_add((struct ctx_object){begin, begin + size, CTX_OBJECT_HEAP, zeroed});
+  if (zeroed)
+    mark_large_zeroed(begin, begin + size, zeroed);
+}
+
+static uint64_t remove_region(enum ctx_layer layer, enum ctx_object_kind kind, uintptr_t begin) {
+  struct ctx_object found;
+  if (!ctx_regions_find(layer, begin, &found) || found.begin != begin || found.kind != kind)
+    return 0;
+  ctx_regions_remove(layer, begin, found.end);
+  return found.end - begin;
+}
+
+static void end_history(uintptr_t begin, uint64_t size, uint32_t handle) {
+  if (handle && ctx_watch.accesses)
+    ctx_unread_blame(begin, size, handle);
+  if (size >= RETURNED_BLOCK)
+    ctx_shadow_release(begin, size);
+  else
+    forget(begin, size);
+}
+
+uint64_t ctx_block_end(uintptr_t begin, uint32_t handle) {
+  if (!begin || !ctx_chunks)
+    return 0;
+  uint64_t size = ctx_extent_remove(CTX_BLOCKS, begin);
+  if (!size)
+    size = remove_region(CTX_OUTER, CTX_OBJECT_HEAP, begin);
+  if (size)
+    end_history(begin, size, handle);
+  return size;
+}
+
+void ctx_custom_begin(uintptr_t begin, uint64_t size) {
+  if (!begin || !size || !has_shadow())
+    return;
+  ctx_shadow_forget(begin, size);
+  if (ctx_fits_extents(begin, size))
+    ctx_extent_add(CTX_CUSTOM, begin, size);
+  else
+    ctx_regions_add((struct ctx_object){begin, begin + size, CTX_OBJECT_CUSTOM, 0});
+}
+
+void ctx_custom_end(uintptr_t begin, uint32_t handle) {
+  if (!ctx_chunks)
+    return;
+  uint64_t size = ctx_extent_remove(CTX_CUSTOM, begin);
+  if (!size)
+    size = remove_region(CTX_INNER, CTX_OBJECT_CUSTOM, begin);
+  end_history(begin, size, handle);
+}
+
+void ctx_mapping_begin(uintptr_t begin, uint64_t size) {
+  if (!size || !has_shadow())
+    return;
+  ctx_shadow_forget(begin, size);
+  ctx_shadow_clear_blocks(begin, size);
+  ctx_regions_add((struct ctx_object){begin, begin + size, CTX_OBJECT_MAPPING, 0});
+}
+
+void ctx_mapping_end(uintptr_t begin, uint64_t size) {
+  if (!size || !ctx_chunks || (begin | size | (begin + size)) >> CTX_ADDRESS_BITS)
+    return;
+  ctx_regions_remove(CTX_OUTER, begin, begin + size);
+  ctx_shadow_release(begin, size);
+}
+
+/* A mapping is never read unchecked, so the usual guard page, which was never stored to, costs
+ * nothing. */
+void ctx_protecting(uintptr_t begin, uint64_t size) {
+  struct ctx_object object;
+  if (!ctx_object_find(begin, &object) || object.kind != CTX_OBJECT_MAPPING ||
+      ctx_unread_next(begin, begin + size) < begin + size)
+    ctx_blocks_are_readable = false;
+}
+
+CTX_INLINE bool find_extent(struct ctx_chunk *chunk, enum ctx_extent_plane plane,
+                            enum ctx_object_kind kind, uintptr_t address,
+                            struct ctx_object *found) {
+  found->kind = kind;
+  return ctx_extent_find(chunk, plane, address, found);
+}
+
+/* A variable is never removed, so a block, which is, goes before one. */
+bool ctx_object_find(uintptr_t address, struct ctx_object *found) {
+  if (address >> CTX_ADDRESS_BITS)
+    return false;
+  struct ctx_chunk *chunk = ctx_chunk_at(address);
+  return (chunk && (find_extent(chunk, CTX_CUSTOM, CTX_OBJECT_CUSTOM, address, found) ||
+                    find_extent(chunk, CTX_BLOCKS, CTX_OBJECT_HEAP, address, found) ||
+                    find_extent(chunk, CTX_VARIABLES, CTX_OBJECT_STACK, address, found))) ||
+         ctx_regions_find(CTX_INNER, address, found) ||
+         ctx_regions_find(CTX_OUTER, address, found) ||
+         (ctx_global_next(address, found) && found->begin <= address);
+}

@@ -1,0 +1,218 @@
+#include "core/paths.h"
+
+#include "core/options.h"
+#include "platform/modules.h"
+#include "platform/symbolize.h"
+
+/* What has been made of one unit's descriptions. A context holds for one parent at a time. */
+struct unit {
+  const struct ctxsan_unit *described;
+  uint32_t module, flags;
+  uint32_t *functions; /* By routine. */
+  struct known {
+    uint32_t parent, context, file;
+  } *places, *loops;
+};
+
+void ctx_paths_init(struct ctx_paths *paths, struct ctx_builder *builder) {
+  uint32_t limit = ctx_handle_limit();
+  *paths =
+      (struct ctx_paths){.builder = builder,
+                         .handle_limit = limit,
+                         .sites = CTX_NEW(builder->arena, uint32_t, limit),
+                         .parents = CTX_NEW(builder->arena, uint32_t, limit / CTX_HANDLE_UNIT)};
+}
+
+static struct unit *unit_of(struct ctx_paths *paths, const struct ctx_frame *frame) {
+  struct ctx_arena *arena = paths->builder->arena;
+  const struct ctxsan_unit *described = ctx_unit_of(frame->function);
+  uint64_t *entry = ctx_map_at(arena, &paths->units, (uintptr_t)described);
+  if (*entry)
+    return (struct unit *)*entry;
+  struct unit *unit = CTX_NEW(arena, struct unit, 1);
+  *entry = (uintptr_t)unit;
+  unit->described = described;
+  unit->flags = (described->flags & CTXSAN_UNIT_UNOPTIMIZED ? CTX_FUNCTION_UNOPTIMIZED : 0) |
+                (described->flags & CTXSAN_UNIT_LTO ? CTX_FUNCTION_LTO : 0);
+  struct ctx_image image;
+  if (ctx_image_at((uintptr_t)described, &image))
+    unit->module = ctx_builder_string(paths->builder, image.path);
+  unit->places = CTX_NEW(arena, struct known,
+                         (described->routines - described->places) / sizeof(struct ctxsan_place));
+  unit->functions = CTX_NEW(
+      arena, uint32_t, (described->loops - described->routines) / sizeof(struct ctxsan_routine));
+  unit->loops = CTX_NEW(arena, struct known,
+                        (described->strings - described->loops) / sizeof(struct ctxsan_loop));
+  return unit;
+}
+
+static uint32_t string_of(struct ctx_paths *paths, const struct unit *unit, uint32_t offset) {
+  return offset ? ctx_builder_string(paths->builder, ctx_unit_string(unit->described, offset)) : 0;
+}
+
+static uint32_t function_of(struct ctx_paths *paths, struct unit *unit, uint32_t index) {
+  if (!unit->functions[index]) {
+    const struct ctxsan_routine *routine =
+        &CTX_UNIT_TABLE(unit->described, struct ctxsan_routine, routines)[index];
+    struct ctx_profile_function function = {string_of(paths, unit, routine->name),
+                                            string_of(paths, unit, routine->file), routine->line,
+                                            unit->module, unit->flags};
+    unit->functions[index] = ctx_builder_function(paths->builder, function);
+  }
+  return unit->functions[index];
+}
+
+/* The tree folds calls between compiled functions of one stack. This folds the rest. */
+static uint32_t add_context(struct ctx_paths *paths, struct ctx_profile_context context) {
+  const struct ctx_profile_context *contexts = paths->builder->profile.contexts;
+  if (ctx_options.recursion == CTX_RECURSION_FOLD)
+    for (uint32_t above = context.parent; above; above = contexts[above].parent)
+      if (contexts[above].function == context.function) {
+        context.parent = contexts[above].parent;
+        context.flags &= ~CTX_CONTEXT_INLINED;
+        break;
+      }
+  return ctx_builder_context(paths->builder, context);
+}
+
+/* `context` brings the flags, the loop and the note. */
+static uint32_t place_of(struct ctx_paths *paths, struct unit *unit, uint32_t parent,
+                         uint32_t index, struct ctx_profile_context context) {
+  const struct ctxsan_place *place =
+      &CTX_UNIT_TABLE(unit->described, struct ctxsan_place, places)[index];
+  context.parent = parent;
+  if (place->inlined_at) {
+    struct known *call = &unit->places[place->inlined_at];
+    if (!call->context || call->parent != parent) {
+      call->context =
+          place_of(paths, unit, parent, place->inlined_at, (struct ctx_profile_context){0});
+      call->parent = parent;
+    }
+    context.parent = call->context;
+    context.flags |= CTX_CONTEXT_INLINED;
+  }
+  if (!unit->places[index].file)
+    unit->places[index].file = string_of(paths, unit, place->file);
+  context.function = function_of(paths, unit, place->routine);
+  context.file = unit->places[index].file;
+  context.line = place->line;
+  context.column = place->column;
+  return add_context(paths, context);
+}
+
+static uint32_t loop_of(struct ctx_paths *paths, struct unit *unit, uint32_t parent,
+                        uint32_t index) {
+  struct known *known = &unit->loops[index];
+  if (!index || (known->context && known->parent == parent))
+    return known->context;
+  const struct ctxsan_loop *loop =
+      &CTX_UNIT_TABLE(unit->described, struct ctxsan_loop, loops)[index];
+  struct ctx_profile_context context = {
+      .flags =
+          CTX_CONTEXT_LOOP | (loop->flags & CTXSAN_LOOP_VECTORIZED ? CTX_CONTEXT_VECTORIZED : 0),
+      .loop = loop_of(paths, unit, parent, loop->parent),
+      .note = string_of(paths, unit, loop->remark)};
+  known->context = place_of(paths, unit, parent, loop->place, context);
+  known->parent = parent;
+  return known->context;
+}
+
+static uint32_t flags_of(const struct ctxsan_site *site) {
+#define FLAG(name) (site->flags & CTXSAN_SITE_##name ? CTX_CONTEXT_##name : 0)
+  return FLAG(VECTOR) | FLAG(VOLATILE) | FLAG(ATOMIC) | FLAG(INVARIANT) | FLAG(READ_ONLY) |
+         FLAG(CONSTANT) | FLAG(ZERO) | (site->lane >= CTXSAN_LANE_HALF ? CTX_CONTEXT_FLOAT : 0);
+}
+
+static uint32_t named_context(struct ctx_paths *paths, uint32_t parent, struct ctx_symbol symbol) {
+  struct ctx_builder *builder = paths->builder;
+  struct ctx_profile_function function = {.name = ctx_builder_string(builder, symbol.name),
+                                          .module = ctx_builder_string(builder, symbol.module),
+                                          .flags = CTX_FUNCTION_UNINSTRUMENTED};
+  function.file = ctx_builder_string(builder, symbol.file);
+  return add_context(
+      paths, (struct ctx_profile_context){.parent = parent,
+                                          .function = ctx_builder_function(builder, function),
+                                          .file = function.file,
+                                          .line = symbol.line,
+                                          .column = symbol.column});
+}
+
+static uint32_t merged_context(struct ctx_paths *paths) {
+  return named_context(paths, 0, (struct ctx_symbol){.name = "(merged contexts)"});
+}
+
+static uint32_t foreign_context(struct ctx_paths *paths, uint32_t parent, uintptr_t address) {
+  struct ctx_arena *arena = paths->builder->arena;
+  uint64_t *entry = ctx_map_at(arena, &paths->foreign, address);
+  if (!*entry) {
+    *entry = (uintptr_t)CTX_NEW(arena, struct ctx_symbol, 1);
+    ctx_symbolize(arena, address, true, (struct ctx_symbol *)*entry);
+  }
+  return named_context(paths, parent, *(struct ctx_symbol *)*entry);
+}
+
+static bool is_listed(const struct ctx_paths *paths, const struct ctx_frame *frame) {
+  return frame && frame->shared.base && frame->shared.base < paths->handle_limit;
+}
+
+static uint32_t *parent_entry(const struct ctx_paths *paths, const struct ctx_frame *frame) {
+  return &paths->parents[frame->shared.base / CTX_HANDLE_UNIT];
+}
+
+/* The context of a frame's site, once that of the frame's own call is known. */
+static uint32_t site_of(struct ctx_paths *paths, struct ctx_frame *frame, uint32_t index) {
+  uint32_t parent = *parent_entry(paths, frame) - 1;
+  if (!frame->function)
+    return ctx_frame_tag(frame) == CTX_FRAME_ROOT ? parent
+           : ctx_frame_tag(frame) == CTX_FRAME_MERGED
+               ? merged_context(paths)
+               : foreign_context(paths, parent, ctx_frame_tag(frame));
+  uint32_t *known = &paths->sites[frame->shared.base + index];
+  if (!*known) {
+    struct unit *unit = unit_of(paths, frame);
+    const struct ctxsan_site *site = &ctx_sites_of(frame->function)[index];
+    struct ctx_profile_context context = {.flags = flags_of(site),
+                                          .loop = loop_of(paths, unit, parent, site->loop),
+                                          .note = string_of(paths, unit, site->callee)};
+    *known = place_of(paths, unit, parent, site->place, context);
+  }
+  return *known;
+}
+
+/* Without recursion, since with recursion=keep a chain may be millions deep. */
+static uint32_t call_of(struct ctx_paths *paths, struct ctx_frame *frame) {
+  size_t count = 0;
+  for (struct ctx_frame *at = frame; is_listed(paths, at) && !*parent_entry(paths, at);
+       at = at->parent) {
+    if (count == paths->pending_capacity)
+      CTX_PUSH(paths->builder->arena, paths->pending, paths->pending_capacity);
+    paths->pending[count++] = at;
+  }
+  while (count) {
+    struct ctx_frame *at = paths->pending[--count];
+    *parent_entry(paths, at) =
+        1 + (is_listed(paths, at->parent) ? site_of(paths, at->parent, at->shared.parent_site) : 0);
+  }
+  return *parent_entry(paths, frame) - 1;
+}
+
+uint32_t ctx_paths_site(struct ctx_paths *paths, uint32_t handle) {
+  if (handle < paths->handle_limit && paths->sites[handle])
+    return paths->sites[handle];
+  struct ctx_frame *frame = ctx_frame_of(handle);
+  if (!is_listed(paths, frame) || !frame->function ||
+      handle - frame->shared.base >= frame->function->site_count)
+    return merged_context(paths);
+  call_of(paths, frame);
+  return site_of(paths, frame, handle - frame->shared.base);
+}
+
+uint32_t ctx_paths_place(struct ctx_paths *paths, struct ctx_frame *frame, uint32_t place,
+                         uint32_t loop) {
+  if (!is_listed(paths, frame))
+    return merged_context(paths);
+  uint32_t parent = call_of(paths, frame);
+  struct unit *unit = unit_of(paths, frame);
+  return place_of(paths, unit, parent, place,
+                  (struct ctx_profile_context){.loop = loop_of(paths, unit, parent, loop)});
+}

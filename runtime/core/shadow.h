@@ -1,0 +1,121 @@
+/* shadow.h: the history of the program's bytes.
+ *
+ * A table maps each 4 MB of addresses to a chunk, which is mapped on first use and holds planes.
+ * A byte has a state, which gives the size class of its last store and of its last load, and the
+ * value that the load saw. Each class has a plane with one handle for each aligned unit of its
+ * size, so a partial overlap splits nothing, and 8-byte data touches only the smallest plane.
+ *
+ * Invariant: an access writes only the states of its own bytes, and only the handles of units that
+ * it covers whole. Threads that use neighbouring bytes therefore need no lock. */
+#ifndef CTX_CORE_SHADOW_H
+#define CTX_CORE_SHADOW_H
+
+#include "core/common.h"
+#include "platform/layout.h"
+
+/* A class is 0 for none, or 1 to 4 for units of 1, 2, 4 and 8 bytes. */
+enum ctx_state {
+  CTX_STORE_CLASS = 7,
+  CTX_LOAD_SHIFT = 3,
+  CTX_LOAD_CLASS = 7 << CTX_LOAD_SHIFT,
+  CTX_IS_UNREAD = 128,
+};
+enum ctx_side { CTX_STORES, CTX_LOADS };
+
+enum {
+  CTX_CHUNK_SHIFT = 22,
+  CTX_CHUNK = 1 << CTX_CHUNK_SHIFT,
+  CTX_ZEROED_UNIT = 4096,
+  CTX_CARD = 512,
+  CTX_DECK = 64 * CTX_CARD,
+  CTX_EXTENT_UNIT = 8,
+};
+#define CTX_CHUNK_COUNT (UINT64_C(1) << (CTX_ADDRESS_BITS - CTX_CHUNK_SHIFT))
+
+/* A card says whether its bytes may be unread, so that big objects are searched quickly. It is
+ * searched once more after that finds nothing, in case a store raced with the first search. */
+enum ctx_card { CTX_CLEAN, CTX_DIRTY, CTX_SEARCHED };
+
+enum ctx_extent_plane { CTX_VARIABLES, CTX_BLOCKS, CTX_CUSTOM, CTX_EXTENT_PLANES };
+
+/* The gaps let a wide read run past a plane's end, and keep a byte's entries in the planes, and
+ * the byte itself, from falling in the same cache set. */
+#define CTX_GAP(name, lines) char name[64 * (lines)]
+
+struct ctx_chunk {
+  struct ctx_chunk *next, *previous;
+  uintptr_t begin;
+  bool has_extents[CTX_EXTENT_PLANES];
+  uint8_t is_dirty, decks[CTX_CHUNK / CTX_DECK], cards[CTX_CHUNK / CTX_CARD];
+  uint32_t zeroed[CTX_CHUNK / CTX_ZEROED_UNIT]; /* The calloc of bytes that have no other store. */
+  CTX_GAP(gap0, 9);
+  _Alignas(64) uint8_t state[CTX_CHUNK];
+  CTX_GAP(gap1, 11);
+  uint16_t extents[CTX_EXTENT_PLANES][CTX_CHUNK / CTX_EXTENT_UNIT];
+  uint8_t value[CTX_CHUNK];
+  CTX_GAP(gap2, 13);
+  struct {
+    uint32_t of8[CTX_CHUNK / 8];
+    CTX_GAP(gap0, 3);
+    uint32_t of4[CTX_CHUNK / 4];
+    CTX_GAP(gap1, 3);
+    uint32_t of2[CTX_CHUNK / 2];
+    CTX_GAP(gap2, 3);
+    uint32_t of1[CTX_CHUNK];
+    CTX_GAP(gap3, 8);
+  } handles[2];
+};
+
+/* Null until ctx_shadow_init succeeds. */
+extern char **ctx_chunks;
+
+CTX_INLINE uint64_t ctx_chunk_index(uintptr_t address) {
+  return (address >> CTX_CHUNK_SHIFT) & (CTX_CHUNK_COUNT - 1);
+}
+CTX_INLINE uint64_t ctx_chunk_offset(uintptr_t address) { return address & (CTX_CHUNK - 1); }
+CTX_INLINE struct ctx_chunk *ctx_chunk_in(char *const *chunks, uintptr_t address) {
+  return (struct ctx_chunk *)chunks[ctx_chunk_index(address)];
+}
+CTX_INLINE struct ctx_chunk *ctx_chunk_at(uintptr_t address) {
+  return ctx_chunk_in(ctx_chunks, address);
+}
+/* How much of a range lies in its first chunk. */
+CTX_INLINE uint64_t ctx_chunk_span(uintptr_t address, uint64_t size) {
+  return ctx_min(size, CTX_CHUNK - ctx_chunk_offset(address));
+}
+
+CTX_INLINE unsigned ctx_class_of(unsigned size) { return __builtin_ctz(size) + 1; }
+
+CTX_INLINE uint32_t *ctx_handle_at(struct ctx_chunk *chunk, enum ctx_side side, unsigned class,
+                                   uint64_t offset) {
+  static const uint32_t planes[] = {
+      0, offsetof(struct ctx_chunk, handles[0].of1), offsetof(struct ctx_chunk, handles[0].of2),
+      offsetof(struct ctx_chunk, handles[0].of4), offsetof(struct ctx_chunk, handles[0].of8)};
+  char *plane = (char *)chunk + planes[class] + side * sizeof chunk->handles[0];
+  return (uint32_t *)plane + (offset >> (class - 1));
+}
+
+/* It may be called again, and before the runtime starts. */
+bool ctx_shadow_init(void);
+
+/* Null if there is no memory for it. */
+struct ctx_chunk *ctx_chunk_create(uintptr_t address);
+CTX_INLINE struct ctx_chunk *ctx_chunk_for(uintptr_t address) {
+  struct ctx_chunk *chunk = ctx_chunk_at(address);
+  return CTX_LIKELY(chunk) ? chunk : ctx_chunk_create(address);
+}
+
+/* These bytes have no history, and hold no object of the inner planes. */
+void ctx_shadow_forget(uintptr_t begin, uint64_t size);
+/* The same for memory that the program has given up, so its shadow goes back to the system. */
+void ctx_shadow_release(uintptr_t begin, uint64_t size);
+/* Erases the heap blocks that were freed unseen in this range. */
+void ctx_shadow_clear_blocks(uintptr_t begin, uint64_t size);
+/* No byte has a history, and no stack variable is known. */
+void ctx_shadow_forget_all(void);
+/* Gives back all shadow memory when nothing more will be watched. */
+void ctx_shadow_release_all(void);
+/* Makes room for the program, whose own allocation has failed. Returns whether it did. */
+bool ctx_shadow_surrender(void);
+
+#endif

@@ -1,0 +1,77 @@
+#include "core/table.h"
+
+#include "core/lock.h"
+#include "support/pages.h"
+
+#include <string.h>
+
+enum { FIRST_CAPACITY = 256, SPARSE_CAPACITY = 1 << 16 };
+static const uint64_t most_bytes = UINT64_C(1) << (64 - CTX_TABLE_HASH_SHIFT);
+
+/* The hooks look at a key's home alone, so a table is kept sparse while that costs little. */
+static bool is_full(const struct ctx_table *table) {
+  uint64_t capacity = ctx_table_capacity(table);
+  return table->used >= capacity / (capacity < SPARSE_CAPACITY ? 8 : 2);
+}
+
+static void move_entries(struct ctx_table *to, const struct ctx_table *from, uint64_t least,
+                         uint64_t most) {
+  for (uint64_t i = 0; i < ctx_table_capacity(from); i++) {
+    struct ctx_entry entry = from->entries[i];
+    if (entry.key && entry.value >= least && entry.value <= most)
+      *ctx_table_probe(to, entry.key) = entry;
+  }
+}
+
+static void grow(struct ctx_table *table) {
+  uint64_t capacity = ctx_table_capacity(table);
+  uint64_t bytes = ctx_max(2 * capacity, FIRST_CAPACITY) * sizeof(struct ctx_entry);
+  if (bytes > most_bytes)
+    return;
+  struct ctx_table larger = {ctx_pages_map(bytes), bytes - sizeof(struct ctx_entry), table->used};
+  if (!larger.entries)
+    return;
+  enum { HOT = 1024 }; /* Large counts go first, and so get their homes. */
+  move_entries(&larger, table, HOT, UINT64_MAX);
+  move_entries(&larger, table, 0, HOT - 1);
+  if (capacity)
+    ctx_pages_release(table->entries, capacity * sizeof(struct ctx_entry));
+  *table = larger;
+}
+
+struct ctx_entry *ctx_table_at(struct ctx_table *table, uint64_t key) {
+  for (;;) {
+    struct ctx_entry *entry = ctx_table_probe(table, key);
+    if (entry && entry->key == key)
+      return entry;
+    if (is_full(table)) {
+      ctx_lock();
+      if (is_full(table))
+        grow(table);
+      ctx_unlock();
+      if (is_full(table))
+        return NULL;
+      continue;
+    }
+    uint64_t empty = 0;
+    if (entry && CTX_SWAP_IF(entry->key, &empty, key)) {
+      table->used++;
+      return entry;
+    }
+  }
+}
+
+void ctx_table_set(struct ctx_table *table, uint64_t key, uint64_t value) {
+  struct ctx_entry *entry = ctx_table_at(table, key);
+  if (entry)
+    entry->value = value;
+}
+
+void ctx_table_clear(struct ctx_table *table) {
+  uint64_t capacity = ctx_table_capacity(table);
+  if (capacity > FIRST_CAPACITY)
+    ctx_pages_release(table->entries, capacity * sizeof(struct ctx_entry));
+  else if (table->used)
+    memset(table->entries, 0, capacity * sizeof(struct ctx_entry));
+  table->used = 0;
+}

@@ -1,0 +1,190 @@
+#include "core/thread.h"
+
+#include "core/call.h"
+#include "core/hooks.h"
+#include "core/lock.h"
+#include "core/losses.h"
+#include "core/options.h"
+#include "core/tree.h"
+#include "core/watch.h"
+#include "profile/profile.h"
+#include "support/syscall.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+
+enum { FREE = -1, STARTING = 0, CHECKED_AT_ONCE = 16 };
+
+struct ctx_thread *ctx_threads;
+struct ctx_retired *ctx_retired;
+uint32_t ctx_thread_count = 1; /* The main thread, whether or not it runs instrumented code. */
+_Thread_local struct ctx_thread *ctx_own_thread;
+
+static struct ctx_pool pool;
+static uint64_t retired_bytes;
+static struct ctx_thread *last_checked;
+
+static struct ctx_retired *set_aside(const struct ctx_thread *thread, struct ctx_frame *frame,
+                                     uint32_t word_count) {
+  size_t size = sizeof(struct ctx_retired) + word_count * sizeof(uint64_t);
+  struct ctx_retired *retired = ctx_pool_take(&pool, size);
+  if (retired) {
+    *retired = (struct ctx_retired){ctx_retired, frame, thread->number, word_count};
+    ctx_retired = retired;
+    retired_bytes += size;
+  }
+  return retired;
+}
+
+/* Moves a record's counts aside. Returns false if some had to stay. */
+static bool retire(struct ctx_thread *thread) {
+  if (retired_bytes >> 20 >= ctx_options.max_thread_data)
+    return false;
+  for (struct ctx_frame *frame = thread->frames; frame; frame = frame->next) {
+    if (!ctx_frame_has_run(frame))
+      continue;
+    uint32_t count = frame->function->counter_count;
+    struct ctx_retired *retired = set_aside(thread, frame, count);
+    if (!retired)
+      return false;
+    memcpy(retired->words, ctx_frame_counters(frame), count * sizeof(uint64_t));
+    memset(ctx_frame_counters(frame), 0, count * sizeof(uint64_t));
+  }
+  if (!thread->counts.used)
+    return true;
+  struct ctx_retired *retired = set_aside(thread, NULL, 2 * thread->counts.used);
+  if (!retired)
+    return false;
+  struct ctx_entry *entries = (struct ctx_entry *)retired->words;
+  for (uint64_t i = 0, n = 0; i < ctx_table_capacity(&thread->counts) && n < thread->counts.used;
+       i++)
+    if (thread->counts.entries[i].key)
+      entries[n++] = thread->counts.entries[i];
+  ctx_table_clear(&thread->counts);
+  return true;
+}
+
+/* Asking the kernel is surer than a destructor, after which a thread may still run code. */
+static bool has_gone(const struct ctx_thread *thread, long process) {
+  int32_t id = CTX_LOAD(thread->id);
+  return id == FREE || (id != STARTING && ctx_syscall(SYS_tgkill, process, id, 0) == -ESRCH);
+}
+
+/* Looks at the newest records, and at a few of the others in turn. */
+static struct ctx_thread *find_unused(void) {
+  long process = ctx_syscall(SYS_getpid);
+  struct ctx_thread *thread = ctx_threads;
+  for (unsigned i = 0; thread && i < CHECKED_AT_ONCE; i++, thread = thread->next)
+    if (has_gone(thread, process))
+      return thread;
+  for (unsigned i = 0; thread && i < CHECKED_AT_ONCE; i++) {
+    last_checked = last_checked && last_checked->next ? last_checked->next : thread;
+    if (has_gone(last_checked, process))
+      return last_checked;
+  }
+  return NULL;
+}
+
+/* `origin` is the call word of the call that creates the thread, or 0. */
+static struct ctx_thread *take_record(uint64_t origin, bool is_main) {
+  ctx_lock();
+  uint32_t number = is_main ? 0 : ctx_thread_count++;
+  struct ctx_thread *thread = find_unused();
+  if (!thread) {
+    thread = ctx_pool_require(&pool, sizeof *thread + 64); /* Its own cache lines. */
+    thread->next = ctx_threads;
+    ctx_threads = thread;
+  } else if (!retire(thread)) {
+    CTX_ADD(ctx_losses.threads, thread->number == CTX_THREAD_MANY ? 1 : 2);
+    number = CTX_THREAD_MANY;
+  }
+  thread->number = number;
+  thread->id = STARTING;
+  thread->start = (struct ctx_thread_start){0};
+  thread->outermost = NULL;
+  thread->root = ctx_tree_root(thread, origin, 0);
+  ctx_unlock();
+  return thread;
+}
+
+/* glibc puts a thread's descriptor at the top of its stack, above its thread-local variables. */
+static void adopt(struct ctx_thread *thread, bool is_main) {
+  extern void *__libc_stack_end;
+  thread->stack_end = is_main ? (uintptr_t)__libc_stack_end : (uintptr_t)pthread_self();
+  thread->stack_begin = thread->stack_end;
+  CTX_STORE(thread->id, ctx_syscall(SYS_gettid));
+  ctx_own_thread = thread;
+}
+
+struct ctx_thread *ctx_thread_attach(void) {
+  bool is_main = ctx_syscall(SYS_gettid) == ctx_syscall(SYS_getpid);
+  ctx_lock();
+  if (!ctx_own_thread)
+    adopt(take_record(0, is_main), is_main);
+  ctx_unlock();
+  return ctx_own_thread;
+}
+
+struct ctx_thread *ctx_thread_prepare(struct ctx_thread_start start) {
+  struct ctx_thread *thread = take_record(__ctxsan_tls.call, false);
+  thread->start = start;
+  return thread;
+}
+
+void ctx_thread_abandon(struct ctx_thread *thread) {
+  ctx_lock();
+  if (thread->number + 1 == ctx_thread_count)
+    ctx_thread_count--;
+  thread->id = FREE;
+  ctx_unlock();
+}
+
+struct ctx_thread_start ctx_thread_begin(struct ctx_thread *thread) {
+  adopt(thread, false);
+  __ctxsan_tls.call = ctx_call_word(thread->root, 0);
+  /* The stack, and with it the thread-local variables, may have been another thread's. */
+  uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+  if (ctx_watch.accesses && here < thread->stack_end)
+    ctx_shadow_forget(here, thread->stack_end - here);
+  return thread->start;
+}
+
+/* A stack is known to reach from its top to the deepest point found to be joined to it. */
+bool ctx_is_on_own_stack(uintptr_t address) {
+  enum { SURELY_JOINED = 1 << 20, PAGE = 4096 };
+  struct ctx_thread *thread = ctx_thread();
+  uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+  if (address < here || address >= thread->stack_end)
+    return false;
+  while (address < thread->stack_begin && thread->stack_begin - here < SURELY_JOINED) {
+    uintptr_t below = ctx_round_down(thread->stack_begin - 1, PAGE);
+    if (!ctx_peek(&(char){0}, (const void *)below, 1))
+      return false;
+    thread->stack_begin = below;
+  }
+  return address >= thread->stack_begin;
+}
+
+void ctx_fork_prepare(void) { ctx_lock(); }
+void ctx_fork_parent(void) { ctx_unlock(); }
+
+void ctx_fork_child(void) {
+  for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next) {
+    for (struct ctx_frame *frame = thread->frames; frame; frame = frame->next)
+      if (ctx_frame_has_run(frame))
+        memset(ctx_frame_counters(frame), 0, frame->function->counter_count * sizeof(uint64_t));
+    ctx_table_clear(&thread->counts);
+    memset(thread->unplaced, 0, sizeof thread->unplaced);
+    thread->number = 0;
+    thread->id = thread == ctx_own_thread ? (int32_t)ctx_syscall(SYS_gettid) : FREE;
+  }
+  ctx_retired = NULL;
+  retired_bytes = 0;
+  ctx_thread_count = 1;
+  /* Merged contexts and dropped analyses are the child's too. */
+  ctx_losses =
+      (struct ctx_losses){.contexts = ctx_losses.contexts, .analyses = ctx_losses.analyses};
+  ctx_atomics_forked();
+  ctx_unlock();
+}

@@ -1,0 +1,84 @@
+/* variables.c: stack variables. Each begins with no history, so its end needs no hook, and a jump
+ * over its end does no harm. */
+#include "core/extents.h"
+#include "core/hooks.h"
+#include "core/tree.h"
+
+#include <stdarg.h>
+
+enum { SMALL = 64 };
+
+/* Two overlapping stores clear any size between a power of two and the next. */
+CTX_INLINE void clear_small(void *begin, uint64_t size) {
+#pragma unroll
+  for (unsigned unit = SMALL / 2; unit; unit /= 2)
+    if (size >= unit) {
+      __builtin_memset(begin, 0, unit);
+      __builtin_memset((char *)begin + size - unit, 0, unit);
+      return;
+    }
+}
+
+/* The chunk of a small variable that lies in one card of an ordinary stack, or null. */
+CTX_INLINE struct ctx_chunk *simple_chunk(uintptr_t address, uint64_t size) {
+  struct ctx_chunk *chunk = ctx_chunk_at(address);
+  return chunk && size - 1 < SMALL && address % CTX_CARD + size <= CTX_CARD &&
+                 !chunk->zeroed[ctx_chunk_offset(address) / CTX_ZEROED_UNIT]
+             ? chunk
+             : NULL;
+}
+
+CTX_NOINLINE CTXSAN_HOOK static void begin_any(uintptr_t address, uint64_t size, bool escapes) {
+  ctx_shadow_forget(address, size);
+  if (escapes && ctx_fits_extents(address, size))
+    ctx_extent_add(CTX_VARIABLES, address, size);
+  else if (escapes)
+    ctx_regions_add((struct ctx_object){address, address + size, CTX_OBJECT_STACK, 0});
+}
+
+CTXSAN_HOOK void ctx_variable(uintptr_t address, uint64_t size) {
+  struct ctx_chunk *chunk = simple_chunk(address, size);
+  if (CTX_LIKELY(chunk))
+    clear_small(&chunk->state[ctx_chunk_offset(address)], size);
+  else
+    begin_any(address, size, false);
+}
+
+CTXSAN_HOOK void ctx_escaping_variable(uintptr_t address, uint64_t size, uint32_t handle) {
+  (void)handle;
+  struct ctx_chunk *chunk = simple_chunk(address, size);
+  if (CTX_UNLIKELY(!chunk || !chunk->has_extents[CTX_VARIABLES])) {
+    begin_any(address, size, true);
+    return;
+  }
+  uint64_t padded = ctx_round_up(size, CTX_EXTENT_UNIT);
+  uint16_t *extents = ctx_extent_at(chunk, CTX_VARIABLES, address);
+  clear_small(&chunk->state[ctx_chunk_offset(address)], size);
+  clear_small(extents, padded / CTX_EXTENT_UNIT * sizeof *extents);
+  *extents = size;
+}
+
+/* The arguments were put in memory by no store that we see, so they begin like variables. */
+CTXSAN_HOOK void ctx_variadic(const void *list, uint64_t saved) {
+#ifdef __x86_64__
+  const struct {
+    uint32_t integers_used, floats_used;
+    uintptr_t stacked, registers;
+  } *fields = list;
+  enum { SAVED_REGISTERS = 6 * 8 + 8 * 16 };
+  ctx_shadow_forget(fields->registers + fields->integers_used,
+                    SAVED_REGISTERS - fields->integers_used);
+#else
+  const struct {
+    uintptr_t stacked, integers_end, floats_end;
+    int32_t integers_at, floats_at;
+  } *fields = list;
+  ctx_shadow_forget(fields->integers_end + fields->integers_at, -fields->integers_at);
+  ctx_shadow_forget(fields->floats_end + fields->floats_at, -fields->floats_at);
+#endif
+  for (uintptr_t at = (uintptr_t)list; at < (uintptr_t)list + sizeof(va_list); at += 8)
+    ctx_variable(at, 8);
+  const struct ctxsan_site *site = ctx_call_site(saved);
+  if (site && site->kind == CTXSAN_SITE_CALL && !(saved & CTXSAN_CALL_NOTIFY))
+    ctx_shadow_forget(fields->stacked, site->bytes);
+}

@@ -1,0 +1,36 @@
+/* watch.h: what is being watched, and whether it is watched now. */
+#ifndef CTX_CORE_WATCH_H
+#define CTX_CORE_WATCH_H
+
+#include "core/common.h"
+
+enum ctx_analysis {
+#define CTXSAN_ANALYSIS(identifier, ...) CTX_ANALYSIS_##identifier,
+#include "ctxsan/analyses.def"
+};
+
+struct ctx_watch {
+  _Alignas(64) bool now;
+  bool accesses; /* `now`, and some analysis needs the history of bytes. */
+  bool values;   /* Some analysis compares values. */
+  uint64_t analyses;
+  uint64_t tolerance;
+};
+
+extern struct ctx_watch ctx_watch;
+
+CTX_INLINE bool ctx_runs(enum ctx_analysis analysis) { return ctx_watch.analyses >> analysis & 1; }
+
+void ctx_watch_init(void);
+
+/* Narrows or widens the analyses to suit another unit. */
+void ctx_watch_admit(const struct ctxsan_registration *unit, bool is_starting);
+
+/* Gives a module the hooks and the mode of the moment. */
+void ctx_watch_apply(struct ctxsan_module *module);
+
+/* The program's own switch. While it is on, the sampling clock decides. */
+void ctx_watch_enable(bool enabled);
+void ctx_watch_end(void);
+
+#endif

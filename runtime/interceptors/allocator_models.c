@@ -1,0 +1,147 @@
+/* allocator_models.c: the models of allocators.h. */
+#include "core/call.h"
+#include "core/objects.h"
+#include "core/unread.h"
+#include "core/watch.h"
+#include "interceptors/allocators.h"
+#include "platform/modules.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+/* The arguments that give a block's size, as a product; and its mapping's, for mremap. */
+struct sizes {
+  uint8_t first, count;
+};
+
+static uint64_t size_of(const struct ctx_model *model, const struct ctx_call *call) {
+  const struct sizes *sizes = model->data;
+  uint64_t size = 1;
+  for (unsigned i = sizes->first; i < sizes->first + sizes->count; i++)
+    size *= i < call->arg_count ? call->args[i] : 0;
+  return size;
+}
+
+static uintptr_t first_argument(const struct ctx_call *call) {
+  return call->arg_count && call->pointers & 1 ? call->args[0] : 0;
+}
+
+static bool wait_for_result(const struct ctx_model *model, struct ctx_call *call) {
+  (void)model;
+  (void)call;
+  return true;
+}
+
+static void allocated(const struct ctx_model *model, struct ctx_call *call) {
+  ctx_block_begin(call->result, size_of(model, call), 0);
+}
+
+static void allocated_zeros(const struct ctx_model *model, struct ctx_call *call) {
+  ctx_block_begin(call->result, size_of(model, call), call->handle);
+}
+
+static void allocated_through(const struct ctx_model *model, struct ctx_call *call) {
+  if (!call->result && first_argument(call))
+    ctx_block_begin(*(uintptr_t *)first_argument(call), size_of(model, call), 0);
+}
+
+static bool freeing(const struct ctx_model *model, struct ctx_call *call) {
+  (void)model;
+  ctx_block_end(first_argument(call), call->handle);
+  return false;
+}
+
+static bool reallocating(const struct ctx_model *model, struct ctx_call *call) {
+  (void)model;
+  call->note = ctx_block_end(first_argument(call), 0);
+  return true;
+}
+
+static void reallocated(const struct ctx_model *model, struct ctx_call *call) {
+  if (!call->result && size_of(model, call))
+    ctx_block_begin(first_argument(call), call->note, 0);
+  allocated(model, call);
+}
+
+static void mapped(const struct ctx_model *model, struct ctx_call *call) {
+  if ((void *)call->result != MAP_FAILED)
+    ctx_mapping_begin(call->result, size_of(model, call));
+}
+
+static bool unmapping(const struct ctx_model *model, struct ctx_call *call) {
+  if (call->arg_count >= 2)
+    ctx_mapping_end(first_argument(call), call->args[1]);
+  return model->after;
+}
+
+enum family { HEAP, OPERATOR, MAPPING };
+
+#define ROW(family, symbol, before, after, first, count)                                           \
+  {{symbol, before, after, &(const struct sizes){first, count}, true}, family}
+
+/* An operator's row is a prefix of its symbols, which go on with the sizes and alignments. */
+static const struct allocator {
+  struct ctx_model model;
+  enum family family;
+} allocators[] = {
+    ROW(HEAP, "malloc", wait_for_result, allocated, 0, 1),
+    ROW(HEAP, "calloc", wait_for_result, allocated_zeros, 0, 2),
+    ROW(HEAP, "aligned_alloc", wait_for_result, allocated, 1, 1),
+    ROW(HEAP, "memalign", wait_for_result, allocated, 1, 1),
+    ROW(HEAP, "posix_memalign", wait_for_result, allocated_through, 2, 1),
+    ROW(HEAP, "realloc", reallocating, reallocated, 1, 1),
+    ROW(HEAP, "reallocarray", reallocating, reallocated, 1, 2),
+    ROW(HEAP, "free", freeing, NULL, 0, 0),
+    ROW(HEAP, "free_sized", freeing, NULL, 0, 0),
+    ROW(OPERATOR, "valloc", wait_for_result, allocated, 0, 1),
+    ROW(OPERATOR, "_Znwm", wait_for_result, allocated, 0, 1),
+    ROW(OPERATOR, "_Znam", wait_for_result, allocated, 0, 1),
+    ROW(OPERATOR, "_ZdlPv", freeing, NULL, 0, 0),
+    ROW(OPERATOR, "_ZdaPv", freeing, NULL, 0, 0),
+    ROW(MAPPING, "mmap", wait_for_result, mapped, 1, 1),
+    ROW(MAPPING, "mmap64", wait_for_result, mapped, 1, 1),
+    ROW(MAPPING, "mremap", unmapping, mapped, 2, 1),
+    ROW(MAPPING, "munmap", unmapping, NULL, 0, 0),
+};
+
+/* Placement forms, whose symbols go on with other types, allocate nothing. */
+static bool matches(const struct allocator *allocator, const char *symbol) {
+  size_t length = strlen(allocator->model.symbol);
+  if (strncmp(symbol, allocator->model.symbol, length) != 0)
+    return false;
+  symbol += length;
+  if (allocator->model.symbol[0] == '_') {
+    static const char *const optional[] = {"m", "St11align_val_t", "RKSt9nothrow_t"};
+    for (size_t i = 0; i < sizeof optional / sizeof *optional; i++)
+      if (!strncmp(symbol, optional[i], strlen(optional[i])))
+        symbol += strlen(optional[i]);
+  }
+  return !*symbol;
+}
+
+/* The standard libraries' operators call malloc and free. Others, such as jemalloc's, do not. */
+static bool is_intercepted(const struct allocator *allocator, const void *address) {
+  struct ctx_image image;
+  if (ctx_is_instrumented(address))
+    return false;
+  if (allocator->family == MAPPING)
+    return ctx_mappings_are_intercepted;
+  return ctx_heap_is_intercepted &&
+         (allocator->family == HEAP ||
+          (ctx_image_at((uintptr_t)address, &image) &&
+           (strstr(image.path, "/libstdc++.") || strstr(image.path, "/libc++"))));
+}
+
+const struct ctx_model *ctx_allocator_model(const char *symbol, const void *address,
+                                            bool *is_needed_always) {
+  static const struct ctx_model left_to_interceptor = {0};
+  for (size_t i = 0; i < sizeof allocators / sizeof *allocators; i++) {
+    const struct allocator *allocator = &allocators[i];
+    if (symbol[0] != allocator->model.symbol[0] || !matches(allocator, symbol))
+      continue;
+    *is_needed_always = !is_intercepted(allocator, address);
+    return *is_needed_always || allocator->model.before == freeing ? &allocator->model
+                                                                   : &left_to_interceptor;
+  }
+  return NULL;
+}

@@ -1,0 +1,16 @@
+/* allocators.h: the functions that begin and end heap blocks and mappings.
+ *
+ * Interceptors see every caller, but not a program's own malloc, nor any when a host loads us with
+ * dlopen. Models (core/call.h) see those, but only from instrumented code. So there are both, and
+ * an event that both report counts once. */
+#ifndef CTX_INTERCEPTORS_ALLOCATORS_H
+#define CTX_INTERCEPTORS_ALLOCATORS_H
+
+#include <stdbool.h>
+
+void ctx_allocators_init(void);
+
+/* Whether the process's calls reach the interceptors. */
+extern bool ctx_heap_is_intercepted, ctx_mappings_are_intercepted;
+
+#endif

@@ -1,0 +1,14 @@
+/* layout.h: the address space. Shadow memory is found through a table, so where the kernel puts
+ * things does not matter; only how many bits an address has. */
+#ifndef CTX_PLATFORM_LAYOUT_H
+#define CTX_PLATFORM_LAYOUT_H
+
+#ifdef __x86_64__
+#define CTX_ADDRESS_BITS 47
+#define CTX_LARGEST_PAGE 4096
+#else
+#define CTX_ADDRESS_BITS 48
+#define CTX_LARGEST_PAGE 65536
+#endif
+
+#endif
