@@ -6,24 +6,66 @@ set(output "${PROJECT_BINARY_DIR}/${CTXSAN_LIB_DIR}")
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${output}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${output}")
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(ctxsan-runtime-objects OBJECT ${sources})
-target_compile_options(ctxsan-runtime-objects PRIVATE
-                       -fPIC -fvisibility=hidden -fno-stack-protector -U_FORTIFY_SOURCE)
+# sanitizer_common has no archive of its own. This one holds it, with no interceptors.
+execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-resource-dir OUTPUT_VARIABLE resources
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+file(GLOB sanitizer_common "${resources}/lib/linux/libclang_rt.stats-x86_64.a"
+                           "${resources}/lib/x86_64-*-linux-gnu/libclang_rt.stats.a")
+if(NOT sanitizer_common)
+  message(FATAL_ERROR "LLVM ${CTXSAN_LLVM_VERSION} has no compiler-rt in ${resources} "
+                      "(Debian: libclang-rt-${CTXSAN_LLVM_MAJOR}-dev).")
+endif()
+list(GET sanitizer_common 0 sanitizer_common)
+find_program(CTXSAN_GNU_LD NAMES ld.bfd ld REQUIRED)
 
-add_library(ctxsan-runtime-archive STATIC $<TARGET_OBJECTS:ctxsan-runtime-objects>)
-add_library(ctxsan-runtime-static STATIC $<TARGET_OBJECTS:ctxsan-runtime-objects>)
-add_library(ctxsan-runtime-shared SHARED $<TARGET_OBJECTS:ctxsan-runtime-objects>)
-set_target_properties(ctxsan-runtime-archive ctxsan-runtime-shared PROPERTIES OUTPUT_NAME ctxsan)
-set_target_properties(ctxsan-runtime-static PROPERTIES OUTPUT_NAME ctxsan-static)
-# Lazy binding would clobber the registers that the hooks promise to keep.
-target_link_options(ctxsan-runtime-shared PRIVATE LINKER:-z,now LINKER:-z,nodelete)
+# -fno-plt: lazy binding would clobber the registers that hooks keep, and needs a deep stack.
+add_compile_options(-fvisibility=hidden -ftls-model=initial-exec -fno-plt -fno-stack-protector
+                    -fno-lto -fno-addrsig -fasynchronous-unwind-tables -U_FORTIFY_SOURCE)
+set_source_files_properties(platform/sanitizer.c PROPERTIES COMPILE_DEFINITIONS
+                            "CTX_LLVM_SYMBOLIZER=\"${CTXSAN_LLVM_BINDIR}/llvm-symbolizer\"")
 
-file(CONFIGURE OUTPUT "${output}/exports.list" CONTENT "{ __ctxsan_*; ctxsan_*; };\n")
-file(CONFIGURE OUTPUT "${output}/static.flags" CONTENT "\n")
+function(ctxsan_runtime_objects name sources)
+  add_library(ctxsan-runtime-${name} OBJECT ${${sources}})
+  target_compile_options(ctxsan-runtime-${name} PRIVATE ${ARGN})
+endfunction()
+
+# Only the code that differs between the three builds is compiled more than once.
+file(GLOB_RECURSE common CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE core CONFIGURE_DEPENDS core/*.c analyses/*.c)
+file(GLOB interceptors CONFIGURE_DEPENDS interceptors/*.c)
+list(REMOVE_ITEM common ${core} ${interceptors})
+set(in_executable -fPIE -ftls-model=local-exec)
+ctxsan_runtime_objects(common common -fPIC -ffunction-sections)
+ctxsan_runtime_objects(core core ${in_executable})
+ctxsan_runtime_objects(core-pic core -fPIC)
+ctxsan_runtime_objects(interceptors interceptors ${in_executable})
+ctxsan_runtime_objects(interceptors-static interceptors ${in_executable} -DCTX_STATIC_LINK)
+ctxsan_runtime_objects(interceptors-pic interceptors -fPIC)
+
+function(ctxsan_runtime name type file)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "EXPORTS;WRAPS" "PARTS")
+  list(TRANSFORM arg_PARTS PREPEND ctxsan-runtime-)
+  list(TRANSFORM arg_PARTS REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+  set(object "${CMAKE_CURRENT_BINARY_DIR}/ctxsan-${name}.o")
+  add_custom_command(
+    OUTPUT "${object}" ${arg_EXPORTS} ${arg_WRAPS}
+    COMMAND "${CMAKE_COMMAND}" "-DLD=${CTXSAN_GNU_LD}" "-DNM=${CMAKE_NM}"
+            "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DSANITIZER_COMMON=${sanitizer_common}"
+            "-DOBJECTS=${objects}" "-DOUTPUT=${object}" "-DEXPORTS=${arg_EXPORTS}"
+            "-DWRAPS=${arg_WRAPS}" -P "${CMAKE_CURRENT_SOURCE_DIR}/Prelink.cmake"
+    DEPENDS ${arg_PARTS} ${objects} Prelink.cmake VERBATIM)
+  add_library(ctxsan-runtime-${name} ${type} "${object}")
+  set_target_properties(ctxsan-runtime-${name} PROPERTIES OUTPUT_NAME ${file} LINKER_LANGUAGE C)
+  add_dependencies(ctxsan-runtime ctxsan-runtime-${name})
+  install(TARGETS ctxsan-runtime-${name} DESTINATION ${CTXSAN_LIB_DIR})
+  install(FILES ${arg_EXPORTS} ${arg_WRAPS} DESTINATION ${CTXSAN_LIB_DIR})
+endfunction()
 
 add_custom_target(ctxsan-runtime)
-add_dependencies(ctxsan-runtime ctxsan-runtime-archive ctxsan-runtime-static ctxsan-runtime-shared)
-install(TARGETS ctxsan-runtime-archive ctxsan-runtime-static ctxsan-runtime-shared
-        DESTINATION ${CTXSAN_LIB_DIR})
-install(FILES "${output}/exports.list" "${output}/static.flags" DESTINATION ${CTXSAN_LIB_DIR})
+ctxsan_runtime(archive STATIC ctxsan PARTS common core interceptors
+               EXPORTS "${output}/exports.list")
+ctxsan_runtime(static STATIC ctxsan-static PARTS common core interceptors-static
+               WRAPS "${output}/static.flags")
+ctxsan_runtime(shared SHARED ctxsan PARTS common core-pic interceptors-pic)
+target_link_options(ctxsan-runtime-shared PRIVATE LINKER:-z,now LINKER:-z,nodelete
+                    LINKER:-z,start-stop-visibility=hidden)

@@ -10,14 +10,13 @@
 /* This thread's return addresses, innermost first, starting with the one into the caller. After a
  * signal's return address comes that of the interrupted instruction plus one, so each address less
  * one lies in its function. It stops at code that has no unwind table.
- * A frame seen before costs a few loads. A new one, or a signal's, takes about 4 KB of stack and
- * some microseconds for every frame. */
+ * A frame seen before costs a few loads, and a new one a search of the tables. */
 size_t ctx_unwind(uintptr_t *return_addresses, size_t max);
 
 /* 0 if unknown. This searches the unwind tables. */
 uintptr_t ctx_function_start(uintptr_t return_address);
 
-/* Whether a signal handler returns here. The address must be one of code. */
+/* Whether a signal handler returns here. */
 bool ctx_is_signal_return(uintptr_t return_address);
 
 /* Forgets all frames, since other code may come to lie at their addresses. */

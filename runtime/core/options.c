@@ -1,0 +1,79 @@
+/* options.c: reads CTXSAN_OPTIONS at start-up, and stops the program at a mistake. */
+#include "core/options.h"
+
+#include "core/option_syntax.h"
+#include "platform/message.h"
+#include "platform/sanitizer.h"
+#include "platform/system.h"
+#include "support/out.h"
+
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#define VARIABLE "CTXSAN_OPTIONS"
+
+struct ctx_options ctx_options;
+
+static const struct {
+  const char *initial, *help;
+} table[] = {
+#define CTX_OPTION(kind, name, initial, least, greatest, help) {initial, help},
+#include "core/options.def"
+};
+
+static struct ctx_arena arena;
+static struct ctx_flag flags[CTX_OPTION_COUNT];
+
+static void check(const char *error) {
+  if (error)
+    ctx_die(VARIABLE ": %s", error);
+}
+
+static void set(const struct ctx_flag *flag, const char *value) {
+  check(ctx_options_set(&arena, &ctx_options, (enum ctx_option_index)(flag - flags), value));
+}
+
+static void print_help(void) {
+  char buffer[512];
+  struct ctx_out out = ctx_out_to(STDERR_FILENO, buffer, sizeof buffer);
+  struct ctx_signal_shield shield = ctx_shield_begin();
+  ctx_out_string(&out, "CtxSan's options, with their defaults. Set them as in " VARIABLE
+                       "=analyses=dead-store,calls:top=5\n");
+  for (size_t i = 0; i < CTX_OPTION_COUNT; i++)
+    ctx_out_format(&out, "  %s=%s\n      %s\n", flags[i].name, table[i].initial, table[i].help);
+  ctx_out_string(&out, "Analyses:");
+#define CTXSAN_ANALYSIS(identifier, name, ...) ctx_out_string(&out, " " name);
+#include "ctxsan/analyses.def"
+  ctx_out_char(&out, '\n');
+  ctx_out_flush(&out);
+  ctx_shield_end(shield);
+}
+
+void ctx_options_init(void) {
+  if (_setjmp(arena.exhausted))
+    ctx_die("no memory is left to read " VARIABLE);
+  for (size_t i = 0; i < CTX_OPTION_COUNT; i++) {
+    flags[i] = (struct ctx_flag){.name = ctx_option_names[i], .set = set};
+    set(&flags[i], table[i].initial);
+  }
+  /* Whoever starts a privileged program must not choose the files that it reads and writes. */
+  const char *text = getauxval(AT_SECURE) ? NULL : ctx_environment(VARIABLE);
+  if (!text)
+    return;
+  check(ctx_options_normalize(&arena, text, &text));
+  ctx_sanitizer_parse_flags(flags, CTX_OPTION_COUNT, text);
+  ctx_arena_free(&arena);
+  if (ctx_options.help)
+    print_help();
+}
+
+uint64_t ctx_parse_analyses(const char *list) {
+  struct ctx_arena messages = {0};
+  if (_setjmp(messages.exhausted))
+    ctx_die("unknown analysis in '%s'", list);
+  uint64_t mask;
+  const char *error = ctx_analyses_mask(&messages, list, &mask);
+  if (error)
+    ctx_die("-fsanitize-ctx-analyses: %s", error);
+  return mask;
+}

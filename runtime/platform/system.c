@@ -1,0 +1,102 @@
+/* system.c: files, signal masks and stacks, by raw system calls. */
+#include "platform/system.h"
+
+#include "support/syscall.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+int ctx_move_above_standard(int fd) {
+  if (fd < 0 || fd > STDERR_FILENO)
+    return fd;
+  int moved = (int)ctx_syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  ctx_close(fd);
+  return moved;
+}
+
+int ctx_open(const char *path, int flags) {
+  return ctx_move_above_standard(
+      (int)ctx_syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, 0666));
+}
+
+void ctx_close(int fd) { ctx_syscall(SYS_close, fd); }
+
+long ctx_read_file(const char *path, char *buffer, size_t size) {
+  int fd = ctx_open(path, O_RDONLY);
+  if (fd < 0)
+    return fd;
+  long used = 0, got;
+  while ((got = ctx_syscall(SYS_read, fd, buffer + used, size - (size_t)used)) > 0)
+    used += got;
+  ctx_close(fd);
+  return got ? got : used;
+}
+
+bool ctx_read_link(const char *path, char *buffer, size_t size) {
+  long length = ctx_syscall(SYS_readlinkat, AT_FDCWD, path, buffer, size);
+  if (length < 0 || (size_t)length == size)
+    return false;
+  buffer[length] = '\0';
+  return true;
+}
+
+struct ctx_mapped_file ctx_map_file(const char *path) {
+  struct ctx_mapped_file file = {0};
+  int fd = ctx_open(path, O_RDONLY | O_NONBLOCK);
+  if (fd < 0)
+    return file;
+  struct stat status;
+  if (!ctx_syscall(SYS_fstat, fd, &status) && S_ISREG(status.st_mode)) {
+    long bytes = ctx_syscall(SYS_mmap, 0, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (!ctx_syscall_failed(bytes))
+      file = (struct ctx_mapped_file){(const char *)bytes, (size_t)status.st_size};
+  }
+  ctx_close(fd);
+  return file;
+}
+
+void ctx_unmap_file(struct ctx_mapped_file file) {
+  if (file.bytes)
+    ctx_syscall(SYS_munmap, file.bytes, file.size);
+}
+
+const char *ctx_environment(const char *name) {
+  size_t length = strlen(name);
+  for (char **entry = __environ; entry && *entry; entry++)
+    if (!strncmp(*entry, name, length) && (*entry)[length] == '=')
+      return *entry + length + 1;
+  return NULL;
+}
+
+struct ctx_signal_shield ctx_shield_begin(void) {
+  struct ctx_signal_shield shield = {0};
+  const uint64_t all = UINT64_MAX;
+  ctx_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &shield.mask, sizeof all);
+  ctx_syscall(SYS_rt_sigpending, &shield.pending, sizeof all);
+  return shield;
+}
+
+void ctx_shield_end(struct ctx_signal_shield shield) {
+  const uint64_t ours = (1u << (SIGPIPE - 1) | 1u << (SIGXFSZ - 1)) & ~shield.pending;
+  while (ctx_syscall(SYS_rt_sigtimedwait, &ours, 0, &(struct timespec){0}, sizeof ours) > 0)
+    ;
+  ctx_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &shield.mask, 0, sizeof shield.mask);
+}
+
+__attribute__((naked)) void ctx_call_on_stack(void (*function)(void *), void *argument, void *top) {
+  __asm__("push %rbp\n"
+          ".cfi_def_cfa_offset 16\n"
+          ".cfi_offset %rbp, -16\n"
+          "mov %rsp, %rbp\n"
+          ".cfi_def_cfa_register %rbp\n"
+          "mov %rdx, %rsp\n"
+          "xchg %rdi, %rsi\n"
+          "call *%rsi\n"
+          "leave\n"
+          ".cfi_def_cfa %rsp, 8\n"
+          "ret");
+}

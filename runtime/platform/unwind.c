@@ -1,0 +1,87 @@
+/* unwind.c: walks the stack, with one cache of frame rules for all threads.
+ * An entry is a single word that holds both the address and its rule, so there is no lock. */
+#include "platform/unwind.h"
+
+#include "platform/cfi.h"
+
+#include <stdatomic.h>
+#include <ucontext.h>
+
+/* The index stands for the address's low bits, which leaves room for the rule. */
+enum { ADDRESS_BITS = 47, INDEX_BITS = ADDRESS_BITS + CTX_STEP_BITS - 64 };
+enum { CACHE_SIZE = 1 << INDEX_BITS };
+static _Atomic uint64_t cache[CACHE_SIZE];
+
+/* A caller further away than this is a sign of a wrong unwind table. */
+enum { LARGEST_FRAME = 1 << 28 };
+
+static struct ctx_step step_at(uintptr_t pc) {
+  union {
+    struct ctx_step step;
+    uint32_t bits;
+  } rule;
+  const uint32_t mask = (1u << CTX_STEP_BITS) - 1;
+  uint64_t tag = pc >> INDEX_BITS;
+  _Atomic uint64_t *slot = &cache[(pc ^ tag) % CACHE_SIZE];
+  uint64_t entry = atomic_load_explicit(slot, memory_order_relaxed);
+  if (__builtin_expect(entry >> CTX_STEP_BITS == tag, 1)) {
+    rule.bits = entry & mask;
+    return rule.step;
+  }
+  rule.step = ctx_cfi_step(pc);
+  if (!(pc >> ADDRESS_BITS))
+    atomic_store_explicit(slot, tag << CTX_STEP_BITS | (rule.bits & mask), memory_order_relaxed);
+  return rule.step;
+}
+
+static bool is_plausible(const uintptr_t *above, const uintptr_t *sp) {
+  return (uintptr_t)above - (uintptr_t)sp < LARGEST_FRAME;
+}
+
+__attribute__((noinline)) size_t ctx_unwind(uintptr_t *return_addresses, size_t max) {
+  const uintptr_t *frame = __builtin_frame_address(0);
+  const uintptr_t *fp = (const uintptr_t *)frame[0], *sp = frame + 2;
+  uintptr_t address = frame[1];
+  size_t count = 0;
+  while (address && count < max) {
+    return_addresses[count++] = address;
+    struct ctx_step step = step_at(address - 1);
+    if (step.kind == CTX_STEP_NONE)
+      break;
+    if (step.kind == CTX_STEP_SIGNAL) {
+      const greg_t *registers = ((const ucontext_t *)sp)->uc_mcontext.gregs;
+      address = (uintptr_t)registers[REG_RIP] + 1;
+      fp = (const uintptr_t *)registers[REG_RBP];
+      sp = (const uintptr_t *)registers[REG_RSP];
+      continue;
+    }
+    const uintptr_t *cfa = (step.kind == CTX_STEP_FROM_SP ? sp : fp) + step.words;
+    if (step.kind == CTX_STEP_REALIGNED) {
+      if (!is_plausible(fp, sp))
+        break;
+      cfa = (const uintptr_t *)*(fp - step.words);
+      fp = (const uintptr_t *)*fp;
+    }
+    if (!is_plausible(cfa - 1, sp))
+      break;
+    if (step.saved_fp)
+      fp = (const uintptr_t *)*(cfa - step.saved_fp);
+    address = cfa[-1];
+    sp = cfa;
+  }
+  return count;
+}
+
+uintptr_t ctx_function_start(uintptr_t return_address) {
+  return ctx_cfi_function(return_address - 1);
+}
+
+bool ctx_is_signal_return(uintptr_t return_address) {
+  return step_at(return_address - 1).kind == CTX_STEP_SIGNAL;
+}
+
+void ctx_unwind_flush(void) {
+  for (size_t i = 0; i < CACHE_SIZE; i++)
+    if (atomic_load_explicit(&cache[i], memory_order_relaxed)) /* Leaves unused pages untouched. */
+      atomic_store_explicit(&cache[i], 0, memory_order_relaxed);
+}
