@@ -38,4 +38,10 @@ run("${LD}" -r --gc-sections --force-group-allocation ${roots} ${OBJECTS} "${SAN
 run("${NM}" --undefined-only "${OUTPUT}")
 string(REGEX MATCHALL "[^ \n]+\n" unneeded "${output}")
 list(TRANSFORM unneeded REPLACE "(.+)\n" "--strip-unneeded-symbol=\\1")
-run("${OBJCOPY}" ${kept} ${unneeded} "${OUTPUT}")
+
+# A program's own malloc need not come with memalign and its kin. Asking for them would then pull
+# in libc's whole allocator, and clash.
+list(FILTER intercepted INCLUDE REGEX "align|valloc")
+list(TRANSFORM intercepted PREPEND --weaken-symbol=__real_ OUTPUT_VARIABLE optional)
+
+run("${OBJCOPY}" ${kept} ${unneeded} ${optional} "${OUTPUT}")

@@ -110,8 +110,11 @@ static void submit(struct job job) {
   int saved_errno = errno;
   struct ctx_signal_shield shield = ctx_shield_begin();
   acquire();
-  if (!is_finished)
+  if (!is_finished) {
+    struct ctx_file_rights rights = ctx_use_callers_rights();
     ctx_call_on_stack(perform, &job, stack + sizeof stack);
+    ctx_restore_rights(rights);
+  }
   if (job.ending == CTX_ENDING_EXIT)
     release();
   else

@@ -76,9 +76,11 @@ CTX_BOUND_INTERCEPTOR(pid_t, _Fork, void) {
 }
 #endif
 
-/* The parent leaves through libc's own _exit, which no interceptor sees. */
+/* The parent leaves through libc's own call of _exit, which only --wrap sees. */
 CTX_BOUND_INTERCEPTOR(int, daemon, int keep_directory, int keep_streams) {
-  ctx_output_may_finish("daemon");
+#ifndef CTX_STATIC_LINK
+  ctx_output_may_finish("_exit");
+#endif
   int result = CTX_REAL(daemon)(keep_directory, keep_streams);
   ctx_output_did_not_finish();
   return result;

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -86,6 +87,20 @@ void ctx_shield_end(struct ctx_signal_shield shield) {
     ;
   ctx_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &shield.mask, 0, sizeof shield.mask);
 }
+
+static struct ctx_file_rights exchange_rights(struct ctx_file_rights rights) {
+  if (!getauxval(AT_SECURE))
+    return rights;
+  return (struct ctx_file_rights){ctx_syscall(SYS_setfsuid, rights.user),
+                                  ctx_syscall(SYS_setfsgid, rights.group)};
+}
+
+struct ctx_file_rights ctx_use_callers_rights(void) {
+  return exchange_rights(
+      (struct ctx_file_rights){(long)getauxval(AT_UID), (long)getauxval(AT_GID)});
+}
+
+void ctx_restore_rights(struct ctx_file_rights rights) { exchange_rights(rights); }
 
 __attribute__((naked)) void ctx_call_on_stack(void (*function)(void *), void *argument, void *top) {
   __asm__("push %rbp\n"

@@ -43,6 +43,14 @@ struct ctx_signal_shield {
 struct ctx_signal_shield ctx_shield_begin(void);
 void ctx_shield_end(struct ctx_signal_shield shield);
 
+/* In a set-uid or set-gid program, gives this thread only the file access of whoever started it,
+ * since they chose the directory that we write to and the links in it. */
+struct ctx_file_rights {
+  long user, group;
+};
+struct ctx_file_rights ctx_use_callers_rights(void);
+void ctx_restore_rights(struct ctx_file_rights rights);
+
 /* Calls `function` with the stack pointer at `top`, which is aligned to 16 bytes. */
 void ctx_call_on_stack(void (*function)(void *), void *argument, void *top);
 
