@@ -26,9 +26,9 @@ bool prepareToSplit(Loop &L, DominatorTree &Dominators, LoopInfo &Loops) {
   if (any_of(L.blocks(), [](BasicBlock *Block) { return Block->hasAddressTaken(); }) ||
       !L.isSafeToClone() || L.getHeader()->isEHPad())
     return false;
-  if (!L.getLoopPreheader() && !InsertPreheaderForLoop(&L, &Dominators, &Loops, nullptr, false))
+  if (!L.getLoopPreheader() && !InsertPreheaderForLoop(&L, &Dominators, &Loops, nullptr, true))
     return false;
-  formDedicatedExitBlocks(&L, &Dominators, &Loops, nullptr, false);
+  formDedicatedExitBlocks(&L, &Dominators, &Loops, nullptr, true);
   return L.hasDedicatedExits();
 }
 
@@ -71,8 +71,10 @@ void splitLoop(Runtime &RT, Loop &L) {
   uint64_t Work = workOf(Blocks);
 
   // The loop starts, and resumes after a tick, at a block that chooses the copy to run.
-  BasicBlock *Choose = Preheader->splitBasicBlock(Preheader->getTerminator(), "ctx.choose");
-  BuilderAt Chooser(Choose->getTerminator());
+  auto *Choose = BasicBlock::Create(F.getContext(), "ctx.choose", &F, Header);
+  Preheader->getTerminator()->replaceSuccessorWith(Header, Choose);
+  Header->replacePhiUsesWith(Preheader, Choose);
+  BuilderAt Chooser(Builder(Choose).CreateBr(Header));
   SmallVector<std::pair<PHINode *, PHINode *>> Carried;
   for (PHINode &InLoop : Header->phis()) {
     PHINode *Start = Chooser.CreatePHI(InLoop.getType(), 3);

@@ -41,6 +41,10 @@ void instrument(Function &F, const TargetLibraryInfo &Library, Runtime &RT, Unit
   exposeTailCalls(F);
   DominatorTree Dominators(F);
   LoopInfo Loops(Dominators);
+  // The plan holds on to values, so those that leave a loop must already do so through phis.
+  for (Loop *L : Loops.getLoopsInPreorder())
+    if (L->isInnermost())
+      formLCSSA(*L, Dominators, &Loops, nullptr);
   Plan P = makePlan(F, Loops, Library, Described, Excluded);
   Constant *Key = Described.addFunction(F, P.Sites, P.slotCount(), P.Work, P.CounterCount);
 
@@ -48,8 +52,6 @@ void instrument(Function &F, const TargetLibraryInfo &Library, Runtime &RT, Unit
   if (Optimize && !F.hasOptNone())
     copy_if(P.QuietLoops, std::back_inserter(Split),
             [&](Loop *L) { return prepareToSplit(*L, Dominators, Loops); });
-  for (Loop *L : Split)
-    formLCSSA(*L, Dominators, &Loops, nullptr);
   SmallVector<Tick> Ticks = findTicks(F, Loops, Split, !P.Calls.empty());
 
   Frame Own(F, RT, Key, P.slotCount());
