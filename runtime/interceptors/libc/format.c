@@ -1,5 +1,4 @@
 /* format.c: what printf and scanf share. */
-#define _GNU_SOURCE
 #include "interceptors/libc/format.h"
 
 #include <limits.h>
@@ -92,7 +91,7 @@ uint64_t ctx_arguments_next(struct ctx_arguments *arguments, enum ctx_argument_c
     return index < call->arg_count ? call->args[index] : 0;
   if (class == CTX_ARGUMENT_WORD)
     return va_arg(arguments->list, uint64_t);
-  if (class == CTX_ARGUMENT_DOUBLE)
+  if (class == CTX_ARGUMENT_DOUBLE) // NOLINT(bugprone-branch-clone): the types differ.
     (void)va_arg(arguments->list, double);
   else
     (void)va_arg(arguments->list, long double);

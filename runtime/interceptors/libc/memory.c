@@ -41,7 +41,9 @@ void ctx_try_take_string(const void *string, size_t unit, size_t limit) {
   ctx_take_as_read(string, ctx_probe_string(&(struct ctx_probe){0}, string, unit, limit));
 }
 
+bool ctx_is_threaded(void) { return !&__libc_single_threaded || !__libc_single_threaded; }
+
 void ctx_take_if_threaded(const void *begin, size_t size) {
-  if (!&__libc_single_threaded || !__libc_single_threaded)
+  if (ctx_is_threaded())
     ctx_take_as_read(begin, size);
 }

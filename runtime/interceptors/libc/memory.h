@@ -16,6 +16,12 @@ struct ctx_text {
   size_t unit;
 };
 
+/* The string that an effect is at. */
+static inline struct ctx_text ctx_text_of(const struct ctx_effect *effect,
+                                          const struct ctx_call *call) {
+  return (struct ctx_text){(const char *)call->args[effect->at - 1], effect->size};
+}
+
 static inline uint32_t ctx_text_at(struct ctx_text text, size_t index) {
   return text.unit == 1 ? (unsigned char)text.at[index]
                         : (uint32_t)((const wchar_t *)text.at)[index];
@@ -83,6 +89,9 @@ static inline bool ctx_is_readable(const void *begin, size_t size) {
 /* Loads the range and returns true if it is all readable; else takes as read what is. */
 bool ctx_try_load(const struct ctx_call *call, const void *begin, size_t size);
 void ctx_try_take_string(const void *string, size_t unit, size_t limit);
+
+/* Whether the process may have a second thread. */
+bool ctx_is_threaded(void);
 
 /* For bytes that are loaded after a call. By then another thread may have seen the output and
  * rightly stored to them again, so if there is one they are taken as read beforehand. */

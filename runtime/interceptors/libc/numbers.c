@@ -1,6 +1,5 @@
 /* numbers.c: how far strtol and strtod read: through the first character that cannot go on with
  * the number. The end pointer does not tell, since it is optional and backs up over "1e+". */
-#define _GNU_SOURCE
 #include <langinfo.h>
 #include <locale.h>
 #include <wctype.h>
@@ -40,7 +39,7 @@ bool ctx_libc_parse_integer(const struct ctx_effect *effect, struct ctx_call *ca
   uint32_t base = (uint32_t)ctx_operand(call, effect->extra, 10);
   if (base == 1 || base > MAX_BASE)
     return false;
-  struct ctx_text text = {ctx_pointer(call, effect->at), effect->size};
+  struct ctx_text text = ctx_text_of(effect, call);
   skip_space_and_sign(&text);
   if (ctx_text_skip(&text, '0')) {
     if ((!base || base == 16) && ctx_text_skip_any(&text, "xX"))
@@ -93,7 +92,7 @@ static void skip_finite(struct ctx_text *text, locale_t locale) {
 }
 
 void ctx_libc_parse_real(const struct ctx_effect *effect, struct ctx_call *call) {
-  struct ctx_text text = {ctx_pointer(call, effect->at), effect->size};
+  struct ctx_text text = ctx_text_of(effect, call);
   skip_space_and_sign(&text);
   uint32_t first = ctx_text_peek(&text) | ' ';
   if (first == 'i') {

@@ -65,7 +65,7 @@ static bool next_directive(struct parser *parser, struct directive *directive) {
 }
 
 static struct parser parser_for(const struct ctx_effect *effect, const struct ctx_call *call) {
-  return (struct parser){.format = {ctx_pointer(call, effect->at), effect->size}};
+  return (struct parser){.format = ctx_text_of(effect, call)};
 }
 
 static enum ctx_argument_class class_of(const struct ctx_arguments *arguments, size_t index) {

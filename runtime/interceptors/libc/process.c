@@ -1,5 +1,4 @@
 /* process.c: process-wide state that libc reads unasked, and vectors of strings. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <error.h>
 #include <getopt.h>
@@ -51,7 +50,14 @@ static void take_vector(char *const *vector, size_t limit) {
 void ctx_libc_environment(const struct ctx_effect *effect, struct ctx_call *call) {
   (void)effect, (void)call;
   ctx_take_as_read(&environ, sizeof environ);
-  take_vector(environ, SIZE_MAX);
+  if (ctx_is_threaded() || !environ) {
+    take_vector(environ, SIZE_MAX);
+    return;
+  }
+  char **entry = environ;
+  for (; *entry; entry++)
+    ctx_take_as_read(*entry, strlen(*entry) + 1);
+  ctx_take_as_read(environ, (size_t)(entry + 1 - environ) * sizeof *entry);
 }
 
 void ctx_libc_vector(const struct ctx_effect *effect, struct ctx_call *call) {

@@ -1,8 +1,6 @@
 /* ranges.c: effects on one range of bytes, or on one object. Most rows need nothing else. */
 #include "interceptors/libc/ranges.h"
 
-bool ctx_is_instrumented(const void *function);
-
 static size_t scaled(const struct ctx_effect *effect, const struct ctx_call *call, size_t size) {
   return ctx_product(size, ctx_operand(call, effect->extra, 1));
 }

@@ -31,5 +31,7 @@ void ctx_libc_run_after(const struct ctx_effect *row, struct ctx_call *call) {
     ctx_libc_##name##_after(row, call);                                                            \
     break;
       CTX_OPERATIONS(SKIP, AFTER, AFTER)
+    default:
+      break;
     }
 }

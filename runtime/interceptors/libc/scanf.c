@@ -24,7 +24,7 @@ struct parser {
 
 static void begin(struct parser *parser, const struct ctx_effect *effect,
                   const struct ctx_call *call) {
-  *parser = (struct parser){.format = {ctx_pointer(call, effect->at), effect->size},
+  *parser = (struct parser){.format = ctx_text_of(effect, call),
                             .arguments = {.effect = effect, .call = call}};
   ctx_arguments_rewind(&parser->arguments);
 }

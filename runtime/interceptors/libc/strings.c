@@ -26,9 +26,9 @@ void ctx_libc_copy_through(const struct ctx_effect *effect, struct ctx_call *cal
   const char *from = ctx_pointer(call, effect->with);
   char last = (char)ctx_operand(call, effect->extra, 0);
   size_t size = 0, limit = ctx_limit(effect, call);
-  while (size < limit && from[size++] != last)
-    continue;
-  copy(call, ctx_pointer(call, effect->at), from, size);
+  while (size < limit && from[size] != last)
+    size++;
+  copy(call, ctx_pointer(call, effect->at), from, ctx_lesser(size + 1, limit));
 }
 
 void ctx_libc_copy_string(const struct ctx_effect *effect, struct ctx_call *call) {
@@ -86,8 +86,8 @@ static uint32_t folded(uint32_t character, size_t unit) {
 
 void ctx_libc_compare_strings(const struct ctx_effect *effect, struct ctx_call *call) {
   size_t unit = effect->size, units = 0, limit = ctx_limit(effect, call);
-  struct ctx_text a = {ctx_pointer(call, effect->at), unit};
-  struct ctx_text b = {ctx_pointer(call, effect->with), unit};
+  struct ctx_text a = ctx_text_of(effect, call);
+  struct ctx_text b = {(const char *)call->args[effect->with - 1], unit};
   while (units < limit) {
     uint32_t x = ctx_text_at(a, units), y = ctx_text_at(b, units);
     units++;

@@ -1,5 +1,4 @@
 /* table.c: expands the rows into constant data with no pointers in it. */
-#define _GNU_SOURCE
 #include "interceptors/libc/table.h"
 
 #include <dirent.h>

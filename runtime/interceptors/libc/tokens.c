@@ -61,7 +61,7 @@ void ctx_libc_next_token_after(const struct ctx_effect *effect, struct ctx_call 
 /* The saved pointer is libc's own business, so its stores are left out. */
 void ctx_libc_next_token_at(const struct ctx_effect *effect, struct ctx_call *call) {
   const char *const *saved = ctx_pointer(call, effect->extra);
-  struct ctx_text text = {ctx_pointer(call, effect->at), effect->size};
+  struct ctx_text text = ctx_text_of(effect, call);
   if (!text.at) {
     ctx_call_load(call, saved, sizeof *saved);
     text.at = *saved;

@@ -1,6 +1,5 @@
 /* transfers.c: system calls that move data. The data is accounted for afterwards, from the result,
  * so a short transfer is exact and a bad pointer is the kernel's to refuse. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <poll.h>
 #include <sys/socket.h>
