@@ -13,7 +13,7 @@ static inline size_t ctx_limit(const struct ctx_effect *effect, const struct ctx
 /* The bytes of an extent that does not depend on the result. A string must be readable. */
 static inline size_t ctx_extent_size(const struct ctx_effect *effect, const struct ctx_call *call) {
   if (effect->extent == CTX_EXTENT_STRING)
-    return ctx_string_size(ctx_pointer(call, effect->at), effect->size, ctx_limit(effect, call));
+    return ctx_string_size(ctx_text_of(effect, call).at, effect->size, ctx_limit(effect, call));
   size_t units = ctx_operand(call, effect->count, 1);
   if (effect->extent == CTX_EXTENT_BITS) {
     size_t bits = (size_t)effect->size * CHAR_BIT;
