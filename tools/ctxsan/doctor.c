@@ -1,8 +1,8 @@
 /* doctor.c: `ctxsan doctor` checks the installation, tries it on a small program, and says what to
  * fix. A problem stops CtxSan from working and makes the status 1; a warning does not. */
-#include "cli.h"
-#include "commands.h"
 #include "config.h"
+#include "ctxsan/cli.h"
+#include "ctxsan/commands.h"
 #include "driver/process.h"
 #include "driver/words.h"
 

@@ -1,7 +1,7 @@
 /* env.c: `ctxsan env` prints the shell commands that put this installation first on PATH. */
-#include "cli.h"
-#include "commands.h"
 #include "config.h"
+#include "ctxsan/cli.h"
+#include "ctxsan/commands.h"
 #include "driver/process.h"
 #include "driver/words.h"
 
