@@ -92,8 +92,10 @@ uint32_t ctx_builder_context(struct ctx_builder *builder, struct ctx_profile_con
   struct ctx_profile_context *known = &p->contexts[id];
   known->flags |= context.flags;
   known->instructions = ctx_add(known->instructions, context.instructions);
-  /* Loops from one macro share a place, and must not end up inside themselves. */
-  if (!known->loop && (!(known->flags & CTX_CONTEXT_LOOP) || context.loop < id))
+  /* Copies of a site may lie in different loops, as after peeling: the inner one wins. Loops from
+   * one macro share a place, and must not end up inside themselves. */
+  bool inner = !known->loop || p->contexts[context.loop].loop == known->loop;
+  if (inner && (!(known->flags & CTX_CONTEXT_LOOP) || context.loop < id))
     known->loop = context.loop;
   if (!known->note)
     known->note = context.note;

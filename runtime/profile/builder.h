@@ -31,8 +31,8 @@ uint32_t ctx_builder_substring(struct ctx_builder *builder, const char *text, si
 uint32_t ctx_builder_function(struct ctx_builder *builder, struct ctx_profile_function function);
 
 /* A context is known by its parent, function, file, line, column and CTX_CONTEXT_LOOP. Adding it
- * again ORs in the flags, adds the instructions, and sets the loop and the note if it had none.
- * Add a loop before the contexts that name it. */
+ * again ORs in the flags, adds the instructions, sets the note if it had none, and the loop if it
+ * is further in. Add a loop before the contexts that name it. */
 uint32_t ctx_builder_context(struct ctx_builder *builder, struct ctx_profile_context context);
 
 uint32_t ctx_builder_object(struct ctx_builder *builder, struct ctx_profile_object object);

@@ -52,7 +52,8 @@ void ctx_assessor_free(struct ctx_assessor *assessor) {
 
 struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
                                const struct ctx_profile_row *row, enum ctx_waste kind) {
-  const struct ctx_profile *p = assessor->selection->profile;
+  const struct ctx_tree *tree = assessor->tree;
+  const struct ctx_profile *p = tree->profile;
   const struct ctx_profile_context *later = &p->contexts[row->context];
   const struct ctx_profile_context *earlier = &p->contexts[row->earlier];
   uint32_t blamed = ctx_blamed_context(assessor->selection, row);
@@ -60,13 +61,13 @@ struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
   uint64_t waste = ctx_add(usage.waste[CTX_WASTE_PLAIN], kind ? usage.waste[kind] : 0);
   return (struct ctx_evidence){
       .kind = kind,
-      .later = {later->flags, p->strings[later->note]},
-      .earlier = {earlier->flags, p->strings[earlier->note]},
+      .later = {later->flags, ctx_tree_callee(tree, row->context)},
+      .earlier = {earlier->flags, ctx_tree_callee(tree, row->earlier)},
       .share = waste < usage.base ? ctx_share(waste, usage.base) : 1,
       .same_site = later == earlier,
       .same_frame = later->parent == earlier->parent && later->function == earlier->function,
-      .same_loop = later->loop && later->loop == earlier->loop,
-      .in_loop = assessor->tree->around[blamed],
+      .same_loop = later->loop == earlier->loop && ctx_tree_is_small_loop(tree, later->loop),
+      .in_loop = ctx_tree_is_small_loop(tree, tree->around[blamed]),
   };
 }
 

@@ -8,30 +8,30 @@ struct gatherer {
   const struct ctx_assessor *assessor;
   const struct ctx_selection *selection;
   struct ctx_arena *arena;
-  struct ctx_map line_ids, finding_ids; /* Indexes, plus one. */
-  struct ctx_finding_line *lines;
+  struct ctx_map site_ids, finding_ids; /* Indexes, plus one. */
+  struct ctx_finding_site *sites;
   struct ctx_finding *findings;
-  uint32_t line_count, finding_count;
-  uint32_t *line_of; /* For each context that is blamed for something. */
+  uint32_t site_count, finding_count;
+  uint32_t *site_of; /* For each context that is blamed for something. */
 };
 
-static uint32_t intern_line(struct gatherer *g, uint32_t context) {
+static uint32_t intern_site(struct gatherer *g, uint32_t context) {
   const struct ctx_profile_context *contexts = g->selection->profile->contexts;
-  uint32_t site = g->assessor->tree->sites[context];
+  uint32_t frame = g->assessor->tree->sites[context];
   uint32_t loop = ctx_tree_user_loop(g->assessor->tree, context, false);
-  uint64_t line = ctx_place(&contexts[site], false);
-  uint64_t place = loop ? ~ctx_place(&contexts[loop], true) : line;
+  uint64_t site = ctx_place(&contexts[frame], true);
+  uint64_t place = loop ? ~ctx_place(&contexts[loop], true) : ctx_place(&contexts[frame], false);
 
-  uint64_t *id = ctx_map_at(g->arena, &g->line_ids, ctx_hash(ctx_hash(0, place), line));
+  uint64_t *id = ctx_map_at(g->arena, &g->site_ids, ctx_hash(ctx_hash(0, place), site));
   if (!*id) {
     uint64_t *finding = ctx_map_at(g->arena, &g->finding_ids, place);
     if (!*finding) {
       CTX_PUSH(g->arena, g->findings, g->finding_count)->selection = g->selection;
       *finding = g->finding_count;
     }
-    *CTX_PUSH(g->arena, g->lines, g->line_count) =
-        (struct ctx_finding_line){.context = site, .finding = (uint32_t)*finding - 1};
-    *id = g->line_count;
+    *CTX_PUSH(g->arena, g->sites, g->site_count) =
+        (struct ctx_finding_site){.context = frame, .finding = (uint32_t)*finding - 1};
+    *id = g->site_count;
   }
   return (uint32_t)*id - 1;
 }
@@ -40,29 +40,40 @@ static bool has_waste(const struct ctx_usage *usage) {
   return usage->waste[CTX_WASTE_PLAIN] || usage->waste[CTX_WASTE_WEAK];
 }
 
+static void add_usage(struct ctx_usage *sum, const struct ctx_usage *usage) {
+  sum->base = ctx_add(sum->base, usage->base);
+  for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
+    sum->waste[kind] = ctx_add(sum->waste[kind], usage->waste[kind]);
+}
+
 static void gather_contexts(struct gatherer *g) {
   for (uint32_t context = 0; context < g->selection->profile->context_count; context++) {
     const struct ctx_usage *usage = &g->assessor->usage[context];
     if (!usage->base && !has_waste(usage))
       continue;
-    g->line_of[context] = intern_line(g, context);
-    struct ctx_finding_line *line = &g->lines[g->line_of[context]];
-    line->usage.base = ctx_add(line->usage.base, usage->base);
-    for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
-      line->usage.waste[kind] = ctx_add(line->usage.waste[kind], usage->waste[kind]);
+    g->site_of[context] = intern_site(g, context);
+    add_usage(&g->sites[g->site_of[context]].usage, usage);
   }
 }
 
-/* Counts the callers that lead to waste on each line. */
-static void count_paths(struct gatherer *g) {
+static uint32_t caller_of(const struct gatherer *g, uint32_t context) {
+  return g->selection->profile->contexts[g->assessor->tree->sites[context]].parent;
+}
+
+/* Counts the callers that lead to waste at each site, and measures that of its best row. */
+static void gather_paths(struct gatherer *g) {
+  const struct ctx_selection *s = g->selection;
   struct ctx_map seen = {0};
-  const struct ctx_profile *p = g->selection->profile;
-  for (uint32_t context = 0; context < p->context_count; context++) {
-    if (!has_waste(&g->assessor->usage[context]))
+  for (uint32_t context = 0; context < s->profile->context_count; context++) {
+    const struct ctx_usage *usage = &g->assessor->usage[context];
+    if (!usage->base && !has_waste(usage))
       continue;
-    uint32_t line = g->line_of[context];
-    uint32_t caller = p->contexts[g->assessor->tree->sites[context]].parent;
-    g->lines[line].path_count += !(*ctx_map_at(g->arena, &seen, ctx_pair(line, caller)))++;
+    struct ctx_finding_site *site = &g->sites[g->site_of[context]];
+    uint32_t caller = caller_of(g, context);
+    if (caller == caller_of(g, ctx_blamed_context(s, &s->analysis->rows[site->best_row])))
+      add_usage(&site->path_usage, usage);
+    if (has_waste(usage))
+      site->path_count += !(*ctx_map_at(g->arena, &seen, ctx_pair(g->site_of[context], caller)))++;
   }
   ctx_map_free(g->arena, &seen);
 }
@@ -75,18 +86,18 @@ static void score_row(struct gatherer *g, uint32_t index, enum ctx_waste kind) {
   const struct ctx_profile_row *row = &g->selection->analysis->rows[index];
   struct ctx_evidence evidence = ctx_assess(g->assessor, row, kind);
   double score = (double)waste * evidence.share * g->assessor->guide->weigh(&evidence);
-  struct ctx_finding_line *line = &g->lines[g->line_of[ctx_blamed_context(g->selection, row)]];
-  line->score += score;
-  if (score > line->best_score) {
-    line->best_score = score;
-    line->best_row = index;
-    line->best_kind = kind;
+  struct ctx_finding_site *site = &g->sites[g->site_of[ctx_blamed_context(g->selection, row)]];
+  site->score += score;
+  if (score > site->best_score) {
+    site->best_score = score;
+    site->best_row = index;
+    site->best_kind = kind;
   }
 }
 
 static int by_finding_then_score(const void *a, const void *b, void *profile) {
   const struct ctx_profile_context *contexts = ((const struct ctx_profile *)profile)->contexts;
-  const struct ctx_finding_line *x = a, *y = b;
+  const struct ctx_finding_site *x = a, *y = b;
   int order = CTX_ORDER(x->finding, y->finding);
   if (!order)
     order = CTX_ORDER(y->score, x->score);
@@ -99,26 +110,26 @@ static int best_first(const void *a, const void *b, void *unused) {
   int order = CTX_ORDER(y->score, x->score);
   if (!order)
     order = CTX_ORDER(x->selection->analysis, y->selection->analysis);
-  return order ? order : CTX_ORDER((uintptr_t)x->lines, (uintptr_t)y->lines);
+  return order ? order : CTX_ORDER((uintptr_t)x->sites, (uintptr_t)y->sites);
 }
 
 /* Returns how many findings have waste. They come first. */
 static uint32_t rank(struct gatherer *g) {
-  ctx_sort(g->lines, g->line_count, sizeof *g->lines, by_finding_then_score,
+  ctx_sort(g->sites, g->site_count, sizeof *g->sites, by_finding_then_score,
            (void *)g->selection->profile);
   uint32_t count = 0;
-  for (uint32_t i = 0; i < g->line_count; i++) {
-    const struct ctx_finding_line *line = &g->lines[i];
-    if (!(line->score > 0))
+  for (uint32_t i = 0; i < g->site_count; i++) {
+    const struct ctx_finding_site *site = &g->sites[i];
+    if (!(site->score > 0))
       continue;
-    struct ctx_finding *finding = &g->findings[line->finding];
-    if (!finding->line_count++) {
-      finding->lines = line;
+    struct ctx_finding *finding = &g->findings[site->finding];
+    if (!finding->site_count++) {
+      finding->sites = site;
       count++;
     }
-    finding->score += line->score;
+    finding->score += site->score;
     for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
-      finding->waste[kind] = ctx_add(finding->waste[kind], line->usage.waste[kind]);
+      finding->waste[kind] = ctx_add(finding->waste[kind], site->usage.waste[kind]);
   }
   ctx_sort(g->findings, g->finding_count, sizeof *g->findings, best_first, NULL);
   return count;
@@ -129,13 +140,14 @@ void ctx_findings_add(struct ctx_findings *findings, const struct ctx_assessor *
   struct gatherer g = {.assessor = assessor,
                        .selection = s,
                        .arena = s->arena,
-                       .line_of = CTX_NEW(s->arena, uint32_t, s->profile->context_count)};
+                       .site_of = CTX_NEW(s->arena, uint32_t, s->profile->context_count)};
   gather_contexts(&g);
-  count_paths(&g);
+
   for (uint32_t row = 0; row < s->analysis->row_count; row++)
     for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
       score_row(&g, row, kind);
-  ctx_arena_release(s->arena, g.line_of, s->profile->context_count, sizeof *g.line_of);
+  gather_paths(&g);
+  ctx_arena_release(s->arena, g.site_of, s->profile->context_count, sizeof *g.site_of);
 
   uint32_t count = rank(&g), shown = ctx_shown_count(s->options, count, CTX_DEFAULT_FINDINGS);
   findings->omitted += count - shown;
@@ -145,8 +157,8 @@ void ctx_findings_add(struct ctx_findings *findings, const struct ctx_assessor *
     uint32_t blamed = ctx_blamed_context(s, row);
     finding.place = i;
     finding.loop = ctx_tree_user_loop(assessor->tree, blamed, false);
-    finding.path_usage = assessor->usage[blamed];
-    finding.advice = ctx_advice(assessor, row, finding.lines->best_kind);
+
+    finding.advice = ctx_advice(assessor, row, finding.sites->best_kind);
     *CTX_PUSH(s->arena, findings->list, findings->count) = finding;
   }
   ctx_sort(findings->list, findings->count, sizeof *findings->list, best_first, NULL);

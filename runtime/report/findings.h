@@ -7,9 +7,10 @@
 
 #include "report/evidence.h"
 
-/* One line of a finding. */
-struct ctx_finding_line {
+/* One access of a finding, as a place in the source. */
+struct ctx_finding_site {
   struct ctx_usage usage;
+  struct ctx_usage path_usage; /* From the caller of its best row alone. */
   double score, best_score;
   uint32_t context; /* The user's frame in one of its paths. */
   uint32_t path_count;
@@ -23,11 +24,11 @@ struct ctx_finding {
   double score;
   uint64_t waste[CTX_WASTE_KINDS];
   uint32_t loop;                        /* Its own, or 0. */
-  const struct ctx_finding_line *lines; /* Those with waste, best first. */
-  uint32_t line_count;
-  uint32_t place;              /* Among its analysis's findings, from 0. */
-  struct ctx_usage path_usage; /* Of the first line, on the path of its best row alone. */
-  const char *advice;          /* Or null. */
+  const struct ctx_finding_site *sites; /* Those with waste, best first. */
+  uint32_t site_count;
+  uint32_t place; /* Among its analysis's findings, from 0. */
+
+  const char *advice; /* Or null. */
 };
 
 struct ctx_findings {
@@ -40,7 +41,7 @@ struct ctx_findings {
 void ctx_findings_add(struct ctx_findings *findings, const struct ctx_assessor *assessor);
 
 static inline const struct ctx_profile_row *ctx_finding_row(const struct ctx_finding *finding) {
-  return &finding->selection->analysis->rows[finding->lines->best_row];
+  return &finding->selection->analysis->rows[finding->sites->best_row];
 }
 
 #endif

@@ -20,6 +20,8 @@ static bool fills(struct ctx_access a) {
   return calls(a, "memset") || calls(a, "bzero") || calls(a, "calloc");
 }
 
+static bool clears(struct ctx_access a) { return fills(a) || a.flags & CTX_CONTEXT_ZERO; }
+
 static bool copies(struct ctx_access a) {
   return calls(a, "cpy") || calls(a, "memmove") || calls(a, "bcopy");
 }
@@ -42,6 +44,10 @@ static bool supports_advice(const struct ctx_evidence *e) {
   return e->share >= MOSTLY && !deliberate(e);
 }
 
+static const char store_once[] =
+    "Keep the value in a local variable and store it once, adding no branch. If the stores are "
+    "kept because pointers might alias, mark those restrict.";
+
 static double weigh_dead_store(const struct ctx_evidence *e) {
   return STORE_WEIGHT * discount(e, e->earlier);
 }
@@ -51,20 +57,24 @@ static const char *advise_dead_store(const struct ctx_evidence *e) {
     return NULL;
   if (e->kind == CTX_WASTE_WEAK)
     return "The block is freed before these bytes are read. Write only the part that is used.";
-  if (fills(e->earlier) || e->earlier.flags & CTX_CONTEXT_ZERO)
+  if (clears(e->earlier) && clears(e->later))
+    return "The memory is cleared again before it is read. Clear it once, or only what was used.";
+  if (clears(e->earlier))
     return "The memory is cleared, then overwritten unread. Drop the clearing, or clear only what "
            "can be read first.";
   if (copies(e->earlier))
     return "The copy is overwritten unread. Copy only what will be read, or pass a pointer.";
   if (*e->earlier.callee)
     return NULL;
+  if (e->same_site && e->same_loop)
+    return "Each value is replaced before it is read. Keep it in a local variable and store the "
+           "last one, or compute it only when it is needed.";
   if (e->same_site)
-    return e->in_loop ? "Each value is replaced before it is read. Keep it in a local variable and "
-                        "store the last one, or compute it only when it is needed."
-                      : NULL;
+    return e->in_loop
+               ? "The next call replaces this value unread. Store it only when it will be read."
+               : NULL;
   if (e->same_frame && e->same_loop)
-    return "Keep the value in a local variable and store it once, adding no branch. If the stores "
-           "are kept because pointers might alias, mark those restrict.";
+    return store_once;
   if (e->earlier.flags & CTX_CONTEXT_CONSTANT)
     return "This initial value is replaced before it is read. Store it only where it is needed.";
   return NULL;
@@ -83,20 +93,22 @@ static const char *advise_silent_store(const struct ctx_evidence *e) {
                         : NULL;
   if (calls(e->earlier, "calloc"))
     return "calloc has zeroed this memory already. Store only what is not zero, or use malloc.";
-  if (fills(e->later) || e->later.flags & CTX_CONTEXT_ZERO)
+  if (clears(e->later))
     return "The memory is clear already. Clear only the part that was used since the last time.";
   if (copies(e->later))
     return "The destination holds these bytes already. Copy once, or only when the source changes.";
-  if (*e->later.callee || !e->same_site || !e->in_loop)
+  if (*e->later.callee || !e->in_loop)
     return NULL;
+  if (!e->same_site)
+    return e->same_frame && e->same_loop ? store_once : NULL;
   if (e->later.flags & CTX_CONTEXT_CONSTANT)
     return "The same constant is stored again and again. Store it once, before the loop.";
-  return "The same results are stored again. Compute them once, or only when their inputs change.";
+  return "The same results are stored again. Compute them once, or when their inputs change.";
 }
 
 /* A loop that reads a table again on its next run is normal, and so are most distant pairs. */
 static double weigh_redundant_load(const struct ctx_evidence *e) {
-  bool near = e->same_site ? e->later.flags & CTX_CONTEXT_INVARIANT : e->same_loop;
+  bool near = e->same_loop && (!e->same_site || e->later.flags & CTX_CONTEXT_INVARIANT);
   bool strong = (e->same_site && scans_string(e->later)) ||
                 (near && !(e->later.flags & CTX_CONTEXT_READ_ONLY));
   return (strong ? 1 : DISTANT_LOAD_FACTOR) * discount(e, e->later);
@@ -107,13 +119,12 @@ static const char *advise_redundant_load(const struct ctx_evidence *e) {
     return NULL;
   if (e->same_site && scans_string(e->later))
     return "The same string is scanned again. Measure it once and keep its length.";
-  if (*e->later.callee || e->later.flags & CTX_CONTEXT_READ_ONLY)
+  if (*e->later.callee || e->later.flags & CTX_CONTEXT_READ_ONLY || !e->same_loop)
     return NULL;
   if (e->same_site && e->later.flags & CTX_CONTEXT_INVARIANT)
-    return "The loop reloads this address because a store or a call in it might change the value. "
-           "Load it into a local variable first; that pays most if the loop can then be "
-           "vectorised.";
-  if (!e->same_site && e->same_frame && e->same_loop)
+    return "A store or a call in the loop might change this value, so it is reloaded. Load it into "
+           "a local variable first; that pays most if the loop then vectorises.";
+  if (!e->same_site && e->same_frame)
     return "The loop has loaded this value already. Keep it in a local variable.";
   return NULL;
 }
@@ -125,31 +136,32 @@ static double weigh_plainly(const struct ctx_evidence *e) {
 static const struct ctx_guide guides[] = {
     {"dead-store",
      "stored",
-     {{"wasted", "dead", "dead store", "overwritten here", "stored in", "overwritten in"},
-      {"unread", "freed unread", "never read", "freed here", "stored in", "freed in"}},
+     {{"wasted", "dead", "dead store", "overwritten here", "stored in", "overwritten in",
+       "stored twice in"},
+      {"unread", "freed unread", "never read", "freed here", "stored in", "freed in", "both in"}},
      weigh_dead_store,
      advise_dead_store},
     {"silent-store",
      "stored",
      {{"wasted", "silent", "same value stored here before", "silent store", "stored in",
-       "stored again in"},
+       "stored again in", "stored twice in"},
       {"approx", "nearly silent", "nearly the same value stored here before", "nearly silent store",
-       "stored in", "stored again in"}},
+       "stored in", "stored again in", "stored twice in"}},
      weigh_silent_store,
      advise_silent_store},
     {"redundant-load",
      "loaded",
      {{"wasted", "redundant", "same value loaded here before", "redundant load", "loaded in",
-       "loaded again in"},
+       "loaded again in", "loaded twice in"},
       {"approx", "nearly redundant", "nearly the same value loaded here before",
-       "nearly redundant load", "loaded in", "loaded again in"}},
+       "nearly redundant load", "loaded in", "loaded again in", "loaded twice in"}},
      weigh_redundant_load,
      advise_redundant_load},
 };
 
 static const struct ctx_guide plain_guide = {
-    .words = {{NULL, NULL, "earlier", "here", "earlier in", "later in"},
-              {"approx", NULL, "earlier", "here", "earlier in", "later in"}},
+    .words = {{NULL, NULL, "earlier", "here", "earlier in", "later in", "both in"},
+              {"approx", NULL, "earlier", "here", "earlier in", "later in", "both in"}},
     .weigh = weigh_plainly,
 };
 

@@ -22,8 +22,8 @@ struct ctx_evidence {
   double share;   /* Of the blamed context's accesses, those wasted in this way or a plainer one. */
   bool same_site; /* Both accesses have one context. */
   bool same_frame; /* Both are in one function on one path. */
-  bool same_loop;  /* Both have the same innermost loop in their function. */
-  bool in_loop;    /* A loop is running around the blamed access, perhaps in a caller. */
+  bool same_loop;  /* Both have the same innermost loop in their function, a small one. */
+  bool in_loop;    /* A small loop runs around the blamed access, perhaps in a caller. */
 };
 
 struct ctx_waste_words {
@@ -31,6 +31,7 @@ struct ctx_waste_words {
   const char *adjective; /* "8 bytes ..." */
   const char *earlier_label, *later_label;     /* Under the source lines. */
   const char *earlier_heading, *later_heading; /* Before the paths. */
+  const char *twice_heading; /* Before the path, if both accesses have the same one. */
 };
 
 struct ctx_guide {

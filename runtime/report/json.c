@@ -90,10 +90,11 @@ static void put_key(const struct ctx_view *v, const char *key) {
 }
 
 static void put_callee(const struct ctx_view *v, const char *key, uint32_t context) {
-  if (!v->profile->contexts[context].note)
+  const char *callee = ctx_tree_callee(&v->tree, context);
+  if (!*callee)
     return;
   put_key(v, key);
-  put_string(v, v->profile->contexts[context].note);
+  ctx_out_json_string(v->out, callee);
 }
 
 static const char *advice_for(const struct section *section, uint32_t group) {
@@ -165,7 +166,7 @@ static uint32_t group_of(struct section *section, const struct ctx_finding *find
   /* Inclusive tables have no group for rows with no path. */
   if (finding->selection->options->inclusive && !ctx_finding_row(finding)->context)
     return count;
-  return ctx_table_group_of(&section->table, finding->lines->best_row);
+  return ctx_table_group_of(&section->table, finding->sites->best_row);
 }
 
 /* Takes the largest rows and, unless the user has limited their number, those of the findings. */

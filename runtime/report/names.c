@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { SHORT_ARGUMENTS = 16, SHORT_NAME = 44 };
+enum { SHORT_ARGUMENTS = 16, SHORT_NAME = 28 };
 
 static bool starts_with(const char *text, const char *prefix) {
   return !strncmp(text, prefix, strlen(prefix));
@@ -54,6 +54,8 @@ static char *simplify(struct ctx_arena *arena, const char *name, size_t kept) {
     end = operator_name ? at + operator_name : strchr("<([{", *at) ? skip_brackets(at) : at + 1;
     if (starts_with(at, "(anonymous namespace)::")) {
       end += strlen("::");
+    } else if (starts_with(at, "::__cxx11::") || starts_with(at, "::__1::")) {
+      end = strchr(at + strlen("::"), ':');
     } else if (*at == '(') { /* Qualifiers follow parameters, and then perhaps a local name. */
       static const char *const qualifiers[] = {" const", " volatile", " &&", " &"};
       for (size_t i = 0; i < sizeof qualifiers / sizeof *qualifiers; i++)
@@ -83,9 +85,11 @@ static const char *after_scope(const char *at) {
 
 const char *ctx_short_name(struct ctx_arena *arena, const char *name) {
   const char *shortened = simplify(arena, name, SHORT_ARGUMENTS);
-  const char *end = shortened + strlen(shortened);
+  if (strlen(shortened) <= SHORT_NAME || starts_with(shortened, "std::"))
+    return shortened;
+  /* Keeps a class and its member, or a function and its lambda. */
   for (const char *rest;
-       end - shortened > SHORT_NAME && (rest = after_scope(shortened)) && after_scope(rest);)
+       (rest = after_scope(shortened)) && after_scope(rest) && !strchr("{$'", *rest);)
     shortened = rest;
   return shortened;
 }

@@ -6,10 +6,33 @@
 
 #include <string.h>
 
-enum { BLIND_SPOTS = 5, COMMAND_WIDTH = 70, SUGGESTED_TOP = 10 };
+enum { BLIND_SPOTS = 6, COMMAND_WIDTH = 64, SUGGESTED_TOP = 10 };
 
-/* In the short report, a finding that scores less than this share of the best gets one line. */
+/* The short report gives in full each analysis's best finding, and the first few overall unless
+ * they score less than this share of the best. The rest get one line. */
 #define MINOR_FINDING 0.1
+
+/* "" if the profile has none. */
+static const char *property(const struct ctx_profile *profile, const char *name) {
+  for (uint32_t i = 0; i < profile->property_count; i++)
+    if (!strcmp(profile->strings[profile->properties[i].name], name))
+      return profile->strings[profile->properties[i].value];
+  return "";
+}
+
+/* Tells apart the reports of several processes or dumps, and says if the run was cut short. */
+static void print_occasion(struct ctx_printer *p) {
+  const struct ctx_profile *profile = p->view->profile;
+  const char *ended = property(profile, "ended");
+  if (profile->processes > 1)
+    ctx_print(p, CTX_PLAIN, ", %'u processes", profile->processes);
+  else if (*property(profile, "pid"))
+    ctx_print(p, CTX_PLAIN, ", pid %s", property(profile, "pid"));
+  if (*ended && !strstr(ended, "exit"))
+    ctx_print(p, CTX_WARNING, ", up to %s", ended);
+  if (*property(profile, "label"))
+    ctx_print(p, CTX_PLAIN, " '%s'", property(profile, "label"));
+}
 
 static void print_title(struct ctx_printer *p) {
   const struct ctx_profile *profile = p->view->profile;
@@ -22,8 +45,7 @@ static void print_title(struct ctx_printer *p) {
     }
     ctx_print(p, CTX_STRONG, " %s", argument);
   }
-  if (profile->processes > 1)
-    ctx_print(p, CTX_PLAIN, ", %'u processes", profile->processes);
+  print_occasion(p);
   if (p->view->options->one_thread)
     ctx_print(p, CTX_PLAIN, ", thread %u only", p->view->options->thread);
   else if (profile->threads > profile->processes)
@@ -66,7 +88,7 @@ static void print_totals(struct ctx_printer *p, const struct ctx_selection *s) {
   ctx_print(p, CTX_STRONG, "%5s", ctx_percent(s->arena, ctx_share(s->totals[plain], base)));
   ctx_print(p, CTX_PLAIN, "  %s of %s", ctx_amount(s, plain, s->totals[plain]),
             metric_text(s, s->totals, s->base));
-  if (weak != CTX_NO_METRIC && s->totals[weak])
+  if (weak != CTX_NO_METRIC && s->totals[weak] > s->totals[plain] / 100)
     ctx_print(p, CTX_PLAIN, "; another %s", ctx_waste_text(s, CTX_WASTE_WEAK, s->totals[weak]));
   ctx_print(p, CTX_PLAIN, "\n");
 }
@@ -107,7 +129,8 @@ static bool print_findings(struct ctx_printer *p) {
   for (uint32_t i = 0; i < findings.count && !v->out->error; i++) {
     const struct ctx_finding *finding = &findings.list[i];
     bool brief =
-        is_short && finding->place && finding->score < MINOR_FINDING * findings.list->score;
+        is_short && finding->place &&
+        (i >= CTX_DEFAULT_FINDINGS || finding->score < MINOR_FINDING * findings.list->score);
     if (!brief || !after_brief)
       ctx_print(p, CTX_PLAIN, "\n");
     ctx_print_finding(p, finding, i + 1, brief);
@@ -157,14 +180,16 @@ static void print_blind_spots(struct footer *footer) {
     return;
   const struct ctx_profile_blind_spot *spots = ctx_ranked_blind_spots(v->arena, v->profile);
   uint32_t shown = v->options->all || count < BLIND_SPOTS ? count : BLIND_SPOTS;
+  const char **names = CTX_NEW(v->arena, const char *, shown);
+  for (uint32_t i = 0; i < shown; i++)
+    names[i] = ctx_short_name(v->arena, v->profile->strings[spots[i].name]);
   struct ctx_out text = ctx_out_to(-1, NULL, 0);
   for (int pass = 0; pass < 2; pass++) { /* The first one measures. */
     text = ctx_out_to(-1, CTX_NEW(v->arena, char, text.total + 1), text.total);
     ctx_out_string(&text, "Accesses inside uninstrumented functions were not seen:");
     for (uint32_t i = 0; i < shown; i++)
-      ctx_out_format(&text, "%s %s (%'lu call%s)", i ? "," : "",
-                     ctx_short_name(v->arena, v->profile->strings[spots[i].name]), spots[i].calls,
-                     ctx_plural(spots[i].calls));
+      if (!i || strcmp(names[i], names[i - 1])) /* Overloads look alike. */
+        ctx_out_format(&text, "%s %s", i ? "," : "", names[i]);
     ctx_out_format(&text, shown < count ? " and %'u more." : ".", count - shown);
   }
   print_remark(footer, CTX_STRONG, "note", text.buffer);

@@ -1,12 +1,18 @@
 /* text_finding.c: one finding, laid out like a compiler's diagnostic. */
 #include "profile/metric.h"
 #include "report/printer.h"
+#include "support/sort.h"
 
-enum { SMALLEST_MARGIN = 4, OTHER_LINES = 6 };
+#include <string.h>
 
-#define MINOR_LINE 0.02 /* Of the best line's score: too little to mention. */
+enum { SMALLEST_MARGIN = 4, OTHER_LINES = 8 };
+
+#define MINOR_SITE 0.02 /* Of the best site's score: too little to mention. */
+#define NEARLY_ALL                                                                                 \
+  0.9 /* Other paths go unmentioned if the one shown has this much of the waste.                   \
+       */
 #define DISTINCT_SHARE                                                                             \
-  0.2 /* A path is told apart if its share differs from its line's by this.                        \
+  0.2 /* A path is told apart if its share differs from its site's by this.                        \
        */
 
 struct page {
@@ -32,29 +38,32 @@ static double wasted_share(struct ctx_usage usage, enum ctx_waste kind) {
 static void print_heading(const struct page *page, uint32_t number) {
   const struct ctx_finding *finding = page->finding;
   struct ctx_printer *p = page->printer;
-  enum ctx_waste kind = finding->lines->best_kind;
+  enum ctx_waste kind = finding->sites->best_kind;
   ctx_print(p, CTX_FAULT, "#%u %s", number, page->selection->name);
-  ctx_print(p, CTX_STRONG, ": %s in %s%s",
-            ctx_waste_text(page->selection, kind, finding->waste[kind]),
-            finding->loop ? "a loop of " : "",
-            ctx_function_name(p, finding->loop ? finding->loop : page->blamed));
+  ctx_print(p, CTX_STRONG, ": %s in ", ctx_waste_text(page->selection, kind, finding->waste[kind]));
+  uint32_t function = context_at(page, page->blamed)->function;
+  if (function != context_at(page, finding->loop)->function || !finding->loop)
+    ctx_print(p, CTX_STRONG, "%s%s", ctx_function_name(p, page->blamed),
+              finding->loop ? ", in " : "");
+  if (finding->loop)
+    ctx_print(p, CTX_STRONG, "a loop of %s", ctx_function_name(p, finding->loop));
 }
 
-/* "dead store: 100% of the bytes stored on this line" */
+/* "dead store: 100% of the bytes stored here" */
 static const char *main_label(const struct page *page, const char *label) {
   const struct ctx_selection *s = page->selection;
-  const struct ctx_finding_line *line = page->finding->lines;
-  if (!line->usage.base)
+  const struct ctx_finding_site *site = page->finding->sites;
+  if (!site->usage.base)
     return label;
   const char *verb = ctx_guide_for(s->name)->verb;
-  double share = wasted_share(line->usage, line->best_kind);
-  double on_path = wasted_share(page->finding->path_usage, line->best_kind);
+  double share = wasted_share(site->usage, site->best_kind);
+  double on_path = wasted_share(site->path_usage, site->best_kind);
   label = ctx_arena_format(
-      page->arena, "%s: %s of the %s%s%s on this line", label, ctx_percent(page->arena, share),
+      page->arena, "%s: %s of the %s%s%s here", label, ctx_percent(page->arena, share),
       s->profile->strings[s->analysis->metrics[s->base].name], verb ? " " : "", verb ? verb : "");
   if (on_path - share < DISTINCT_SHARE)
     return label;
-  return ctx_arena_format(page->arena, "%s, %s in this context", label,
+  return ctx_arena_format(page->arena, "%s, %s on this path", label,
                           ctx_percent(page->arena, on_path));
 }
 
@@ -89,9 +98,10 @@ static void print_loop(const struct page *page) {
   if (!page->finding->loop)
     text = ctx_arena_format(page->arena, "%s in the caller %s", text,
                             ctx_function_name(page->printer, loop));
-  if (page->tree->instructions)
-    text = ctx_arena_format(page->arena, "%s, %s of the run", text,
-                            ctx_percent(page->arena, ctx_tree_loop_share(page->tree, loop)));
+  double share = ctx_tree_loop_share(page->tree, loop);
+  if (share > 0)
+    text =
+        ctx_arena_format(page->arena, "%s, %s of the run", text, ctx_percent(page->arena, share));
   if (c->flags & CTX_CONTEXT_VECTORIZED)
     text = ctx_arena_format(page->arena, "%s, vectorised", text);
   if (c->note)
@@ -100,28 +110,56 @@ static void print_loop(const struct page *page) {
   print_fact(page, CTX_STRONG, "loop", text);
 }
 
-static void print_other_lines(const struct page *page) {
-  const struct ctx_finding_line *lines = page->finding->lines;
-  uint32_t count = 1;
-  while (count < page->finding->line_count && lines[count].score >= MINOR_LINE * lines->score)
-    count++;
-  if (count == 1)
-    return;
-  const char *text = count == 2 ? "line" : "lines";
-  for (uint32_t i = 1; i < count && i <= OTHER_LINES; i++) {
-    const struct ctx_profile_context *c = context_at(page, lines[i].context);
+static int by_place(const void *a, const void *b, void *page) {
+  const struct ctx_profile_context *x = context_at(page, *(const uint32_t *)a);
+  const struct ctx_profile_context *y = context_at(page, *(const uint32_t *)b);
+  return CTX_ORDER(ctx_pair(x->file, x->line), ctx_pair(y->file, y->line));
+}
+
+/* "132, 133, list.h:40" */
+static const char *lines_text(const struct page *page, uint32_t *contexts, uint32_t count) {
+  ctx_sort(contexts, count, sizeof *contexts, by_place, (void *)page);
+  const char *text = "";
+  for (uint32_t i = 0; i < count; i++) {
+    const struct ctx_profile_context *c = context_at(page, contexts[i]);
     const char *place = c->file == context_at(page, page->blamed)->file
                             ? ctx_arena_format(page->arena, "%u", c->line)
-                            : ctx_short_place(page->printer, lines[i].context);
-    text = ctx_arena_format(page->arena, "%s%s %s", text, i > 1 ? "," : "", place);
-    if (lines[i].usage.base)
-      text = ctx_arena_format(
-          page->arena, "%s (%s)", text,
-          ctx_percent(page->arena, wasted_share(lines[i].usage, lines[i].best_kind)));
+                            : ctx_short_place(page->printer, contexts[i]);
+    text = ctx_arena_format(page->arena, "%s%s%s", text, i ? ", " : "", place);
   }
-  if (count > OTHER_LINES + 1)
-    text = ctx_arena_format(page->arena, "%s and %u more", text, count - OTHER_LINES - 1);
-  print_fact(page, CTX_STRONG, "also", text);
+  return text;
+}
+
+/* Each line goes by its best site. */
+static void print_other_lines(const struct page *page) {
+  const struct ctx_finding_site *sites = page->finding->sites;
+  struct ctx_map seen = {0};
+  uint32_t contexts[OTHER_LINES], shown = 0, more = 0;
+  double least = 1, most = 0;
+  for (uint32_t i = 0; i < page->finding->site_count && sites[i].score >= MINOR_SITE * sites->score;
+       i++) {
+    uint64_t line = ctx_place(context_at(page, sites[i].context), false);
+    if ((*ctx_map_at(page->arena, &seen, line))++ || !i)
+      continue;
+    if (shown == OTHER_LINES) {
+      more++;
+      continue;
+    }
+    contexts[shown++] = sites[i].context;
+    double share = wasted_share(sites[i].usage, sites[i].best_kind);
+    least = share < least ? share : least;
+    most = share > most ? share : most;
+  }
+  if (!shown)
+    return;
+  const char *text = ctx_arena_format(page->arena, "line%s %s", ctx_plural(shown),
+                                      lines_text(page, contexts, shown));
+  const char *from = ctx_percent(page->arena, least), *to = ctx_percent(page->arena, most);
+  if (sites->usage.base)
+    text = strcmp(from, to) ? ctx_arena_format(page->arena, "%s (%s to %s)", text, from, to)
+                            : ctx_arena_format(page->arena, "%s (%s)", text, from);
+  print_fact(page, CTX_STRONG, "also",
+             more ? ctx_arena_format(page->arena, "%s and %u more", text, more) : text);
 }
 
 static void print_facts(const struct page *page) {
@@ -135,10 +173,13 @@ static void print_facts(const struct page *page) {
                                 ctx_short_place(page->printer, page->row->scope)));
   if (page->row->object)
     print_fact(page, CTX_STRONG, "object", ctx_object_text(page->printer, page->row->object, true));
-  uint32_t paths = page->finding->lines->path_count;
-  if (paths > 1)
+  const struct ctx_finding_site *site = page->finding->sites;
+  double share =
+      ctx_share(site->path_usage.waste[site->best_kind], site->usage.waste[site->best_kind]);
+  if (share < NEARLY_ALL)
     print_fact(page, CTX_STRONG, "path",
-               ctx_arena_format(page->arena, "the most wasteful of %'u to this line", paths));
+               ctx_arena_format(page->arena, "one of %'u that lead here, with %s of the waste",
+                                site->path_count, ctx_percent(page->arena, share)));
 }
 
 static size_t margin_for(const struct page *page) {
@@ -159,14 +200,14 @@ void ctx_print_finding(struct ctx_printer *p, const struct ctx_finding *finding,
       .finding = finding,
       .selection = s,
       .row = row,
-      .words = &ctx_guide_for(s->name)->words[finding->lines->best_kind],
+      .words = &ctx_guide_for(s->name)->words[finding->sites->best_kind],
       .blamed = p->view->tree.sites[blamed],
       .partner = p->view->tree.sites[blamed == row->context ? row->earlier : row->context]};
   page.margin = margin_for(&page);
 
   print_heading(&page, number);
   if (briefly) {
-    ctx_print(p, CTX_FAINT, " %s\n", ctx_short_place(p, page.blamed));
+    ctx_print(p, CTX_FAINT, " (%s)\n", ctx_short_place(p, page.blamed));
     return;
   }
   ctx_print(p, CTX_PLAIN, "\n");

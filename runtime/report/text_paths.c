@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { INNER_FRAMES = 2, OUTER_FRAMES = 1 };
+enum { SHOWN_FRAMES = 3 }; /* Of a long part: the outermost, and the rest innermost. */
 
 struct layout {
   struct ctx_printer *printer;
@@ -26,38 +26,55 @@ static const char *callee_of(struct ctx_printer *p, uint32_t context) {
   const struct ctx_profile *profile = p->view->profile;
   uint32_t frame = shown_frame(p, context);
   if (frame == context)
-    return profile->strings[profile->contexts[context].note];
+    return ctx_tree_callee(&p->view->tree, context);
   while (profile->contexts[context].parent != frame)
     context = profile->contexts[context].parent;
   return ctx_function_name(p, context);
+}
+
+static size_t frame_width(struct ctx_printer *p, uint32_t frame) {
+  return strlen(ctx_function_name(p, frame)) + 1 + strlen(ctx_short_place(p, frame));
+}
+
+/* Separates a frame of that width from the one before, on a new line if it would not fit. */
+static void print_arrow(const struct layout *layout, size_t width) {
+  struct ctx_printer *p = layout->printer;
+  if (p->view->options->all || p->column + strlen(" < ") + width > CTX_PAGE_WIDTH)
+    ctx_print(p, CTX_PLAIN, "\n");
+  ctx_print_to(p, p->column ? p->column + 1 : layout->frames_column);
+  ctx_print(p, CTX_MARGIN, "< ");
 }
 
 /* Prints the frames from `first` outward, up to but not including `end`. */
 static void print_part(const struct layout *layout, const char *heading, const char *callee,
                        uint32_t first, uint32_t end) {
   struct ctx_printer *p = layout->printer;
-  uint32_t count = 0, index = 0;
+  uint32_t count = 0;
   for (uint32_t frame = first; frame > end; frame = next_frame(p, frame))
     count++;
   if (!count)
     return;
-  bool elides = !p->view->options->all && count > INNER_FRAMES + OUTER_FRAMES + 1;
   ctx_print_to(p, layout->indent);
   ctx_print(p, CTX_STRONG, "%s", heading);
-  for (uint32_t frame = first; frame > end; frame = next_frame(p, frame), index++) {
-    if (elides && index >= INNER_FRAMES && index < count - OUTER_FRAMES) {
-      if (index == INNER_FRAMES) {
-        ctx_print_to(p, layout->frames_column);
-        ctx_print(p, CTX_FAINT, "... %u frames\n", count - INNER_FRAMES - OUTER_FRAMES);
-      }
-      continue;
-    }
-    ctx_print_to(p, layout->frames_column);
-    ctx_print_frame(p, frame);
-    if (!index && *callee)
-      ctx_print(p, CTX_PLAIN, ", by %s", callee);
-    ctx_print(p, CTX_PLAIN, "\n");
+  ctx_print_to(p, layout->frames_column);
+  if (*callee) {
+    ctx_print(p, CTX_PLAIN, "%s", callee);
+    print_arrow(layout, frame_width(p, first));
   }
+  ctx_print_frame(p, first);
+
+  uint32_t elided = p->view->options->all || count <= SHOWN_FRAMES + 1 ? 0 : count - SHOWN_FRAMES;
+  for (uint32_t index = 1, frame = first; index < count; index++) {
+    frame = next_frame(p, frame);
+    if (index < count - 1 - elided || index == count - 1) {
+      print_arrow(layout, frame_width(p, frame));
+      ctx_print_frame(p, frame);
+    } else if (index == count - 2) {
+      print_arrow(layout, ctx_format(NULL, 0, "(%u more)", elided));
+      ctx_print(p, CTX_FAINT, "(%u more)", elided);
+    }
+  }
+  ctx_print(p, CTX_PLAIN, "\n");
 }
 
 void ctx_print_paths(struct ctx_printer *p, size_t indent, const struct ctx_profile_row *row,
@@ -69,7 +86,7 @@ void ctx_print_paths(struct ctx_printer *p, size_t indent, const struct ctx_prof
   const char *earlier_callee = callee_of(p, row->earlier);
   if (!earlier || (earlier == later && !strcmp(earlier_callee, later_callee))) {
     uint32_t caller = next_frame(p, later);
-    print_part(&layout, earlier ? "both in" : "in", later_callee, later, caller);
+    print_part(&layout, earlier ? words->twice_heading : "in", later_callee, later, caller);
     print_part(&layout, "called from", "", caller, 0);
     return;
   }

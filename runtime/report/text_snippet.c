@@ -10,13 +10,14 @@ struct quote {
   const struct ctx_profile_context *at;
   struct ctx_source_line line;
   bool is_main;
+  size_t column; /* Of its caret, once its line is printed. */
 };
 
 static struct quote find_quote(struct ctx_printer *p, struct ctx_mark mark, bool is_main) {
   const struct ctx_profile_context *at = &p->view->profile->contexts[mark.context];
   return (struct quote){
       mark, at, ctx_source_line(p->view->arena, &p->sources, p->view->profile, at->file, at->line),
-      is_main};
+      is_main, 0};
 }
 
 static size_t indent_of(struct ctx_source_line line) {
@@ -50,39 +51,59 @@ static void print_code(struct ctx_printer *p, const char *text, size_t first, si
     ctx_print_bytes(p, CTX_PLAIN, text + first, end - first);
 }
 
-/* Returns the column of the caret. */
-static size_t print_line(struct ctx_printer *p, size_t margin, const struct quote *q) {
-  size_t indent = indent_of(q->line), first = indent, end = q->line.length, caret = caret_of(q);
-  if (end - first > WINDOW && caret > first + WINDOW - LEAD)
-    first = character_start(q->line, caret - LEAD);
+/* Prints the line of two quotes, or of one given twice, and sets the columns of their carets. */
+static void print_line(struct ctx_printer *p, size_t margin, struct quote *left,
+                       struct quote *right) {
+  struct ctx_source_line line = left->line;
+  size_t indent = indent_of(line), first = indent, end = line.length;
+  if (end - first > WINDOW && caret_of(left) > first + WINDOW - LEAD)
+    first = character_start(line, caret_of(left) - LEAD);
   if (end - first > WINDOW)
-    end = character_start(q->line, first + WINDOW);
-  ctx_print(p, CTX_MARGIN, "%*u |", (int)margin, q->at->line);
+    end = character_start(line, first + WINDOW);
+  ctx_print(p, CTX_MARGIN, "%*u |", (int)margin, left->at->line);
   ctx_print(p, CTX_FAINT, first > indent ? " ..." : " ");
-  print_code(p, q->line.text, first, caret);
-  size_t column = p->column;
-  print_code(p, q->line.text, caret, end);
-  ctx_print(p, CTX_FAINT, end < q->line.length ? "...\n" : "\n");
-  return column;
+  print_code(p, line.text, first, caret_of(left));
+  left->column = p->column;
+  print_code(p, line.text, caret_of(left), caret_of(right));
+  right->column = p->column;
+  print_code(p, line.text, caret_of(right), end);
+  ctx_print(p, CTX_FAINT, end < line.length ? "...\n" : "\n");
 }
 
-static void print_gutter(struct ctx_printer *p, size_t margin) {
+static void print_label(struct ctx_printer *p, size_t margin, const struct quote *q) {
+  enum ctx_ink ink = q->is_main ? CTX_FAULT : CTX_MARGIN;
+  size_t width = strlen(q->mark.label) + 1;
   ctx_print_to(p, margin + 1);
   ctx_print(p, CTX_MARGIN, "|");
-}
-
-static void print_quote(struct ctx_printer *p, size_t margin, const struct quote *q) {
-  enum ctx_ink ink = q->is_main ? CTX_FAULT : CTX_MARGIN;
-  size_t column = q->line.text ? print_line(p, margin, q) : 0, width = strlen(q->mark.label) + 1;
-  print_gutter(p, margin);
   if (!q->line.text) {
     ctx_print(p, ink, " %s\n", q->mark.label);
-  } else if (column + width >= CTX_PAGE_WIDTH && column > p->column + width) {
-    ctx_print_to(p, column - width);
+  } else if (q->column + width >= CTX_PAGE_WIDTH && q->column > p->column + width) {
+    ctx_print_to(p, q->column - width);
     ctx_print(p, ink, "%s %c\n", q->mark.label, q->is_main ? '^' : '-');
   } else {
-    ctx_print_to(p, column);
+    ctx_print_to(p, q->column);
     ctx_print(p, ink, "%c %s\n", q->is_main ? '^' : '-', q->mark.label);
+  }
+}
+
+static void print_quote(struct ctx_printer *p, size_t margin, struct quote *q) {
+  if (q->line.text)
+    print_line(p, margin, q, q);
+  print_label(p, margin, q);
+}
+
+/* Two quotes from one file, in its order. A short line that has both is shown once. */
+static void print_both(struct ctx_printer *p, size_t margin, struct quote *a, struct quote *b) {
+  bool same_line = a->at->line == b->at->line;
+  bool in_order = same_line ? caret_of(a) <= caret_of(b) : a->at->line < b->at->line;
+  struct quote *first = in_order ? a : b, *second = in_order ? b : a;
+  if (same_line && a->line.length - indent_of(a->line) <= WINDOW) {
+    print_line(p, margin, first, second);
+    print_label(p, margin, second);
+    print_label(p, margin, first);
+  } else {
+    print_quote(p, margin, first);
+    print_quote(p, margin, second);
   }
 }
 
@@ -96,16 +117,13 @@ void ctx_print_snippet(struct ctx_printer *p, size_t margin, struct ctx_mark mai
                        struct ctx_mark other) {
   struct quote first = find_quote(p, main, true), second = find_quote(p, other, false);
   print_place(p, margin, &first);
-  bool together = first.line.text && second.line.text && first.at->file == second.at->file;
-  if (together && second.at->line < first.at->line) {
-    print_quote(p, margin, &second);
-    print_quote(p, margin, &first);
+  if (first.line.text && second.line.text && first.at->file == second.at->file) {
+    print_both(p, margin, &first, &second);
     return;
   }
   print_quote(p, margin, &first);
-  if (!other.context)
-    return;
-  if (!together)
+  if (other.context) {
     print_place(p, margin, &second);
-  print_quote(p, margin, &second);
+    print_quote(p, margin, &second);
+  }
 }

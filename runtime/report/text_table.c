@@ -46,7 +46,7 @@ static uint32_t metric_in_column(const struct ctx_selection *s, uint32_t column)
 
 static void print_path(struct ctx_printer *p, uint32_t context) {
   const struct ctx_profile *profile = p->view->profile;
-  const char *callee = profile->strings[profile->contexts[context].note];
+  const char *callee = ctx_tree_callee(&p->view->tree, context);
   ctx_print_frame(p, context);
   if (*callee)
     ctx_print(p, CTX_PLAIN, " (%s)", callee);

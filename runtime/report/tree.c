@@ -8,6 +8,8 @@
 /* Bounds each walk over inlined frames and nested loops, which keeps deep trees linear. */
 enum { LONGEST_WALK = 64 };
 
+enum { SMALL_LOOP_SITES = 128 };
+
 uint64_t ctx_place(const struct ctx_profile_context *context, bool with_column) {
   uint32_t function = context->file && context->line ? 0 : context->function;
   return ctx_hash(ctx_hash(0, ctx_pair(context->file, context->line)),
@@ -60,7 +62,8 @@ void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
                             .profile = profile,
                             .library = CTX_NEW(arena, bool, profile->function_count),
                             .sites = CTX_NEW(arena, uint32_t, profile->context_count),
-                            .around = CTX_NEW(arena, uint32_t, profile->context_count)};
+                            .around = CTX_NEW(arena, uint32_t, profile->context_count),
+                            .members = CTX_NEW(arena, uint8_t, profile->context_count)};
   for (uint32_t i = 1; i < profile->function_count; i++) {
     const struct ctx_profile_function *f = &profile->functions[i];
     tree->library[i] = f->file ? ctx_is_library_file(profile->strings[f->file])
@@ -72,8 +75,20 @@ void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
     bool folds = ctx_tree_in_library(tree, i) && above && !ctx_tree_in_library(tree, above);
     tree->sites[i] = folds ? above : i;
     tree->around[i] = c->loop ? c->loop : tree->around[c->parent];
+    tree->members[c->parent] += tree->members[c->parent] < UINT8_MAX;
+    tree->members[c->loop] += tree->members[c->loop] < UINT8_MAX;
   }
   measure_loops(tree);
+}
+
+/* In a macro, an access and a call to an instrumented function can share one context. */
+const char *ctx_tree_callee(const struct ctx_tree *tree, uint32_t context) {
+  return tree->members[context] ? ""
+                                : tree->profile->strings[tree->profile->contexts[context].note];
+}
+
+bool ctx_tree_is_small_loop(const struct ctx_tree *tree, uint32_t loop) {
+  return loop && tree->members[loop] <= SMALL_LOOP_SITES;
 }
 
 uint32_t ctx_tree_common(const struct ctx_tree *tree, uint32_t a, uint32_t b) {

@@ -12,6 +12,7 @@ struct ctx_tree {
   bool *library;    /* For each function: whether it is the standard library's. */
   uint32_t *sites;  /* For each context: the innermost frame of its path that the user wrote. */
   uint32_t *around; /* For each context: the innermost loop running, in its function or a caller. */
+  uint8_t *members; /* For each context: a loop's sites, or a call's frames, up to 255. */
   struct ctx_map loop_instructions; /* By the loop's place in the source, callees included. */
   uint64_t instructions;
 };
@@ -22,6 +23,13 @@ void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
 static inline bool ctx_tree_in_library(const struct ctx_tree *tree, uint32_t context) {
   return tree->library[tree->profile->contexts[context].function];
 }
+
+/* The libc function or bulk operation that made a context's accesses, or "". */
+const char *ctx_tree_callee(const struct ctx_tree *tree, uint32_t context);
+
+/* Whether a loop is short enough that a value could stay in a register around it, unlike an
+ * interpreter's. False for 0. */
+bool ctx_tree_is_small_loop(const struct ctx_tree *tree, uint32_t loop);
 
 /* The innermost context on both paths, or 0. */
 uint32_t ctx_tree_common(const struct ctx_tree *tree, uint32_t a, uint32_t b);

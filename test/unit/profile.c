@@ -28,7 +28,15 @@ static void build_contexts(struct ctx_builder *b) {
   assert(known[1].loop == 2 && known[1].instructions == 10 && known[1].flags == CTX_CONTEXT_ZERO);
   assert(known[2].loop == 0);
 
-  for (uint32_t i = 3; i < SITES; i++) {
+  /* A peeled copy of a site, in the outer loop, does not take it out of the inner one. */
+  loop.line++;
+  site.loop = ctx_builder_context(b, loop);
+  ctx_builder_context(b, site);
+  site.loop = 2;
+  ctx_builder_context(b, site);
+  assert(b->profile.contexts[1].loop == 3);
+
+  for (uint32_t i = 4; i < SITES; i++) {
     site.parent = (uint32_t)rand() % i;
     site.line = (uint32_t)rand() * 2;
     site.column = i;

@@ -48,9 +48,11 @@ static void test_names(struct ctx_arena *arena) {
       {"operator new[](unsigned long)", "operator new[]", "operator new[]"},
       {"A::operator unsigned int() const", "A::operator unsigned int", "A::operator unsigned int"},
       {"A::run(int) const::{lambda(int)#1}::operator()(int) const",
-       "A::run::{lambda(int)#1}::operator()", "A::run::{lambda(int)#1}::operator()"},
-      {"a_library::its_version_namespace::detail::lexer<A>::scan()", "detail::lexer<A>::scan",
+       "run::{lambda(int)#1}::operator()", "A::run::{lambda(int)#1}::operator()"},
+      {"a_library::its_version_namespace::detail::lexer<A>::scan()", "lexer<A>::scan",
        "a_library::its_version_namespace::detail::lexer::scan"},
+      {"std::__cxx11::basic_string<char, std::allocator<char>>::size()",
+       "std::basic_string<...>::size", "std::basic_string::size"},
       {"<unbalanced", "<unbalanced", "<unbalanced"},
   };
   for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
