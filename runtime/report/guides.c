@@ -77,7 +77,9 @@ static const char *advise_dead_store(const struct ctx_evidence *e) {
     return store_once;
   if (e->earlier.flags & CTX_CONTEXT_CONSTANT)
     return "This initial value is replaced before it is read. Store it only where it is needed.";
-  return NULL;
+  return e->in_loop ? "Nothing reads these values. If that holds for every input, drop the store "
+                      "and the work behind it."
+                    : NULL;
 }
 
 static double weigh_silent_store(const struct ctx_evidence *e) {

@@ -57,9 +57,10 @@ static void print_line(struct ctx_printer *p, size_t margin, struct quote *left,
   struct ctx_source_line line = left->line;
   size_t indent = indent_of(line), first = indent, end = line.length;
   if (end - first > WINDOW && caret_of(left) > first + WINDOW - LEAD)
-    first = character_start(line, caret_of(left) - LEAD);
+    first = caret_of(left) - LEAD + WINDOW < end ? caret_of(left) - LEAD : end - WINDOW;
   if (end - first > WINDOW)
     end = character_start(line, first + WINDOW);
+  first = character_start(line, first);
   ctx_print(p, CTX_MARGIN, "%*u |", (int)margin, left->at->line);
   ctx_print(p, CTX_FAINT, first > indent ? " ..." : " ");
   print_code(p, line.text, first, caret_of(left));
