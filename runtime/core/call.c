@@ -1,6 +1,7 @@
 /* call.c: the accesses that a model reports for an uninstrumented function. */
 #include "core/call.h"
 
+#include "core/counts.h"
 #include "core/hooks.h"
 #include "core/objects.h"
 #include "core/thread.h"
@@ -32,6 +33,10 @@ static struct ctx_access access_of(const struct ctx_call *call, const void *addr
                              .value = value,
                              .old = address,
                              .old_size = size};
+}
+
+void ctx_call_is_blind_spot(const struct ctx_call *call) {
+  ctx_count(call->handle, call->target, CTX_UNKNOWN_CALL, 1);
 }
 
 void ctx_call_load(const struct ctx_call *call, const void *from, size_t size) {

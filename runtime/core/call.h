@@ -36,6 +36,9 @@ struct ctx_model {
 /* The model of a libc function, or null. Called once for each callee of each unit. */
 const struct ctx_model *ctx_libc_model(const char *symbol);
 
+/* The same for libstdc++. */
+const struct ctx_model *ctx_libstdcxx_model(const char *symbol);
+
 /* The model of a function that begins or ends objects, or null. Clears *is_needed_always if an
  * interceptor sees the same events. */
 const struct ctx_model *ctx_allocator_model(const char *symbol, const void *address,
@@ -58,6 +61,10 @@ void ctx_call_stored(const struct ctx_call *call, void *to, size_t size);
 void ctx_take_as_read(const void *begin, size_t size);
 /* The whole object at this address, and within bounds the objects that it points to. */
 void ctx_take_object_as_read(const void *inside);
+/* The whole object alone, which is known to hold no pointer that the callee follows. */
+void ctx_take_text_as_read(const void *inside);
+/* The report names the callee as one whose accesses are not counted. */
+void ctx_call_is_blind_spot(const struct ctx_call *call);
 /* As for a callee with no model: each pointer argument's object, and the report names it. */
 void ctx_call_unknown(const struct ctx_model *model, const struct ctx_call *call);
 

@@ -22,6 +22,7 @@ enum {
   HANDED_WINDOW = 4096, /* Searched of a larger object that is handed over, from the pointer on. */
   FOUND_WINDOW = 256,   /* The same of one that is found, or whose bounds are unknown. */
   LOWEST_ADDRESS = 1 << 16,
+  UNKNOWN_REACH = 1 << 16, /* How far before a pointer an object of unknown bounds may begin. */
 };
 
 struct search {
@@ -75,6 +76,24 @@ static void take_unknown(uintptr_t address, uintptr_t end) {
   }
 }
 
+/* The same of what goes before, for a pointer into the middle of a thread-local variable. */
+static void take_unknown_before(uintptr_t address, uintptr_t begin) {
+  begin = ctx_unread_next(ctx_max(begin, address - UNKNOWN_REACH), address);
+  struct ctx_object known;
+  for (uintptr_t stop; address > begin; address = stop) {
+    stop = ctx_max(ctx_round_down(address - 1, CTX_CARD), begin);
+    if (ctx_unread_next(stop, address) == address)
+      continue;
+    const uint8_t *states = &ctx_chunk_at(stop)->state[ctx_chunk_offset(stop)];
+    uintptr_t at = address;
+    while (at > stop && !(states[at - 1 - stop] & CTX_IS_UNREAD && ctx_object_find(at - 1, &known)))
+      at--;
+    ctx_unread_clear(at, address - at);
+    if (at > stop)
+      return;
+  }
+}
+
 static void add_window(struct search *search, struct window window) {
   for (unsigned i = 0; i < search->count; i++)
     if (search->windows[i].begin == window.begin)
@@ -97,14 +116,17 @@ static void take(struct search *search, uintptr_t address, bool is_pointer) {
   if (address < LOWEST_ADDRESS || address >> CTX_ADDRESS_BITS)
     return;
   struct ctx_object object;
-  /* A cursor may stand at the end of its buffer. */
-  if (ctx_object_find(address, &object) || (!is_pointer && ctx_object_find(address - 1, &object))) {
+  bool is_inside = ctx_object_find(address, &object);
+  /* A cursor may stand at the end of its buffer, where an unknown object may also begin. */
+  bool is_at_end = !is_inside && ctx_object_find(address - 1, &object);
+  if (is_inside || is_at_end) {
     ctx_unread_clear(object.begin, object.end - object.begin);
     uint64_t most = is_pointer ? HANDED_WINDOW : FOUND_WINDOW;
     uintptr_t begin = object.end - object.begin <= most ? object.begin : address;
     add_window(search,
                (struct window){begin, ctx_min(begin + most, object.end), is_readable(&object)});
-    return;
+    if (is_inside || !is_pointer || object.kind == CTX_OBJECT_HEAP)
+      return;
   }
   if (!is_pointer && !ctx_chunk_at(address))
     return;
@@ -115,6 +137,8 @@ static void take(struct search *search, uintptr_t address, bool is_pointer) {
   uintptr_t end = is_static ? segment.end : UINTPTR_MAX;
   take_unknown(address, ctx_min(end_of_unknown(address), end));
   if (is_pointer) {
+    if (!is_at_end)
+      take_unknown_before(address, is_static ? segment.begin : 0);
     end = ctx_min(ctx_min(address + FOUND_WINDOW, end), (address | 4095) + 1);
     /* Only as far as the next known object, whose pointers were not handed over. */
     for (uintptr_t at = address + 8; at < end; at += 8)
@@ -153,6 +177,12 @@ void ctx_take_arguments_as_read(const uint64_t *arguments, uint32_t count, uint6
 
 void ctx_take_object_as_read(const void *inside) {
   ctx_take_arguments_as_read(&(uint64_t){(uintptr_t)inside}, 1, 1);
+}
+
+void ctx_take_text_as_read(const void *inside) {
+  struct search search;
+  search.count = 0;
+  take(&search, (uintptr_t)inside, true);
 }
 
 CTXSAN_HOOK void ctx_escape(uintptr_t address, uint64_t size) {

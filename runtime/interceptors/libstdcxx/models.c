@@ -1,0 +1,198 @@
+/* models.c: what the busiest of libstdc++'s compiled functions may read.
+ *
+ * With no model, each call would search for pointers through the container and all around it, which
+ * is slow and hides findings. These calls' accesses are still not counted, so they stay blind
+ * spots. */
+#include "core/call.h"
+#include "interceptors/libstdcxx/nodes.h"
+
+#include <string.h>
+
+enum shape {
+  INCREMENT,
+  DECREMENT,
+  INSERT,
+  ERASE,
+  LIST_NODES,
+  LIST_REVERSE,
+  HASH,
+  REHASH_POLICY,
+  NOTHING,
+  TEXT,               /* No argument points to anything that holds pointers. */
+  STRING_MEMBER,      /* `this`, then text. */
+  STRING_WITH_STRING, /* The same, but the last pointer is another string. */
+  STRING_FROM_STRING, /* Memory for a new string, and then an old one. */
+  SHAPES,
+};
+
+/* The arguments that must be pointers, a bit for each. */
+static const uint8_t required[SHAPES] = {[INCREMENT] = 1,
+                                         [DECREMENT] = 1,
+                                         [INSERT] = 14,
+                                         [ERASE] = 3,
+                                         [LIST_NODES] = 1,
+                                         [LIST_REVERSE] = 1,
+                                         [HASH] = 1,
+                                         [REHASH_POLICY] = 1,
+                                         [STRING_MEMBER] = 1,
+                                         [STRING_WITH_STRING] = 1,
+                                         [STRING_FROM_STRING] = 3};
+
+struct string {
+  const void *data;
+  size_t length;
+  char local[16];
+};
+
+static const void *argument(const struct ctx_call *call, unsigned index) {
+  return (const void *)call->args[index];
+}
+
+/* While a string is being built its length and capacity are not yet set, so neither is trusted. */
+static void take_string(const struct string *string) {
+  ctx_take_as_read(string, sizeof *string);
+  if (string->data != string->local)
+    ctx_take_text_as_read(string->data);
+}
+
+/* `strings` has a bit for each argument that is one, and `ignored` for each that is only written.
+ */
+static void take_arguments(const struct ctx_call *call, uint64_t strings, uint64_t ignored) {
+  for (uint64_t left = call->pointers & ~ignored; left; left &= left - 1) {
+    unsigned index = __builtin_ctzll(left);
+    if (strings >> index & 1)
+      take_string(argument(call, index));
+    else
+      ctx_take_text_as_read(argument(call, index));
+  }
+}
+
+static void take_for(enum shape shape, const struct ctx_call *call) {
+  switch (shape) {
+  case INCREMENT:
+    ctx_rb_increment(argument(call, 0));
+    break;
+  case DECREMENT:
+    ctx_rb_decrement(argument(call, 0));
+    break;
+  case INSERT:
+    ctx_take_as_read(argument(call, 1), sizeof(struct ctx_tree_node));
+    ctx_rb_insert(argument(call, 2), argument(call, 3));
+    break;
+  case ERASE:
+    ctx_rb_erase(argument(call, 0), argument(call, 1));
+    break;
+  case LIST_NODES:
+    for (unsigned i = 0; i < call->arg_count; i++)
+      ctx_take_as_read(argument(call, i), sizeof(struct ctx_list_node));
+    break;
+  case LIST_REVERSE:
+    ctx_list_reverse(argument(call, 0));
+    break;
+  case HASH:
+    ctx_take_as_read(argument(call, 0), call->arg_count > 1 ? call->args[1] : 0);
+    break;
+  case REHASH_POLICY: /* The load factor, and the size at which to grow. */
+    ctx_take_as_read(argument(call, 0), 2 * sizeof(size_t));
+    break;
+  case TEXT:
+    take_arguments(call, 0, 0);
+    break;
+  case STRING_MEMBER:
+    take_arguments(call, 1, 0);
+    break;
+  case STRING_WITH_STRING:
+    take_arguments(call, 1 | UINT64_C(1) << (63 - __builtin_clzll(call->pointers)), 0);
+    break;
+  case STRING_FROM_STRING:
+    take_arguments(call, 2, 1);
+    break;
+  default:
+    break;
+  }
+}
+
+static bool before(const struct ctx_model *model, struct ctx_call *call);
+
+#define MODEL(shape) [shape] = {.before = before}
+static const struct ctx_model models[SHAPES] = {
+    MODEL(INCREMENT),     MODEL(DECREMENT),          MODEL(INSERT), MODEL(ERASE),
+    MODEL(LIST_NODES),    MODEL(LIST_REVERSE),       MODEL(HASH),   MODEL(REHASH_POLICY),
+    MODEL(STRING_MEMBER), MODEL(STRING_WITH_STRING), MODEL(TEXT),   MODEL(STRING_FROM_STRING)};
+
+static bool before(const struct ctx_model *model, struct ctx_call *call) {
+  enum shape shape = (enum shape)(model - models);
+  if (required[shape] & ~call->pointers) {
+    ctx_call_unknown(model, call);
+  } else {
+    ctx_call_is_blind_spot(call);
+    take_for(shape, call);
+  }
+  return false;
+}
+
+static bool skip(const char **text, const char *prefix) {
+  size_t length = strlen(prefix);
+  bool found = !strncmp(*text, prefix, length);
+  *text += found ? length : 0;
+  return found;
+}
+
+static bool begins(const char *text, const char *prefix) { return skip(&text, prefix); }
+
+/* What follows a member's name, which is its length and letters, or else two characters. */
+static const char *after_name(const char *member) {
+  size_t length = 0;
+  for (; *member >= '0' && *member <= '9'; member++)
+    length = 10 * length + (*member - '0');
+  return member + strnlen(member, length ? length : 2);
+}
+
+/* In these symbols, S4_ stands for the string's own type. */
+static const struct ctx_model *string_model(const char *member) {
+  const char *rest = after_name(member);
+  bool has_string = strstr(rest, "RKS4_") || strstr(rest, "RS4_") || strstr(rest, "OS4_");
+  if (begins(member, "12_Alloc_hider"))
+    return &models[TEXT];
+  /* A template's arguments, unless they are plain pointers, could lead anywhere. */
+  if (*rest != 'E' && !begins(rest, "IPKc") && !begins(rest, "IPc"))
+    return NULL;
+  /* These return an object through a hidden first argument, as substr does. */
+  if (strstr(member, "rbegin") || strstr(member, "rend") || begins(member, "13get_allocator"))
+    return NULL;
+  if (begins(member, "6substr") || (*member == 'C' && has_string))
+    return &models[STRING_FROM_STRING];
+  if (*member == 'C' || strstr(member, "_S_"))
+    return &models[TEXT];
+  return &models[has_string ? STRING_WITH_STRING : STRING_MEMBER];
+}
+
+const struct ctx_model *ctx_libstdcxx_model(const char *symbol) {
+  static const struct {
+    char prefix[47];
+    uint8_t shape;
+  } rows[] = {
+      {"St18_Rb_tree_incrementP", INCREMENT},
+      {"St18_Rb_tree_decrementP", DECREMENT},
+      {"St29_Rb_tree_insert_and_rebalanceb", INSERT},
+      {"St28_Rb_tree_rebalance_for_eraseP", ERASE},
+      {"NSt8__detail15_List_node_base10_M_reverseE", LIST_REVERSE},
+      {"NSt8__detail15_List_node_base", LIST_NODES},
+      {"St11_Hash_bytesPKv", HASH},
+      {"St15_Fnv_hash_bytesPKv", HASH},
+      {"NKSt8__detail20_Prime_rehash_policy", REHASH_POLICY},
+      {"NSaIcE", NOTHING}, /* std::allocator is empty. */
+      {"NSaIwE", NOTHING},
+  };
+  if (!skip(&symbol, "_Z"))
+    return NULL;
+  for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
+    if (begins(symbol, rows[i].prefix))
+      return &models[rows[i].shape];
+  if (skip(&symbol, "St"))
+    return begins(symbol + strspn(symbol, "0123456789"), "__throw_") ? &models[TEXT] : NULL;
+  if ((skip(&symbol, "NK") || skip(&symbol, "N")) && skip(&symbol, "St7__cxx1112basic_stringI") &&
+      (skip(&symbol, "cSt11char_traitsIcESaIcEE") || skip(&symbol, "wSt11char_traitsIwESaIwEE")))
+    return string_model(symbol);
+  return NULL;
+}
