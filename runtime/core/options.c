@@ -2,6 +2,7 @@
 #include "core/options.h"
 
 #include "core/option_syntax.h"
+#include "platform/floats.h"
 #include "platform/message.h"
 #include "platform/sanitizer.h"
 #include "platform/system.h"
@@ -49,7 +50,7 @@ static void print_help(void) {
   ctx_shield_end(shield);
 }
 
-void ctx_options_init(void) {
+static void read_options(void) {
   if (_setjmp(arena.exhausted))
     ctx_die("no memory is left to read " VARIABLE);
   for (size_t i = 0; i < CTX_OPTION_COUNT; i++) {
@@ -65,6 +66,12 @@ void ctx_options_init(void) {
   ctx_arena_free(&arena);
   if (ctx_options.help)
     print_help();
+}
+
+void ctx_options_init(void) {
+  uint32_t floats = ctx_floats_hold();
+  read_options();
+  ctx_floats_restore(floats);
 }
 
 uint64_t ctx_parse_analyses(const char *list) {

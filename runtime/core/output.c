@@ -9,6 +9,7 @@
 #include "core/run.h"
 #include "core/save.h"
 #include "interceptors/process.h"
+#include "platform/floats.h"
 #include "platform/log.h"
 #include "platform/message.h"
 #include "platform/symbolize.h"
@@ -112,7 +113,9 @@ static void submit(struct job job) {
   acquire();
   if (!is_finished) {
     struct ctx_file_rights rights = ctx_use_callers_rights();
+    uint32_t floats = ctx_floats_hold();
     ctx_call_on_stack(perform, &job, stack + sizeof stack);
+    ctx_floats_restore(floats);
     ctx_restore_rights(rights);
   }
   if (job.ending == CTX_ENDING_EXIT)

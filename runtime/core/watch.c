@@ -7,6 +7,7 @@
 #include "core/module.h"
 #include "core/options.h"
 #include "core/range.h"
+#include "platform/floats.h"
 #include "platform/message.h"
 #include "platform/vectors.h"
 
@@ -59,8 +60,10 @@ static void update(void) {
 }
 
 void ctx_watch_init(void) {
+  uint32_t floats = ctx_floats_hold();
   double tolerance = ctx_options.fp_tolerance;
   ctx_watch.tolerance = tolerance >= 1 ? UINT64_MAX : (uint64_t)(tolerance * 0x1p64);
+  ctx_floats_restore(floats);
   ctx_ranges = CTX_WIDEST(ctx_ranges, ctx_options.vector_bytes);
   wanted = ctx_options.analysis_mask;
   is_enabled = ctx_options.start;
