@@ -104,6 +104,8 @@ static void note_linker_arguments(struct parser *parser, const char *list) {
   for (size_t i = 0; i < words.count; i++) {
     parser->stops |= ctx_word_in(words.items[i], "-r -i -relocatable --relocatable");
     parser->is_shared |= ctx_word_in(words.items[i], "-shared --shared -Bshareable");
+    parser->request->limits_exports |=
+        strstr(words.items[i], "-version-script") || strstr(words.items[i], "-exclude-libs");
   }
   ctx_words_free(&words);
   parser->links = true;
@@ -140,6 +142,9 @@ static void note_option(struct parser *parser, const char *option) {
     parser->word_size = option;
   else if (ctx_word_in(option, "-flto -fno-lto") || ctx_word_after(option, "-flto="))
     request->lto = strcmp(option, "-fno-lto") != 0;
+  else if ((ctx_word_after(option, "-O") && !ctx_word_after(option, "-ObjC")) ||
+           ctx_word_after(option, "--optimize"))
+    request->optimizes = !ctx_word_in(option, "-O0 --optimize=0");
 }
 
 /* Takes one argument, with its value if that is the next word, and returns how many it took. */

@@ -12,7 +12,8 @@ struct ctx_request {
   bool enabled;               /* -fsanitize=ctx is in force. */
   bool compiles;              /* Some input is neither plain assembly nor the linker's. */
   enum ctx_link link;
-  bool lto, linker_chosen;
+  bool optimizes, lto, linker_chosen;
+  bool limits_exports; /* The linker is told to hide symbols, which may include the runtime's. */
   unsigned hooks;
   struct ctx_words analyses, ignorelists;
   struct ctx_words pass_options; /* From -mllvm -ctxsan-... */

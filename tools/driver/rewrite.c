@@ -49,6 +49,9 @@ static void add_compile_flags(struct ctx_words *command, const struct ctx_reques
   ctx_words_addf(command, "-idirafter%s/include", prefix);
   ctx_words_add(command, LINE_TABLES);
   ctx_words_add(command, "-fdebug-info-for-profiling"); /* Keeps inlined frames' class names. */
+  /* This only makes clang mark where variables begin, as it does whenever it optimises. */
+  if (!request->optimizes)
+    ADD_FOR_FRONTEND(command, "-fsanitize-address-use-after-scope");
   add_pass(command, request, prefix);
   ctx_words_add(command, "--end-no-unused-arguments");
 }
@@ -77,7 +80,9 @@ static void add_link_flags(struct ctx_words *command, const struct ctx_request *
                            const char *prefix) {
   if (request->lto && !request->linker_chosen && access(CTX_LLVM_LIBDIR "/LLVMgold.so", R_OK) != 0)
     ctx_words_add(command, "-fuse-ld=lld");
-  if (request->link == CTX_LINK_SHARED) {
+  /* If an executable hid its runtime, its libraries would start a second one. */
+  if (request->link == CTX_LINK_SHARED ||
+      (request->link == CTX_LINK_DYNAMIC && request->limits_exports)) {
     ctx_words_add(command, "-Wl,--push-state,-Bdynamic");
     ADD_FOR_LINKER(command, "%s/" CTX_RUNTIME_SHARED, prefix);
     ctx_words_add(command, "-Wl,--pop-state");
