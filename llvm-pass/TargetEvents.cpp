@@ -38,6 +38,33 @@ static Event indexed(Event::KindType Kind, CallBase &Call, Value *Base, Value *I
   return {Kind, &Call, Addresses, nullptr, Data->getType(), Data, asMask(B, Mask)};
 }
 
+// `Name` goes on as "us.qw.mem.512": how it saturates, then the lanes' widths before and after.
+static Event narrowing(CallBase &Call, StringRef Name) {
+  BuilderAt B(&Call);
+  auto [Saturation, Widths] = Name.split('.');
+  unsigned Bits = 8 << StringRef("bwd").find(Widths[1]);
+  Value *Data = Call.getArgOperand(1), *Mask = Call.getArgOperand(2);
+  auto Clamp = [&](Intrinsic::ID Which, int64_t Bound) {
+    Data = B.CreateBinaryIntrinsic(Which, Data, ConstantInt::getSigned(Data->getType(), Bound));
+  };
+  if (Saturation == "us")
+    Clamp(Intrinsic::umin, static_cast<int64_t>(maxUIntN(Bits)));
+  if (Saturation == "s") {
+    Clamp(Intrinsic::smin, maxIntN(Bits));
+    Clamp(Intrinsic::smax, minIntN(Bits));
+  }
+  Data = B.CreateTrunc(Data, Data->getType()->getWithNewBitWidth(Bits));
+  Mask = B.CreateBitCast(
+      Mask, FixedVectorType::get(B.getInt1Ty(), Mask->getType()->getIntegerBitWidth()));
+  return {Event::MaskedStore,
+          &Call,
+          Call.getArgOperand(0),
+          nullptr,
+          Data->getType(),
+          Data,
+          firstLanes(B, Mask, lanesOf(Data))};
+}
+
 bool addTargetEvents(CallBase &Call, Events &Found) {
   StringRef Name = Call.getCalledFunction()->getName();
   if (!Name.consume_front("llvm.x86."))
@@ -58,6 +85,8 @@ bool addTargetEvents(CallBase &Call, Events &Found) {
   else if (Name.starts_with("avx512.mask.scatter"))
     Found.push_back(
         indexed(Event::MaskedStore, Call, Operand(0), Operand(2), Operand(3), Operand(1)));
+  else if (Name.contains(".mem.") && Name.consume_front("avx512.mask.pmov"))
+    Found.push_back(narrowing(Call, Name));
   else if (Name.contains(".ldu.dq"))
     Found.push_back({Event::Load, &Call, Operand(0), BuilderAt(&Call).getInt64(lanesOf(&Call)),
                      Call.getType(), &Call});
