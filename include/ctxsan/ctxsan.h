@@ -34,10 +34,11 @@ void ctxsan_object_end(const volatile void *begin);
 
 #define ctxsan_start() ((void)0)
 #define ctxsan_stop() ((void)0)
-#define ctxsan_dump(label) ((void)sizeof((label) == 0))
+/* The arguments still count as used, whatever their types. */
+#define ctxsan_dump(label) (0 ? (void)(label) : (void)0)
 #define ctxsan_object_begin(begin, size, name)                                                     \
-  ((void)sizeof((begin) == 0), (void)sizeof((size) == 0), (void)sizeof((name) == 0))
-#define ctxsan_object_end(begin) ((void)sizeof((begin) == 0))
+  (0 ? (void)(begin), (void)(size), (void)(name) : (void)0)
+#define ctxsan_object_end(begin) (0 ? (void)(begin) : (void)0)
 
 #endif
 #endif
