@@ -62,7 +62,8 @@ def generate(seed):
     main = [f"  struct record *records = calloc({2 * LENGTH}, sizeof *records);"]
     for type in TYPES:
         lines += [f"{type} static_{type}[{LENGTH}];"]
-        main += [f"  {type} *heap_{type} = calloc({LENGTH}, sizeof({type})), stack_{type}[{LENGTH}];"]
+        main += [f"  {type} *heap_{type} = calloc({LENGTH}, sizeof({type}));"]
+        main += [f"  {type} stack_{type}[{LENGTH}];"]
         main += [f"  for (int i = 0; i < {LENGTH}; i++) stack_{type}[i] = i / 5 % 3;"]
 
     calls = []

@@ -1,0 +1,82 @@
+"""Compares a profile with what the comments of its test expect.
+
+    put(1); // @first
+    put(2); // @second
+    // dead-store: wasted=8 put < main@second | put < main@first
+    // dead-store: total bytes=16
+    // silent-store: none
+
+A frame is its function without parameters, and its line's label if that has one. The rows of each
+analysis that is named must be all its rows, in any order, so every other access is a control.
+`// dead-store(CASE): ...` applies only if that case is given.
+"""
+
+import argparse
+import collections
+import json
+import os
+import re
+import subprocess
+import sys
+
+EXPECTATION = re.compile(r"// (dead-store|silent-store|redundant-load|calls)(?:\((\w+)\))?: (.*)")
+METRIC = re.compile(r"(\w+)=(\d+) ?")
+
+
+def expectations(text, cases):
+    expected = collections.defaultdict(collections.Counter)
+    for analysis, case, row in EXPECTATION.findall(text):
+        if not case or case in cases:
+            where = METRIC.sub("", row).strip()
+            expected[analysis].update({(m, where): int(n) for m, n in METRIC.findall(row)})
+    return expected
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("source")
+    parser.add_argument("profile")
+    parser.add_argument("cases", nargs="*")
+    parser.add_argument("--metrics", default="wasted,unread,approx", help="those to compare")
+    parser.add_argument("--labelled", action="store_true", help="drop frames that have no label")
+    parser.add_argument("--within", type=float, default=0, help="the relative error to allow")
+    arguments = parser.parse_intermixed_args()
+
+    with open(arguments.source, encoding="utf-8") as file:
+        text = file.read()
+    labels = {}
+    for number, line in enumerate(text.splitlines(), 1):
+        if label := re.search(r"// (@\w+)", line):
+            labels[os.path.basename(arguments.source), number] = label[1]
+
+    def describe(frames):
+        words = []
+        for frame in frames or []:
+            label = labels.get((os.path.basename(frame.get("file") or ""), frame.get("line")), "")
+            if label or not arguments.labelled:
+                name = frame["function"].removeprefix("(anonymous namespace)::")
+                words.append(name.partition("(")[0] + label)
+        return " < ".join(words)
+
+    command = ["ctxsan", "report", "--format=json", "--all", arguments.profile]
+    report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    expected = expectations(text, arguments.cases)
+    assert expected, "the test expects nothing"
+    problems = [f"losses: {report['losses']}"] if report["losses"] else []
+    for name, wanted in expected.items():
+        analysis, found = report["analyses"][name], collections.Counter()
+        for metric, total in analysis["totals"].items():
+            if (metric, "total") in wanted:
+                found[metric, "total"] = total
+        for row in analysis["rows"]:
+            paths = [describe(row[key]) for key in ("path", "earlier") if row.get(key)]
+            for metric in arguments.metrics.split(",") if all(paths) else []:
+                found[metric, " | ".join(paths)] += row["metrics"].get(metric, 0)
+        for key in sorted({*found, *wanted}):
+            if abs(found[key] - wanted[key]) > arguments.within * wanted[key]:
+                problems.append(f"{name}: {key[0]}={found[key]} {key[1]} (expected {wanted[key]})")
+    sys.exit("\n".join(problems) or 0)
+
+
+if __name__ == "__main__":
+    main()
