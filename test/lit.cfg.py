@@ -1,11 +1,14 @@
 """The lit configuration. docs/contributing.md lists the substitutions and features."""
 
 import os
+import resource
 import shlex
 import shutil
 import site
 import subprocess
 import sys
+
+from lit.TestingConfig import SubstituteCaptures
 
 config, lit_config = globals()["config"], globals()["lit_config"]
 
@@ -30,6 +33,15 @@ def substitute(name, *words):
     config.substitutions.append((name + r"\b", shlex.join(words)))
 
 
+# These come first, since they expand to other substitutions.
+both = "bash " + shlex.quote(os.path.join(harness, "both.sh"))
+config.substitutions += [
+    (r"%build_both\b", both + " build %clang %clang_ctx"),
+    (r"%buildxx_both\b", both + " build %clangxx %clangxx_ctx"),
+    (r"%run_both\b", "%run " + both + " run"),
+    (r"%dead_stores\b", "%rows %t.prof dead-store --labels %s"),
+    (r"%check\b", "FileCheck %s --match-full-lines"),
+]
 substitute("%clang_ctx", os.path.join(config.compilers_dir, "clang"), "-fsanitize=ctx")
 substitute("%clangxx_ctx", os.path.join(config.compilers_dir, "clang++"), "-fsanitize=ctx")
 substitute("%clangxx", clang + "++")
@@ -43,7 +55,8 @@ substitute("%cmake", config.cmake)
 substitute("%python", sys.executable)
 substitute("%rows", sys.executable, os.path.join(harness, "rows.py"))
 run = "env CTXSAN_OPTIONS=output=%t.prof:top=0"
-config.substitutions += [(r"%run_with\(([^)]*)\)", run + r":\1"), (r"%run\b", run)]
+config.substitutions.append((r"%run_with\(([^)]*)\)", SubstituteCaptures(run + r":\1")))
+config.substitutions.append((r"%run\b", run))
 
 
 def links(*flags):
@@ -58,6 +71,7 @@ features = {
     "llvm-" + config.llvm_major: True,
     "avx2": "avx2" in cpu,
     "avx512": {"avx512f", "avx512vl", "avx512bw", "avx512dq"} <= cpu,
+    "unlimited-stack": resource.getrlimit(resource.RLIMIT_STACK)[1] == resource.RLIM_INFINITY,
     "root": os.geteuid() == 0,
     "sanitized-tools": config.sanitized_tools,
     "lld": os.path.exists(os.path.join(config.llvm_bindir, "ld.lld")),

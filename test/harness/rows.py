@@ -6,10 +6,16 @@
     end
 
 A row has its non-zero metrics, its path, and after the bar the earlier access's path.
+
+With --labels SOURCE a frame has no line number. It is `main@first` if its line in that file has the
+comment `// @first`, and otherwise just `main`. Rows that then read the same are summed.
 """
 
 import argparse
+import collections
 import json
+import os
+import re
 import subprocess
 import sys
 
@@ -30,6 +36,24 @@ def describe(row):
     return " ".join(words)
 
 
+def labelled(rows, source):
+    with open(source, encoding="utf-8") as lines:
+        found = (re.search(r"// (@\w+)", line) for line in lines)
+        labels = {number: label[1] for number, label in enumerate(found, 1) if label}
+
+    def name(frame):
+        is_here = os.path.basename(frame.get("file") or "") == os.path.basename(source)
+        label = labels.get(frame.get("line"), "") if is_here else ""
+        return re.sub(r"(?<=\w)\(.*", "", frame.get("function") or "") + label
+
+    sums = collections.defaultdict(collections.Counter)
+    for row in rows:
+        paths = (" < ".join(map(name, row[key])) for key in ("path", "earlier") if row.get(key))
+        sums[" | ".join(paths)].update(row["metrics"])
+    ranked = sorted(sums.items(), key=lambda item: (-sum(item[1].values()), item[0]))
+    return [" ".join([*pairs(+metrics), paths]) for paths, metrics in ranked]
+
+
 def passes_through(row, function):
     names = (frame.get("function") or "" for frame in row.get("path") or [])
     return any(name == function or name.startswith(function + "(") for name in names)
@@ -40,6 +64,7 @@ def main():
     parser.add_argument("profile")
     parser.add_argument("analysis")
     parser.add_argument("--in", dest="function", help="keep the rows whose path has this function")
+    parser.add_argument("--labels", metavar="SOURCE", help="name lines by this file's labels")
     arguments, others = parser.parse_known_args()
 
     command = ["ctxsan", "report", "--format=json", "--all", *others, arguments.profile]
@@ -53,9 +78,10 @@ def main():
 
     print("total", *pairs(analysis["totals"]))
     print("losses:", *(pairs(report.get("losses") or {}) or ["none"]))
-    for row in analysis["rows"]:
-        if not arguments.function or passes_through(row, arguments.function):
-            print(describe(row))
+    function = arguments.function
+    rows = [row for row in analysis["rows"] if not function or passes_through(row, function)]
+    for line in labelled(rows, arguments.labels) if arguments.labels else map(describe, rows):
+        print(line)
     print("end")
 
 
