@@ -13,6 +13,7 @@
 #include "interceptors/interpose.h"
 #include "platform/message.h"
 #include "platform/modules.h"
+#include "platform/room.h"
 #include "platform/unwind.h"
 #include "support/sort.h"
 
@@ -97,6 +98,7 @@ static void start(void) {
   if (!ctx_shadow_init())
     ctx_die("cannot reserve %llu MB of address space; raise the limit (ulimit -v)",
             (unsigned long long)(CTX_CHUNK_COUNT * sizeof *ctx_chunks >> 20));
+  ctx_enlarge_main_stack();
   ctx_allocators_init();
   ctx_watch_init();
   ctx_thread();
@@ -131,11 +133,12 @@ static void add(const struct ctxsan_registration *unit) {
   module->globals = unit->globals;
   module->global_count = unit->globals_end - unit->globals;
   module->is_sorted = false;
-  ctx_mapping_end(module->begin, module->end - module->begin); /* Whatever was here before. */
+  uintptr_t first_page = ctx_round_down(module->begin, 4096);
+  ctx_mapping_end(first_page, module->end - first_page); /* Whatever was here before. */
   CTX_STORE(module->state, unit->module);
   ctx_watch_apply(module->state);
   ctx_unlock();
-  ctx_interpose_module((uintptr_t)unit->module);
+  ctx_interpose_modules();
 }
 
 CTX_EXPORT void __ctxsan_register(const struct ctxsan_registration *unit) {
@@ -170,7 +173,7 @@ CTX_EXPORT void __ctxsan_unregister(struct ctxsan_module *state) {
   ctx_lock();
   CTX_STORE(module->state, NULL);
   ctx_tree_detach(module->begin, module->end);
-  ctx_module_changes++;
+  CTX_ADD(ctx_module_changes, 1);
   ctx_unlock();
   ctx_unwind_flush();
 }

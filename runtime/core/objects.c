@@ -7,8 +7,14 @@
 #include "core/unread.h"
 #include "core/watch.h"
 
-/* Larger blocks go back to the system when freed, or soon after; so does their shadow. */
-enum { RETURNED_BLOCK = 1 << 20 };
+enum { PAGE = 4096 };
+
+/* Whether a block goes back to the system when freed, or soon after; so then does its shadow.
+ * One that has a mapping of its own from glibc begins just after a page does. */
+CTX_INLINE bool is_returned(uintptr_t begin, uint64_t size) {
+  enum { MAY_BE_MAPPED = 128 << 10, LARGE = 1 << 20, HEADER = 16 };
+  return size >= MAY_BE_MAPPED && (size >= LARGE || begin % PAGE == HEADER);
+}
 
 bool ctx_blocks_are_readable;
 
@@ -65,7 +71,7 @@ static uint64_t remove_region(enum ctx_layer layer, enum ctx_object_kind kind, u
 static void end_history(uintptr_t begin, uint64_t size, uint32_t handle) {
   if (handle && ctx_watch.accesses)
     ctx_unread_blame(begin, size, handle);
-  if (size >= RETURNED_BLOCK)
+  if (is_returned(begin, size))
     ctx_shadow_release(begin, size);
   else
     forget(begin, size);
@@ -102,6 +108,7 @@ void ctx_custom_end(uintptr_t begin, uint32_t handle) {
 }
 
 void ctx_mapping_begin(uintptr_t begin, uint64_t size) {
+  size = ctx_round_up(size, PAGE);
   if (!size || !has_shadow())
     return;
   ctx_shadow_forget(begin, size);
@@ -110,7 +117,8 @@ void ctx_mapping_begin(uintptr_t begin, uint64_t size) {
 }
 
 void ctx_mapping_end(uintptr_t begin, uint64_t size) {
-  if (!size || !ctx_chunks || (begin | size | (begin + size)) >> CTX_ADDRESS_BITS)
+  size = ctx_round_up(size, PAGE);
+  if (!size || !ctx_chunks || begin % PAGE || (begin | size | (begin + size)) >> CTX_ADDRESS_BITS)
     return;
   ctx_regions_remove(CTX_OUTER, begin, begin + size);
   ctx_shadow_release(begin, size);

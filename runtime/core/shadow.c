@@ -4,12 +4,12 @@
 #include "core/losses.h"
 #include "core/regions.h"
 #include "core/thread.h"
+#include "platform/room.h"
 #include "support/pages.h"
 #include "support/syscall.h"
 
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 /* Below this, clearing is cheaper than the page faults that follow a release. */
 enum { WORTH_RELEASING = 1 << 20 };
@@ -41,11 +41,13 @@ bool ctx_shadow_init(void) {
   return ctx_chunks;
 }
 
-/* Under a limit on address space, a quarter is always left to the program. */
+/* Under a limit on address space, a quarter is always left to the program. An eighth stays free,
+ * for what cannot ask us to make room: its stack, its libraries, and our own profile. */
 static struct ctx_chunk *map_chunk(void) {
-  struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
-  ctx_syscall(SYS_prlimit64, 0, RLIMIT_AS, 0, &space);
-  if (mapped_bytes + sizeof(struct ctx_chunk) > space.rlim_cur / 4 * 3)
+  uint64_t limit = ctx_address_space_limit();
+  if (limit != CTX_UNLIMITED &&
+      (mapped_bytes + sizeof(struct ctx_chunk) > limit / 4 * 3 ||
+       ctx_address_space_used() + sizeof(struct ctx_chunk) > limit / 8 * 7))
     return NULL;
   return map_sparse(sizeof(struct ctx_chunk));
 }
@@ -211,7 +213,7 @@ static void unmap_chunk(struct ctx_chunk *chunk) {
 
 /* With other threads about, a chunk may be in use at any moment. */
 bool ctx_shadow_surrender(void) {
-  if (!ctx_is_only_thread() || !(in_use || spare))
+  if (!(in_use || spare) || !(ctx_is_only_thread() || ctx_is_last_thread()))
     return false;
   ctx_lock();
   for (struct ctx_chunk *chunk; (chunk = spare); unmap_chunk(chunk))

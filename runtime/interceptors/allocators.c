@@ -5,29 +5,29 @@
 #include "core/shadow.h"
 #include "core/tree.h"
 #include "interceptors/interpose.h"
-#include "support/syscall.h"
+#include "platform/room.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/types.h>
 
 bool ctx_heap_is_intercepted, ctx_mappings_are_intercepted;
 
-/* Under a limit on address space, shadow memory may be why an allocation failed. */
-CTX_NOINLINE static bool made_room(uint64_t size) {
-  struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
-  ctx_syscall(SYS_prlimit64, 0, RLIMIT_AS, 0, &space);
-  return ctx_running && space.rlim_cur != RLIM_INFINITY && size < space.rlim_cur &&
-         ctx_shadow_surrender();
+CTX_NOINLINE bool ctx_made_room(uint64_t size) {
+  uint64_t limit = ctx_address_space_limit();
+  if (!ctx_running || limit == CTX_UNLIMITED || size >= limit)
+    return false;
+  enum { SLACK = 128 << 20 }; /* An allocator may ask the kernel for this much more. */
+  uint64_t used = ctx_address_space_used();
+  return (!used || used + size + SLACK > limit) && ctx_shadow_surrender();
 }
 
 /* Evaluates `call` again if it gave `failure` and room could be made. */
 #define WITH_ROOM(call, failure, size)                                                             \
   __extension__({                                                                                  \
     __auto_type result = call;                                                                     \
-    CTX_UNLIKELY(result == (failure)) && (size) && made_room(size) ? call : result;                \
+    CTX_UNLIKELY(result == (failure)) && (size) && ctx_made_room(size) ? call : result;            \
   })
 
 CTX_INLINE void *begun(void *block, uint64_t size, uint32_t zeroed) {
@@ -105,7 +105,11 @@ CTX_INTERCEPTOR(void *, mremap, void *at, size_t old_size, size_t size, int flag
   va_end(rest);
   if (ctx_running)
     ctx_mapping_end((uintptr_t)at, old_size);
-  return mapped(CTX_REAL(mremap)(at, old_size, size, flags, to), size);
+  void *moved = WITH_ROOM(CTX_REAL(mremap)(at, old_size, size, flags, to), MAP_FAILED,
+                          errno == ENOMEM && size > old_size ? size - old_size : 0);
+  if (moved == MAP_FAILED && errno == ENOMEM)
+    mapped(at, old_size);
+  return mapped(moved, size);
 }
 
 CTX_INTERCEPTOR(int, mprotect, void *at, size_t size, int access) {

@@ -7,8 +7,13 @@
 #define CTX_INTERCEPTORS_ALLOCATORS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 void ctx_allocators_init(void);
+
+/* Under a limit on address space, shadow memory may be why an allocation of this size failed.
+ * Returns whether it is worth trying again. */
+bool ctx_made_room(uint64_t size);
 
 /* Whether the process's calls reach the interceptors. */
 extern bool ctx_heap_is_intercepted, ctx_mappings_are_intercepted;

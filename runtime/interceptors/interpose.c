@@ -4,7 +4,7 @@
 
 #ifdef CTX_STATIC_LINK
 
-void ctx_interpose_module(uintptr_t address_inside) { (void)address_inside; }
+void ctx_interpose_modules(void) {}
 
 #else
 
@@ -105,8 +105,7 @@ static void bind_calls(const struct link_map *map) {
 /* Every module is bound, not only the new one: its threads may come from libstdc++ or libomp, and
  * it is the host that calls _exit and sigaction. The loader's lock is held, since this runs from a
  * constructor. */
-void ctx_interpose_module(uintptr_t address_inside) {
-  (void)address_inside;
+void ctx_interpose_modules(void) {
   if (own_module_before_libc())
     return;
   for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)

@@ -14,7 +14,7 @@
 /* Binds the loaded modules' calls to each CTX_BOUND_INTERCEPTOR, if the loader did not because
  * libc came first, as in a host that loads us with dlopen. Call it when a module registers, once
  * ctx_running is set. */
-void ctx_interpose_module(uintptr_t address_inside);
+void ctx_interpose_modules(void);
 
 #define CTX_EXPORT_AS(symbol, name)                                                                \
   __asm__(".weak " symbol "\n.type " symbol ", %function\n.set " symbol ", ctx_intercept_" #name)

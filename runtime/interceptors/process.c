@@ -2,6 +2,7 @@
 #include "interceptors/process.h"
 
 #include "core/lifecycle.h"
+#include "core/module.h"
 #include "core/output.h"
 #include "interceptors/interpose.h"
 #include "interceptors/signals.h"
@@ -94,6 +95,7 @@ CTX_INTERCEPTOR(int, fclose, FILE *stream) {
 
 CTX_BOUND_INTERCEPTOR(int, dlclose, void *library) {
   int result = CTX_REAL(dlclose)(library);
+  CTX_ADD(ctx_module_changes, 1); /* An uninstrumented library does not unregister. */
   ctx_unwind_flush();
   return result;
 }

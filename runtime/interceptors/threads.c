@@ -1,9 +1,12 @@
-/* threads.c: links a new thread to the call that created it.
+/* threads.c: links a new thread to the call that created it, and gives it room for larger frames.
  * The start routine is reached by a jump, so no frame of ours is left under it. */
 #include "core/lifecycle.h"
+#include "interceptors/allocators.h"
 #include "interceptors/interpose.h"
 #include "interceptors/signals.h"
+#include "platform/room.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <threads.h>
 
@@ -29,15 +32,52 @@ static int begin_c11(void *thread) {
   __attribute__((musttail)) return ((thrd_start_t)start.routine)(start.argument);
 }
 
+static int real_create(pthread_t *id, const pthread_attr_t *attributes, posix_routine *routine,
+                       void *argument);
+
+/* The size of the stack that libc is to allocate; 0 if the program brings its own. */
+static size_t stack_wanted(const pthread_attr_t *attributes) {
+  void *bottom;
+  size_t size;
+  pthread_attr_getstack(attributes, &bottom, &size);
+  return (uintptr_t)bottom + size || pthread_attr_getstacksize(attributes, &size) ? 0 : size;
+}
+
+static int create_with_room(pthread_t *id, const pthread_attr_t *attributes,
+                            struct ctx_thread *thread) {
+  size_t size = stack_wanted(attributes), enlarged = ctx_enlarged_stack(size);
+  pthread_attr_t roomy = *attributes; /* It borrows what that points to, so is not destroyed. */
+  if (enlarged > size && !pthread_attr_setstacksize(&roomy, enlarged)) {
+    int saved_errno = errno;
+    if (!real_create(id, &roomy, begin_posix, thread))
+      return 0;
+    errno = saved_errno;
+  }
+  int error = real_create(id, attributes, begin_posix, thread);
+  return error == EAGAIN && ctx_made_room(size) ? real_create(id, attributes, begin_posix, thread)
+                                                : error;
+}
+
 CTX_BOUND_INTERCEPTOR(int, pthread_create, pthread_t *id, const pthread_attr_t *attributes,
                       posix_routine *routine, void *argument) {
   struct ctx_thread *thread = prepare((void *)routine, argument);
   if (!thread)
     return CTX_REAL(pthread_create)(id, attributes, routine, argument);
-  int error = CTX_REAL(pthread_create)(id, attributes, begin_posix, thread);
+  pthread_attr_t defaults;
+  int error = attributes ? 0 : pthread_getattr_default_np(&defaults);
+  if (!error) {
+    error = create_with_room(id, attributes ? attributes : &defaults, thread);
+    if (!attributes)
+      pthread_attr_destroy(&defaults);
+  }
   if (error)
     ctx_thread_abandon(thread);
   return error;
+}
+
+static int real_create(pthread_t *id, const pthread_attr_t *attributes, posix_routine *routine,
+                       void *argument) {
+  return CTX_REAL(pthread_create)(id, attributes, routine, argument);
 }
 
 CTX_BOUND_INTERCEPTOR(int, thrd_create, thrd_t *id, thrd_start_t routine, void *argument) {

@@ -2,16 +2,45 @@
 
 #include "support/syscall.h"
 
+#include <errno.h>
+#include <stdbool.h>
 #include <sys/mman.h>
 
+enum { PAGE = 4096, TOO_LARGE_TO_LOCK = 1 << 20 };
+
+static long map(size_t size) {
+  return ctx_syscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+/* Returns whether the pages were locked, as they may be after the program's mlockall. */
+static bool release(long pages, size_t size) {
+  if (ctx_syscall(SYS_madvise, pages, size, MADV_DONTNEED) != -EINVAL)
+    return false;
+  ctx_syscall(SYS_munlock, pages, size);
+  ctx_syscall(SYS_madvise, pages, size, MADV_DONTNEED);
+  return true;
+}
+
+/* After mlockall, a new mapping is locked and filled, but one that grows stays as it is. */
+static long map_unlocked(size_t size) {
+  long seed = map(PAGE);
+  if (ctx_syscall_failed(seed))
+    return seed;
+  long pages = release(seed, PAGE) ? ctx_syscall(SYS_mremap, seed, PAGE, size, MREMAP_MAYMOVE) : 0;
+  if (pages && !ctx_syscall_failed(pages))
+    return pages;
+  ctx_pages_unmap((void *)seed, PAGE);
+  return pages ? pages : map(size);
+}
+
 void *ctx_pages_map(size_t size) {
-  long pages = ctx_syscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  long pages = size < TOO_LARGE_TO_LOCK ? map(size) : -EAGAIN;
+  if (pages == -EAGAIN)
+    pages = map_unlocked(size);
   return ctx_syscall_failed(pages) ? NULL : (void *)pages;
 }
 
 void ctx_pages_unmap(void *pages, size_t size) { ctx_syscall(SYS_munmap, pages, size); }
 
-void ctx_pages_release(void *pages, size_t size) {
-  ctx_syscall(SYS_madvise, pages, size, MADV_DONTNEED);
-}
+void ctx_pages_release(void *pages, size_t size) { release((long)pages, size); }

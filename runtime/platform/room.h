@@ -1,0 +1,25 @@
+/* room.h: the program's room in memory, which instrumentation must not take from it.
+ * All of these keep errno. */
+#ifndef CTX_PLATFORM_ROOM_H
+#define CTX_PLATFORM_ROOM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define CTX_UNLIMITED UINT64_MAX
+
+/* In bytes: the limit that `ulimit -v` sets, and what counts against it (0 if unknown). */
+uint64_t ctx_address_space_limit(void);
+uint64_t ctx_address_space_used(void);
+
+/* Whether the process has no other thread now, whatever it had before. It may wait a moment. */
+bool ctx_is_last_thread(void);
+
+/* Instrumented frames are larger. This is the stack for code that natively has `size` bytes. */
+size_t ctx_enlarged_stack(size_t size);
+
+/* Gives the main thread that much now. The limit that the program and its children see stays. */
+void ctx_enlarge_main_stack(void);
+
+#endif
