@@ -53,7 +53,7 @@ function(ctxsan_runtime name type file)
             "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DSANITIZER_COMMON=${sanitizer_common}"
             "-DOBJECTS=${objects}" "-DOUTPUT=${object}" "-DEXPORTS=${arg_EXPORTS}"
             "-DWRAPS=${arg_WRAPS}" -P "${CMAKE_CURRENT_SOURCE_DIR}/Prelink.cmake"
-    DEPENDS ${arg_PARTS} ${objects} Prelink.cmake VERBATIM)
+    DEPENDS ${arg_PARTS} ${objects} Prelink.cmake text.ld VERBATIM)
   add_library(ctxsan-runtime-${name} ${type} "${object}")
   set_target_properties(ctxsan-runtime-${name} PROPERTIES OUTPUT_NAME ${file} LINKER_LANGUAGE C)
   add_dependencies(ctxsan-runtime ctxsan-runtime-${name})

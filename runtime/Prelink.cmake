@@ -31,8 +31,8 @@ endif()
 
 list(TRANSFORM globals PREPEND --undefined= OUTPUT_VARIABLE roots)
 list(TRANSFORM globals PREPEND --keep-global-symbol= OUTPUT_VARIABLE kept)
-run("${LD}" -r --gc-sections --force-group-allocation ${roots} ${OBJECTS} "${SANITIZER_COMMON}"
-    -o "${OUTPUT}")
+run("${LD}" -r --gc-sections --force-group-allocation -T "${CMAKE_CURRENT_LIST_DIR}/text.ld"
+    ${roots} ${OBJECTS} "${SANITIZER_COMMON}" -o "${OUTPUT}")
 
 # What the discarded code wanted is still listed as undefined, and could pull in libraries.
 run("${NM}" --undefined-only "${OUTPUT}")

@@ -12,6 +12,7 @@
 #include <ucontext.h>
 
 enum { DEEPEST = 128, REMEMBERED = 32, CHECKED = 40, LARGEST_FRAME = 1 << 17 };
+enum { HANDLERS = 2 }; /* The name of their root. A fiber's is the page of its stack. */
 
 /* An entry is known again by finding the same return addresses at the same places on the stack. */
 struct remembered {
@@ -28,12 +29,13 @@ struct ctx_callbacks {
   struct remembered entries[REMEMBERED];
 };
 
-/* The return addresses from an entry up to the nearest instrumented function. */
+/* The return addresses from an entry up to the nearest instrumented function, less our own. */
 struct stack {
   const uintptr_t *returns;
   size_t count; /* Of those in uninstrumented code. */
   const struct ctxsan_mark *owner;
-  size_t signal; /* How many of them come before the interrupted code; 0 with no signal. */
+  size_t signal;     /* How many of them come before the interrupted code; 0 with no signal. */
+  uintptr_t reached; /* How far up the stack the unwinder came. */
 };
 
 static uintptr_t function_start(struct ctx_thread *thread, uintptr_t return_address) {
@@ -54,15 +56,19 @@ static const struct ctxsan_mark *mark_around(struct ctx_thread *thread, uintptr_
 }
 
 static struct stack read_stack(struct ctx_thread *thread, uintptr_t *returns, uintptr_t first) {
-  size_t count = ctx_unwind(returns, DEEPEST);
-  for (; count && *returns != first; count--)
-    returns++;
-  struct stack stack = {returns, 0, NULL, 0};
-  for (; stack.count < count; stack.count++) {
-    if (ctx_is_signal_return(returns[stack.count]))
+  struct stack stack = {.returns = returns};
+  size_t count = ctx_unwind(returns, DEEPEST, &stack.reached), i = 0;
+  while (i < count && returns[i] != first)
+    i++;
+  for (; i < count; i++) {
+    if (ctx_returns_to_runtime(returns[i]))
+      continue;
+    returns[stack.count] = returns[i];
+    if (ctx_is_signal_return(returns[i]))
       stack.signal = stack.count + 1;
-    else if ((stack.owner = mark_around(thread, returns[stack.count])))
+    else if ((stack.owner = mark_around(thread, returns[i])))
       break;
+    stack.count++;
   }
   return stack;
 }
@@ -84,12 +90,12 @@ static uint64_t correct(uint64_t word, const struct ctxsan_mark *owner) {
   return word;
 }
 
-/* Whether the call that first entered instrumented code on this thread is over. */
-static bool is_abandoned(const struct ctx_thread *thread, void *const *return_slot) {
-  enum { SAME_STACK = 1 << 16 };
+/* Whether the call that first entered instrumented code on this thread is over: a stack with no
+ * instrumented frame leads past its place, or its return address has gone. */
+static bool is_abandoned(const struct ctx_thread *thread, struct stack stack) {
   void *found = NULL;
   return thread->outermost &&
-         ((uintptr_t)return_slot - (uintptr_t)thread->outermost < SAME_STACK ||
+         ((stack.reached > (uintptr_t)thread->outermost && stack.reached <= thread->stack_end) ||
           (ctx_peek(&found, thread->outermost, sizeof found) && found != thread->outermost_return));
 }
 
@@ -166,20 +172,24 @@ enum ctx_caller ctx_callback_enter(struct ctx_thread *thread, uint64_t word,
                                    struct ctx_frame **frame) {
   uintptr_t returns[DEEPEST];
   struct stack stack = read_stack(thread, returns, (uintptr_t)*return_slot);
-  if (stack.owner && !stack.count)
-    return CTX_CALLER_DIRECT;
   uint64_t saved = stack.owner && !stack.signal ? correct(word, stack.owner) : word, parent = saved;
+  if (stack.owner && !stack.count && saved == word)
+    return CTX_CALLER_DIRECT;
   if (stack.signal) {
     /* Interrupted in its own code, a function is in no call, whatever it called last. */
     if (stack.owner && stack.signal == stack.count &&
         stack.owner->symbol_hash == ctx_call_frame(word)->function->symbol_hash)
       parent = ctx_call_word(ctx_call_frame(word), 0);
-    parent = add_frames(thread, parent, stack);
+    /* Under a root, a handler is never taken for the site's callee, and never folds into a frame
+     * whose counters it has interrupted. */
+    parent = ctx_call_word(ctx_tree_root(thread, add_frames(thread, parent, stack), HANDLERS), 0);
+    if (word & CTXSAN_CALL_NOTIFY)
+      saved |= CTX_CALL_WAS_NOTIFY;
     if (ctx_watch.accesses && stack.signal == 1) /* The kernel's arguments to the handler. */
       ctx_shadow_forget((uintptr_t)return_slot, sizeof(ucontext_t) + sizeof(siginfo_t));
   } else if (stack.owner) {
     parent = add_frames(thread, parent, stack);
-  } else if (is_abandoned(thread, return_slot)) {
+  } else if (is_abandoned(thread, stack)) {
     return CTX_CALLER_OUTERMOST;
   } else {
     /* A new stack. Its frames are its own, since it may move to another thread. */

@@ -5,6 +5,9 @@
 
 #include "core/tree.h"
 
+/* In the word that a signal handler saves: the word that it interrupted had CTXSAN_CALL_NOTIFY. */
+#define CTX_CALL_WAS_NOTIFY 4u
+
 enum ctx_caller {
   CTX_CALLER_FOREIGN,   /* The frame is found, and tls.call holds the word to save. */
   CTX_CALLER_DIRECT,    /* No frame lies in between after all. */

@@ -82,7 +82,8 @@ CTX_EXPORT CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_f
 
 CTX_EXPORT CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, const uintptr_t *pointers,
                                            uint32_t count) {
-  __ctxsan_tls.call = saved & ~(uint64_t)CTXSAN_CALL_NOTIFY;
+  __ctxsan_tls.call =
+      saved & ~(uint64_t)(saved & CTX_CALL_WAS_NOTIFY ? CTX_CALL_WAS_NOTIFY : CTXSAN_CALL_NOTIFY);
   for (uint32_t i = 0; i < count && ctx_watch.accesses; i++)
     ctx_take_output_as_read(pointers[i]);
 }

@@ -117,11 +117,21 @@ static void adopt(struct ctx_thread *thread, bool is_main) {
   ctx_own_thread = thread;
 }
 
+/* The stack, and with it the thread-local variables, may have been another thread's. */
+static void forget_stack(const struct ctx_thread *thread, uintptr_t from) {
+  if (ctx_watch.accesses && from < thread->stack_end)
+    ctx_shadow_forget(from, thread->stack_end - from);
+}
+
 struct ctx_thread *ctx_thread_attach(void) {
   bool is_main = ctx_syscall(SYS_gettid) == ctx_syscall(SYS_getpid);
   ctx_lock();
-  if (!ctx_own_thread)
+  if (!ctx_own_thread) {
     adopt(take_record(0, is_main), is_main);
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    if (!is_main && ctx_is_on_own_stack(here))
+      forget_stack(ctx_own_thread, here);
+  }
   ctx_unlock();
   return ctx_own_thread;
 }
@@ -143,10 +153,7 @@ void ctx_thread_abandon(struct ctx_thread *thread) {
 struct ctx_thread_start ctx_thread_begin(struct ctx_thread *thread) {
   adopt(thread, false);
   __ctxsan_tls.call = ctx_call_word(thread->root, 0);
-  /* The stack, and with it the thread-local variables, may have been another thread's. */
-  uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-  if (ctx_watch.accesses && here < thread->stack_end)
-    ctx_shadow_forget(here, thread->stack_end - here);
+  forget_stack(thread, (uintptr_t)__builtin_frame_address(0));
   return thread->start;
 }
 

@@ -38,7 +38,8 @@ static bool is_plausible(const uintptr_t *above, const uintptr_t *sp) {
   return (uintptr_t)above - (uintptr_t)sp < LARGEST_FRAME;
 }
 
-__attribute__((noinline)) size_t ctx_unwind(uintptr_t *return_addresses, size_t max) {
+__attribute__((noinline)) size_t ctx_unwind(uintptr_t *return_addresses, size_t max,
+                                            uintptr_t *reached) {
   const uintptr_t *frame = __builtin_frame_address(0);
   const uintptr_t *fp = (const uintptr_t *)frame[0], *sp = frame + 2;
   uintptr_t address = frame[1];
@@ -69,7 +70,13 @@ __attribute__((noinline)) size_t ctx_unwind(uintptr_t *return_addresses, size_t 
     address = cfa[-1];
     sp = cfa;
   }
+  *reached = (uintptr_t)sp;
   return count;
+}
+
+bool ctx_returns_to_runtime(uintptr_t return_address) {
+  __attribute__((visibility("hidden"))) extern const char ctx_text_begin[], ctx_text_end[];
+  return return_address > (uintptr_t)ctx_text_begin && return_address <= (uintptr_t)ctx_text_end;
 }
 
 uintptr_t ctx_function_start(uintptr_t return_address) {

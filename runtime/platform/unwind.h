@@ -10,8 +10,11 @@
 /* This thread's return addresses, innermost first, starting with the one into the caller. After a
  * signal's return address comes that of the interrupted instruction plus one, so each address less
  * one lies in its function. It stops at code that has no unwind table.
- * A frame seen before costs a few loads, and a new one a search of the tables. */
-size_t ctx_unwind(uintptr_t *return_addresses, size_t max);
+ * A frame seen before costs a few loads, and a new one a search of the tables.
+ * `reached` is set to the stack pointer of the last frame. */
+size_t ctx_unwind(uintptr_t *return_addresses, size_t max, uintptr_t *reached);
+
+bool ctx_returns_to_runtime(uintptr_t return_address);
 
 /* 0 if unknown. This searches the unwind tables. */
 uintptr_t ctx_function_start(uintptr_t return_address);

@@ -1,0 +1,9 @@
+/* Gathers the runtime's code between two symbols, so that its frames can be left out of paths. */
+SECTIONS {
+  .text 0 : {
+    ctx_text_begin = .;
+    *(.text .text.*)
+    ctx_text_end = .;
+  }
+  .eh_frame 0 : { KEEP(*(.eh_frame)) }
+}
