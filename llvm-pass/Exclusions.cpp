@@ -46,6 +46,10 @@ Exclusions::Exclusions(Module &M) : Ignored(M.getContext()) {
   for (GlobalIFunc &Indirect : M.ifuncs())
     if (Function *Resolver = Indirect.getResolverFunction())
       Early.insert(Resolver);
+  // So may a program's own memcpy; and its work is already counted where it is called.
+  for (StringRef Name : {"memcpy", "memmove", "memset"})
+    if (Function *Own = M.getFunction(Name); Own && !Own->isDeclarationForLinker())
+      Early.insert(Own);
   addCallees(Early, [](const Function &F) { return !F.isDeclaration(); });
 
   for (Function &F : M) {
