@@ -70,17 +70,40 @@ Constant *Runtime::string(StringRef Text) const {
   return Builder(M.getContext()).CreateGlobalString(Text, "__ctxsan_string", 0, &M);
 }
 
+// Taking such a function's address would make the loader look for it at once, and fail if it is
+// missing, though it may never be called.
+static bool mayBindLazily(const GlobalValue &Target) {
+  const Module &M = *Target.getParent();
+  const auto *F = dyn_cast<Function>(&Target);
+  return F && F->isDeclaration() && F->hasExternalLinkage() && !F->isDSOLocal() &&
+         !F->hasFnAttribute(Attribute::NonLazyBind) && M.getPICLevel() != PICLevel::NotPIC &&
+         M.getPIELevel() == PIELevel::Default && M.getCodeModel() != CodeModel::Large;
+}
+
+static Constant *distance(Constant *From, Constant *To) {
+  Builder B(From->getContext());
+  return ConstantExpr::getTrunc(
+      ConstantExpr::getSub(ConstantExpr::getPtrToInt(To, B.getInt64Ty()),
+                           ConstantExpr::getPtrToInt(From, B.getInt64Ty())),
+      B.getInt32Ty());
+}
+
 GlobalVariable *Runtime::callee(GlobalValue &Target) {
   GlobalVariable *&Record = Callees[&Target];
   if (Record)
     return Record;
   Builder B(M.getContext());
   static_assert(offsetof(ctxsan_callee, mask) == 3 * sizeof(void *));
-  Constant *Fields = ConstantStruct::getAnon(
-      {&Target, string(symbolOf(Target)), Constant::getNullValue(B.getPtrTy()),
-       B.getInt32(CTXSAN_MODE_WATCHING | CTXSAN_MODE_ALWAYS)});
-  Record = new GlobalVariable(M, Fields->getType(), false, GlobalValue::PrivateLinkage, Fields,
-                              "__ctxsan_callee");
+  auto *Layout =
+      StructType::get(B.getPtrTy(), B.getPtrTy(), B.getPtrTy(), B.getInt32Ty(), B.getInt32Ty());
+  Record =
+      new GlobalVariable(M, Layout, false, GlobalValue::PrivateLinkage, nullptr, "__ctxsan_callee");
+  Constant *Null = Constant::getNullValue(B.getPtrTy());
+  bool IsLazy = mayBindLazily(Target);
+  Record->setInitializer(ConstantStruct::get(
+      Layout, {IsLazy ? Null : &Target, string(symbolOf(Target)), Null,
+               B.getInt32(CTXSAN_MODE_WATCHING | CTXSAN_MODE_ALWAYS),
+               IsLazy ? distance(Record, DSOLocalEquivalent::get(&Target)) : B.getInt32(0)}));
   // A section each, so that --gc-sections still drops the references of unused functions.
   Record->setSection((".data.ctxsan." + Twine(Callees.size())).str());
   return Record;

@@ -71,6 +71,7 @@ enum ctxsan_lane {
   CTXSAN_LANE_DOUBLE,
   CTXSAN_LANE_EXTENDED, /* x87 */
   CTXSAN_LANE_QUAD,
+  CTXSAN_LANE_BFLOAT,
 };
 
 enum ctxsan_site_flags {
@@ -188,6 +189,7 @@ struct ctxsan_callee {
   const char *symbol;
   const void *model; /* The runtime's. */
   uint32_t mask;     /* before_call runs if this shares a bit with the module's `mode`. */
+  int32_t stub;      /* With no address: from this record to the callee's PLT entry, or to it. */
 };
 #define CTXSAN_MODE_WATCHING 1u
 #define CTXSAN_MODE_ALWAYS 2u

@@ -7,6 +7,7 @@
 #include "core/hooks.h"
 #include "core/lock.h"
 #include "core/module.h"
+#include "core/stubs.h"
 #include "core/thread.h"
 #include "core/unread.h"
 #include "core/watch.h"
@@ -35,7 +36,7 @@ bool ctx_is_instrumented(const void *function) {
 
 void ctx_call_unknown(const struct ctx_model *model, const struct ctx_call *call) {
   (void)model;
-  ctx_count(call->handle, call->target, CTX_UNKNOWN_CALL, 1);
+  ctx_call_is_blind_spot(call);
   ctx_take_arguments_as_read(call->args, call->arg_count, call->pointers);
   ctx_unread_clear((uintptr_t)&errno, sizeof errno);
 }
@@ -47,20 +48,27 @@ static bool before_unknown(const struct ctx_model *model, struct ctx_call *call)
 
 static const struct ctx_model unknown = {.before = before_unknown}, harmless = {0};
 
-CTX_NOINLINE CTXSAN_HOOK static void resolve(struct ctxsan_callee *callee) {
+CTX_NOINLINE CTXSAN_HOOK static const struct ctx_model *resolve(struct ctxsan_callee *callee) {
   const char *symbol = callee->symbol ? callee->symbol : "";
+  struct ctx_destination found =
+      ctx_follow_stub(callee->stub ? (const char *)callee + callee->stub : callee->address, symbol);
   bool is_needed_always = true;
-  const struct ctx_model *model = ctx_allocator_model(symbol, callee->address, &is_needed_always);
-  if (!model && ctx_is_instrumented(callee->address))
+  const struct ctx_model *model = ctx_allocator_model(symbol, found.function, &is_needed_always);
+  if (!model && ctx_is_instrumented(found.function))
     model = &harmless;
   if (!model)
     model = ctx_libc_model(symbol);
   if (!model)
+    model = ctx_libstdcxx_model(symbol);
+  if (!model)
     model = &unknown;
+  if (found.is_a_guess)
+    return model;
   CTX_STORE(callee->model, model);
   callee->mask = !model->before                      ? 0
                  : model->always && is_needed_always ? CTXSAN_MODE_WATCHING | CTXSAN_MODE_ALWAYS
                                                      : CTXSAN_MODE_WATCHING;
+  return model;
 }
 
 static struct ctx_target *find_target(const void *address) {
@@ -103,10 +111,10 @@ CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
     struct ctx_target *target = find_target(address);
     callee = &target->callee;
     call.target = target->number;
-  } else if (CTX_UNLIKELY(!CTX_LOAD(callee->model))) {
-    resolve(callee);
   }
-  const struct ctx_model *model = callee->model;
+  const struct ctx_model *model = CTX_LOAD(callee->model);
+  if (CTX_UNLIKELY(!model))
+    model = resolve(callee);
   if (!model->before || !(ctx_watch.accesses || model->always) || !model->before(model, &call))
     return false;
   record->state[0] = (uintptr_t)model | (uint64_t)call.ticket << TICKET_SHIFT;

@@ -1,0 +1,61 @@
+#include "core/stubs.h"
+
+#include "core/call.h"
+#include "core/callee.h"
+#include "core/lock.h"
+#include "core/module.h"
+#include "platform/dynamic.h"
+#include "platform/modules.h"
+
+#include <string.h>
+
+#define STARTS_WITH(code, bytes) (!strncmp((const char *)(code), bytes, sizeof(bytes) - 1))
+
+static const uint8_t *past_landing_pad(const uint8_t *code) {
+  return STARTS_WITH(code, "\xF3\x0F\x1E\xFA") ? code + 4 : code;
+}
+
+/* The slot that a stub jumps through, in the forms of GNU ld, gold, lld and mold; or null. */
+static const uint8_t *const *slot_of(const uint8_t *code) {
+  code = past_landing_pad(code);
+  code += STARTS_WITH(code, "\x41\xBB") ? 6 : 0; /* mov $index, %r11d */
+  code += STARTS_WITH(code, "\xF2");             /* bnd */
+  if (!STARTS_WITH(code, "\xFF\x25"))            /* jmp *offset(%rip) */
+    return NULL;
+  return (const uint8_t *const *)(code + 6 + (int32_t)ctx_read(code + 2, sizeof(int32_t)));
+}
+
+/* Until it is bound, a slot leads to code of the same module that pushes the entry's index. */
+static bool is_unbound(const void *stub, const uint8_t *target) {
+  return ctx_module_at((uintptr_t)target) == ctx_module_at((uintptr_t)stub) &&
+         !ctx_is_instrumented(target) &&
+         (STARTS_WITH(past_landing_pad(target), "\x68") ||
+          STARTS_WITH(past_landing_pad(target), "\x41\x53"));
+}
+
+static const void *definition_in(const struct ctx_module *module, const char *name) {
+  struct ctx_image image;
+  const Elf64_Phdr *header = module->state && ctx_image_at((uintptr_t)module->state, &image)
+                                 ? ctx_image_header(&image, PT_DYNAMIC)
+                                 : NULL;
+  if (!header)
+    return NULL;
+  struct ctx_dynamic dynamic =
+      ctx_dynamic_read(image.bias, (const Elf64_Dyn *)(image.bias + header->p_vaddr));
+  const Elf64_Sym *symbol = ctx_dynamic_find(&dynamic, name);
+  return symbol ? (const void *)(image.bias + symbol->st_value) : NULL;
+}
+
+struct ctx_destination ctx_follow_stub(const void *code, const char *symbol) {
+  const uint8_t *const *slot =
+      ctx_module_at((uintptr_t)code) && !ctx_mark_of(code) ? slot_of(code) : NULL;
+  const uint8_t *target = slot ? CTX_LOAD(*slot) : code;
+  if (!slot || !target || !is_unbound(code, target))
+    return (struct ctx_destination){target, false};
+  const void *found = NULL;
+  ctx_lock(); /* No module goes meanwhile. */
+  for (const struct ctx_module *module = ctx_modules; module && !found; module = module->next)
+    found = definition_in(module, symbol);
+  ctx_unlock();
+  return (struct ctx_destination){found, true};
+}
