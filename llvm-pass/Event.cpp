@@ -19,6 +19,8 @@ ctxsan_lane laneOf(Type *Type) {
     return CTXSAN_LANE_POINTER;
   case Type::HalfTyID:
     return CTXSAN_LANE_HALF;
+  case Type::BFloatTyID:
+    return CTXSAN_LANE_BFLOAT;
   case Type::FloatTyID:
     return CTXSAN_LANE_FLOAT;
   case Type::DoubleTyID:

@@ -25,6 +25,7 @@ CTX_INLINE bool ctx_near_bits(uint64_t a, uint64_t b, unsigned exponent_bits,
 /* The bytes that one value of a lane takes in memory; 0 if it is not floating point. */
 CTX_INLINE unsigned ctx_float_size(unsigned lane) {
   return lane == CTXSAN_LANE_HALF       ? 2
+         : lane == CTXSAN_LANE_BFLOAT   ? 2
          : lane == CTXSAN_LANE_FLOAT    ? 4
          : lane == CTXSAN_LANE_DOUBLE   ? 8
          : lane == CTXSAN_LANE_EXTENDED ? 10
@@ -41,7 +42,7 @@ CTX_INLINE uint64_t ctx_leading_bits(const char *value, unsigned lane) {
 /* For the lanes of up to 8 bytes at the bottom of two words. Equal bits are near, even NaNs. */
 CTX_INLINE bool ctx_near(uint64_t a, uint64_t b, unsigned size, unsigned lane, uint64_t tolerance) {
   unsigned width = 8 * ctx_float_size(lane);
-  unsigned exponent = lane == CTXSAN_LANE_HALF ? 5 : lane == CTXSAN_LANE_FLOAT ? 8 : 11;
+  unsigned exponent = lane == CTXSAN_LANE_HALF ? 5 : lane == CTXSAN_LANE_DOUBLE ? 11 : 8;
   bool near = true;
   for (unsigned at = 0; at < 8 * size; at += width) {
     uint64_t x = (a >> at) & ctx_low_bits(width), y = (b >> at) & ctx_low_bits(width);
