@@ -88,9 +88,34 @@ uint64_t ctx_block_end(uintptr_t begin, uint32_t handle) {
   return size;
 }
 
+/* A page is about to lose its note of a calloc, so the bytes that rely on it get their own. */
+static void spell_out_zeros(uintptr_t inside) {
+  uintptr_t page = ctx_round_down(inside, CTX_ZEROED_UNIT);
+  const struct ctx_chunk *chunk = ctx_chunk_at(page);
+  uint32_t handle = chunk ? chunk->zeroed[ctx_chunk_offset(page) / CTX_ZEROED_UNIT] : 0;
+  for (uint64_t at = 0, end; handle && at < CTX_ZEROED_UNIT; at = end + 1) {
+    const uint8_t *states = &chunk->state[ctx_chunk_offset(page)];
+    for (end = at; end < CTX_ZEROED_UNIT && !(states[end] & CTX_STORE_CLASS);)
+      end++;
+    ctx_ranges->zero(page + at, end - at, handle);
+  }
+}
+
+/* Chunks made later would note the zeros again, so they are made now. */
+static void carve_from_calloc(uintptr_t begin, uintptr_t end) {
+  struct ctx_object pool;
+  if (!ctx_regions_find(CTX_OUTER, begin, &pool) || !pool.zeroed)
+    return;
+  for (uintptr_t at = begin; at < ctx_min(end, pool.end); at += ctx_chunk_span(at, end - at))
+    ctx_chunk_for(at);
+  spell_out_zeros(begin);
+  spell_out_zeros(end - 1);
+}
+
 void ctx_custom_begin(uintptr_t begin, uint64_t size) {
   if (!begin || !size || !has_shadow())
     return;
+  carve_from_calloc(begin, begin + size);
   ctx_shadow_forget(begin, size);
   if (ctx_fits_extents(begin, size))
     ctx_extent_add(CTX_CUSTOM, begin, size);
@@ -104,7 +129,10 @@ void ctx_custom_end(uintptr_t begin, uint32_t handle) {
   uint64_t size = ctx_extent_remove(CTX_CUSTOM, begin);
   if (!size)
     size = remove_region(CTX_INNER, CTX_OBJECT_CUSTOM, begin);
-  end_history(begin, size, handle);
+  /* Its memory stays with the program, and so its chunks stay too. */
+  if (handle && ctx_watch.accesses)
+    ctx_unread_blame(begin, size, handle);
+  forget(begin, size);
 }
 
 void ctx_mapping_begin(uintptr_t begin, uint64_t size) {
