@@ -159,6 +159,7 @@ static void follow(struct search *search) {
         break;
       const uint64_t *words = window.is_readable ? (const uint64_t *)at : copy;
       for (uint64_t word = 0; word < count; word++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): the kernel filled the copy. */
         if (words[word] - window.begin >= window.end - window.begin)
           take(search, words[word], false);
       at += count * 8;

@@ -1,6 +1,6 @@
 // A source pattern excludes a whole unit, or the code that came from a header.
-// RUN: cp %s other.c && echo 'static inline void in_header(volatile long *cell) { *cell = 1; }' > waste.h
-// RUN: check() { %clang_ctx -O2 -I. -fsanitize-ctx-ignorelist=list -DOTHER -c $PWD/other.c && %clang_ctx -O2 -I. -fsanitize-ctx-ignorelist=list %s other.o -o %t && %run %t && %expect "$@"; }
+// RUN: cp %s other.c
+// RUN: check() { %clang_ctx -O2 -fsanitize-ctx-ignorelist=list -DOTHER -c $PWD/other.c && %clang_ctx -O2 -fsanitize-ctx-ignorelist=list %s other.o -o %t && %run %t && %expect "$@"; }
 // RUN: : > list; check header unit
 // RUN: echo 'src:waste.h' > list; check unit
 // RUN: echo 'src:*/other.c' > list; check header
@@ -8,7 +8,7 @@
 #ifdef OTHER
 void in_unit(volatile long *cell) { *cell = 1; }
 #else
-#include "waste.h"
+#include "Inputs/waste.h"
 
 void in_unit(volatile long *);
 

@@ -48,7 +48,7 @@ Node *check(Operation operation) {
 int main() {
   header = {std::_S_red, nullptr, &header, &header};
   bool present[COUNT] = {};
-  std::minstd_rand random;
+  std::minstd_rand random; // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int step = 0; step < 20000; step++) {
     Node *node = &nodes[random() % COUNT];
     // Phases of growing and of emptying reach every size.

@@ -106,7 +106,7 @@ class Generator:
 
     def constant(self, type):
         if type.lane in "fd":
-            choices = [0.0, 0.0, 1.0, 1.0, 1.004, 1.004, 0.993, 1.5, -1.0]
+            choices = [1.0, 1.004] * 4 + [0.0, 0.0, 0.993, 1.5, -1.0]
         else:
             choices = [0, 0, 0, 1, 256**8 // 255 % 256 ** struct.calcsize(type.lane)]
         lanes = [self.random.choice(choices)] * type.count
@@ -279,6 +279,9 @@ class Generator:
             self.random.choice(SCALARS if self.chance(0.6) else VECTORS)
             for _ in range(self.random.choice([1, 2, 12]))
         ]
+        if len(self.functions) % 3 == 0:  # Near values meet only among floats of one kind.
+            lane = self.random.choice("fd")
+            self.types = [type for type in SCALARS * 2 + VECTORS if type.lane == lane]
         kind = "static inline __attribute__((always_inline))"
         kind = kind if self.chance(0.2) else "__attribute__((noinline))"
         self.emit(f"{kind} void {self.name}(char *a, char *b, char *c) {{")

@@ -1,0 +1,1 @@
+static inline void in_header(volatile long *cell) { *cell = 1; }
