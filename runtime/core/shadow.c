@@ -22,7 +22,7 @@ static uint64_t mapped_bytes;
 static bool is_exhausted;
 
 static void *map_sparse(size_t size) {
-  void *pages = ctx_pages_map(size);
+  void *pages = ctx_pages_map_apart(size);
   if (pages) {
     ctx_syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
     ctx_syscall(SYS_madvise, pages, size, MADV_DONTDUMP);

@@ -41,7 +41,7 @@ static void lock_present_mappings(int flags) {
   int fd = ctx_open("/proc/self/smaps", O_RDONLY);
   if (fd < 0)
     return;
-  char buffer[1024], line[256];
+  char buffer[1024] = {0}, line[256];
   struct mapping mapping = {0};
   size_t length = 0;
   for (long size; (size = ctx_syscall(SYS_read, fd, buffer, sizeof buffer)) > 0;)

@@ -29,7 +29,7 @@ uint64_t ctx_address_space_used(void) {
 /* A thread lingers in the kernel for a moment after it has been joined. */
 bool ctx_is_last_thread(void) {
   enum { LINKS_WITH_ONE_THREAD = 3, TRIES = 10 };
-  struct stat tasks;
+  struct stat tasks = {0};
   for (int i = 0; i < TRIES && !ctx_syscall(SYS_stat, "/proc/self/task", &tasks); i++) {
     if (tasks.st_nlink == LINKS_WITH_ONE_THREAD)
       return true;

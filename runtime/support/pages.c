@@ -8,8 +8,8 @@
 
 enum { PAGE = 4096, TOO_LARGE_TO_LOCK = 1 << 20 };
 
-static long map(size_t size) {
-  return ctx_syscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
+static long map(long hint, size_t size) {
+  return ctx_syscall(SYS_mmap, hint, size, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 }
 
@@ -23,22 +23,31 @@ static bool release(long pages, size_t size) {
 }
 
 /* After mlockall, a new mapping is locked and filled, but one that grows stays as it is. */
-static long map_unlocked(size_t size) {
-  long seed = map(PAGE);
+static long map_unlocked(long hint, size_t size) {
+  long seed = map(hint, PAGE);
   if (ctx_syscall_failed(seed))
     return seed;
   long pages = release(seed, PAGE) ? ctx_syscall(SYS_mremap, seed, PAGE, size, MREMAP_MAYMOVE) : 0;
   if (pages && !ctx_syscall_failed(pages))
     return pages;
   ctx_pages_unmap((void *)seed, PAGE);
-  return pages ? pages : map(size);
+  return pages ? pages : map(hint, size);
 }
 
-void *ctx_pages_map(size_t size) {
-  long pages = size < TOO_LARGE_TO_LOCK ? map(size) : -EAGAIN;
+static void *map_near(long hint, size_t size) {
+  long pages = size < TOO_LARGE_TO_LOCK ? map(hint, size) : -EAGAIN;
   if (pages == -EAGAIN)
-    pages = map_unlocked(size);
+    pages = map_unlocked(hint, size);
   return ctx_syscall_failed(pages) ? NULL : (void *)pages;
+}
+
+void *ctx_pages_map(size_t size) { return map_near(0, size); }
+
+/* Only a hint: an address between the kernel's usual places, and too odd for a program to pick. */
+void *ctx_pages_map_apart(size_t size) {
+  static long next = 0x43579BD00000;
+  long span = (long)(size + PAGE - 1) & -PAGE;
+  return map_near(__atomic_fetch_add(&next, span, __ATOMIC_RELAXED), size);
 }
 
 void ctx_pages_unmap(void *pages, size_t size) { ctx_syscall(SYS_munmap, pages, size); }

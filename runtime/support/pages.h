@@ -7,6 +7,8 @@
 
 /* Zeroed memory that costs nothing until it is touched; null if there is none. */
 void *ctx_pages_map(size_t size);
+/* The same, away from the program's mappings, which then stay as close together as they would. */
+void *ctx_pages_map_apart(size_t size);
 void ctx_pages_unmap(void *pages, size_t size);
 
 /* Gives whole pages back to the system. They stay mapped, and read as zero. */
