@@ -1,0 +1,56 @@
+// Frames grow, so stacks do too: what fits natively still fits, and the program sees the limit
+// that it was given.
+// RUN: for level in -O0 -O2; do %build_both $level %s && (ulimit -Ss 8192 && %run_both) || exit; done
+// RUN: ./native size >native.size && %run ./watched size >watched.size
+// RUN: test $(cat watched.size) -le $(($(cat native.size) + 64))
+// REQUIRES: unlimited-stack
+#include "../harness/cell.h"
+
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+static uintptr_t deepest;
+
+NOINLINE static long descend(long n) {
+  put();
+  if (!n) {
+    __asm__ volatile("mov %%rsp, %0" : "=r"(deepest));
+    return 0;
+  }
+  long depth = descend(n - 1);
+  __asm__ volatile("" : "+r"(depth));
+  return depth + 1;
+}
+
+#ifdef __OPTIMIZE__
+enum { NATIVE_FRAME = 16 };
+#else
+enum { NATIVE_FRAME = 48 };
+#endif
+
+static void *fill(void *bytes) { return (void *)descend((long)bytes / NATIVE_FRAME); }
+
+static void *in_thread(const pthread_attr_t *attributes, long bytes) {
+  pthread_t thread;
+  void *depth;
+  assert(!pthread_create(&thread, attributes, fill, (void *)bytes) && !pthread_join(thread, &depth));
+  return depth;
+}
+
+int main(int argc, char **argv) {
+  descend(1);
+  uintptr_t shallow = deepest;
+  descend(2);
+  long frame = (long)(shallow - deepest);
+  if (argc > 1)
+    return printf("%ld\n", frame) < 0;
+  struct rlimit limit;
+  getrlimit(RLIMIT_STACK, &limit);
+  pthread_attr_t small;
+  pthread_attr_init(&small);
+  pthread_attr_setstacksize(&small, 16 << 10);
+  printf("%p\n", in_thread(&small, 8 << 10));
+  printf("%lu %p %p\n", limit.rlim_cur, fill((void *)(7 << 20)), in_thread(NULL, 7 << 20));
+}
