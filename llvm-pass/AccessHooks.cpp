@@ -30,22 +30,22 @@ public:
     case Event::Store:
       return access(E);
     case Event::Copy:
-      return call(CTXSAN_HOOK_AT(copy), {word(E.Address), word(E.Data), word(E.Size), handle(E)});
+      return call("copy", {word(E.Address), word(E.Data), word(E.Size), handle(E)});
     case Event::Fill:
-      return call(CTXSAN_HOOK_AT(fill), {word(E.Address), word(E.Data), word(E.Size), handle(E)});
+      return call("fill", {word(E.Address), word(E.Data), word(E.Size), handle(E)});
     case Event::MaskedLoad:
     case Event::MaskedStore:
       return masked(E);
     case Event::Atomic:
-      return call(CTXSAN_HOOK_AT(before_atomic), {word(E.Address), E.Size, oldValue(E)});
+      return call("before_atomic", {word(E.Address), E.Size, oldValue(E)});
     case Event::Variable:
-      return call(CTXSAN_HOOK_AT(variable), {word(E.Address), variableSize(E)});
+      return call("variable", {word(E.Address), variableSize(E)});
     case Event::EscapingVariable:
-      return call(CTXSAN_HOOK_AT(escaping_variable), {word(E.Address), variableSize(E), handle(E)});
+      return call("escaping_variable", {word(E.Address), variableSize(E), handle(E)});
     case Event::Variadic:
-      return call(CTXSAN_HOOK_AT(variadic), {E.Address, Own.saved()});
+      return call("variadic", {E.Address, Own.saved()});
     case Event::Escape:
-      return call(CTXSAN_HOOK_AT(escape), {word(E.Address), E.Size ? word(E.Size) : B.getInt64(0)});
+      return call("escape", {word(E.Address), E.Size ? word(E.Size) : B.getInt64(0)});
     }
   }
 
@@ -56,14 +56,13 @@ public:
                                        : B.getInt32(CTXSAN_ATOMIC_LOADED | CTXSAN_ATOMIC_STORED);
     if (isa<AtomicCmpXchgInst>(E.I))
       Did = B.CreateSelect(B.CreateExtractValue(E.I, 1), Did, Loaded);
-    call(CTXSAN_HOOK_AT(after_atomic),
-         {word(E.Address), E.Size, handle(E), lane(E), oldValue(E), Did});
+    call("after_atomic", {word(E.Address), E.Size, handle(E), lane(E), oldValue(E), Did});
   }
 
-  SmallVector<FastHook> Fast;
+  SmallVector<CallInst *> Inlinable;
 
 private:
-  void call(size_t Hook, ArrayRef<Value *> Arguments) { RT.callHook(B, Hook, Arguments); }
+  void call(StringRef Hook, ArrayRef<Value *> Arguments) { RT.callHook(B, Hook, Arguments); }
 
   Value *word(Value *V) {
     if (auto *Global = dyn_cast<GlobalVariable>(V); Global && Global->isThreadLocal())
@@ -105,21 +104,19 @@ private:
 
   void access(const Event &E) {
     bool IsLoad = E.Kind == Event::Load;
-    auto CallFast = [&](size_t First, int Which, Type *Bits) {
-      size_t Hook = First + Which * sizeof(void *);
-      Fast.push_back(
-          {RT.callHook(B, Hook, {word(E.Address), bits(E.Data, Bits), handle(E)}), Hook});
-    };
-    if (int Scalar = E.Data ? scalarHook(E.Type, Layout) : -1; Scalar >= 0)
-      CallFast(IsLoad ? CTXSAN_HOOK_AT(load) : CTXSAN_HOOK_AT(store), Scalar, B.getInt64Ty());
-    else if (int Vector = E.Data ? vectorHook(E.Type, Layout) : -1; Vector >= 0)
-      CallFast(IsLoad ? CTXSAN_HOOK_AT(load_vector) : CTXSAN_HOOK_AT(store_vector), Vector,
-               FixedVectorType::get(B.getInt64Ty(), 2));
-    else if (IsLoad)
-      call(CTXSAN_HOOK_AT(load_range), {word(E.Address), E.Size, handle(E), lane(E)});
+    if (OwnHook Hook = E.Data ? ownHook(E.Type, Layout) : OwnHook()) {
+      StringRef Name = hasHooks(CTXSAN_HOOKS_VALUES) ? IsLoad ? "load_" : "store_"
+                       : IsLoad                      ? "read_"
+                                                     : "write_";
+      Type *Word = B.getInt64Ty(), *Bits = Hook.IsVector ? FixedVectorType::get(Word, 2) : Word;
+      CallInst *Call =
+          RT.callHook(B, Name + Hook.Kind, {word(E.Address), bits(E.Data, Bits), handle(E)});
+      if (!Hook.IsVector)
+        Inlinable.push_back(Call);
+    } else if (IsLoad)
+      call("load_range", {word(E.Address), E.Size, handle(E), lane(E)});
     else
-      call(CTXSAN_HOOK_AT(store_range),
-           {word(E.Address), E.Size, handle(E), lane(E), spill(E.Data)});
+      call("store_range", {word(E.Address), E.Size, handle(E), lane(E), spill(E.Data)});
   }
 
   // Packs the lanes that are on at the start of the scratch memory, as a compressing store does.
@@ -140,8 +137,7 @@ private:
     Value *None = Constant::getNullValue(B.getPtrTy());
     bool IsLoad = E.Kind == Event::MaskedLoad;
     auto Report = [&](Value *Address, Value *Mask, Value *Data) {
-      call(CTXSAN_HOOK_AT(masked),
-           {word(Address), word(Mask), handle(E), lane(E), Data, B.getInt32(LaneSize)});
+      call("masked", {word(Address), word(Mask), handle(E), lane(E), Data, B.getInt32(LaneSize)});
     };
     if (auto *Addresses = dyn_cast<FixedVectorType>(E.Address->getType())) {
       for (unsigned Lane = 0; Lane < Addresses->getNumElements(); Lane++)
@@ -155,8 +151,8 @@ private:
       Value *Size =
           B.CreateMul(word(B.CreateUnaryIntrinsic(Intrinsic::ctpop, Mask)), B.getInt64(LaneSize));
       if (IsLoad)
-        return call(CTXSAN_HOOK_AT(load_range), {word(E.Address), Size, handle(E), lane(E)});
-      return call(CTXSAN_HOOK_AT(store_range),
+        return call("load_range", {word(E.Address), Size, handle(E), lane(E)});
+      return call("store_range",
                   {word(E.Address), Size, handle(E), lane(E), compress(E, Count, LaneSize)});
     }
     Value *Data = IsLoad ? None : spill(E.Data);
@@ -181,7 +177,7 @@ Instruction *insertIfWatching(Value *Watching, Instruction *Before) {
 
 } // namespace
 
-SmallVector<FastHook> hookGroup(Frame &Own, const Group &G, bool Watched) {
+SmallVector<CallInst *> hookGroup(Frame &Own, const Group &G, bool Watched) {
   if (!Watched && G.Members.empty() && G.Counter) {
     Emitter(Own, G.Before).countIfWatching(*G.Counter);
     return {};
@@ -199,7 +195,7 @@ SmallVector<FastHook> hookGroup(Frame &Own, const Group &G, bool Watched) {
     if (E.Kind == Event::Atomic)
       Emitter(Own, insertIfWatching(Watching, E.I->getNextNode())).finishAtomic(E);
   }
-  return Hooks.Fast;
+  return Hooks.Inlinable;
 }
 
 } // namespace ctxsan

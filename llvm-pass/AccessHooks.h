@@ -7,14 +7,9 @@
 
 namespace ctxsan {
 
-// A call to one of the hooks that have a fast path to inline.
-struct FastHook {
-  llvm::CallInst *Call;
-  size_t Offset; // In struct ctxsan_module.
-};
-
+// Returns the calls that have a fast path to inline.
 // `Watched` says that the code runs only while the runtime watches, so it needs no test.
-llvm::SmallVector<FastHook> hookGroup(Frame &Own, const Group &G, bool Watched);
+llvm::SmallVector<llvm::CallInst *> hookGroup(Frame &Own, const Group &G, bool Watched);
 
 } // namespace ctxsan
 

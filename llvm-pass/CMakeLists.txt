@@ -1,7 +1,17 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-if(NOT sources)
-  return()
-endif()
+
+# The fast paths that the pass inlines. Type-based aliasing is off because they join code that has
+# its own ideas of type.
+set(bitcode "${CMAKE_CURRENT_BINARY_DIR}/inlined.bc")
+add_custom_command(
+  OUTPUT "${bitcode}" DEPFILE "${bitcode}.d" DEPENDS "${PROJECT_SOURCE_DIR}/runtime/inlined/hooks.c"
+  COMMAND "${CMAKE_C_COMPILER}" -std=gnu11 -O2 -fPIC -ftls-model=initial-exec -fno-strict-aliasing
+          -Wall -Wextra -I "${PROJECT_SOURCE_DIR}/runtime" -I "${PROJECT_SOURCE_DIR}/include"
+          -MD -MF "${bitcode}.d" -emit-llvm -c "${PROJECT_SOURCE_DIR}/runtime/inlined/hooks.c"
+          -o "${bitcode}"
+  VERBATIM)
+set_source_files_properties(Inliner.cpp PROPERTIES OBJECT_DEPENDS "${bitcode}"
+                            COMPILE_DEFINITIONS "CTXSAN_BITCODE=\"${bitcode}\"")
 
 # It links no LLVM library: the compiler that loads it has them.
 add_library(ctxsan-pass MODULE ${sources})

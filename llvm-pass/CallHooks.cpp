@@ -58,9 +58,12 @@ static Value *hookBefore(Frame &Own, const CallSite &Site) {
     if (!Call.getArgOperand(Index)->isSwiftError())
       Hook.CreateStore(asWord(Hook, Call.getArgOperand(Index)),
                        offsetBy(Hook, Record, sizeof(ctxsan_call) + Index * sizeof(uint64_t)));
+  for (Value *Extra : drop_begin(Call.args(), passedArguments(Call)))
+    if (Extra->getType()->isPointerTy())
+      RT.callHook(Hook, "escape", {asWord(Hook, Extra), B.getInt64(0)});
   Value *Handle = Hook.CreateAdd(Own.base(Hook), B.getInt32(Site.Site));
-  Value *Answer = RT.callHook(Hook, CTXSAN_HOOK_AT(before_call),
-                              {Callee, Target, Record, shapeOf(B, Call), Handle}, B.getInt32Ty());
+  Value *Answer = RT.callPreserving(
+      Hook, "before_call", {Callee, Target, Record, shapeOf(B, Call), Handle}, B.getInt32Ty());
   PHINode *Follow = BuilderAt(&Call).CreatePHI(B.getInt32Ty(), 2, "ctx.follow");
   Follow->addIncoming(B.getInt32(0), Skipped);
   Follow->addIncoming(Answer, Hook.GetInsertBlock());
@@ -86,8 +89,8 @@ static void hookAfter(Frame &Own, const CallSite &Site, Value *Follow) {
   BuilderAt B(
       insertIf(BuilderAt(Next).CreateIsNotNull(Follow), Next, outOfLine(Call.getContext())));
   Value *Handle = B.CreateAdd(Own.base(B), B.getInt32(Site.Site));
-  Own.runtime().callHook(B, CTXSAN_HOOK_AT(after_call),
-                         {recordOf(Own, Call), shapeOf(B, Call), Handle, asWord(B, &Call)});
+  Own.runtime().callPreserving(B, "after_call",
+                               {recordOf(Own, Call), shapeOf(B, Call), Handle, asWord(B, &Call)});
 }
 
 // Adds a copy of a tail call that stays a jump, and makes the original an ordinary call.

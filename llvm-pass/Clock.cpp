@@ -60,7 +60,7 @@ void insertTick(Runtime &RT, const Tick &T) {
   Value *Left = B.CreateSub(RT.loadTls(B, Budget), B.getInt64(T.Work));
   RT.storeTls(B, Budget, Left);
   BuilderAt Spent(insertIf(B.CreateIsNeg(Left), T.Before, rarely(B.getContext())));
-  RT.callRuntime(Spent, "__ctxsan_tick", {});
+  RT.callPreserving(Spent, "tick", {});
 }
 
 void splitLoop(Runtime &RT, Loop &L) {
@@ -95,7 +95,7 @@ void splitLoop(Runtime &RT, Loop &L) {
   B.CreateCondBr(B.CreateIsNeg(Left), Spent, Body, rarely(F.getContext()));
   Header->getTerminator()->eraseFromParent();
   B.SetInsertPoint(Spent);
-  RT.callRuntime(B, "__ctxsan_tick", {});
+  RT.callPreserving(B, "tick", {});
   B.CreateBr(Choose);
   for (auto [Start, InLoop] : Carried)
     Start->addIncoming(InLoop, Spent);

@@ -34,32 +34,21 @@ ctxsan_lane laneOf(Type *Type) {
   }
 }
 
-static bool isPlain(Type *Type) {
-  ctxsan_lane Lane = laneOf(Type);
-  return Lane == CTXSAN_LANE_INTEGER || Lane == CTXSAN_LANE_POINTER;
-}
-
-int scalarHook(Type *Type, const DataLayout &Layout) {
-  uint64_t Size = Layout.getTypeStoreSize(Type);
-  if (Size > sizeof(uint64_t) || !isPowerOf2_64(Size))
-    return -1;
-  if (laneOf(Type) == CTXSAN_LANE_FLOAT)
-    return Size == sizeof(float) ? CTXSAN_F32 : CTXSAN_F32X2;
-  if (laneOf(Type) == CTXSAN_LANE_DOUBLE)
-    return CTXSAN_F64;
-  return isPlain(Type) ? CTXSAN_I8 + static_cast<int>(Log2_64(Size)) : -1;
-}
-
-int vectorHook(Type *Type, const DataLayout &Layout) {
-  if (Layout.getTypeSizeInBits(Type) != 8 * sizeof(ctxsan_bits128))
-    return -1;
-  if (laneOf(Type) == CTXSAN_LANE_FLOAT)
-    return CTXSAN_F32X4;
-  if (laneOf(Type) == CTXSAN_LANE_DOUBLE)
-    return CTXSAN_F64X2;
-  if (!isPlain(Type))
-    return -1;
-  return Type->getScalarType()->isIntegerTy(32) ? CTXSAN_I32X4 : CTXSAN_I64X2;
+OwnHook ownHook(Type *Type, const DataLayout &Layout) {
+  ctxsan_lane Lane = laneOf(Type) == CTXSAN_LANE_POINTER ? CTXSAN_LANE_INTEGER : laneOf(Type);
+  bool IsVector = Layout.getTypeSizeInBits(Type) == 8 * sizeof(ctxsan_bits128);
+  uint64_t Size = !IsVector                           ? Layout.getTypeStoreSize(Type)
+                  : Type->getScalarSizeInBits() == 32 ? 4
+                                                      : 8;
+#define MATCH(kind, size, lane)                                                                    \
+  if (Size == (size) && Lane == (lane))                                                            \
+    return {#kind, IsVector};
+  if (IsVector) {
+    CTXSAN_EACH_VECTOR(MATCH)
+  } else {
+    CTXSAN_EACH_SCALAR(MATCH)
+  }
+  return {};
 }
 
 static const DataLayout &layoutOf(const Instruction &I) { return I.getModule()->getDataLayout(); }

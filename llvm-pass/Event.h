@@ -50,9 +50,13 @@ Events entryEvents(llvm::Function &F, llvm::Instruction &First);
 // Adds the events of x86's own vector loads and stores. Returns whether this was one.
 bool addTargetEvents(llvm::CallBase &Call, Events &Found);
 
-// The hook of its own that a value of this type has, or -1.
-int scalarHook(llvm::Type *Type, const llvm::DataLayout &Layout);
-int vectorHook(llvm::Type *Type, const llvm::DataLayout &Layout);
+// The hook of its own that a value of some type has, if it has one.
+struct OwnHook {
+  llvm::StringRef Kind;
+  bool IsVector = false;
+  explicit operator bool() const { return !Kind.empty(); }
+};
+OwnHook ownHook(llvm::Type *Type, const llvm::DataLayout &Layout);
 ctxsan_lane laneOf(llvm::Type *Type);
 
 } // namespace ctxsan

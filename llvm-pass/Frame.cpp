@@ -51,7 +51,7 @@ Frame::Frame(Function &F, Runtime &RT, Constant *Key, uint32_t SlotCount)
 
   B.SetInsertPoint(Miss);
   Value *ReturnSlot = B.CreateIntrinsic(Intrinsic::addressofreturnaddress, {B.getPtrTy()}, {});
-  Value *Entered = RT.callRuntime(B, "__ctxsan_enter", {Key, ReturnSlot}, B.getPtrTy());
+  Value *Entered = RT.callPreserving(B, "enter", {Key, ReturnSlot}, B.getPtrTy());
   Value *Adjusted = RT.loadTls(B, CallWord);
   B.CreateBr(Body);
 
@@ -106,7 +106,7 @@ void Frame::leave(Instruction *Before, Value *Result) {
                                  : scratch(Pointers.size() * sizeof(void *));
   for (auto [Index, Pointer] : enumerate(Pointers))
     Slow.CreateStore(Pointer, offsetBy(Slow, List, Index * sizeof(void *)));
-  RT.callRuntime(Slow, "__ctxsan_leave", {Saved, List, B.getInt32(Pointers.size())});
+  RT.callPreserving(Slow, "leave", {Saved, List, B.getInt32(Pointers.size())});
 }
 
 void Frame::hookReturns(ArrayRef<ReturnInst *> Returns) {

@@ -124,8 +124,7 @@ private:
 
   // The hooks of scalar loads are handed their values, so they can wait for company.
   bool endsGroup(const Event &E) const {
-    bool RereadsMemory =
-        E.Kind == Event::Load && scalarHook(E.Type, Layout) < 0 && vectorHook(E.Type, Layout) < 0;
+    bool RereadsMemory = E.Kind == Event::Load && !ownHook(E.Type, Layout);
     return !Optimize || E.comesFirst() || RereadsMemory || E.Kind == Event::MaskedLoad ||
            Pending.size() >= LongestGroup;
   }
@@ -221,8 +220,7 @@ private:
       return Site;
     if (E.Kind == Event::Copy || E.Kind == Event::Fill)
       Site.callee = Described.string(E.Kind == Event::Fill ? "memset" : "memcpy");
-    if ((E.Kind == Event::Load || E.Kind == Event::Store) && E.Data &&
-        (scalarHook(E.Type, Layout) >= 0 || vectorHook(E.Type, Layout) >= 0))
+    if ((E.Kind == Event::Load || E.Kind == Event::Store) && E.Data && ownHook(E.Type, Layout))
       Site.bytes = Layout.getTypeStoreSize(E.Type);
     Site.lane = laneOf(E.Type);
     if (Site.lane != CTXSAN_LANE_BYTES)

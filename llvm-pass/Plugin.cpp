@@ -3,6 +3,7 @@
 #include "AccessHooks.h"
 #include "CallHooks.h"
 #include "Clock.h"
+#include "Inliner.h"
 #include "Options.h"
 #include "Registration.h"
 #include "TailCalls.h"
@@ -34,8 +35,9 @@ void gatherFixedVariables(Function &F) {
       Alloca->moveBefore(Entry, Entry.begin());
 }
 
-void instrument(Function &F, const TargetLibraryInfo &Library, Runtime &RT, Unit &Described,
-                Exclusions &Excluded) {
+// Returns the hook calls that are worth inlining.
+SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library, Runtime &RT,
+                                   Unit &Described, Exclusions &Excluded) {
   EliminateUnreachableBlocks(F);
   gatherFixedVariables(F);
   exposeTailCalls(F);
@@ -60,13 +62,25 @@ void instrument(Function &F, const TargetLibraryInfo &Library, Runtime &RT, Unit
   for (const Tick &T : Ticks)
     insertTick(RT, T);
   // Backwards, so that each split of a block moves only a few instructions.
-  SmallPtrSet<const Loop *, 8> Watched(Split.begin(), Split.end());
-  for (const Group &G : reverse(P.Groups))
-    hookGroup(Own, G, Watched.contains(G.Loop));
+  SmallMapVector<const Loop *, SmallVector<CallInst *>, 8> InLoops;
+  for (const Loop *L : Split)
+    InLoops[L] = {};
+  for (const Group &G : reverse(P.Groups)) {
+    bool Watched = InLoops.contains(G.Loop);
+    SmallVector<CallInst *> Calls = hookGroup(Own, G, Watched);
+    if (Watched)
+      append_range(InLoops[G.Loop], reverse(Calls));
+  }
   hookCallsAndReturns(F, Own, P.Calls);
 
   for (Attribute::AttrKind Lost : {Attribute::Memory, Attribute::Speculatable, Attribute::NoSync})
     F.removeFnAttr(Lost);
+
+  SmallVector<CallInst *> Worthwhile;
+  for (auto &[L, Calls] : InLoops)
+    if (Calls.size() <= InlineLimit && !F.hasOptSize() && !F.hasFnAttribute(Attribute::Cold))
+      append_range(Worthwhile, Calls);
+  return Worthwhile;
 }
 
 struct InstrumentPass : PassInfoMixin<InstrumentPass> {
@@ -84,9 +98,12 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     Runtime RT(M);
     Unit Described(M, (Optimized ? 0 : CTXSAN_UNIT_UNOPTIMIZED) | (ForLto ? CTXSAN_UNIT_LTO : 0));
     auto &Functions = Manager.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    std::vector<CallInst *> ToInline;
     for (Function *F : to_vector(make_pointer_range(M)))
       if (Excluded.instruments(*F))
-        instrument(*F, Functions.getResult<TargetLibraryAnalysis>(*F), RT, Described, Excluded);
+        append_range(ToInline, instrument(*F, Functions.getResult<TargetLibraryAnalysis>(*F), RT,
+                                          Described, Excluded));
+    inlineHooks(M, ToInline);
     Described.finish();
     addRegistration(M, RT, Globals);
     return PreservedAnalyses::none();

@@ -38,32 +38,32 @@ void Runtime::storeTls(Builder &B, size_t Offset, Value *Value) const {
   B.CreateStore(Value, offsetBy(B, B.CreateThreadLocalAddress(Tls), Offset), true);
 }
 
-static FunctionType *signature(Builder &B, ArrayRef<Value *> Arguments, Type *Result) {
+CallInst *Runtime::callHook(Builder &B, const Twine &Name, ArrayRef<Value *> Arguments,
+                            Type *Result) const {
   SmallVector<Type *> Types;
   for (const Value *Argument : Arguments)
     Types.push_back(Argument->getType());
-  return FunctionType::get(Result ? Result : B.getVoidTy(), Types, false);
+  SmallString<64> Symbol;
+  FunctionCallee Callee =
+      M.getOrInsertFunction(("__ctxsan_" + Name).toStringRef(Symbol),
+                            FunctionType::get(Result ? Result : B.getVoidTy(), Types, false));
+  prepareHook(*cast<Function>(Callee.getCallee()));
+  return B.CreateCall(Callee, Arguments);
 }
 
-static CallInst *asHook(CallInst *Call) {
+CallInst *Runtime::callPreserving(Builder &B, const Twine &Name, ArrayRef<Value *> Arguments,
+                                  Type *Result) const {
+  CallInst *Call = callHook(B, Name, Arguments, Result);
   Call->setCallingConv(CallingConv::PreserveMost);
-  Call->setDoesNotThrow();
+  Call->getCalledFunction()->setCallingConv(CallingConv::PreserveMost);
   return Call;
 }
 
-CallInst *Runtime::callHook(Builder &B, size_t Offset, ArrayRef<Value *> Arguments,
-                            Type *Result) const {
-  Value *Hook = B.CreateLoad(B.getPtrTy(), offsetBy(B, ModuleState, Offset));
-  return asHook(B.CreateCall(signature(B, Arguments, Result), Hook, Arguments));
-}
-
-CallInst *Runtime::callRuntime(Builder &B, StringRef Name, ArrayRef<Value *> Arguments,
-                               Type *Result) const {
-  FunctionCallee Callee = M.getOrInsertFunction(Name, signature(B, Arguments, Result));
-  auto *Declared = cast<Function>(Callee.getCallee());
-  Declared->setCallingConv(CallingConv::PreserveMost);
-  Declared->addFnAttr(Attribute::NonLazyBind); // The lazy binder would clobber registers.
-  return asHook(B.CreateCall(Callee, Arguments));
+void prepareHook(Function &Hook) {
+  if (Hook.hasFnAttribute(Attribute::NonLazyBind))
+    return;
+  Hook.addFnAttr(Attribute::NonLazyBind); // The lazy binder would clobber preserved registers.
+  Hook.setDoesNotThrow();
 }
 
 Constant *Runtime::string(StringRef Text) const {

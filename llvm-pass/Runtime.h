@@ -8,9 +8,6 @@
 
 #include <cstddef>
 
-// Where a hook's address is in struct ctxsan_module.
-#define CTXSAN_HOOK_AT(name) offsetof(ctxsan_module, hooks.name)
-
 namespace ctxsan {
 
 using Builder = llvm::IRBuilder<>;
@@ -26,11 +23,13 @@ public:
   llvm::Value *loadTls(Builder &B, size_t Offset) const;
   void storeTls(Builder &B, size_t Offset, llvm::Value *Value) const;
 
-  llvm::CallInst *callHook(Builder &B, size_t Offset, llvm::ArrayRef<llvm::Value *> Arguments,
+  // These call __ctxsan_NAME. The second is for a function that abi.h declares CTXSAN_HOOK.
+  llvm::CallInst *callHook(Builder &B, const llvm::Twine &Name,
+                           llvm::ArrayRef<llvm::Value *> Arguments,
                            llvm::Type *Result = nullptr) const;
-  llvm::CallInst *callRuntime(Builder &B, llvm::StringRef Name,
-                              llvm::ArrayRef<llvm::Value *> Arguments,
-                              llvm::Type *Result = nullptr) const;
+  llvm::CallInst *callPreserving(Builder &B, const llvm::Twine &Name,
+                                 llvm::ArrayRef<llvm::Value *> Arguments,
+                                 llvm::Type *Result = nullptr) const;
 
   // The struct ctxsan_callee for calls to this symbol.
   llvm::GlobalVariable *callee(llvm::GlobalValue &Target);
@@ -50,6 +49,8 @@ struct BuilderAt : Builder {
 inline llvm::Value *offsetBy(Builder &B, llvm::Value *Base, uint64_t Offset) {
   return Offset ? B.CreateConstGEP1_64(B.getInt8Ty(), Base, Offset) : Base;
 }
+
+void prepareHook(llvm::Function &Hook);
 
 llvm::MDNode *rarely(llvm::LLVMContext &Context);
 

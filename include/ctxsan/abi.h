@@ -9,7 +9,7 @@
  *   exit        tls.call = saved, or __ctxsan_leave() if saved has CTXSAN_CALL_NOTIFY
  *   tail call   a jump if saved's only flag is CTXSAN_CALL_TAIL, else an ordinary call. A chain of
  *               tail calls thus holds one stack frame, and that frame restores tls.call
- *   access      if module.watching: count the segment and call module.hooks
+ *   access      if module.watching: count the segment and call the access's hook
  *   loop, entry tls.budget -= work; when it runs out, __ctxsan_tick() runs the sampling clock
  *
  * Any change to this file, or to runtime/core/fast.h, needs a new CTXSAN_ABI_VERSION. */
@@ -169,18 +169,21 @@ struct ctxsan_tls {
 
 /* ---- Hooks --------------------------------------------------------------------------------- */
 
-/* The accesses that have a hook of their own. Scalars pass their bits zero-extended. */
-enum ctxsan_scalar {
-  CTXSAN_I8,
-  CTXSAN_I16,
-  CTXSAN_I32,
-  CTXSAN_I64,
-  CTXSAN_F32,
-  CTXSAN_F64,
-  CTXSAN_F32X2,
-  CTXSAN_SCALARS
-};
-enum ctxsan_vector { CTXSAN_I32X4, CTXSAN_I64X2, CTXSAN_F32X4, CTXSAN_F64X2, CTXSAN_VECTORS };
+/* The accesses that have hooks of their own: X(kind, size of a value or of a vector's lane, lane).
+ * A scalar's hook takes its bits zero-extended. */
+#define CTXSAN_EACH_SCALAR(X)                                                                      \
+  X(i8, 1, CTXSAN_LANE_INTEGER)                                                                    \
+  X(i16, 2, CTXSAN_LANE_INTEGER)                                                                   \
+  X(i32, 4, CTXSAN_LANE_INTEGER)                                                                   \
+  X(i64, 8, CTXSAN_LANE_INTEGER)                                                                   \
+  X(f32, 4, CTXSAN_LANE_FLOAT)                                                                     \
+  X(f64, 8, CTXSAN_LANE_DOUBLE)                                                                    \
+  X(f32x2, 8, CTXSAN_LANE_FLOAT)
+#define CTXSAN_EACH_VECTOR(X)                                                                      \
+  X(i32x4, 4, CTXSAN_LANE_INTEGER)                                                                 \
+  X(i64x2, 8, CTXSAN_LANE_INTEGER)                                                                 \
+  X(f32x4, 4, CTXSAN_LANE_FLOAT)                                                                   \
+  X(f64x2, 8, CTXSAN_LANE_DOUBLE)
 typedef uint64_t ctxsan_bits128 __attribute__((vector_size(16)));
 
 /* A direct callee that the unit cannot prove to be instrumented. */
@@ -207,50 +210,13 @@ struct ctxsan_call {
 /* What an atomic operation did. */
 enum ctxsan_atomic { CTXSAN_ATOMIC_LOADED = 1, CTXSAN_ATOMIC_STORED = 2 };
 
-/* The hooks leave general registers alone, so that a site costs no spills. */
-#define CTXSAN_HOOK __attribute__((preserve_most))
-
-typedef CTXSAN_HOOK void ctxsan_scalar_hook(uintptr_t address, uint64_t bits, uint32_t handle);
-typedef CTXSAN_HOOK void ctxsan_vector_hook(uintptr_t address, ctxsan_bits128 bits,
-                                            uint32_t handle);
-
-/* A load's hook runs after it and a store's before it, so memory holds the old value. */
-struct ctxsan_hook_table {
-  ctxsan_scalar_hook *load[CTXSAN_SCALARS], *store[CTXSAN_SCALARS];
-  ctxsan_vector_hook *load_vector[CTXSAN_VECTORS], *store_vector[CTXSAN_VECTORS];
-  CTXSAN_HOOK void (*load_range)(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane);
-  CTXSAN_HOOK void (*store_range)(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane,
-                                  const void *value);
-  CTXSAN_HOOK void (*copy)(uintptr_t to, uintptr_t from, uint64_t size, uint32_t handle);
-  CTXSAN_HOOK void (*fill)(uintptr_t to, uint64_t byte, uint64_t size, uint32_t handle);
-  /* `value` is null for a load. Bit i of `mask` is lane i, of lane_size bytes. */
-  CTXSAN_HOOK void (*masked)(uintptr_t address, uint64_t mask, uint32_t handle, uint32_t lane,
-                             const void *value, uint32_t lane_size);
-  /* These two bracket an atomic operation, and keep the value that it found in `old`. */
-  CTXSAN_HOOK void (*before_atomic)(uintptr_t address, uint64_t size, void *old);
-  CTXSAN_HOOK void (*after_atomic)(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane,
-                                   const void *old, uint32_t did);
-  /* A stack variable begins. One whose address escapes is aligned to 8 bytes. */
-  CTXSAN_HOOK void (*variable)(uintptr_t address, uint64_t size);
-  CTXSAN_HOOK void (*escaping_variable)(uintptr_t address, uint64_t size, uint32_t handle);
-  CTXSAN_HOOK void (*variadic)(const void *list, uint64_t saved);
-  /* Code that has no hooks may read these bytes; or, if `size` is 0, the whole object. */
-  CTXSAN_HOOK void (*escape)(uintptr_t address, uint64_t size);
-  /* `callee` is null for an indirect call. If this returns non-zero, after_call must follow. */
-  CTXSAN_HOOK uint32_t (*before_call)(struct ctxsan_callee *callee, const void *target,
-                                      struct ctxsan_call *call, uint64_t shape, uint32_t handle);
-  CTXSAN_HOOK void (*after_call)(struct ctxsan_call *call, uint64_t shape, uint32_t handle,
-                                 uint64_t result);
-};
-
 /* One hidden copy in each executable and shared library, filled in by the runtime. Code reaches it
  * without the GOT or a PLT, and while it is still zero no hook runs. */
 struct ctxsan_module {
   uint64_t watching; /* 0 or 1, so that it can be added to a counter. */
   uint32_t mode;
-  char *const *chunks; /* The shadow's table, for inlined hooks. */
+  char *const *chunks; /* For inlined hooks; with no chunk in it, they call the runtime. */
   uint64_t tolerance;  /* fp_tolerance, in units of 2^-64. */
-  struct ctxsan_hook_table hooks;
 };
 
 /* What a unit's constructor says of it. The first two fields never change. */
@@ -263,8 +229,14 @@ struct ctxsan_registration {
   const struct ctxsan_global *globals, *globals_end; /* Of the whole module. */
 };
 
+/* A hook that is rarely called, or has much to do, saves the general registers itself, so its sites
+ * need no spills. For the short and frequent ones that would double their cost. */
+#define CTXSAN_HOOK __attribute__((preserve_most))
+
 #ifndef __cplusplus
-extern _Thread_local struct ctxsan_tls __ctxsan_tls __attribute__((tls_model("initial-exec")));
+#pragma GCC visibility push(default)
+
+extern _Thread_local struct ctxsan_tls __ctxsan_tls;
 
 void __ctxsan_register(const struct ctxsan_registration *unit);
 void __ctxsan_unregister(struct ctxsan_module *module);
@@ -275,6 +247,48 @@ CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_function *fu
 /* `pointers` are the arguments that the function may have written through, and its result. */
 CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, const uintptr_t *pointers, uint32_t count);
 CTXSAN_HOOK void __ctxsan_tick(void);
+
+/* A load's hook runs after it and a store's before it, so memory holds the old value. A build with
+ * no CTXSAN_HOOKS_VALUES calls `read` and `write` instead, and leaves `bits` undefined. */
+#define CTXSAN_DECLARE_HOOKS(kind, type)                                                           \
+  void __ctxsan_load_##kind(uintptr_t address, type bits, uint32_t handle);                        \
+  void __ctxsan_store_##kind(uintptr_t address, type bits, uint32_t handle);                       \
+  void __ctxsan_read_##kind(uintptr_t address, type bits, uint32_t handle);                        \
+  void __ctxsan_write_##kind(uintptr_t address, type bits, uint32_t handle);
+#define CTXSAN_DECLARE_SCALAR(kind, ...) CTXSAN_DECLARE_HOOKS(kind, uint64_t)
+#define CTXSAN_DECLARE_VECTOR(kind, ...) CTXSAN_DECLARE_HOOKS(kind, ctxsan_bits128)
+CTXSAN_EACH_SCALAR(CTXSAN_DECLARE_SCALAR)
+CTXSAN_EACH_VECTOR(CTXSAN_DECLARE_VECTOR)
+
+void __ctxsan_load_range(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane);
+void __ctxsan_store_range(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane,
+                          const void *value);
+void __ctxsan_copy(uintptr_t to, uintptr_t from, uint64_t size, uint32_t handle);
+void __ctxsan_fill(uintptr_t to, uint64_t byte, uint64_t size, uint32_t handle);
+/* `value` is null for a load. Bit i of `mask` is lane i, of lane_size bytes. */
+void __ctxsan_masked(uintptr_t address, uint64_t mask, uint32_t handle, uint32_t lane,
+                     const void *value, uint32_t lane_size);
+
+/* These two bracket an atomic operation, and keep the value that it found in `old`. */
+void __ctxsan_before_atomic(uintptr_t address, uint64_t size, void *old);
+void __ctxsan_after_atomic(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane,
+                           const void *old, uint32_t did);
+
+/* A stack variable begins. One whose address escapes is aligned to 8 bytes. */
+void __ctxsan_variable(uintptr_t address, uint64_t size);
+void __ctxsan_escaping_variable(uintptr_t address, uint64_t size, uint32_t handle);
+void __ctxsan_variadic(const void *list, uint64_t saved);
+/* Code that has no hooks may read these bytes; or, if `size` is 0, the whole object. */
+void __ctxsan_escape(uintptr_t address, uint64_t size);
+
+/* `callee` is null for an indirect call. If this returns non-zero, after_call must follow. */
+CTXSAN_HOOK uint32_t __ctxsan_before_call(struct ctxsan_callee *callee, const void *target,
+                                          struct ctxsan_call *call, uint64_t shape,
+                                          uint32_t handle);
+CTXSAN_HOOK void __ctxsan_after_call(struct ctxsan_call *call, uint64_t shape, uint32_t handle,
+                                     uint64_t result);
+
+#pragma GCC visibility pop
 #endif
 
 #endif

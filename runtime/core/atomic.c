@@ -38,15 +38,15 @@ static void acquire(struct stripe *stripe) {
   stripe->turns++;
 }
 
-CTXSAN_HOOK void ctx_before_atomic(uintptr_t address, uint64_t size, void *old) {
+void __ctxsan_before_atomic(uintptr_t address, uint64_t size, void *old) {
   (void)*(volatile const char *)address; /* A bad address faults before the lock is held. */
   if (!ctx_is_only_thread())
     acquire(stripe_of(address));
   memcpy(old, (const void *)address, size);
 }
 
-CTXSAN_HOOK void ctx_after_atomic(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane,
-                                  const void *old, uint32_t did) {
+void __ctxsan_after_atomic(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane,
+                           const void *old, uint32_t did) {
   struct ctx_access access = {
       .address = address, .size = size, .handle = handle, .lane = lane, .value = old};
   if (did & CTXSAN_ATOMIC_LOADED)

@@ -123,8 +123,9 @@ CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
 }
 
 /* A call to a bad address faults here and not there, but with the same signal. */
-CTXSAN_HOOK uint32_t ctx_before_call(struct ctxsan_callee *callee, const void *target,
-                                     struct ctxsan_call *record, uint64_t shape, uint32_t handle) {
+CTXSAN_HOOK uint32_t __ctxsan_before_call(struct ctxsan_callee *callee, const void *target,
+                                          struct ctxsan_call *record, uint64_t shape,
+                                          uint32_t handle) {
   if (!callee && (uintptr_t)target % SMALLEST_PAGE >= CTXSAN_MARK_OFFSET && ctx_mark_of(target))
     return false;
   if (!callee && ctx_is_instrumented(target))
@@ -132,8 +133,8 @@ CTXSAN_HOOK uint32_t ctx_before_call(struct ctxsan_callee *callee, const void *t
   return run_model(callee, target, record, shape, handle);
 }
 
-CTXSAN_HOOK void ctx_after_call(struct ctxsan_call *record, uint64_t shape, uint32_t handle,
-                                uint64_t result) {
+CTXSAN_HOOK void __ctxsan_after_call(struct ctxsan_call *record, uint64_t shape, uint32_t handle,
+                                     uint64_t result) {
   const struct ctx_model *model = (const void *)(record->state[0] & ctx_low_bits(TICKET_SHIFT));
   struct ctx_call call = unpack(record, shape, handle);
   call.result = result;

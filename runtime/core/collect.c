@@ -197,8 +197,9 @@ static void add_threads(struct collector *collector) {
     collector->thread = thread->number;
     /* Pairs first: a thread that still runs then never has more wasted bytes than bytes. */
     add_entries(collector, thread->counts.entries, ctx_table_capacity(&thread->counts));
-    for (unsigned outcome = 1; outcome < CTX_OUTCOMES; outcome++)
-      add_entry(collector, (struct ctx_entry){outcome, thread->unplaced[outcome]});
+    for (unsigned outcome = 0; outcome < CTX_OUTCOMES; outcome++)
+      add_entry(collector,
+                (struct ctx_entry){ctx_count_key(0, 0, outcome), thread->unplaced[outcome]});
     for (struct ctx_frame *frame = CTX_LOAD(thread->frames); frame; frame = frame->next)
       if (ctx_frame_has_run(frame))
         add_frame(collector, frame, ctx_frame_counters(frame));

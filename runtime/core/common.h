@@ -12,6 +12,8 @@
 #define CTX_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define CTX_INLINE static inline __attribute__((always_inline))
 #define CTX_NOINLINE __attribute__((noinline))
+/* On a declaration: lets the hooks reach a variable without the GOT. */
+#define CTX_HIDDEN __attribute__((visibility("hidden")))
 #define CTX_EXPORT __attribute__((visibility("default")))
 
 #define CTX_LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)

@@ -8,9 +8,9 @@ struct ctx_losses ctx_losses;
 /* It matches no key, so a thread's first count takes the slow path. */
 static struct ctx_entry no_counts;
 
-CTX_EXPORT _Thread_local struct ctxsan_tls __ctxsan_tls = {.pairs = &no_counts};
+_Thread_local struct ctxsan_tls __ctxsan_tls = {.pairs = &no_counts};
 
-CTX_NOINLINE CTXSAN_HOOK static void count_new(uint64_t key, uint64_t amount) {
+CTX_NOINLINE static void count_new(uint64_t key, uint64_t amount) {
   struct ctx_thread *thread = ctx_thread();
   struct ctx_entry *entry = ctx_table_at(&thread->counts, key);
   if (!entry) {
@@ -28,7 +28,7 @@ CTX_NOINLINE CTXSAN_HOOK static void count_new(uint64_t key, uint64_t amount) {
   }
 }
 
-CTXSAN_HOOK void __ctxsan_count(uint64_t key, uint64_t amount) {
+void __ctxsan_count(uint64_t key, uint64_t amount) {
   uint64_t mask = CTX_LOAD(__ctxsan_tls.pair_mask);
   struct ctx_table table = {CTX_LOAD(__ctxsan_tls.pairs), mask, 0};
   __builtin_assume(table.entries != NULL);

@@ -66,8 +66,8 @@ CTX_NOINLINE CTXSAN_HOOK static struct ctx_frame *enter_new(const struct ctxsan_
   return frame;
 }
 
-CTX_EXPORT CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_function *function,
-                                                           void *const *return_slot) {
+CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_function *function,
+                                                void *const *return_slot) {
   uint64_t word = __ctxsan_tls.call;
   /* Only a site that calls instrumented code directly has a frame in its slot. */
   if (word && ctx_own_thread && *ctx_call_slot(word)) {
@@ -80,8 +80,7 @@ CTX_EXPORT CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_f
   return &enter_new(function, return_slot)->shared;
 }
 
-CTX_EXPORT CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, const uintptr_t *pointers,
-                                           uint32_t count) {
+CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, const uintptr_t *pointers, uint32_t count) {
   __ctxsan_tls.call =
       saved & ~(uint64_t)(saved & CTX_CALL_WAS_NOTIFY ? CTX_CALL_WAS_NOTIFY : CTXSAN_CALL_NOTIFY);
   for (uint32_t i = 0; i < count && ctx_watch.accesses; i++)

@@ -186,7 +186,7 @@ void ctx_take_text_as_read(const void *inside) {
   take(&search, (uintptr_t)inside, true);
 }
 
-CTXSAN_HOOK void ctx_escape(uintptr_t address, uint64_t size) {
+void __ctxsan_escape(uintptr_t address, uint64_t size) {
   if (size)
     ctx_unread_clear(address, size);
   else

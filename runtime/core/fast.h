@@ -9,20 +9,44 @@
 #include "core/near.h"
 #include "core/shadow.h"
 
-/* What the hooks read of the runtime's state. `values` is a constant at each use. */
+/* What the hooks read of the runtime's state. The flags are constants at each use. */
 struct ctx_fast {
   char *const *chunks;
   const uint64_t *tolerance;
   bool values;
+  bool is_inlined; /* Such a copy is kept short, and leaves bytes with no history to the hook. */
 };
+
+CTX_EXPORT CTXSAN_HOOK void __ctxsan_retry_count(uint64_t key, uint64_t amount);
+
+CTX_INLINE void ctx_fast_count(struct ctx_fast fast, uint32_t handle, uint32_t earlier,
+                               unsigned outcome, unsigned size) {
+  __builtin_assume(outcome < CTX_UNREAD);
+  uint64_t key = ctx_count_key(handle, earlier, outcome);
+  if (!fast.is_inlined)
+    ctx_count_by_key(key, size);
+  else if (!CTX_LIKELY(ctx_try_count(key, size)))
+    __ctxsan_retry_count(key, size);
+}
 
 /* 0 if the values differ, 1 if they are equal, 2 if they are only near. */
 CTX_INLINE unsigned ctx_likeness(struct ctx_fast fast, uint64_t old, uint64_t new, unsigned size,
                                  unsigned lane) {
   if (old == new || !ctx_float_size(lane))
     return old == new;
-  return ctx_near(old, new, size, lane, *fast.tolerance) ? 2 : 0;
+  return ctx_may_be_near(old, new, lane, *fast.tolerance) &&
+                 ctx_near(old, new, size, lane, *fast.tolerance)
+             ? 2
+             : 0;
 }
+
+CTX_INLINE unsigned ctx_load_outcome(unsigned likeness) {
+  return likeness == 1 ? CTX_REDUNDANT : CTX_NEARLY_REDUNDANT;
+}
+
+/* Counts an access whose value has changed; the key holds what else came of it. */
+CTX_EXPORT void __ctxsan_count_near(uint64_t key, uint64_t old, uint64_t new, unsigned size,
+                                    unsigned lane, enum ctx_side side);
 
 /* With no values, only unread bytes have any history. */
 CTX_INLINE bool ctx_fast_read(struct ctx_fast fast, uintptr_t address, unsigned size) {
@@ -38,29 +62,39 @@ CTX_INLINE bool ctx_fast_read(struct ctx_fast fast, uintptr_t address, unsigned 
   return true;
 }
 
+/* Counting comes last in these, so that a hook leaves by a jump if it must and needs no frame. */
 CTX_INLINE bool ctx_fast_load(struct ctx_fast fast, uintptr_t address, uint64_t value,
                               uint32_t handle, unsigned size, unsigned lane) {
   if (!fast.values)
     return ctx_fast_read(fast, address, size);
   struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
   uint64_t offset = ctx_chunk_offset(address);
-  if (CTX_UNLIKELY(!chunk || address % size))
+  if (CTX_UNLIKELY(!chunk) || CTX_UNLIKELY(address % size))
     return false;
   uint64_t states = ctx_read(&chunk->state[offset], size);
-  uint64_t classes = states & ctx_repeat(CTX_LOAD_CLASS, size);
   uint64_t own = ctx_repeat(ctx_class_of(size) << CTX_LOAD_SHIFT, size);
-  if (CTX_UNLIKELY(classes != own && classes))
+  uint64_t found = states & ctx_repeat(CTX_LOAD_CLASS, size);
+  if (CTX_UNLIKELY(found != own) && (fast.is_inlined || found))
     return false;
 
   uint32_t *last = ctx_handle_at(chunk, CTX_LOADS, ctx_class_of(size), offset);
-  if (classes) {
-    unsigned like = ctx_likeness(fast, ctx_read(&chunk->value[offset], size), value, size, lane);
-    if (like)
-      ctx_count(handle, *last, CTX_REDUNDANT - 1 + like, size);
+  if (CTX_UNLIKELY(found != own)) {
+    ctx_write(&chunk->state[offset], (states & ctx_repeat(CTX_STORE_CLASS, size)) | own, size);
+    ctx_write(&chunk->value[offset], value, size);
+    *last = handle;
+    return true;
   }
-  ctx_write(&chunk->state[offset], (states & ctx_repeat(CTX_STORE_CLASS, size)) | own, size);
-  ctx_write(&chunk->value[offset], value, size);
+  uint64_t old = ctx_read(&chunk->value[offset], size);
+  uint32_t earlier = *last;
+  ctx_write(&chunk->state[offset], states & ~ctx_repeat(CTX_IS_UNREAD, size), size);
   *last = handle;
+  if (old == value) {
+    ctx_fast_count(fast, handle, earlier, CTX_REDUNDANT, size);
+    return true;
+  }
+  ctx_write(&chunk->value[offset], value, size);
+  if (ctx_float_size(lane) && ctx_may_be_near(old, value, lane, *fast.tolerance))
+    __ctxsan_count_near(ctx_count_key(handle, earlier, 0), old, value, size, lane, CTX_LOADS);
   return true;
 }
 
@@ -68,26 +102,46 @@ CTX_INLINE bool ctx_fast_store(struct ctx_fast fast, uintptr_t address, uint64_t
                                uint32_t handle, unsigned size, unsigned lane) {
   struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
   uint64_t offset = ctx_chunk_offset(address);
-  if (CTX_UNLIKELY(!chunk || address % size || chunk->cards[offset / CTX_CARD] != CTX_DIRTY))
+  if (CTX_UNLIKELY(!chunk) || CTX_UNLIKELY(address % size))
     return false;
   uint64_t states = ctx_read(&chunk->state[offset], size);
   uint64_t found = states & ctx_repeat(CTX_STORE_CLASS | CTX_IS_UNREAD, size);
   uint64_t read = ctx_repeat(ctx_class_of(size), size);
   uint64_t unread = read | ctx_repeat(CTX_IS_UNREAD, size);
   uint32_t *last = ctx_handle_at(chunk, CTX_STORES, ctx_class_of(size), offset);
-
-  if (found == unread || found == read) {
-    unsigned outcome = found == unread ? CTX_DEAD : 0;
-    if (fast.values)
-      outcome +=
-          CTX_SILENT * ctx_likeness(fast, ctx_read((void *)address, size), value, size, lane);
-    if (outcome)
-      ctx_count(handle, *last, outcome, size);
-  } else if (CTX_UNLIKELY(found || (fast.values && chunk->zeroed[offset / CTX_ZEROED_UNIT]))) {
-    return false;
+  unsigned outcome = CTX_DEAD;
+  if (found != unread) {
+    if (CTX_UNLIKELY(chunk->cards[offset / CTX_CARD] != CTX_DIRTY))
+      return false;
+    if (!fast.values) { /* A read leaves no history at all. */
+      if (CTX_UNLIKELY(found & ctx_repeat(CTX_IS_UNREAD, size)))
+        return false;
+    } else if (CTX_UNLIKELY(found != read)) {
+      if (fast.is_inlined || found || chunk->zeroed[offset / CTX_ZEROED_UNIT])
+        return false;
+    }
+    ctx_write(&chunk->state[offset], fast.values ? states | unread : unread, size);
+    if (!fast.values || found != read) {
+      *last = handle;
+      return true;
+    }
+    outcome = 0;
   }
-  ctx_write(&chunk->state[offset], (fast.values ? states ^ found : 0) | unread, size);
+
+  uint32_t earlier = *last;
   *last = handle;
+  if (fast.values) {
+    uint64_t old = ctx_read((void *)address, size);
+    if (ctx_float_size(lane) && old != value &&
+        ctx_may_be_near(old, value, lane, *fast.tolerance)) {
+      __ctxsan_count_near(ctx_count_key(handle, earlier, outcome), old, value, size, lane,
+                          CTX_STORES);
+      return true;
+    }
+    outcome += old == value ? CTX_SILENT : 0;
+  }
+  if (outcome)
+    ctx_fast_count(fast, handle, earlier, outcome, size);
   return true;
 }
 
@@ -113,15 +167,17 @@ CTX_INLINE void ctx_set_handles(uint32_t *last, unsigned unit, uint32_t handle) 
     *(ctx_words4 *)last = handle;
 }
 
-/* `first` and `second` are the outcomes of the two pieces, or 0. */
-CTX_INLINE void ctx_count_pieces(uint32_t handle, uint32_t earlier, unsigned first,
-                                 unsigned second) {
-  if (first && second && first != second) {
-    __ctxsan_count(ctx_count_key(handle, earlier, first), 8);
+/* Takes what came of each of the two pieces: a store's outcome, or a load's likeness; or 0. */
+CTX_INLINE void ctx_count_pieces(uint32_t handle, uint32_t earlier, enum ctx_side side,
+                                 unsigned first, unsigned second) {
+  if (CTX_UNLIKELY(first && second && first != second)) {
+    ctx_count(handle, earlier, side == CTX_LOADS ? ctx_load_outcome(first) : first, 8);
     first = 0;
   }
-  if (first | second)
-    ctx_count(handle, earlier, first | second, first == second ? 16 : 8);
+  unsigned either = first | second;
+  if (either)
+    ctx_count(handle, earlier, side == CTX_LOADS ? ctx_load_outcome(either) : either,
+              first == second ? 16 : 8);
 }
 
 CTX_INLINE bool ctx_fast_load_vector(struct ctx_fast fast, uintptr_t address, ctxsan_bits128 value,
@@ -142,8 +198,7 @@ CTX_INLINE bool ctx_fast_load_vector(struct ctx_fast fast, uintptr_t address, ct
     unsigned second = ctx_likeness(fast, (*old)[1], value[1], 8, lane);
     if (CTX_UNLIKELY((first | second) && !ctx_is_one_handle(last, unit)))
       return false;
-    ctx_count_pieces(handle, *last, first ? CTX_REDUNDANT - 1 + first : 0,
-                     second ? CTX_REDUNDANT - 1 + second : 0);
+    ctx_count_pieces(handle, *last, CTX_LOADS, first, second);
   } else if (CTX_UNLIKELY(CTX_BITS16(classes != 0))) {
     return false;
   }
@@ -174,7 +229,7 @@ CTX_INLINE bool ctx_fast_store_vector(struct ctx_fast fast, uintptr_t address, c
     }
     if (CTX_UNLIKELY((first | second) && !ctx_is_one_handle(last, unit)))
       return false;
-    ctx_count_pieces(handle, *last, first, second);
+    ctx_count_pieces(handle, *last, CTX_STORES, first, second);
   } else if (CTX_UNLIKELY(CTX_BITS16((*states & CTX_STORE_CLASS) != 0) ||
                           (fast.values && (chunk->zeroed[offset / CTX_ZEROED_UNIT] |
                                            chunk->zeroed[end / CTX_ZEROED_UNIT])))) {
@@ -185,19 +240,10 @@ CTX_INLINE bool ctx_fast_store_vector(struct ctx_fast fast, uintptr_t address, c
   return true;
 }
 
-/*                     kind          bytes  lane */
-#define CTX_EACH_SCALAR(X)                                                                         \
-  X(I8, 1, CTXSAN_LANE_INTEGER)                                                                    \
-  X(I16, 2, CTXSAN_LANE_INTEGER)                                                                   \
-  X(I32, 4, CTXSAN_LANE_INTEGER)                                                                   \
-  X(I64, 8, CTXSAN_LANE_INTEGER)                                                                   \
-  X(F32, 4, CTXSAN_LANE_FLOAT)                                                                     \
-  X(F64, 8, CTXSAN_LANE_DOUBLE)                                                                    \
-  X(F32X2, 8, CTXSAN_LANE_FLOAT)
-#define CTX_EACH_VECTOR(X)                                                                         \
-  X(I32X4, 4, CTXSAN_LANE_INTEGER)                                                                 \
-  X(I64X2, 8, CTXSAN_LANE_INTEGER)                                                                 \
-  X(F32X4, 4, CTXSAN_LANE_FLOAT)                                                                   \
-  X(F64X2, 8, CTXSAN_LANE_DOUBLE)
+/* Where an inlined copy gives up. These keep the registers of the loop around it. */
+#define CTX_EACH_NAME(X, kind) X(load, kind) X(store, kind) X(read, kind) X(write, kind)
+#define CTX_DECLARE_RETRY(name, kind)                                                              \
+  CTX_EXPORT CTXSAN_HOOK void __ctxsan_retry_##name##_##kind(uintptr_t address, uint64_t bits,     \
+                                                             uint32_t handle)
 
 #endif

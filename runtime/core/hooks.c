@@ -1,12 +1,14 @@
+/* hooks.c: the hooks of loads and stores. Each tries fast.h, then pieces.h, then range.h. */
 #include "core/hooks.h"
 
 #include "core/fast.h"
+#include "core/pieces.h"
 #include "core/unread.h"
 #include "core/watch.h"
 
 #include <string.h>
 
-static void load(const struct ctx_access *access) {
+CTX_NOINLINE static void load_long(const struct ctx_access *access) {
   if (ctx_watch.values) {
     ctx_ranges->load(access);
     return;
@@ -20,30 +22,43 @@ static void load(const struct ctx_access *access) {
         ctx_unread_clear(access->address + i, 1);
 }
 
-static void store(struct ctx_access *access) {
-  if (!ctx_watch.values)
-    access->old_size = 0;
-  ctx_ranges->store(access);
+CTX_INLINE void load(struct ctx_access access) {
+  if (!ctx_load_pieces(&access, ctx_watch.values)) {
+    struct ctx_access copy = access; /* So that the common case keeps it in registers. */
+    load_long(&copy);
+  }
 }
 
-static uint64_t bytes_on(const struct ctx_access *access) {
+CTX_INLINE void store(struct ctx_access access) {
+  if (!ctx_store_pieces(&access, ctx_watch.values)) {
+    struct ctx_access copy = access;
+    if (!ctx_watch.values)
+      copy.old_size = 0;
+    ctx_ranges->store(&copy);
+  }
+}
+
+CTX_INLINE uint64_t bytes_on(const struct ctx_access *access) {
   return access->size - (access->off ? __builtin_popcountll(access->off) : 0);
 }
 
-void ctx_access_load(struct ctx_access access) {
-  if (!bytes_on(&access))
+CTX_INLINE void count_and_load(struct ctx_access access) {
+  if (!bytes_on(&access) || !ctx_watch.accesses)
     return;
   if (ctx_watch.values)
     ctx_count(access.handle, 0, CTX_LOADED, bytes_on(&access));
-  load(&access);
+  load(access);
 }
 
-void ctx_access_store(struct ctx_access access) {
-  if (!bytes_on(&access))
+CTX_INLINE void count_and_store(struct ctx_access access) {
+  if (!bytes_on(&access) || !ctx_watch.accesses)
     return;
   ctx_count(access.handle, 0, CTX_STORED, bytes_on(&access));
-  store(&access);
+  store(access);
 }
+
+void ctx_access_load(struct ctx_access access) { count_and_load(access); }
+void ctx_access_store(struct ctx_access access) { count_and_store(access); }
 
 CTX_INLINE struct ctx_access loading(uintptr_t address, uint64_t size, uint32_t handle,
                                      uint32_t lane, const void *value) {
@@ -62,63 +77,84 @@ CTX_INLINE struct ctx_access storing(uintptr_t address, uint64_t size, uint32_t 
 
 /* ---- The accesses that have hooks of their own --------------------------------------------- */
 
+void __ctxsan_count_near(uint64_t key, uint64_t old, uint64_t new, unsigned size, unsigned lane,
+                         enum ctx_side side) {
+  uint64_t tolerance = ctx_watch.tolerance;
+  if (lane == CTXSAN_LANE_DOUBLE ? ctx_near(old, new, 8, CTXSAN_LANE_DOUBLE, tolerance)
+      : size == 4                ? ctx_near(old, new, 4, CTXSAN_LANE_FLOAT, tolerance)
+                                 : ctx_near(old, new, 8, CTXSAN_LANE_FLOAT, tolerance))
+    key |= ctx_count_key(0, 0, side == CTX_LOADS ? CTX_NEARLY_REDUNDANT : CTX_NEARLY_SILENT);
+  if (ctx_key_outcome(key))
+    ctx_count_by_key(key, size);
+}
+
+/* When the default analyses do not run, the fast paths find no chunk and every access comes here.
+ */
 #define DEFINE_SLOW(kind, type, size, lane)                                                        \
-  CTX_NOINLINE CTXSAN_HOOK static void slow_load_##kind(uintptr_t address, type value,             \
-                                                        uint32_t handle) {                         \
-    struct ctx_access access = loading(address, size, handle, lane, &value);                       \
-    load(&access);                                                                                 \
+  CTX_NOINLINE static void slow_load_##kind(uintptr_t address, type bits, uint32_t handle) {       \
+    if (ctx_watch.accesses)                                                                        \
+      load(loading(address, size, handle, lane, &bits));                                           \
   }                                                                                                \
-  CTX_NOINLINE CTXSAN_HOOK static void slow_store_##kind(uintptr_t address, type value,            \
-                                                         uint32_t handle) {                        \
-    struct ctx_access access = storing(address, size, handle, lane, &value);                       \
-    store(&access);                                                                                \
+  CTX_NOINLINE static void slow_store_##kind(uintptr_t address, type bits, uint32_t handle) {      \
+    if (ctx_watch.accesses)                                                                        \
+      store(storing(address, size, handle, lane, &bits));                                          \
   }
 
 #define DEFINE_HOOK(name, values, side, form, kind, type, unit, lane)                              \
-  CTXSAN_HOOK static void name##_##side##_##kind(uintptr_t address, type value, uint32_t handle) { \
-    struct ctx_fast fast = {ctx_chunks, &ctx_watch.tolerance, values};                             \
-    if (!ctx_fast_##side##form(fast, address, value, handle, unit, lane))                          \
-      slow_##side##_##kind(address, value, handle);                                                \
+  CTX_NOINLINE __attribute__((aligned(64))) void __ctxsan_##name##_##kind(                         \
+      uintptr_t address, type bits, uint32_t handle) {                                             \
+    struct ctx_fast fast = {ctx_watch.chunks, &ctx_watch.tolerance, values, false};                \
+    if (!ctx_fast_##side##form(fast, address, bits, handle, unit, lane))                           \
+      slow_##side##_##kind(address, bits, handle);                                                 \
   }
 
 #define DEFINE_HOOKS(form, kind, type, size, unit, lane)                                           \
   DEFINE_SLOW(kind, type, size, lane)                                                              \
-  DEFINE_HOOK(value, true, load, form, kind, type, unit, lane)                                     \
-  DEFINE_HOOK(value, true, store, form, kind, type, unit, lane)                                    \
-  DEFINE_HOOK(store, false, load, form, kind, type, unit, lane)                                    \
-  DEFINE_HOOK(store, false, store, form, kind, type, unit, lane)
+  DEFINE_HOOK(load, true, load, form, kind, type, unit, lane)                                      \
+  DEFINE_HOOK(store, true, store, form, kind, type, unit, lane)                                    \
+  DEFINE_HOOK(read, false, load, form, kind, type, unit, lane)                                     \
+  DEFINE_HOOK(write, false, store, form, kind, type, unit, lane)
 
 #define DEFINE_SCALAR(kind, size, lane) DEFINE_HOOKS(, kind, uint64_t, size, size, lane)
 #define DEFINE_VECTOR(kind, unit, lane) DEFINE_HOOKS(_vector, kind, ctxsan_bits128, 16, unit, lane)
-CTX_EACH_SCALAR(DEFINE_SCALAR)
-CTX_EACH_VECTOR(DEFINE_VECTOR)
+CTXSAN_EACH_SCALAR(DEFINE_SCALAR)
+CTXSAN_EACH_VECTOR(DEFINE_VECTOR)
+
+#define DEFINE_RETRY(name, kind)                                                                   \
+  CTX_DECLARE_RETRY(name, kind) { __ctxsan_##name##_##kind(address, bits, handle); }
+#define DEFINE_RETRIES(kind, ...) CTX_EACH_NAME(DEFINE_RETRY, kind)
+CTXSAN_EACH_SCALAR(DEFINE_RETRIES)
+
+CTXSAN_HOOK void __ctxsan_retry_count(uint64_t key, uint64_t amount) {
+  __ctxsan_count(key, amount);
+}
 
 /* ---- The rest ------------------------------------------------------------------------------ */
 
-CTXSAN_HOOK static void load_range(uintptr_t address, uint64_t size, uint32_t handle,
-                                   uint32_t lane) {
-  ctx_access_load(loading(address, size, handle, lane, (const void *)address));
+CTX_NOINLINE void __ctxsan_load_range(uintptr_t address, uint64_t size, uint32_t handle,
+                                      uint32_t lane) {
+  count_and_load(loading(address, size, handle, lane, (const void *)address));
 }
 
-CTXSAN_HOOK static void store_range(uintptr_t address, uint64_t size, uint32_t handle,
-                                    uint32_t lane, const void *value) {
-  ctx_access_store(storing(address, size, handle, lane, value));
+CTX_NOINLINE void __ctxsan_store_range(uintptr_t address, uint64_t size, uint32_t handle,
+                                       uint32_t lane, const void *value) {
+  count_and_store(storing(address, size, handle, lane, value));
 }
 
-CTXSAN_HOOK static void copy(uintptr_t to, uintptr_t from, uint64_t size, uint32_t handle) {
-  ctx_access_load(loading(from, size, handle, CTXSAN_LANE_BYTES, (const void *)from));
-  ctx_access_store(storing(to, size, handle, CTXSAN_LANE_BYTES, (const void *)from));
+void __ctxsan_copy(uintptr_t to, uintptr_t from, uint64_t size, uint32_t handle) {
+  __ctxsan_load_range(from, size, handle, CTXSAN_LANE_BYTES);
+  __ctxsan_store_range(to, size, handle, CTXSAN_LANE_BYTES, (const void *)from);
 }
 
-CTXSAN_HOOK static void fill(uintptr_t to, uint64_t byte, uint64_t size, uint32_t handle) {
+void __ctxsan_fill(uintptr_t to, uint64_t byte, uint64_t size, uint32_t handle) {
   struct ctx_access access = storing(to, size, handle, CTXSAN_LANE_BYTES, &byte);
   access.is_fill = true;
-  ctx_access_store(access);
+  count_and_store(access);
 }
 
 /* The lanes that are off may not be readable, so the others are copied out. */
-CTXSAN_HOOK static void masked(uintptr_t address, uint64_t mask, uint32_t handle, uint32_t lane,
-                               const void *value, uint32_t lane_size) {
+void __ctxsan_masked(uintptr_t address, uint64_t mask, uint32_t handle, uint32_t lane,
+                     const void *value, uint32_t lane_size) {
   unsigned lanes = ctx_max(CTX_MASKED_BYTES / lane_size, 1);
   for (uint64_t at = 0; mask; mask >>= lanes, at += CTX_MASKED_BYTES) {
     char memory[CTX_MASKED_BYTES] = {0};
@@ -143,45 +179,3 @@ CTXSAN_HOOK static void masked(uintptr_t address, uint64_t mask, uint32_t handle
     }
   }
 }
-
-/* ---- Tables -------------------------------------------------------------------------------- */
-
-#define SHARED_HOOKS                                                                               \
-  .load_range = load_range, .store_range = store_range, .copy = copy, .fill = fill,                \
-  .masked = masked, .before_atomic = ctx_before_atomic, .after_atomic = ctx_after_atomic,          \
-  .variable = ctx_variable, .escaping_variable = ctx_escaping_variable, .variadic = ctx_variadic,  \
-  .escape = ctx_escape, .before_call = ctx_before_call, .after_call = ctx_after_call
-
-#define LIST(name, form, kind)                                                                     \
-  .load##form[CTXSAN_##kind] = name##_load_##kind,                                                 \
-  .store##form[CTXSAN_##kind] = name##_store_##kind,
-#define VALUE_SCALAR(kind, ...) LIST(value, , kind)
-#define VALUE_VECTOR(kind, ...) LIST(value, _vector, kind)
-#define STORE_SCALAR(kind, ...) LIST(store, , kind)
-#define STORE_VECTOR(kind, ...) LIST(store, _vector, kind)
-
-const struct ctxsan_hook_table ctx_value_hooks = {CTX_EACH_SCALAR(VALUE_SCALAR)
-                                                      CTX_EACH_VECTOR(VALUE_VECTOR) SHARED_HOOKS};
-const struct ctxsan_hook_table ctx_store_hooks = {CTX_EACH_SCALAR(STORE_SCALAR)
-                                                      CTX_EACH_VECTOR(STORE_VECTOR) SHARED_HOOKS};
-
-/* It touches no register, so it can stand for any hook that returns nothing. */
-CTXSAN_HOOK static void idle(void) {}
-#define IDLE(name) .name = (void *)idle
-#define IDLE_SCALAR(kind, ...) IDLE(load[CTXSAN_##kind]), IDLE(store[CTXSAN_##kind]),
-#define IDLE_VECTOR(kind, ...) IDLE(load_vector[CTXSAN_##kind]), IDLE(store_vector[CTXSAN_##kind]),
-
-const struct ctxsan_hook_table ctx_idle_hooks = {CTX_EACH_SCALAR(IDLE_SCALAR)
-                                                     CTX_EACH_VECTOR(IDLE_VECTOR) IDLE(load_range),
-                                                 IDLE(store_range),
-                                                 IDLE(copy),
-                                                 IDLE(fill),
-                                                 IDLE(masked),
-                                                 IDLE(before_atomic),
-                                                 IDLE(after_atomic),
-                                                 IDLE(variable),
-                                                 IDLE(escaping_variable),
-                                                 IDLE(variadic),
-                                                 IDLE(escape),
-                                                 .before_call = ctx_before_call,
-                                                 .after_call = ctx_after_call};

@@ -141,7 +141,7 @@ static void add(const struct ctxsan_registration *unit) {
   ctx_interpose_modules();
 }
 
-CTX_EXPORT void __ctxsan_register(const struct ctxsan_registration *unit) {
+void __ctxsan_register(const struct ctxsan_registration *unit) {
   if (unit->abi_version != CTXSAN_ABI_VERSION)
     ctx_die("%s was compiled for CtxSan's ABI version %u, but this runtime has version %u; "
             "rebuild it",
@@ -166,7 +166,7 @@ CTX_EXPORT void __ctxsan_register(const struct ctxsan_registration *unit) {
   errno = saved_errno;
 }
 
-CTX_EXPORT void __ctxsan_unregister(struct ctxsan_module *state) {
+void __ctxsan_unregister(struct ctxsan_module *state) {
   struct ctx_module *module = record_of(state);
   if (!module || is_executable(state))
     return;

@@ -52,4 +52,14 @@ CTX_INLINE bool ctx_near(uint64_t a, uint64_t b, unsigned size, unsigned lane, u
   return near;
 }
 
+/* A quick test, of the first lane alone, that near values always pass: their bit patterns, read as
+ * integers, are at most the tolerance's share of four whole exponent steps apart. */
+CTX_INLINE bool ctx_may_be_near(uint64_t a, uint64_t b, unsigned lane, uint64_t tolerance) {
+  unsigned width = 8 * ctx_float_size(lane), fraction = lane == CTXSAN_LANE_FLOAT ? 23 : 52;
+  uint64_t reach = (tolerance >> (62 - fraction)) + 1;
+  /* The signs are left out, for the sake of zero and minus zero. */
+  uint64_t apart = (a - b + reach) & ctx_low_bits(width - 1);
+  return apart <= 2 * reach || tolerance >> 63;
+}
+
 #endif

@@ -28,6 +28,6 @@ struct ctx_ranges {
 
 /* One set for each vector width, and the widest that this processor has. */
 extern const struct ctx_ranges ctx_ranges_portable, ctx_ranges_avx2, ctx_ranges_avx512;
-extern const struct ctx_ranges *ctx_ranges;
+extern CTX_HIDDEN const struct ctx_ranges *ctx_ranges;
 
 #endif

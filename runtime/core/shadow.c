@@ -41,6 +41,13 @@ bool ctx_shadow_init(void) {
   return ctx_chunks;
 }
 
+char **ctx_no_chunks(void) {
+  static char **empty;
+  if (!empty)
+    empty = map_sparse(CTX_CHUNK_COUNT * sizeof *empty);
+  return empty ? empty : ctx_chunks;
+}
+
 /* Under a limit on address space, a quarter is always left to the program. An eighth stays free,
  * for what cannot ask us to make room: its stack, its libraries, and our own profile. */
 static struct ctx_chunk *map_chunk(void) {

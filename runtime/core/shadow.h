@@ -67,17 +67,19 @@ struct ctx_chunk {
 };
 
 /* Null until ctx_shadow_init succeeds. */
-extern char **ctx_chunks;
+extern CTX_HIDDEN char **ctx_chunks;
 
 CTX_INLINE uint64_t ctx_chunk_index(uintptr_t address) {
   return (address >> CTX_CHUNK_SHIFT) & (CTX_CHUNK_COUNT - 1);
 }
 CTX_INLINE uint64_t ctx_chunk_offset(uintptr_t address) { return address & (CTX_CHUNK - 1); }
+/* Only for an address that the program accesses: if that is out of range, it crashes anyway. */
 CTX_INLINE struct ctx_chunk *ctx_chunk_in(char *const *chunks, uintptr_t address) {
-  return (struct ctx_chunk *)chunks[ctx_chunk_index(address)];
+  return (struct ctx_chunk *)
+      chunks[CTX_ADDRESS_TAGS ? ctx_chunk_index(address) : address >> CTX_CHUNK_SHIFT];
 }
 CTX_INLINE struct ctx_chunk *ctx_chunk_at(uintptr_t address) {
-  return ctx_chunk_in(ctx_chunks, address);
+  return (struct ctx_chunk *)ctx_chunks[ctx_chunk_index(address)];
 }
 /* How much of a range lies in its first chunk. */
 CTX_INLINE uint64_t ctx_chunk_span(uintptr_t address, uint64_t size) {
@@ -97,6 +99,9 @@ CTX_INLINE uint32_t *ctx_handle_at(struct ctx_chunk *chunk, enum ctx_side side, 
 
 /* It may be called again, and before the runtime starts. */
 bool ctx_shadow_init(void);
+
+/* A table that stays empty; or, with no memory for that, the real one. */
+char **ctx_no_chunks(void);
 
 /* Null if there is no memory for it. */
 struct ctx_chunk *ctx_chunk_create(uintptr_t address);

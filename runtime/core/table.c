@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { FIRST_CAPACITY = 256, SPARSE_CAPACITY = 1 << 16 };
-static const uint64_t most_bytes = UINT64_C(1) << (64 - CTX_TABLE_HASH_SHIFT);
+static const uint64_t most_bytes = UINT64_C(1) << 32;
 
 /* The hooks look at a key's home alone, so a table is kept sparse while that costs little. */
 static bool is_full(const struct ctx_table *table) {

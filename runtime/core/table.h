@@ -19,11 +19,12 @@ struct ctx_table {
   uint64_t used;
 };
 
-#define CTX_TABLE_HASH_SHIFT 36
+#define CTX_TABLE_HASH_SHIFT 25
 
 /* The entry where the search for a key begins. */
 CTX_INLINE struct ctx_entry *ctx_table_home(void *entries, uint64_t mask, uint64_t key) {
-  return (void *)((char *)entries + ((key * 0x9E3779B97F4A7C15u >> CTX_TABLE_HASH_SHIFT) & mask));
+  const uint64_t factor = 0x61C88647; /* Small enough to be an immediate operand. */
+  return (void *)((char *)entries + ((key * factor >> CTX_TABLE_HASH_SHIFT) & mask));
 }
 
 CTX_INLINE uint64_t ctx_table_capacity(const struct ctx_table *table) {

@@ -1,8 +1,8 @@
 /* variables.c: stack variables. Each begins with no history, so its end needs no hook, and a jump
  * over its end does no harm. */
 #include "core/extents.h"
-#include "core/hooks.h"
 #include "core/tree.h"
+#include "core/watch.h"
 
 #include <stdarg.h>
 
@@ -21,14 +21,16 @@ CTX_INLINE void clear_small(void *begin, uint64_t size) {
 
 /* The chunk of a small variable that lies in one card of an ordinary stack, or null. */
 CTX_INLINE struct ctx_chunk *simple_chunk(uintptr_t address, uint64_t size) {
-  struct ctx_chunk *chunk = ctx_chunk_at(address);
+  struct ctx_chunk *chunk = ctx_chunk_in(ctx_watch.chunks, address);
   return chunk && size - 1 < SMALL && address % CTX_CARD + size <= CTX_CARD &&
                  !chunk->zeroed[ctx_chunk_offset(address) / CTX_ZEROED_UNIT]
              ? chunk
              : NULL;
 }
 
-CTX_NOINLINE CTXSAN_HOOK static void begin_any(uintptr_t address, uint64_t size, bool escapes) {
+CTX_NOINLINE static void begin_any(uintptr_t address, uint64_t size, bool escapes) {
+  if (!ctx_watch.accesses)
+    return;
   ctx_shadow_forget(address, size);
   if (escapes && ctx_fits_extents(address, size))
     ctx_extent_add(CTX_VARIABLES, address, size);
@@ -36,7 +38,7 @@ CTX_NOINLINE CTXSAN_HOOK static void begin_any(uintptr_t address, uint64_t size,
     ctx_regions_add((struct ctx_object){address, address + size, CTX_OBJECT_STACK, 0});
 }
 
-CTXSAN_HOOK void ctx_variable(uintptr_t address, uint64_t size) {
+void __ctxsan_variable(uintptr_t address, uint64_t size) {
   struct ctx_chunk *chunk = simple_chunk(address, size);
   if (CTX_LIKELY(chunk))
     clear_small(&chunk->state[ctx_chunk_offset(address)], size);
@@ -44,7 +46,7 @@ CTXSAN_HOOK void ctx_variable(uintptr_t address, uint64_t size) {
     begin_any(address, size, false);
 }
 
-CTXSAN_HOOK void ctx_escaping_variable(uintptr_t address, uint64_t size, uint32_t handle) {
+void __ctxsan_escaping_variable(uintptr_t address, uint64_t size, uint32_t handle) {
   (void)handle;
   struct ctx_chunk *chunk = simple_chunk(address, size);
   if (CTX_UNLIKELY(!chunk || !chunk->has_extents[CTX_VARIABLES])) {
@@ -59,7 +61,7 @@ CTXSAN_HOOK void ctx_escaping_variable(uintptr_t address, uint64_t size, uint32_
 }
 
 /* The arguments were put in memory by no store that we see, so they begin like variables. */
-CTXSAN_HOOK void ctx_variadic(const void *list, uint64_t saved) {
+void __ctxsan_variadic(const void *list, uint64_t saved) {
 #ifdef __x86_64__
   const struct {
     uint32_t integers_used, floats_used;
@@ -77,7 +79,7 @@ CTXSAN_HOOK void ctx_variadic(const void *list, uint64_t saved) {
   ctx_shadow_forget(fields->floats_end + fields->floats_at, -fields->floats_at);
 #endif
   for (uintptr_t at = (uintptr_t)list; at < (uintptr_t)list + sizeof(va_list); at += 8)
-    ctx_variable(at, 8);
+    __ctxsan_variable(at, 8);
   const struct ctxsan_site *site = ctx_call_site(saved);
   if (site && site->kind == CTXSAN_SITE_CALL && !(saved & CTXSAN_CALL_NOTIFY))
     ctx_shadow_forget(fields->stacked, site->bytes);

@@ -1,7 +1,6 @@
 #include "core/watch.h"
 
 #include "core/bursts.h"
-#include "core/hooks.h"
 #include "core/lock.h"
 #include "core/losses.h"
 #include "core/module.h"
@@ -34,13 +33,7 @@ static bool needs(uint32_t hooks) {
 }
 
 void ctx_watch_apply(struct ctxsan_module *module) {
-  const struct ctxsan_hook_table *hooks = !needs(CTXSAN_HOOKS_ACCESSES) ? &ctx_idle_hooks
-                                          : ctx_watch.values            ? &ctx_value_hooks
-                                                                        : &ctx_store_hooks;
-  /* A word at a time, since other threads are calling them. */
-  for (size_t i = 0; i < sizeof *hooks / sizeof(void *); i++)
-    CTX_STORE(((void **)&module->hooks)[i], ((void *const *)hooks)[i]);
-  module->chunks = ctx_chunks;
+  CTX_STORE(module->chunks, ctx_watch.chunks);
   module->tolerance = ctx_watch.tolerance;
   CTX_STORE(module->mode, CTXSAN_MODE_ALWAYS | (ctx_watch.accesses ? CTXSAN_MODE_WATCHING : 0));
   CTX_STORE(module->watching, ctx_watch.now);
@@ -53,6 +46,7 @@ static void update(void) {
     ctx_shadow_forget_all(); /* No pair may span a gap. */
   ctx_watch.now = now;
   ctx_watch.values = needs(CTXSAN_HOOKS_VALUES);
+  CTX_STORE(ctx_watch.chunks, needs(CTXSAN_HOOKS_ACCESSES) ? ctx_chunks : ctx_no_chunks());
   CTX_STORE(ctx_watch.accesses, now && needs(CTXSAN_HOOKS_ACCESSES));
   for (struct ctx_module *module = ctx_modules; module; module = module->next)
     if (module->state)
@@ -65,6 +59,7 @@ void ctx_watch_init(void) {
   ctx_watch.tolerance = tolerance >= 1 ? UINT64_MAX : (uint64_t)(tolerance * 0x1p64);
   ctx_floats_restore(floats);
   ctx_ranges = CTX_WIDEST(ctx_ranges, ctx_options.vector_bytes);
+  ctx_watch.chunks = ctx_chunks;
   wanted = ctx_options.analysis_mask;
   is_enabled = ctx_options.start;
   ctx_bursts_init();
@@ -133,7 +128,7 @@ CTX_NOINLINE static void advance_clock(void) {
   }
 }
 
-CTX_EXPORT CTXSAN_HOOK void __ctxsan_tick(void) {
+CTXSAN_HOOK void __ctxsan_tick(void) {
   if (ctx_options.sample > 1)
     advance_clock();
   __ctxsan_tls.budget = granted = ctx_bursts_grant();

@@ -11,13 +11,14 @@ enum ctx_analysis {
 
 struct ctx_watch {
   _Alignas(64) bool now;
-  bool accesses; /* `now`, and some analysis needs the history of bytes. */
-  bool values;   /* Some analysis compares values. */
+  bool accesses;       /* `now`, and some analysis needs the history of bytes. */
+  bool values;         /* Some analysis compares values. */
+  char *const *chunks; /* The shadow's table for the fast paths, or else an empty one. */
   uint64_t analyses;
   uint64_t tolerance;
 };
 
-extern struct ctx_watch ctx_watch;
+extern CTX_HIDDEN struct ctx_watch ctx_watch;
 
 CTX_INLINE bool ctx_runs(enum ctx_analysis analysis) { return ctx_watch.analyses >> analysis & 1; }
 
@@ -26,7 +27,7 @@ void ctx_watch_init(void);
 /* Narrows or widens the analyses to suit another unit. */
 void ctx_watch_admit(const struct ctxsan_registration *unit, bool is_starting);
 
-/* Gives a module the hooks and the mode of the moment. */
+/* Gives a module the mode of the moment. */
 void ctx_watch_apply(struct ctxsan_module *module);
 
 /* The program's own switch. While it is on, the sampling clock decides. */

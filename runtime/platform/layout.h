@@ -5,9 +5,11 @@
 
 #ifdef __x86_64__
 #define CTX_ADDRESS_BITS 47
+#define CTX_ADDRESS_TAGS 0
 #define CTX_LARGEST_PAGE 4096
 #else
 #define CTX_ADDRESS_BITS 48
+#define CTX_ADDRESS_TAGS 1 /* The processor ignores the top byte. */
 #define CTX_LARGEST_PAGE 65536
 #endif
 

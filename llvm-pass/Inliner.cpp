@@ -1,0 +1,53 @@
+#include "Inliner.h"
+
+#include "Runtime.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+// runtime/inlined/hooks.c, as bitcode.
+__asm__(".pushsection .rodata\n.balign 16\nctxsan_bitcode:\n.incbin \"" CTXSAN_BITCODE "\"\n"
+        "ctxsan_bitcode_end:\n.popsection");
+extern "C" __attribute__((visibility("hidden"))) const char ctxsan_bitcode[], ctxsan_bitcode_end[];
+
+namespace ctxsan {
+
+static std::string fastPathOf(const CallInst &Call) {
+  StringRef Hook = Call.getCalledFunction()->getName();
+  Hook.consume_front("__ctxsan_");
+  return ("__ctxsan_inline_" + Hook).str();
+}
+
+void inlineHooks(Module &M, ArrayRef<CallInst *> Calls) {
+  if (Calls.empty())
+    return;
+  MemoryBufferRef Bitcode(
+      {ctxsan_bitcode, static_cast<size_t>(ctxsan_bitcode_end - ctxsan_bitcode)}, "ctxsan");
+  std::unique_ptr<Module> Paths = cantFail(getLazyBitcodeModule(Bitcode, M.getContext()));
+  if (Triple(Paths->getTargetTriple()).getArch() != Triple(M.getTargetTriple()).getArch())
+    return; // They hold the layout of another machine's shadow.
+  cantFail(Paths->materializeMetadata());
+  while (!Paths->named_metadata_empty())
+    Paths->eraseNamedMetadata(&*Paths->named_metadata_begin());
+  Paths->setTargetTriple(M.getTargetTriple());
+  Paths->setDataLayout(M.getDataLayout());
+
+  for (CallInst *Call : Calls)
+    Call->setCalledFunction(M.getOrInsertFunction(fastPathOf(*Call), Call->getFunctionType()));
+  Linker::linkModules(M, std::move(Paths), Linker::LinkOnlyNeeded);
+  for (CallInst *Call : Calls) {
+    InlineFunctionInfo Unused;
+    InlineFunction(*Call, Unused);
+  }
+  for (Function &F : make_early_inc_range(M))
+    if (F.getName().starts_with("__ctxsan_inline_"))
+      F.eraseFromParent();
+    else if (F.getName().starts_with("__ctxsan_"))
+      prepareHook(F);
+}
+
+} // namespace ctxsan

@@ -1,0 +1,43 @@
+#include "core/pieces.h"
+
+/* A bit for each of eight handles that equals this one. */
+CTX_INLINE unsigned equal_to(ctx_words4 low, ctx_words4 high, uint32_t handle) {
+  typedef bool flags __attribute__((ext_vector_type(8)));
+  return __builtin_bit_cast(
+      uint8_t,
+      __builtin_convertvector(
+          __builtin_shufflevector(low == handle, high == handle, 0, 1, 2, 3, 4, 5, 6, 7), flags));
+}
+
+CTX_INLINE unsigned count_bits(unsigned byte) {
+  const uint64_t in_nibble = 0x4332322132212110; /* The baseline processor has no popcount. */
+  return ((in_nibble >> 4 * (byte % 16)) & 7) + ((in_nibble >> 4 * (byte / 16)) & 7);
+}
+
+void ctx_blame_bytes(struct ctx_chunk *chunk, uint64_t offset, uint64_t classes, uint64_t chosen,
+                     enum ctx_side side, uint64_t key) {
+  const uint32_t *handles = ctx_handle_at(chunk, side, ctx_class_of(1), offset);
+  uint32_t gathered[8];
+  ctx_words4 low, high;
+  chosen >>= 7;
+  if ((classes & chosen * 0xFF) == chosen * ctx_class_of(1)) {
+    low = *(const ctx_words4 *)handles;
+    high = *(const ctx_words4 *)(handles + 4);
+  } else {
+#pragma unroll
+    for (unsigned i = 0; i < 8; i++) {
+      unsigned class = (classes >> 8 * i) & CTX_STORE_CLASS;
+      gathered[i] = *ctx_handle_at(chunk, side, class ? class : ctx_class_of(8), offset + i);
+    }
+    low = (ctx_words4){gathered[0], gathered[1], gathered[2], gathered[3]};
+    high = (ctx_words4){gathered[4], gathered[5], gathered[6], gathered[7]};
+  }
+  *(ctx_words4 *)gathered = low;
+  *(ctx_words4 *)(gathered + 4) = high;
+  for (unsigned left = chosen * 0x0102040810204080 >> 56; left;) {
+    uint32_t earlier = gathered[__builtin_ctz(left)];
+    unsigned alike = equal_to(low, high, earlier) & left;
+    ctx_count_by_key(key | ctx_count_key(0, earlier, 0), count_bits(alike));
+    left &= ~alike;
+  }
+}
