@@ -1,6 +1,7 @@
 #include "Runtime.h"
 
 #include "Unit.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
