@@ -98,9 +98,17 @@ uint32_t Unit::place(const DILocation *At) {
   return Known[At] = intern(Place);
 }
 
+// The branch whose arms meet in a block.
+const Instruction *Unit::fork(const BasicBlock &Join) {
+  if (!Dominators)
+    Dominators.emplace(const_cast<Function &>(*Join.getParent()));
+  const DomTreeNode *Node = Dominators->getNode(&Join);
+  return Node && Node->getIDom() ? Node->getIDom()->getBlock()->getTerminator() : nullptr;
+}
+
 // The optimiser leaves merged and moved instructions on line 0, or nowhere. A build with only line
 // tables has no lexical blocks to fall back on, so a neighbour's line serves.
-static const DILocation *locate(const Instruction &I) {
+const DILocation *Unit::locate(const Instruction &I) {
   const DILocation *Own = I.getDebugLoc();
   if (Own && (Own->getLine() || enclosingBlock(Own)))
     return Own;
@@ -111,7 +119,15 @@ static const DILocation *locate(const Instruction &I) {
                      At->getScope()->getSubprogram() == Own->getScope()->getSubprogram()));
   };
   constexpr unsigned Reach = 16;
-  const Instruction *Before = &I, *After = &I;
+  // What was merged from the arms of a branch comes first where they meet, and belongs to it.
+  const Instruction *Before = I.getPrevNode(), *After = &I;
+  for (unsigned Step = 0; Step < Reach && Before && !isa<PHINode>(Before) && !Suits(Before); Step++)
+    Before = Before->getPrevNode();
+  if (Own && (!Before || isa<PHINode>(Before)) && I.getParent()->hasNPredecessorsOrMore(2))
+    if (const Instruction *Branch = fork(*I.getParent()); Suits(Branch))
+      return Branch->getDebugLoc();
+
+  Before = &I;
   for (unsigned Step = 0; Step < Reach; Step++) {
     if (Before && !Before->getPrevNode()) {
       auto From = predecessors(Before->getParent());
@@ -151,12 +167,47 @@ static bool isVectorized(const Loop &L) {
          });
 }
 
+// A location and the calls that it was inlined at, outermost first.
+static SmallVector<const DILocation *> inlinedChain(const DILocation *At) {
+  SmallVector<const DILocation *> Chain;
+  for (; At; At = At->getInlinedAt())
+    Chain.push_back(At);
+  std::reverse(Chain.begin(), Chain.end());
+  return Chain;
+}
+
+// The optimiser often drops the metadata that says where a loop starts. It is then the loop's first
+// line in the innermost function that holds all of it: any one instruction may be a callee's.
+static const DILocation *startOf(const Loop &L) {
+  if (const MDNode *Id = L.getLoopID())
+    for (const MDOperand &Operand : drop_begin(Id->operands()))
+      if (const auto *Start = dyn_cast_or_null<DILocation>(Operand))
+        return Start;
+  auto Order = [](const DILocation *At) { return std::pair(At->getLine() - 1, At->getColumn()); };
+  SmallVector<const DILocation *> First;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block) {
+      if (!I.getDebugLoc() || !I.getDebugLoc().getLine() || isa<PHINode>(I))
+        continue;
+      SmallVector<const DILocation *> Chain = inlinedChain(I.getDebugLoc());
+      if (First.empty())
+        First = Chain;
+      size_t Depth = 0;
+      while (Depth + 1 < std::min(First.size(), Chain.size()) && First[Depth] == Chain[Depth])
+        Depth++;
+      First.truncate(Depth + 1);
+      if (Order(Chain[Depth]) < Order(First.back())) // Line 0 wraps round, and comes last.
+        First.back() = Chain[Depth];
+    }
+  return First.empty() ? nullptr : First.back();
+}
+
 uint32_t Unit::loop(const Loop *L) {
   if (!L)
     return 0;
   if (uint32_t Id = LoopIds.lookup(L))
     return Id;
-  const DILocation *Start = L->getStartLoc();
+  const DILocation *Start = startOf(*L);
   ctxsan_loop Described{Start ? place(Start) : place(*L->getHeader()->getTerminator()),
                         loop(L->getParentLoop()), isVectorized(*L) ? CTXSAN_LOOP_VECTORIZED : 0u,
                         0};
@@ -180,6 +231,7 @@ Constant *Unit::addFunction(const Function &F, ArrayRef<ctxsan_site> FunctionSit
   append_range(Sites, FunctionSites);
   append_range(Work, FunctionWork);
   LoopIds.clear();
+  Dominators.reset();
   IRBuilder<> B(M.getContext());
   return cast<Constant>(B.CreateConstGEP1_64(B.getInt8Ty(), Placeholder, Described.unit_offset));
 }

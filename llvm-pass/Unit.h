@@ -7,8 +7,10 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 
+#include <optional>
 #include <vector>
 
 namespace ctxsan {
@@ -38,6 +40,8 @@ private:
   uint32_t file(const llvm::DIFile *File);
   uint32_t routine(const llvm::DISubprogram *Routine);
   uint32_t place(const llvm::DILocation *At);
+  const llvm::DILocation *locate(const llvm::Instruction &I);
+  const llvm::Instruction *fork(const llvm::BasicBlock &Join);
   uint32_t intern(const ctxsan_place &Place);
 
   llvm::Module &M;
@@ -54,6 +58,7 @@ private:
   llvm::DenseMap<const void *, uint32_t> Known; // By debug node, or by function if it has none.
   llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t, uint32_t>, uint32_t> PlaceIds;
   llvm::DenseMap<const llvm::Loop *, uint32_t> LoopIds; // Of the current function.
+  std::optional<llvm::DominatorTree> Dominators;        // The same, once it is needed.
 };
 
 } // namespace ctxsan

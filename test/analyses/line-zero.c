@@ -1,8 +1,8 @@
 // A store that the optimiser merged from two lines has line 0, and takes its block's line.
 // RUN: %clang -O2 -gline-tables-only -S -emit-llvm %s -o - | grep 'DILocation(line: 0,'
-// RUN: %clang_ctx -O2 -g %s -o %t && %run %t && %expect blocks
-// Line tables alone have no blocks, so the line is that of the nearest instruction.
-// RUN: %clang_ctx -O2 %s -o %t && %run %t && %expect lines
+// RUN: %clang_ctx -O2 -g %s -o %t && %run %t && %expect
+// Line tables alone have no blocks, so the line is that of the branch.
+// RUN: %clang_ctx -O2 %s -o %t && %run %t && %expect
 #include "Inputs/access.h"
 
 int cell;
@@ -17,11 +17,10 @@ NOINLINE void choose(int which) {
     __asm__ volatile("");
     cell = 7;
   }
-} // @end
+}
 
 int main(void) {
   choose(OPAQUE(0)); // @a
   choose(OPAQUE(1)); // @b
-  // dead-store(blocks): wasted=4 choose@if < main@b | choose@if < main@a
-  // dead-store(lines): wasted=4 choose@end < main@b | choose@end < main@a
+  // dead-store: wasted=4 choose@if < main@b | choose@if < main@a
 }
