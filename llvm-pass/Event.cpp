@@ -165,6 +165,9 @@ static void addIntrinsic(IntrinsicInst &Call, Events &Found) {
       addVariable(Call, *Alloca, Found);
     return;
   case Intrinsic::vastart:
+    if (Call.getFunction()->getCallingConv() == CallingConv::Win64) // Its list is one pointer.
+      return Found.push_back(
+          {Event::Variable, &Call, Argument(0), bytes(Call, 1), Argument(0)->getType()});
     return Found.push_back({Event::Variadic, &Call, Argument(0)});
   case Intrinsic::lifetime_end:
   case Intrinsic::vaend:

@@ -134,6 +134,11 @@ private:
     if (Callee && !Callee->isDeclarationForLinker() && !Excluded.instruments(*Callee))
       for (GlobalVariable *Variable : Excluded.globalsReadBy(*Callee))
         Found.push_back({Event::Escape, &Call, Variable});
+    // std::call_once leaves its function in a thread-local variable, for libstdc++ to read.
+    if (Callee && Callee->getName() == "pthread_once")
+      if (GlobalVariable *Variable = F.getParent()->getNamedGlobal("_ZSt11__once_call"))
+        Found.push_back({Event::Escape, &Call, Variable,
+                         ConstantInt::get(Type::getInt64Ty(F.getContext()), sizeof(void *))});
   }
 
   // Excluded code has no findings, but what it reads is still read.
