@@ -40,8 +40,15 @@ static double discount(const struct ctx_evidence *e, struct ctx_access blamed) {
          (e->kind == CTX_WASTE_WEAK ? WEAK_FACTOR : 1) * (deliberate(e) ? DELIBERATE_FACTOR : 1);
 }
 
-static bool supports_advice(const struct ctx_evidence *e) {
-  return e->share >= MOSTLY && !deliberate(e);
+/* Why the usual cures do not apply, or null if they do. */
+static const char *caution(const struct ctx_evidence *e) {
+  if (deliberate(e))
+    return "A volatile or atomic access is never optimised away. If this one need not be, work on "
+           "a plain local copy.";
+  if (e->share < MOSTLY)
+    return "Only some of these accesses are wasted, and testing each rarely pays. Look for a "
+           "caller or a case in which they all are, and skip them there.";
+  return NULL;
 }
 
 static const char store_once[] =
@@ -53,8 +60,8 @@ static double weigh_dead_store(const struct ctx_evidence *e) {
 }
 
 static const char *advise_dead_store(const struct ctx_evidence *e) {
-  if (!supports_advice(e))
-    return NULL;
+  if (caution(e))
+    return caution(e);
   if (e->kind == CTX_WASTE_WEAK)
     return "The block is freed before these bytes are read. Write only the part that is used.";
   if (clears(e->earlier) && clears(e->later))
@@ -65,21 +72,18 @@ static const char *advise_dead_store(const struct ctx_evidence *e) {
   if (copies(e->earlier))
     return "The copy is overwritten unread. Copy only what will be read, or pass a pointer.";
   if (*e->earlier.callee)
-    return NULL;
+    return "What this call writes is overwritten unread. Ask it only for what will be read.";
   if (e->same_site && e->same_loop)
     return "Each value is replaced before it is read. Keep it in a local variable and store the "
            "last one, or compute it only when it is needed.";
   if (e->same_site)
-    return e->in_loop
-               ? "The next call replaces this value unread. Store it only when it will be read."
-               : NULL;
+    return "The next call replaces this value unread. Store it only when it will be read.";
   if (e->same_frame && e->same_loop)
     return store_once;
   if (e->earlier.flags & CTX_CONTEXT_CONSTANT)
     return "This initial value is replaced before it is read. Store it only where it is needed.";
-  return e->in_loop ? "Nothing reads these values. If that holds for every input, drop the store "
-                      "and the work behind it."
-                    : NULL;
+  return "Nothing reads these values. If that holds for every input, drop the store and the work "
+         "behind it.";
 }
 
 static double weigh_silent_store(const struct ctx_evidence *e) {
@@ -87,22 +91,24 @@ static double weigh_silent_store(const struct ctx_evidence *e) {
 }
 
 static const char *advise_silent_store(const struct ctx_evidence *e) {
-  if (!supports_advice(e))
-    return NULL;
+  if (caution(e))
+    return caution(e);
   if (e->kind == CTX_WASTE_WEAK)
-    return e->same_site ? "These values barely change. If that precision is enough, stop iterating "
-                          "sooner, or update only what still moves."
-                        : NULL;
+    return e->same_site
+               ? "These values barely change. If that precision is enough, stop iterating "
+                 "sooner, or update only what still moves."
+               : "This store barely changes the value. If that precision is enough, drop it.";
   if (calls(e->earlier, "calloc"))
     return "calloc has zeroed this memory already. Store only what is not zero, or use malloc.";
   if (clears(e->later))
     return "The memory is clear already. Clear only the part that was used since the last time.";
   if (copies(e->later))
     return "The destination holds these bytes already. Copy once, or only when the source changes.";
-  if (*e->later.callee || !e->in_loop)
-    return NULL;
-  if (!e->same_site)
-    return e->same_frame && e->same_loop ? store_once : NULL;
+  if (!e->same_site && !*e->later.callee && e->same_frame && e->same_loop)
+    return store_once;
+  if (!e->same_site || *e->later.callee || !e->in_loop)
+    return "The memory holds this value already. If that is so for every input, drop the later "
+           "store and the work behind it.";
   if (e->later.flags & CTX_CONTEXT_CONSTANT)
     return "The same constant is stored again and again. Store it once, before the loop.";
   return "The same results are stored again. Compute them once, or when their inputs change.";
@@ -117,18 +123,24 @@ static double weigh_redundant_load(const struct ctx_evidence *e) {
 }
 
 static const char *advise_redundant_load(const struct ctx_evidence *e) {
-  if (!supports_advice(e) || e->kind == CTX_WASTE_WEAK)
-    return NULL;
+  static const char distant[] = "The same data is read again unchanged, which is often harmless. "
+                                "If the same result is computed from it, keep that result.";
+  if (caution(e))
+    return caution(e);
+  if (e->kind == CTX_WASTE_WEAK)
+    return "These values barely change between loads. If that precision is enough, reuse what was "
+           "computed from them.";
   if (e->same_site && scans_string(e->later))
     return "The same string is scanned again. Measure it once and keep its length.";
   if (*e->later.callee || e->later.flags & CTX_CONTEXT_READ_ONLY || !e->same_loop)
-    return NULL;
+    return distant;
   if (e->same_site && e->later.flags & CTX_CONTEXT_INVARIANT)
     return "A store or a call in the loop might change this value, so it is reloaded. Load it into "
            "a local variable first; that pays most if the loop then vectorises.";
   if (!e->same_site && e->same_frame)
-    return "The loop has loaded this value already. Keep it in a local variable.";
-  return NULL;
+    return "The loop has loaded this value already. If it is always from that address, keep it in "
+           "a local variable.";
+  return distant;
 }
 
 static double weigh_plainly(const struct ctx_evidence *e) {

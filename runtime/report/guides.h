@@ -40,7 +40,7 @@ struct ctx_guide {
   struct ctx_waste_words words[CTX_WASTE_KINDS];
   /* How likely a unit of this waste is to be worth fixing. A hot repeated load is 1. */
   double (*weigh)(const struct ctx_evidence *evidence);
-  /* A sentence on the likely fix, or null. */
+  /* A sentence on the likely fix. Null in the plain guide. */
   const char *(*advise)(const struct ctx_evidence *evidence);
 };
 
