@@ -3,6 +3,7 @@
 #include "Event.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -110,6 +111,18 @@ Events entryEvents(Function &F, Instruction &First) {
       if (Alloca->isStaticAlloca() && !hasLifetimeMarker(*Alloca))
         addVariable(First, *Alloca, Found);
   return Found;
+}
+
+void markInlinedVariables(Module &M) {
+  for (Function &F : M) {
+    if (F.isDeclaration() || !F.hasFnAttribute(Attribute::AlwaysInline))
+      continue;
+    BasicBlock &Entry = F.getEntryBlock();
+    IRBuilder<> B(&Entry, Entry.getFirstNonPHIOrDbgOrAlloca());
+    for (Instruction &I : make_range(Entry.begin(), B.GetInsertPoint()))
+      if (auto *Alloca = dyn_cast<AllocaInst>(&I); Alloca && !hasLifetimeMarker(*Alloca))
+        B.CreateLifetimeStart(Alloca);
+  }
 }
 
 static void addAssembly(CallBase &Call, const InlineAsm &Assembly, Events &Found) {

@@ -46,6 +46,8 @@ using Events = llvm::SmallVector<Event, 2>;
 Events eventsOf(llvm::Instruction &I);
 // The variables that begin with the function.
 Events entryEvents(llvm::Function &F, llvm::Instruction &First);
+// At -O0 the inliner does not mark where a callee's variables begin, so this does, before it runs.
+void markInlinedVariables(llvm::Module &M);
 
 // Adds the events of x86's own vector loads and stores. Returns whether this was one.
 bool addTargetEvents(llvm::CallBase &Call, Events &Found);

@@ -113,11 +113,17 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
 };
 
 struct RememberPass : PassInfoMixin<RememberPass> {
+  explicit RememberPass(bool Optimized) : Optimized(Optimized) {}
   static bool isRequired() { return true; }
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Manager*/) {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Manager*/) const {
     Exclusions::remember(M);
-    return PreservedAnalyses::all();
+    if (Optimized)
+      return PreservedAnalyses::all();
+    markInlinedVariables(M);
+    return PreservedAnalyses::none();
   }
+
+  bool Optimized;
 };
 
 // ThinLTO would split coroutines only at link time, when their hooks could not follow.
@@ -129,8 +135,9 @@ CoroConditionalWrapper splitCoroutines() {
 }
 
 void registerPasses(PassBuilder &Pipeline) {
-  Pipeline.registerPipelineStartEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(RememberPass()); });
+  Pipeline.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel Level) {
+    Passes.addPass(RememberPass(Level != OptimizationLevel::O0));
+  });
   Pipeline.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level, auto... /*Phase*/) {
         if (ForLto)
