@@ -12,6 +12,8 @@ _Thread_local struct ctxsan_tls __ctxsan_tls = {.pairs = &no_counts};
 
 CTX_NOINLINE static void count_new(uint64_t key, uint64_t amount) {
   struct ctx_thread *thread = ctx_thread();
+  if (ctx_table_is_full(&thread->counts))
+    ctx_thread_pin_counts(thread);
   struct ctx_entry *entry = ctx_table_at(&thread->counts, key);
   if (!entry) {
     thread->unplaced[ctx_key_outcome(key)] += amount;

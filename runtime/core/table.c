@@ -9,7 +9,7 @@ enum { FIRST_CAPACITY = 256, SPARSE_CAPACITY = 1 << 16 };
 static const uint64_t most_bytes = UINT64_C(1) << 32;
 
 /* The hooks look at a key's home alone, so a table is kept sparse while that costs little. */
-static bool is_full(const struct ctx_table *table) {
+bool ctx_table_is_full(const struct ctx_table *table) {
   uint64_t capacity = ctx_table_capacity(table);
   return table->used >= capacity / (capacity < SPARSE_CAPACITY ? 8 : 2);
 }
@@ -23,14 +23,19 @@ static void move_entries(struct ctx_table *to, const struct ctx_table *from, uin
   }
 }
 
+struct ctx_table ctx_table_larger(const struct ctx_table *table) {
+  uint64_t bytes =
+      ctx_max(2 * ctx_table_capacity(table), FIRST_CAPACITY) * sizeof(struct ctx_entry);
+  return (struct ctx_table){bytes > most_bytes ? NULL : ctx_pages_map(bytes),
+                            bytes - sizeof(struct ctx_entry), 0};
+}
+
 static void grow(struct ctx_table *table) {
   uint64_t capacity = ctx_table_capacity(table);
-  uint64_t bytes = ctx_max(2 * capacity, FIRST_CAPACITY) * sizeof(struct ctx_entry);
-  if (bytes > most_bytes)
-    return;
-  struct ctx_table larger = {ctx_pages_map(bytes), bytes - sizeof(struct ctx_entry), table->used};
+  struct ctx_table larger = ctx_table_larger(table);
   if (!larger.entries)
     return;
+  larger.used = table->used;
   enum { HOT = 1024 }; /* Large counts go first, and so get their homes. */
   move_entries(&larger, table, HOT, UINT64_MAX);
   move_entries(&larger, table, 0, HOT - 1);
@@ -44,12 +49,12 @@ struct ctx_entry *ctx_table_at(struct ctx_table *table, uint64_t key) {
     struct ctx_entry *entry = ctx_table_probe(table, key);
     if (entry && entry->key == key)
       return entry;
-    if (is_full(table)) {
+    if (ctx_table_is_full(table)) {
       ctx_lock();
-      if (is_full(table))
+      if (ctx_table_is_full(table))
         grow(table);
       ctx_unlock();
-      if (is_full(table))
+      if (ctx_table_is_full(table))
         return NULL;
       continue;
     }

@@ -53,4 +53,8 @@ struct ctx_entry *ctx_table_at(struct ctx_table *table, uint64_t key);
 void ctx_table_set(struct ctx_table *table, uint64_t key, uint64_t value);
 void ctx_table_clear(struct ctx_table *table);
 
+bool ctx_table_is_full(const struct ctx_table *table);
+/* An empty table of the next size. It has no entries if there is no memory. */
+struct ctx_table ctx_table_larger(const struct ctx_table *table);
+
 #endif

@@ -7,6 +7,7 @@
 #include "core/options.h"
 #include "core/tree.h"
 #include "core/watch.h"
+#include "platform/unwind.h"
 #include "profile/profile.h"
 #include "support/syscall.h"
 
@@ -30,7 +31,8 @@ static struct ctx_retired *set_aside(const struct ctx_thread *thread, struct ctx
   size_t size = sizeof(struct ctx_retired) + word_count * sizeof(uint64_t);
   struct ctx_retired *retired = ctx_pool_take(&pool, size);
   if (retired) {
-    *retired = (struct ctx_retired){ctx_retired, frame, thread->number, word_count};
+    *retired = (struct ctx_retired){ctx_retired, frame, thread->number, word_count,
+                                    (uint64_t *)(retired + 1)};
     ctx_retired = retired;
     retired_bytes += size;
   }
@@ -63,6 +65,20 @@ static bool retire(struct ctx_thread *thread) {
       entries[n++] = thread->counts.entries[i];
   ctx_table_clear(&thread->counts);
   return true;
+}
+
+void ctx_thread_pin_counts(struct ctx_thread *thread) {
+  if (!thread->counts.entries || !ctx_is_in_signal_handler())
+    return;
+  ctx_lock();
+  struct ctx_retired *retired = set_aside(thread, NULL, 0);
+  struct ctx_table larger = retired ? ctx_table_larger(&thread->counts) : (struct ctx_table){0};
+  if (larger.entries) {
+    retired->words = (uint64_t *)thread->counts.entries;
+    retired->word_count = 2 * ctx_table_capacity(&thread->counts);
+    thread->counts = larger;
+  }
+  ctx_unlock();
 }
 
 /* Asking the kernel is surer than a destructor, after which a thread may still run code. */

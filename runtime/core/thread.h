@@ -36,7 +36,7 @@ struct ctx_retired {
   struct ctx_retired *next;
   struct ctx_frame *frame;
   uint32_t number, word_count;
-  uint64_t words[];
+  uint64_t *words;
 };
 
 /* Read these with the lock held. */
@@ -50,6 +50,10 @@ struct ctx_thread *ctx_thread_attach(void);
 CTX_INLINE struct ctx_thread *ctx_thread(void) {
   return CTX_LIKELY(ctx_own_thread) ? ctx_own_thread : ctx_thread_attach();
 }
+
+/* Call before the counts would grow. In a signal handler they must not move, since the interrupted
+ * code may be about to add to one; so they are set aside where they lie, and a new table begins. */
+void ctx_thread_pin_counts(struct ctx_thread *thread);
 
 CTX_INLINE bool ctx_is_only_thread(void) { return __libc_single_threaded; }
 

@@ -87,6 +87,15 @@ bool ctx_is_signal_return(uintptr_t return_address) {
   return step_at(return_address - 1).kind == CTX_STEP_SIGNAL;
 }
 
+bool ctx_is_in_signal_handler(void) {
+  enum { NEAREST = 64 };
+  uintptr_t returns[NEAREST], reached;
+  for (size_t count = ctx_unwind(returns, NEAREST, &reached); count-- > 0;)
+    if (ctx_is_signal_return(returns[count]))
+      return true;
+  return false;
+}
+
 void ctx_unwind_flush(void) {
   for (size_t i = 0; i < CACHE_SIZE; i++)
     if (atomic_load_explicit(&cache[i], memory_order_relaxed)) /* Leaves unused pages untouched. */

@@ -22,6 +22,9 @@ uintptr_t ctx_function_start(uintptr_t return_address);
 /* Whether a signal handler returns here. */
 bool ctx_is_signal_return(uintptr_t return_address);
 
+/* Whether one of the nearest callers is a signal handler. */
+bool ctx_is_in_signal_handler(void);
+
 /* Forgets all frames, since other code may come to lie at their addresses. */
 void ctx_unwind_flush(void);
 
