@@ -1,0 +1,68 @@
+"""The ways in which a program is built and run."""
+
+from dataclasses import dataclass
+
+# Callgrind cannot read DWARF 5, and TSan does not intercept _longjmp. Every build gets both flags,
+# so that builds differ only by their sanitizer.
+COMMON_FLAGS = ("-O2", "-g", "-gdwarf-4", "-D_longjmp=longjmp")
+
+
+@dataclass(frozen=True)
+class Build:
+    name: str
+    flags: tuple[str, ...] = ()
+
+    @property
+    def uses_ctxsan(self) -> bool:
+        return "-fsanitize=ctx" in self.flags
+
+
+@dataclass(frozen=True)
+class Setup:
+    name: str
+    title: str
+    build: Build
+    options: str = ""
+    scale: int = 1
+    launcher: tuple[str, ...] = ()
+    once: bool = False  # Too slow to repeat.
+    timed: bool = True
+
+    @property
+    def native(self) -> "Setup":
+        """The run whose output and cost this one's are compared with."""
+        return NATIVE if self.scale == 1 else LONG_NATIVE
+
+
+def _only(analysis: str) -> Build:
+    return Build(analysis, ("-fsanitize=ctx", f"-fsanitize-ctx-analyses={analysis}"))
+
+
+PLAIN = Build("native")
+DEFAULT = Build("default", ("-fsanitize=ctx",))
+
+NATIVE = Setup("native", "Native", PLAIN)
+ASAN = Setup("asan", "ASan", Build("asan", ("-fsanitize=address",)))
+TSAN = Setup("tsan", "TSan", Build("tsan", ("-fsanitize=thread",)))
+EXACT = Setup("exact", "CtxSan", DEFAULT)
+DEAD_STORE = Setup("dead-store", "dead-store", _only("dead-store"))
+CALLS = Setup("calls", "calls", _only("calls"))
+SAMPLED = Setup("sampled", "sample=100", DEFAULT, "sample=100")
+STOPPED = Setup("stopped", "start=0", DEFAULT, "start=0")
+CALLGRIND = Setup(
+    "callgrind",
+    "Callgrind",
+    PLAIN,
+    launcher=("valgrind", "--tool=callgrind", "--callgrind-out-file=callgrind.out"),
+    once=True,
+)
+LONG_NATIVE = Setup("long-native", "Native at scale 10", PLAIN, scale=10, once=True)
+LONG_EXACT = Setup("long-exact", "CtxSan at scale 10", DEFAULT, scale=10, once=True)
+LONG_SAMPLED = Setup(
+    "long-sampled", "sample=100 at scale 10", DEFAULT, "sample=100", 10, once=True, timed=False
+)
+
+BASELINES = (NATIVE, ASAN, TSAN)
+COLUMNS = (*BASELINES, EXACT, DEAD_STORE, CALLS, SAMPLED, STOPPED, CALLGRIND)
+# In the order of running: a native run comes before those that are compared with it.
+SETUPS = (*COLUMNS, LONG_NATIVE, LONG_EXACT, LONG_SAMPLED)

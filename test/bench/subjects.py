@@ -1,0 +1,72 @@
+"""What is measured: the programs of a workloads script, and the small ones in programs/."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from commands import Error, output_of
+from toolchain import digest
+
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    script: Path
+
+    def prepare(self) -> None:
+        """Fetches the source, so that the first build's time does not include it."""
+        output_of(self.script, "source", self.name)
+
+    def version(self) -> str:
+        return digest(self.script)
+
+    def build_command(self, folder: Path, compiler: list[str]) -> list[str]:
+        return [str(self.script), "build", self.name, str(folder)]
+
+    def run_command(self, folder: Path, launcher: list[str]) -> list[str]:
+        return [str(self.script), "run", self.name, str(folder), *launcher]
+
+    def runs(self, repeat: int) -> int:
+        return repeat
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A program that shows one cost. Its name cannot be a workload's."""
+
+    name: str
+    source: str
+    arguments: tuple[str, ...] = ()
+    runs_per_repeat: int = 1  # 0 is a single run.
+
+    def prepare(self) -> None:
+        pass
+
+    def version(self) -> str:
+        return digest(PROGRAMS / self.source)
+
+    def build_command(self, folder: Path, compiler: list[str]) -> list[str]:
+        return [*compiler, "-pthread", str(PROGRAMS / self.source), "-o", str(folder / "program")]
+
+    def run_command(self, folder: Path, launcher: list[str]) -> list[str]:
+        return [*launcher, str(folder / "program"), *self.arguments]
+
+    def runs(self, repeat: int) -> int:
+        return max(repeat * self.runs_per_repeat, 1)
+
+
+Subject = Workload | Probe
+
+WORKING_SET = Probe("@working-set", "working-set.c", runs_per_repeat=0)
+ONE_THREAD = Probe("@one-thread", "threads.c", ("1",))
+TWO_THREADS = Probe("@two-threads", "threads.c", ("2",))
+EMPTY = Probe("@empty", "empty.c", runs_per_repeat=10)
+
+
+def workloads(script: Path) -> list[Workload]:
+    names = output_of(script, "list").split()
+    if not names or not all(re.fullmatch(r"\w[\w.+-]*", name) for name in names):
+        raise Error(f"'{script} list' must print the names of programs, one a line")
+    return [Workload(name, script) for name in names]

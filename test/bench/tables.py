@@ -1,0 +1,135 @@
+"""The results as tables, for a terminal or in Markdown."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from statistics import geometric_mean
+from typing import NamedTuple
+
+import fidelity
+import targets
+from results import Failed, Missing, Results
+from setups import COLUMNS, NATIVE, PLAIN, Setup
+
+Cell = Callable[[str], str]
+ABSENT = "-"
+
+
+class Table(NamedTuple):
+    title: str
+    lines: list[list[str]]  # The first is the heading.
+    numeric: bool = True
+
+
+def _or_absent(cell: Callable[[], str]) -> str:
+    try:
+        return cell()
+    except Failed:
+        return "failed"
+    except Missing:
+        return ABSENT
+
+
+def _by_program(
+    results: Results, title: str, figures: dict[str, Cell], ratios: dict[str, targets.Ratio]
+) -> Table:
+    """A line for each program with its figures and then its ratios, and the ratios' means."""
+
+    def show(ratio: targets.Ratio, program: str) -> str:
+        return targets.times(ratio(results, program)).text
+
+    def mean(ratio: targets.Ratio) -> str:
+        return targets.times(geometric_mean(targets.each_program(results, ratio).values())).text
+
+    columns: list[Cell] = [*figures.values(), *(partial(show, ratio) for ratio in ratios.values())]
+    lines = [["Program", *figures, *ratios]]
+    for program in results.programs:
+        cells = [_or_absent(partial(column, program)) for column in columns]
+        if set(cells) != {ABSENT}:
+            lines.append([program, *cells])
+    if ratios and len(lines) > 1:
+        means = [_or_absent(partial(mean, ratio)) for ratio in ratios.values()]
+        lines.append(["Geometric mean", *[""] * len(figures), *means])
+    return Table(title, lines)
+
+
+def _verdict(results: Results, target: targets.Target) -> list[str]:
+    try:
+        figure = target.measure(results)
+    except Failed:
+        return [ABSENT, "failed"]
+    except Missing:
+        return [ABSENT, "not run"]
+    if target.limit is None:
+        return [figure.text, ABSENT]
+    return [figure.text, "met" if target.is_met(figure) else "missed"]
+
+
+def _tables(results: Results) -> Iterator[Table]:
+    def over_native(ratio: Callable[[Setup], targets.Ratio]) -> dict[str, targets.Ratio]:
+        return {setup.title: ratio(setup) for setup in COLUMNS if setup != NATIVE}
+
+    def recall(grouping: str, kind: str, program: str) -> str:
+        return str(fidelity.recall(results, program, grouping, kind))
+
+    yield _by_program(
+        results,
+        "CPU time over native",
+        {"Native": lambda program: f"{results.run(program, NATIVE).cpu:.2f} s"},
+        over_native(targets.slowdown),
+    )
+    yield _by_program(
+        results,
+        "Peak memory over native",
+        {"Native": lambda program: f"{results.run(program, NATIVE).peak / 2**20:.1f} MB"},
+        over_native(targets.growth),
+    )
+    yield _by_program(
+        results,
+        "Build time, and scale 10 over scale 1",
+        {"Plain build": lambda program: f"{results.built(program, PLAIN).cpu:.1f} s"},
+        {
+            "CtxSan build": targets.build_time,
+            "Overhead": targets.long_overhead,
+            "Profile size": targets.long_profile,
+        },
+    )
+    for grouping, words in ("paths", "both paths"), ("line", "line"):
+        yield _by_program(
+            results,
+            f"Exact top five findings in the sampled top ten, by {words}",
+            {kind: partial(recall, grouping, kind) for kind in fidelity.KINDS},
+            {},
+        )
+    lines = [
+        [target.title, target.wording.format(target.limit), *_verdict(results, target)]
+        for row in targets.ROWS.values()
+        for target in row.targets
+    ]
+    yield Table("Targets", [["Build and options", "Target", "Measured", "Result"], *lines], False)
+
+
+def _plain(table: Table) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*table.lines)]
+    align = str.rjust if table.numeric else str.ljust
+    return [table.title] + [
+        "  ".join(["", first.ljust(widths[0]), *map(align, rest, widths[1:])]).rstrip()
+        for first, *rest in table.lines
+    ]
+
+
+def _markdown(table: Table) -> list[str]:
+    heading, *body = table.lines
+    rule = ["---"] + ["---:" if table.numeric else "---"] * (len(heading) - 1)
+    lines = [f"| {' | '.join(line)} |" for line in (heading, rule, *body)]
+    return [f"### {table.title}", "", *lines]
+
+
+def render(results: Results, markdown: bool) -> str:
+    facts = [f"{name}: {value}" for name, value in results.about.items()]
+    facts += [f"Failed: {failure}" for failure in results.failures()]
+    if len({run.ctxsan for run in results.runs.values() if run.ctxsan}) > 1:
+        facts.append("Warning: these figures come from more than one build of CtxSan")
+    blocks = [[f"- {fact}" if markdown else fact for fact in facts]]
+    style = _markdown if markdown else _plain
+    blocks += [style(table) for table in _tables(results) if len(table.lines) > 1]
+    return "\n\n".join("\n".join(block) for block in blocks)

@@ -1,0 +1,195 @@
+"""The rows of the table: what each needs measured, and its targets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import geometric_mean
+from typing import NamedTuple
+
+import fidelity
+import setups as s
+from results import Failed, Missing, Results
+from subjects import EMPTY, ONE_THREAD, TWO_THREADS, WORKING_SET, Probe
+
+Ratio = Callable[[Results, str], float]
+
+
+class Figure(NamedTuple):
+    value: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Target:
+    title: str
+    wording: str  # With {} for the limit.
+    limit: float | None  # None for a figure that is only shown.
+    measure: Callable[[Results], Figure]
+    at_least: bool = False
+
+    def is_met(self, figure: Figure) -> bool:
+        assert self.limit is not None
+        value = round(figure.value, 9)  # A mean that equals the limit may be off in its last bit.
+        return value >= self.limit if self.at_least else value <= self.limit
+
+
+@dataclass(frozen=True)
+class Row:
+    targets: tuple[Target, ...] = ()
+    setups: tuple[s.Setup, ...] = ()  # Run on every workload, each beside its native run.
+    probes: tuple[Probe, ...] = ()  # Run natively and with the default analyses.
+    builds: tuple[s.Build, ...] = ()  # Timed on every workload.
+
+
+def each_program(results: Results, ratio: Ratio) -> dict[str, float]:
+    """Skips programs that have not been measured. A failed one spoils the figure."""
+    values = {}
+    for program in results.programs:
+        try:
+            values[program] = ratio(results, program)
+        except Failed:
+            raise
+        except Missing:
+            continue
+    if not values:
+        raise Missing
+    return values
+
+
+def _coverage(results: Results, values: dict[str, float]) -> str:
+    total = len(results.programs)
+    return f" [{len(values)} of {total} programs]" if len(values) < total else ""
+
+
+def times(value: float) -> Figure:
+    return Figure(value, f"{value:.2f}x")
+
+
+def mean(ratio: Ratio) -> Callable[[Results], Figure]:
+    def measure(results: Results) -> Figure:
+        values = each_program(results, ratio)
+        value = geometric_mean(values.values())
+        return Figure(value, times(value).text + _coverage(results, values))
+
+    return measure
+
+
+def worst(ratio: Ratio) -> Callable[[Results], Figure]:
+    def measure(results: Results) -> Figure:
+        values = each_program(results, ratio)
+        program, value = max(values.items(), key=lambda item: item[1])
+        return Figure(value, f"{times(value).text} ({program}){_coverage(results, values)}")
+
+    return measure
+
+
+def slowdown(setup: s.Setup, base: s.Setup | None = None) -> Ratio:
+    return lambda results, program: results.slowdown(program, setup, base)
+
+
+def growth(setup: s.Setup, base: s.Setup | None = None) -> Ratio:
+    return lambda results, program: results.growth(program, setup, base)
+
+
+def build_time(results: Results, program: str) -> float:
+    plain, ours = results.built(program, s.PLAIN), results.built(program, s.DEFAULT)
+    if plain.jobs != ours.jobs:
+        raise Missing
+    return ours.cpu / plain.cpu
+
+
+def long_overhead(results: Results, program: str) -> float:
+    return results.slowdown(program, s.LONG_EXACT) / results.slowdown(program, s.EXACT)
+
+
+def long_profile(results: Results, program: str) -> float:
+    long, short = results.run(program, s.LONG_EXACT), results.run(program, s.EXACT)
+    return long.profile_size / short.profile_size
+
+
+def _working_set(results: Results) -> Figure:
+    return times(results.growth(WORKING_SET.name, s.EXACT))
+
+
+def _threads(results: Results) -> Figure:
+    one, two = (results.slowdown(probe.name, s.EXACT) for probe in (ONE_THREAD, TWO_THREADS))
+    return times(two / one)
+
+
+def _empty(results: Results) -> Figure:
+    ours, native = (results.run(EMPTY.name, setup).elapsed for setup in (s.EXACT, s.NATIVE))
+    extra = 1000 * (ours - native)
+    return Figure(extra, f"{extra:.1f} ms")
+
+
+def _fidelity(grouping: str) -> Callable[[Results], Figure]:
+    def recalls(results: Results, program: str) -> list[fidelity.Recall]:
+        return [fidelity.recall(results, program, grouping, kind) for kind in fidelity.KINDS]
+
+    def measure(results: Results) -> Figure:
+        lowest = each_program(results, lambda *of: min(each.share for each in recalls(*of)))
+        every = [each for program in lowest for each in recalls(results, program)]
+        least = min(every, key=lambda each: (each.share, -each.wanted))
+        total = fidelity.Recall(sum(each.found for each in every), sum(e.wanted for e in every))
+        text = f"{least} at worst, {total} in all{_coverage(results, lowest)}"
+        return Figure(least.share * fidelity.EXACT_TOP, text)
+
+    return measure
+
+
+def _time_row(title: str, limit: float, setup: s.Setup, base: s.Setup = s.NATIVE) -> Row:
+    wording = "at most {}x " + ("native" if base == s.NATIVE else f"{base.title}'s time")
+    return Row((Target(title, wording, limit, mean(slowdown(setup, base))),), (setup, base))
+
+
+_TIME, _MEMORY = slowdown(s.EXACT, s.TSAN), growth(s.EXACT, s.TSAN)
+_BUILD = "at most {}x the plain build"
+_TOP = "at least {} of the top 5 in the top 10"
+
+ROWS = {
+    "default": Row(
+        (
+            Target("Default: three analyses, exact", "at most {}x TSan's time", 1, mean(_TIME)),
+            Target("Default, worst program", "at most {}x TSan's time", 1.5, worst(_TIME)),
+            Target("Default, peak memory", "at most {}x TSan's", 1.5, mean(_MEMORY)),
+        ),
+        (s.ASAN, s.TSAN, s.EXACT),
+    ),
+    "working-set": Row(
+        (Target("Peak memory, 1 GB of doubles", "at most {}x native", 5, _working_set),),
+        probes=(WORKING_SET,),
+    ),
+    "dead-store": _time_row("dead-store build", 0.5, s.DEAD_STORE, s.TSAN),
+    "calls": _time_row("calls build", 1.5, s.CALLS),
+    "sample": _time_row("Default build, sample=100", 2, s.SAMPLED),
+    "start": _time_row("Default build, start=0", 1.7, s.STOPPED),
+    "build-time": Row(
+        (
+            Target("Build time", _BUILD, 3, mean(build_time)),
+            Target("Build time, worst program", _BUILD, 3, worst(build_time)),
+        ),
+        builds=(s.PLAIN, s.DEFAULT),
+    ),
+    "threads": Row(
+        (Target("Two threads on private data", "at most {}x one's overhead", 1.1, _threads),),
+        probes=(ONE_THREAD, TWO_THREADS),
+    ),
+    "empty": Row(
+        (Target("Empty program, start to exit", "at most {} ms more than native", 5, _empty),),
+        probes=(EMPTY,),
+    ),
+    "scale": Row(
+        (
+            Target("Scale 10, overhead", "at most {}x scale 1's", 1.2, mean(long_overhead)),
+            Target("Scale 10, profile size", "at most {}x scale 1's", 1.2, mean(long_profile)),
+        ),
+        (s.EXACT, s.LONG_EXACT),
+    ),
+    "fidelity": Row(
+        (
+            Target("Sampled findings, by both paths", _TOP, 4, _fidelity("paths"), at_least=True),
+            Target("Sampled findings, by line", "none", None, _fidelity("line")),
+        ),
+        (s.LONG_EXACT, s.LONG_SAMPLED),
+    ),
+    "callgrind": Row(setups=(s.CALLGRIND,)),
+}

@@ -1,0 +1,37 @@
+"""Replaces the measurements in a results.json with figures whose means are known."""
+
+import json
+import sys
+
+# For the programs `first` and `second`.
+CPU = {
+    "native": (1, 2), "asan": (2, 16), "tsan": (4, 32), "exact": (8, 4), "dead-store": (1, 32),
+    "calls": (1, 8), "sampled": (1, 4.5), "stopped": (3, 6),
+    "long-native": (10, 20), "long-exact": (80, 160),
+}
+MEGABYTES = {"native": (1, 2), "tsan": (2, 16), "exact": (8, 16)}
+PROFILE_SIZE = {"exact": (100, 100), "long-exact": (100, 121)}
+BUILD_CPU = {"native": (1, 2), "default": (1, 8)}
+# One letter is a row. Sixth place in the exact list and eleventh in the sampled one do not count.
+TOP_ROWS = {"long-exact": ("abcdef", "abcde"), "long-sampled": ("edcba", "uvwxyzabcde")}
+
+with open(sys.argv[1], encoding="utf-8") as file:
+    results = json.load(file)
+runs = results["runs"]
+for i, program in enumerate(("first", "second")):
+    for key, table, unit in ("cpu", CPU, 1), ("peak", MEGABYTES, 2**20):
+        for setup, values in table.items():
+            runs[f"{program}/{setup}"][key] = values[i] * unit
+    for setup, values in PROFILE_SIZE.items():
+        runs[f"{program}/{setup}"]["profile_size"] = values[i]
+    for build, values in BUILD_CPU.items():
+        results["builds"][f"{program}/{build}"]["cpu"] = values[i]
+    for setup, values in TOP_ROWS.items():
+        for kinds in runs[f"{program}/{setup}"]["top_rows"].values():
+            kinds.update(dict.fromkeys(kinds, list(values[i])))
+runs["@empty/native"]["elapsed"], runs["@empty/exact"]["elapsed"] = 0.001, 0.007
+for probe, native, exact in ("@one-thread", 1, 10), ("@two-threads", 2, 21):
+    runs[f"{probe}/native"], runs[f"{probe}/exact"] = {"cpu": native}, {"cpu": exact}
+runs["@working-set/native"], runs["@working-set/exact"] = {"peak": 2}, {"peak": 9}
+with open(sys.argv[1], "w", encoding="utf-8") as file:
+    json.dump(results, file)
