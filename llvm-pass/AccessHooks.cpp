@@ -2,7 +2,6 @@
 
 #include "Options.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 
@@ -87,7 +86,7 @@ private:
   // The bits of a value, as the type that its hook takes.
   Value *bits(Value *V, Type *As) {
     if (!hasHooks(CTXSAN_HOOKS_VALUES))
-      return PoisonValue::get(As);
+      return UndefValue::get(As);
     if (V->getType()->isPtrOrPtrVectorTy())
       V = B.CreatePtrToInt(V, Layout.getIntPtrType(V->getType()));
     if (As->isVectorTy())
@@ -109,8 +108,10 @@ private:
                        : IsLoad                      ? "read_"
                                                      : "write_";
       Type *Word = B.getInt64Ty(), *Bits = Hook.IsVector ? FixedVectorType::get(Word, 2) : Word;
+      bool NeedsHandle = !IsLoad || hasHooks(CTXSAN_HOOKS_VALUES);
+      Value *Handle = NeedsHandle ? handle(E) : UndefValue::get(B.getInt32Ty());
       CallInst *Call =
-          RT.callHook(B, Name + Hook.Kind, {word(E.Address), bits(E.Data, Bits), handle(E)});
+          RT.callHook(B, Name + Hook.Kind, {word(E.Address), bits(E.Data, Bits), Handle});
       if (!Hook.IsVector)
         Inlinable.push_back(Call);
     } else if (IsLoad)
@@ -168,13 +169,6 @@ private:
   Value *Base = nullptr;
 };
 
-cl::opt<unsigned> GuardWeight("ctxsan-guard-weight", cl::init(15), cl::Hidden);
-
-Instruction *insertIfWatching(Value *Watching, Instruction *Before) {
-  return insertIf(Watching, Before,
-                  MDBuilder(Before->getContext()).createBranchWeights(4, 4 * GuardWeight + 1));
-}
-
 } // namespace
 
 SmallVector<CallInst *> hookGroup(Frame &Own, const Group &G, bool Watched) {
@@ -187,13 +181,15 @@ SmallVector<CallInst *> hookGroup(Frame &Own, const Group &G, bool Watched) {
     BuilderAt B(G.Before);
     Watching = Own.runtime().isWatching(B);
   }
-  Emitter Hooks(Own, Watched ? G.Before : insertIfWatching(Watching, G.Before));
+  Emitter Hooks(Own, Watched ? G.Before
+                             : insertIf(Watching, G.Before, outOfLine(G.Before->getContext())));
   if (G.Counter)
     Hooks.count(*G.Counter);
   for (const Event &E : G.Members) {
     Hooks.emit(E);
     if (E.Kind == Event::Atomic)
-      Emitter(Own, insertIfWatching(Watching, E.I->getNextNode())).finishAtomic(E);
+      Emitter(Own, insertIf(Watching, E.I->getNextNode(), outOfLine(G.Before->getContext())))
+          .finishAtomic(E);
   }
   return Hooks.Inlinable;
 }

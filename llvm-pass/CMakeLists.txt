@@ -1,11 +1,12 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 
 # The fast paths that the pass inlines. Type-based aliasing is off because they join code that has
-# its own ideas of type.
+# its own ideas of type, and an argument that they do not use may be undefined.
 set(bitcode "${CMAKE_CURRENT_BINARY_DIR}/inlined.bc")
 add_custom_command(
   OUTPUT "${bitcode}" DEPFILE "${bitcode}.d" DEPENDS "${PROJECT_SOURCE_DIR}/runtime/inlined/hooks.c"
   COMMAND "${CMAKE_C_COMPILER}" -std=gnu11 -O2 -fPIC -ftls-model=initial-exec -fno-strict-aliasing
+          -Xclang -no-enable-noundef-analysis
           -Wall -Wextra -I "${PROJECT_SOURCE_DIR}/runtime" -I "${PROJECT_SOURCE_DIR}/include"
           -MD -MF "${bitcode}.d" -emit-llvm -c "${PROJECT_SOURCE_DIR}/runtime/inlined/hooks.c"
           -o "${bitcode}"

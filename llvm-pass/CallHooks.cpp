@@ -1,6 +1,5 @@
 #include "CallHooks.h"
 
-#include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -29,11 +28,6 @@ static Value *shapeOf(Builder &B, const CallBase &Call) {
 
 static Value *recordOf(Frame &Own, const CallBase &Call) {
   return Own.scratch(sizeof(ctxsan_call) + passedArguments(Call) * sizeof(uint64_t));
-}
-
-// Neither side is rare: one is taken while watching and the other in between.
-static MDNode *outOfLine(LLVMContext &Context) {
-  return MDBuilder(Context).createBranchWeights(1, 15);
 }
 
 // Returns whether the runtime wants the hook after the call.

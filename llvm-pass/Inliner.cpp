@@ -1,6 +1,8 @@
 #include "Inliner.h"
 
+#include "Options.h"
 #include "Runtime.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -15,6 +17,31 @@ __asm__(".pushsection .rodata\n.balign 16\nctxsan_bitcode:\n.incbin \"" CTXSAN_B
 extern "C" __attribute__((visibility("hidden"))) const char ctxsan_bitcode[], ctxsan_bitcode_end[];
 
 namespace ctxsan {
+
+// Inlining saves a little run time for much build time. So a function spends its budget on whole
+// inner loops, the deepest first. A `read` is shorter than a call to it, and is always inlined.
+SmallVector<CallInst *> worthInlining(const Function &F, ArrayRef<HookCall> Calls) {
+  SmallVector<CallInst *> Chosen;
+  if (!Optimize || F.hasOptNone() || F.hasOptSize() || F.hasFnAttribute(Attribute::Cold))
+    return Chosen;
+  MapVector<const Loop *, SmallVector<CallInst *>> InLoops;
+  for (auto [Call, L] : Calls)
+    if (Call->getCalledFunction()->getName().starts_with("__ctxsan_read_"))
+      Chosen.push_back(Call);
+    else if (L)
+      InLoops[L].push_back(Call);
+  unsigned Deepest = 0;
+  for (auto &[L, InLoop] : InLoops)
+    Deepest = std::max(Deepest, L->getLoopDepth());
+  size_t Budget = InlineLimit;
+  for (unsigned Depth = Deepest; Depth; Depth--)
+    for (auto &[L, InLoop] : reverse(InLoops)) // A main loop comes before its remainder.
+      if (L->getLoopDepth() == Depth && InLoop.size() <= Budget) {
+        Budget -= InLoop.size();
+        append_range(Chosen, InLoop);
+      }
+  return Chosen;
+}
 
 static std::string fastPathOf(const CallInst &Call) {
   StringRef Hook = Call.getCalledFunction()->getName();

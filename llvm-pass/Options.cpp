@@ -11,7 +11,8 @@ cl::list<std::string> IgnoreLists("ctxsan-ignorelist", cl::desc("A list of code 
 cl::opt<bool> ForLto("ctxsan-lto", cl::desc("Link-time optimisation will follow"));
 cl::opt<bool> Optimize("ctxsan-optimize", cl::init(true),
                        cl::desc("Make the hooks cheap; every count is the same without this"));
-cl::opt<unsigned> InlineLimit("ctxsan-inline-limit", cl::init(48),
-                              cl::desc("Inline the hooks of inner loops with at most this many"));
+cl::opt<unsigned>
+    InlineLimit("ctxsan-inline-limit", cl::init(64),
+                cl::desc("The most hooks that a function inlines in its inner loops"));
 
 } // namespace ctxsan

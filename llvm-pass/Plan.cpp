@@ -156,7 +156,10 @@ private:
       E.Site = Result.Sites.size();
       Result.Sites.push_back(describe(E));
     }
-    if (!hasHooks(CTXSAN_HOOKS_ACCESSES))
+    // Without values, a load matters only if it may read a store.
+    bool ReadsConstant =
+        E.Kind == Event::Load && Result.Sites[E.Site].flags & CTXSAN_SITE_READ_ONLY;
+    if (!hasHooks(Optimize && ReadsConstant ? CTXSAN_HOOKS_VALUES : CTXSAN_HOOKS_ACCESSES))
       return;
     if (E.Kind == Event::Atomic) {
       flush();

@@ -62,25 +62,19 @@ SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library
   for (const Tick &T : Ticks)
     insertTick(RT, T);
   // Backwards, so that each split of a block moves only a few instructions.
-  SmallMapVector<const Loop *, SmallVector<CallInst *>, 8> InLoops;
-  for (const Loop *L : Split)
-    InLoops[L] = {};
+  SmallPtrSet<const Loop *, 8> Watched(Split.begin(), Split.end());
+  std::vector<HookCall> Calls;
   for (const Group &G : reverse(P.Groups)) {
-    bool Watched = InLoops.contains(G.Loop);
-    SmallVector<CallInst *> Calls = hookGroup(Own, G, Watched);
-    if (Watched)
-      append_range(InLoops[G.Loop], reverse(Calls));
+    const Loop *Quiet = Watched.contains(G.Loop) ? G.Loop : nullptr;
+    SmallVector<CallInst *> Inlinable = hookGroup(Own, G, Quiet);
+    for (CallInst *Call : reverse(Inlinable))
+      Calls.push_back({Call, Quiet});
   }
   hookCallsAndReturns(F, Own, P.Calls);
 
   for (Attribute::AttrKind Lost : {Attribute::Memory, Attribute::Speculatable, Attribute::NoSync})
     F.removeFnAttr(Lost);
-
-  SmallVector<CallInst *> Worthwhile;
-  for (auto &[L, Calls] : InLoops)
-    if (Calls.size() <= InlineLimit && !F.hasOptSize() && !F.hasFnAttribute(Attribute::Cold))
-      append_range(Worthwhile, Calls);
-  return Worthwhile;
+  return worthInlining(F, Calls);
 }
 
 struct InstrumentPass : PassInfoMixin<InstrumentPass> {

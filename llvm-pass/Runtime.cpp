@@ -117,6 +117,8 @@ BuilderAt::BuilderAt(Instruction *I) : Builder(I) {
 
 MDNode *rarely(LLVMContext &Context) { return MDBuilder(Context).createBranchWeights(1, 1 << 12); }
 
+MDNode *outOfLine(LLVMContext &Context) { return MDBuilder(Context).createBranchWeights(1, 15); }
+
 Instruction *insertIf(Value *Condition, Instruction *I, MDNode *Weights) {
   return SplitBlockAndInsertIfThen(Condition, I->getIterator(), false, Weights);
 }

@@ -52,7 +52,10 @@ inline llvm::Value *offsetBy(Builder &B, llvm::Value *Base, uint64_t Offset) {
 
 void prepareHook(llvm::Function &Hook);
 
+// Branch weights. The second is for the code that runs while the runtime watches: it is not rare,
+// but the code around it should be laid out, and keep its registers, as if it were not there.
 llvm::MDNode *rarely(llvm::LLVMContext &Context);
+llvm::MDNode *outOfLine(llvm::LLVMContext &Context);
 
 // Splits the block before `I`, and returns the end of a block that runs only if `Condition` holds.
 llvm::Instruction *insertIf(llvm::Value *Condition, llvm::Instruction *I, llvm::MDNode *Weights);

@@ -249,7 +249,8 @@ CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, const uintptr_t *pointers, uint3
 CTXSAN_HOOK void __ctxsan_tick(void);
 
 /* A load's hook runs after it and a store's before it, so memory holds the old value. A build with
- * no CTXSAN_HOOKS_VALUES calls `read` and `write` instead, and leaves `bits` undefined. */
+ * no CTXSAN_HOOKS_VALUES calls `read` and `write` instead, and leaves `bits`, and a read's
+ * handle, undefined. */
 #define CTXSAN_DECLARE_HOOKS(kind, type)                                                           \
   void __ctxsan_load_##kind(uintptr_t address, type bits, uint32_t handle);                        \
   void __ctxsan_store_##kind(uintptr_t address, type bits, uint32_t handle);                       \

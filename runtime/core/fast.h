@@ -52,7 +52,9 @@ CTX_EXPORT void __ctxsan_count_near(uint64_t key, uint64_t old, uint64_t new, un
 CTX_INLINE bool ctx_fast_read(struct ctx_fast fast, uintptr_t address, unsigned size) {
   struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
   uint64_t offset = ctx_chunk_offset(address);
-  if (CTX_UNLIKELY(!chunk || (size > 1 && offset > CTX_CHUNK - size)))
+  if (CTX_UNLIKELY(!chunk))
+    return false;
+  if (size > 1 && CTX_UNLIKELY(offset > CTX_CHUNK - size))
     return false;
   uint64_t states = ctx_read(&chunk->state[offset], ctx_min(size, 8));
   if (size > 8)
@@ -60,6 +62,15 @@ CTX_INLINE bool ctx_fast_read(struct ctx_fast fast, uintptr_t address, unsigned 
   if (states)
     __builtin_memset(&chunk->state[offset], 0, size);
   return true;
+}
+
+/* A 2-byte value, and a pair of floats, are marked as two units. */
+CTX_INLINE unsigned ctx_units_in(unsigned size, unsigned lane) {
+  return size == 2 || (size == 8 && lane == CTXSAN_LANE_FLOAT) ? 2 : 1;
+}
+
+CTX_INLINE void ctx_mark_units(uint32_t *last, unsigned units, uint32_t handle) {
+  ctx_write(last, (uint64_t)handle << 32 | handle, units * sizeof handle);
 }
 
 /* Counting comes last in these, so that a hook leaves by a jump if it must and needs no frame. */
@@ -71,23 +82,26 @@ CTX_INLINE bool ctx_fast_load(struct ctx_fast fast, uintptr_t address, uint64_t 
   uint64_t offset = ctx_chunk_offset(address);
   if (CTX_UNLIKELY(!chunk) || CTX_UNLIKELY(address % size))
     return false;
+  unsigned units = ctx_units_in(size, lane), class = ctx_class_of(size / units);
   uint64_t states = ctx_read(&chunk->state[offset], size);
-  uint64_t own = ctx_repeat(ctx_class_of(size) << CTX_LOAD_SHIFT, size);
+  uint64_t own = ctx_repeat(class << CTX_LOAD_SHIFT, size);
   uint64_t found = states & ctx_repeat(CTX_LOAD_CLASS, size);
   if (CTX_UNLIKELY(found != own) && (fast.is_inlined || found))
     return false;
 
-  uint32_t *last = ctx_handle_at(chunk, CTX_LOADS, ctx_class_of(size), offset);
+  uint32_t *last = ctx_handle_at(chunk, CTX_LOADS, class, offset);
   if (CTX_UNLIKELY(found != own)) {
     ctx_write(&chunk->state[offset], (states & ctx_repeat(CTX_STORE_CLASS, size)) | own, size);
     ctx_write(&chunk->value[offset], value, size);
-    *last = handle;
+    ctx_mark_units(last, units, handle);
     return true;
   }
   uint64_t old = ctx_read(&chunk->value[offset], size);
   uint32_t earlier = *last;
+  if (CTX_UNLIKELY(earlier != last[units - 1]))
+    return false;
   ctx_write(&chunk->state[offset], states & ~ctx_repeat(CTX_IS_UNREAD, size), size);
-  *last = handle;
+  ctx_mark_units(last, units, handle);
   if (old == value) {
     ctx_fast_count(fast, handle, earlier, CTX_REDUNDANT, size);
     return true;
@@ -104,11 +118,14 @@ CTX_INLINE bool ctx_fast_store(struct ctx_fast fast, uintptr_t address, uint64_t
   uint64_t offset = ctx_chunk_offset(address);
   if (CTX_UNLIKELY(!chunk) || CTX_UNLIKELY(address % size))
     return false;
+  unsigned units = ctx_units_in(size, lane), class = ctx_class_of(size / units);
   uint64_t states = ctx_read(&chunk->state[offset], size);
   uint64_t found = states & ctx_repeat(CTX_STORE_CLASS | CTX_IS_UNREAD, size);
-  uint64_t read = ctx_repeat(ctx_class_of(size), size);
+  uint64_t read = ctx_repeat(class, size);
   uint64_t unread = read | ctx_repeat(CTX_IS_UNREAD, size);
-  uint32_t *last = ctx_handle_at(chunk, CTX_STORES, ctx_class_of(size), offset);
+  uint32_t *last = ctx_handle_at(chunk, CTX_STORES, class, offset);
+  if (units > 1 && CTX_UNLIKELY(found && last[0] != last[1]))
+    return false;
   unsigned outcome = CTX_DEAD;
   if (found != unread) {
     if (CTX_UNLIKELY(chunk->cards[offset / CTX_CARD] != CTX_DIRTY))
@@ -122,14 +139,14 @@ CTX_INLINE bool ctx_fast_store(struct ctx_fast fast, uintptr_t address, uint64_t
     }
     ctx_write(&chunk->state[offset], fast.values ? states | unread : unread, size);
     if (!fast.values || found != read) {
-      *last = handle;
+      ctx_mark_units(last, units, handle);
       return true;
     }
     outcome = 0;
   }
 
   uint32_t earlier = *last;
-  *last = handle;
+  ctx_mark_units(last, units, handle);
   if (fast.values) {
     uint64_t old = ctx_read((void *)address, size);
     if (ctx_float_size(lane) && old != value &&

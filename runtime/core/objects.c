@@ -22,7 +22,13 @@ CTX_INLINE bool has_shadow(void) { return CTX_LIKELY(ctx_chunks) || ctx_shadow_i
 
 /* While nothing is watched there is no history to clear: the next burst begins with none. */
 CTX_INLINE void forget(uintptr_t begin, uint64_t size) {
-  if (ctx_watch.accesses)
+  if (!ctx_watch.accesses)
+    return;
+  /* A block hides the variables that once lay there, so only custom objects would need erasing. */
+  struct ctx_chunk *chunk = ctx_small_chunk(ctx_chunks, begin, size);
+  if (CTX_LIKELY(chunk && !chunk->has_extents[CTX_CUSTOM]))
+    ctx_clear_small(&chunk->state[ctx_chunk_offset(begin)], size);
+  else
     ctx_shadow_forget(begin, size);
 }
 

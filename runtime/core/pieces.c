@@ -14,24 +14,27 @@ CTX_INLINE unsigned count_bits(unsigned byte) {
   return ((in_nibble >> 4 * (byte % 16)) & 7) + ((in_nibble >> 4 * (byte / 16)) & 7);
 }
 
+/* The handles of four bytes. Only those that have a 1 in `chosen` need be right. */
+CTX_INLINE ctx_words4 handles_of(struct ctx_chunk *chunk, uint64_t offset, uint32_t classes,
+                                 uint32_t chosen, enum ctx_side side) {
+  if ((classes & chosen * 0xFF) == chosen * ctx_class_of(1))
+    return *(const ctx_words4 *)ctx_handle_at(chunk, side, ctx_class_of(1), offset);
+  ctx_words4 handles;
+#pragma unroll
+  for (unsigned i = 0; i < 4; i++) {
+    unsigned class = (classes >> 8 * i) & CTX_STORE_CLASS;
+    handles[i] = *ctx_handle_at(chunk, side, class ? class : ctx_class_of(8), offset + i);
+  }
+  return handles;
+}
+
 void ctx_blame_bytes(struct ctx_chunk *chunk, uint64_t offset, uint64_t classes, uint64_t chosen,
                      enum ctx_side side, uint64_t key) {
-  const uint32_t *handles = ctx_handle_at(chunk, side, ctx_class_of(1), offset);
-  uint32_t gathered[8];
-  ctx_words4 low, high;
   chosen >>= 7;
-  if ((classes & chosen * 0xFF) == chosen * ctx_class_of(1)) {
-    low = *(const ctx_words4 *)handles;
-    high = *(const ctx_words4 *)(handles + 4);
-  } else {
-#pragma unroll
-    for (unsigned i = 0; i < 8; i++) {
-      unsigned class = (classes >> 8 * i) & CTX_STORE_CLASS;
-      gathered[i] = *ctx_handle_at(chunk, side, class ? class : ctx_class_of(8), offset + i);
-    }
-    low = (ctx_words4){gathered[0], gathered[1], gathered[2], gathered[3]};
-    high = (ctx_words4){gathered[4], gathered[5], gathered[6], gathered[7]};
-  }
+  ctx_words4 low = handles_of(chunk, offset, classes, chosen, side), high = low;
+  if (chosen >> 32)
+    high = handles_of(chunk, offset + 4, classes >> 32, chosen >> 32, side);
+  uint32_t gathered[8];
   *(ctx_words4 *)gathered = low;
   *(ctx_words4 *)(gathered + 4) = high;
   for (unsigned left = chosen * 0x0102040810204080 >> 56; left;) {

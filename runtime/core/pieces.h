@@ -58,30 +58,29 @@ CTX_INLINE void ctx_blame_piece(struct ctx_chunk *chunk, uint64_t offset, unsign
                     ctx_count_key(handle, 0, outcome));
 }
 
-/* Sets the handles of a piece, and returns the class of their units. */
+/* Sets the handles of a piece, and returns the class of their units. A window that slides over
+ * bytes keeps to 1-byte units even where it happens to be aligned, or the next one would find a
+ * mixture. */
 CTX_INLINE unsigned ctx_mark_piece(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
-                                   enum ctx_side side, uint32_t handle) {
-  uint64_t twice = (uint64_t)handle << 32 | handle;
-  if ((offset | size) % 8 == 0) {
-    *ctx_handle_at(chunk, side, ctx_class_of(8), offset) = handle;
-    return ctx_class_of(8);
-  }
-  if ((offset | size) % 4 == 0) {
-    uint32_t *handles = ctx_handle_at(chunk, side, ctx_class_of(4), offset);
+                                   uint64_t classes, enum ctx_side side, uint32_t handle,
+                                   unsigned lane) {
+  uint32_t *handles = ctx_handle_at(chunk, side, ctx_class_of(1), offset);
+  if ((offset | size) % 4 == 0 &&
+      (classes != ctx_class_of(1) * ctx_piece_ones(size) || handles[0] == handles[size - 1])) {
+    if ((offset | size) % 8 == 0 && lane != CTXSAN_LANE_FLOAT) {
+      *ctx_handle_at(chunk, side, ctx_class_of(8), offset) = handle;
+      return ctx_class_of(8);
+    }
+    handles = ctx_handle_at(chunk, side, ctx_class_of(4), offset);
     handles[0] = handles[size / 4 - 1] = handle;
     return ctx_class_of(4);
   }
-  if (size == 2 && offset % 2 == 0) {
-    *ctx_handle_at(chunk, side, ctx_class_of(2), offset) = handle;
-    return ctx_class_of(2);
-  }
-  uint32_t *handles = ctx_handle_at(chunk, side, ctx_class_of(1), offset);
   if (size >= 4) {
     *(ctx_words4 *)handles = *(ctx_words4 *)(handles + size - 4) = handle;
   } else {
     handles[size - 1] = handle;
     if (size >= 2)
-      ctx_write(handles, twice, 8);
+      ctx_mark_units(handles, 2, handle);
   }
   return ctx_class_of(1);
 }
@@ -104,7 +103,7 @@ CTX_INLINE void ctx_load_piece(struct ctx_chunk *chunk, uint64_t offset, unsigne
     if (like)
       ctx_blame_piece(chunk, offset, size, classes, CTX_LOADS, handle, ctx_load_outcome(like));
   }
-  uint64_t class = ctx_mark_piece(chunk, offset, size, CTX_LOADS, handle);
+  uint64_t class = ctx_mark_piece(chunk, offset, size, classes, CTX_LOADS, handle, lane);
   ctx_write_piece(&chunk->state[offset],
                   (states & CTX_STORE_CLASS * ones) | (class << CTX_LOAD_SHIFT) * ones, size);
   ctx_write_piece(&chunk->value[offset], value, size);
@@ -124,7 +123,7 @@ CTX_INLINE void ctx_store_piece(struct ctx_chunk *chunk, uint64_t offset, unsign
     ctx_blame_bytes(chunk, offset, classes, unread, CTX_STORES, ctx_count_key(handle, 0, CTX_DEAD));
   if (outcome)
     ctx_blame_piece(chunk, offset, size, classes, CTX_STORES, handle, outcome);
-  uint64_t class = ctx_mark_piece(chunk, offset, size, CTX_STORES, handle);
+  uint64_t class = ctx_mark_piece(chunk, offset, size, classes, CTX_STORES, handle, lane);
   ctx_write_piece(&chunk->state[offset],
                   (states & CTX_LOAD_CLASS * ones) | (class | CTX_IS_UNREAD) * ones, size);
 }

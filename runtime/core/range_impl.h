@@ -280,7 +280,7 @@ CTX_INLINE void mark(struct ctx_chunk *chunk, uint64_t offset, uint64_t size, en
   enum { SHORT = 16 };
   unsigned unit = 1u << __builtin_ctzll(offset | size | (lane == CTXSAN_LANE_FLOAT ? 4 : 8));
   if (unit >= 4 || size <= SHORT) {
-    mark_units(chunk, offset, size, side, ctx_class_of(unit), unread, handle);
+    mark_units(chunk, offset, size, side, ctx_class_of(unit >= 4 ? unit : 1), unread, handle);
     return;
   }
   uint64_t first = ctx_round_up(offset, 8), last = ctx_round_down(offset + size, 8);

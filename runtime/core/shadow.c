@@ -176,7 +176,7 @@ static void release_part(struct ctx_chunk *chunk, uint64_t offset, uint64_t size
   release(&chunk->value[offset], size, false);
   uint64_t first = ctx_round_up(offset, 8), end = ctx_max(ctx_round_down(offset + size, 8), first);
   for (enum ctx_side side = CTX_STORES; side <= CTX_LOADS; side++)
-    for (unsigned class = 1; class <= ctx_class_of(8); class++)
+    for (unsigned class = 1; class <= ctx_class_of(8); class += class == 1 ? 2 : 1)
       release(ctx_handle_at(chunk, side, class, first),
               ((end - first) >> (class - 1)) * sizeof(uint32_t), false);
 }

@@ -13,7 +13,8 @@
 #include "core/common.h"
 #include "platform/layout.h"
 
-/* A class is 0 for none, or 1 to 4 for units of 1, 2, 4 and 8 bytes. */
+/* A class is 0 for none; or 1, 3 or 4 for units of 1, 4 and 8 bytes. Pages of mixed data touch
+ * every plane, so 2-byte values make do with two 1-byte units. */
 enum ctx_state {
   CTX_STORE_CLASS = 7,
   CTX_LOAD_SHIFT = 3,
@@ -59,10 +60,8 @@ struct ctx_chunk {
     CTX_GAP(gap0, 3);
     uint32_t of4[CTX_CHUNK / 4];
     CTX_GAP(gap1, 3);
-    uint32_t of2[CTX_CHUNK / 2];
-    CTX_GAP(gap2, 3);
     uint32_t of1[CTX_CHUNK];
-    CTX_GAP(gap3, 8);
+    CTX_GAP(gap2, 11);
   } handles[2];
 };
 
@@ -90,9 +89,9 @@ CTX_INLINE unsigned ctx_class_of(unsigned size) { return __builtin_ctz(size) + 1
 
 CTX_INLINE uint32_t *ctx_handle_at(struct ctx_chunk *chunk, enum ctx_side side, unsigned class,
                                    uint64_t offset) {
-  static const uint32_t planes[] = {
-      0, offsetof(struct ctx_chunk, handles[0].of1), offsetof(struct ctx_chunk, handles[0].of2),
-      offsetof(struct ctx_chunk, handles[0].of4), offsetof(struct ctx_chunk, handles[0].of8)};
+  static const uint32_t planes[] = {0, offsetof(struct ctx_chunk, handles[0].of1), 0,
+                                    offsetof(struct ctx_chunk, handles[0].of4),
+                                    offsetof(struct ctx_chunk, handles[0].of8)};
   char *plane = (char *)chunk + planes[class] + side * sizeof chunk->handles[0];
   return (uint32_t *)plane + (offset >> (class - 1));
 }
@@ -108,6 +107,35 @@ struct ctx_chunk *ctx_chunk_create(uintptr_t address);
 CTX_INLINE struct ctx_chunk *ctx_chunk_for(uintptr_t address) {
   struct ctx_chunk *chunk = ctx_chunk_at(address);
   return CTX_LIKELY(chunk) ? chunk : ctx_chunk_create(address);
+}
+
+enum { CTX_SMALL = 128 };
+
+/* Two overlapping stores clear any size between a power of two and the next. */
+CTX_INLINE void ctx_clear_small(void *begin, uint64_t size) {
+#pragma unroll
+  for (unsigned unit = 8; unit <= CTX_SMALL / 2; unit *= 2)
+    if (size - unit <= unit) {
+      __builtin_memset(begin, 0, unit);
+      __builtin_memset((char *)begin + size - unit, 0, unit);
+      return;
+    }
+#pragma unroll
+  for (unsigned unit = 4; unit; unit /= 2)
+    if (size >= unit) {
+      __builtin_memset(begin, 0, unit);
+      __builtin_memset((char *)begin + size - unit, 0, unit);
+      return;
+    }
+}
+
+/* The chunk of a small object whose history is all in its states and lies in one card; or null. */
+CTX_INLINE struct ctx_chunk *ctx_small_chunk(char *const *chunks, uintptr_t begin, uint64_t size) {
+  struct ctx_chunk *chunk = ctx_chunk_in(chunks, begin);
+  return chunk && size - 1 < CTX_SMALL && begin % CTX_CARD + size <= CTX_CARD &&
+                 !chunk->zeroed[ctx_chunk_offset(begin) / CTX_ZEROED_UNIT]
+             ? chunk
+             : NULL;
 }
 
 /* These bytes have no history, and hold no object of the inner planes. */

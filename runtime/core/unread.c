@@ -39,7 +39,7 @@ static void summarize(uint8_t *flag, const uint8_t *parts, size_t count) {
 }
 
 /* Other threads may be using other bytes of the same object. */
-static void clear_states(struct ctx_chunk *chunk, uint64_t offset, uint64_t end) {
+CTX_INLINE void clear_states(struct ctx_chunk *chunk, uint64_t offset, uint64_t end) {
   bool is_alone = ctx_is_only_thread();
   for (uint64_t at = ctx_round_down(offset, 8); at < end; at += 8) {
     uint64_t *states = (uint64_t *)&chunk->state[at];
@@ -73,7 +73,7 @@ static void search_deck(struct ctx_chunk *chunk, uint64_t offset, uint64_t end, 
 }
 
 /* Blames the unread bytes if there is a handle, and otherwise clears them. */
-static void search(uintptr_t begin, uint64_t size, uint32_t handle) {
+CTX_NOINLINE static void search(uintptr_t begin, uint64_t size, uint32_t handle) {
   for (uint64_t span; size; begin += span, size -= span) {
     span = ctx_chunk_span(begin, size);
     struct ctx_chunk *chunk = ctx_chunk_at(begin);
@@ -94,14 +94,26 @@ static void search(uintptr_t begin, uint64_t size, uint32_t handle) {
   }
 }
 
+/* Most objects are small, and most of their bytes have been read. */
+CTX_INLINE bool is_surely_read(uintptr_t begin, uint64_t size) {
+  uint64_t offset = ctx_chunk_offset(begin), states = 0;
+  if (size > CTX_SMALL || offset + size > CTX_CHUNK)
+    return false;
+  const struct ctx_chunk *chunk = ctx_chunk_at(begin);
+  for (uint64_t at = 0; chunk && at < size; at += 8)
+    states |= ctx_read(&chunk->state[offset + at], 8) & ctx_low_bits(8 * ctx_min(size - at, 8));
+  return !(states & ctx_repeat(CTX_IS_UNREAD, 8));
+}
+
 void ctx_unread_clear(uintptr_t begin, uint64_t size) {
   uint64_t limit = UINT64_C(1) << CTX_ADDRESS_BITS;
-  if (begin < limit)
+  if (begin < limit && !is_surely_read(begin, size))
     search(begin, ctx_min(size, limit - begin), 0);
 }
 
 void ctx_unread_blame(uintptr_t begin, uint64_t size, uint32_t handle) {
-  search(begin, size, handle);
+  if (!is_surely_read(begin, size))
+    search(begin, size, handle);
 }
 
 uintptr_t ctx_unread_next(uintptr_t begin, uintptr_t end) {

@@ -6,28 +6,6 @@
 
 #include <stdarg.h>
 
-enum { SMALL = 64 };
-
-/* Two overlapping stores clear any size between a power of two and the next. */
-CTX_INLINE void clear_small(void *begin, uint64_t size) {
-#pragma unroll
-  for (unsigned unit = SMALL / 2; unit; unit /= 2)
-    if (size >= unit) {
-      __builtin_memset(begin, 0, unit);
-      __builtin_memset((char *)begin + size - unit, 0, unit);
-      return;
-    }
-}
-
-/* The chunk of a small variable that lies in one card of an ordinary stack, or null. */
-CTX_INLINE struct ctx_chunk *simple_chunk(uintptr_t address, uint64_t size) {
-  struct ctx_chunk *chunk = ctx_chunk_in(ctx_watch.chunks, address);
-  return chunk && size - 1 < SMALL && address % CTX_CARD + size <= CTX_CARD &&
-                 !chunk->zeroed[ctx_chunk_offset(address) / CTX_ZEROED_UNIT]
-             ? chunk
-             : NULL;
-}
-
 CTX_NOINLINE static void begin_any(uintptr_t address, uint64_t size, bool escapes) {
   if (!ctx_watch.accesses)
     return;
@@ -39,24 +17,24 @@ CTX_NOINLINE static void begin_any(uintptr_t address, uint64_t size, bool escape
 }
 
 void __ctxsan_variable(uintptr_t address, uint64_t size) {
-  struct ctx_chunk *chunk = simple_chunk(address, size);
+  struct ctx_chunk *chunk = ctx_small_chunk(ctx_watch.chunks, address, size);
   if (CTX_LIKELY(chunk))
-    clear_small(&chunk->state[ctx_chunk_offset(address)], size);
+    ctx_clear_small(&chunk->state[ctx_chunk_offset(address)], size);
   else
     begin_any(address, size, false);
 }
 
 void __ctxsan_escaping_variable(uintptr_t address, uint64_t size, uint32_t handle) {
   (void)handle;
-  struct ctx_chunk *chunk = simple_chunk(address, size);
+  struct ctx_chunk *chunk = ctx_small_chunk(ctx_watch.chunks, address, size);
   if (CTX_UNLIKELY(!chunk || !chunk->has_extents[CTX_VARIABLES])) {
     begin_any(address, size, true);
     return;
   }
   uint64_t padded = ctx_round_up(size, CTX_EXTENT_UNIT);
   uint16_t *extents = ctx_extent_at(chunk, CTX_VARIABLES, address);
-  clear_small(&chunk->state[ctx_chunk_offset(address)], size);
-  clear_small(extents, padded / CTX_EXTENT_UNIT * sizeof *extents);
+  ctx_clear_small(&chunk->state[ctx_chunk_offset(address)], size);
+  ctx_clear_small(extents, padded / CTX_EXTENT_UNIT * sizeof *extents);
   *extents = size;
 }
 
