@@ -18,8 +18,8 @@ extern "C" __attribute__((visibility("hidden"))) const char ctxsan_bitcode[], ct
 
 namespace ctxsan {
 
-// Inlining saves a little run time for much build time. So a function spends its budget on whole
-// inner loops, the deepest first. A `read` is shorter than a call to it, and is always inlined.
+// Inlining saves a little run time for much build time, so a function gets it in one loop: the
+// longest of its deepest. A `read` is hardly longer than a call to it, and is always inlined.
 SmallVector<CallInst *> worthInlining(const Function &F, ArrayRef<HookCall> Calls) {
   SmallVector<CallInst *> Chosen;
   if (!Optimize || F.hasOptNone() || F.hasOptSize() || F.hasFnAttribute(Attribute::Cold))
@@ -30,16 +30,15 @@ SmallVector<CallInst *> worthInlining(const Function &F, ArrayRef<HookCall> Call
       Chosen.push_back(Call);
     else if (L)
       InLoops[L].push_back(Call);
-  unsigned Deepest = 0;
+  ArrayRef<CallInst *> Best;
+  unsigned BestDepth = 0;
   for (auto &[L, InLoop] : InLoops)
-    Deepest = std::max(Deepest, L->getLoopDepth());
-  size_t Budget = InlineLimit;
-  for (unsigned Depth = Deepest; Depth; Depth--)
-    for (auto &[L, InLoop] : reverse(InLoops)) // A main loop comes before its remainder.
-      if (L->getLoopDepth() == Depth && InLoop.size() <= Budget) {
-        Budget -= InLoop.size();
-        append_range(Chosen, InLoop);
-      }
+    if (InLoop.size() <= InlineLimit &&
+        std::pair(L->getLoopDepth(), InLoop.size()) >= std::pair(BestDepth, Best.size())) {
+      Best = InLoop;
+      BestDepth = L->getLoopDepth();
+    }
+  append_range(Chosen, Best);
   return Chosen;
 }
 

@@ -11,8 +11,7 @@ cl::list<std::string> IgnoreLists("ctxsan-ignorelist", cl::desc("A list of code 
 cl::opt<bool> ForLto("ctxsan-lto", cl::desc("Link-time optimisation will follow"));
 cl::opt<bool> Optimize("ctxsan-optimize", cl::init(true),
                        cl::desc("Make the hooks cheap; every count is the same without this"));
-cl::opt<unsigned>
-    InlineLimit("ctxsan-inline-limit", cl::init(64),
-                cl::desc("The most hooks that a function inlines in its inner loops"));
+cl::opt<unsigned> InlineLimit("ctxsan-inline-limit", cl::init(32),
+                              cl::desc("The most hooks in a loop whose hooks are inlined"));
 
 } // namespace ctxsan

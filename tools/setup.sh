@@ -56,7 +56,7 @@ choose_llvm() {
 
 # Prints the Debian packages that the command needs.
 needed_packages() {
-  echo cmake ninja-build binutils libunwind-dev "clang-$1" "llvm-$1-dev" "libclang-rt-$1-dev" "lld-$1"
+  echo cmake ninja-build binutils "clang-$1" "llvm-$1-dev" "libclang-rt-$1-dev" "lld-$1"
   [[ $command == demo ]] && return
   echo "llvm-$1-tools" python3 g++ make libjemalloc-dev zlib1g-dev
   # Each version's OpenMP conflicts with the others'. Without it, its tests are skipped.

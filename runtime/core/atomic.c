@@ -1,6 +1,7 @@
 /* atomic.c: atomic operations do not race, so their counts must be exact. A lock chosen by address
  * makes each operation and its hooks one step. */
 #include "core/hooks.h"
+#include "core/shared.h"
 #include "core/thread.h"
 #include "support/syscall.h"
 
@@ -57,6 +58,7 @@ void __ctxsan_after_atomic(uintptr_t address, uint64_t size, uint32_t handle, ui
     access.old_size = size;
     ctx_access_store(access);
   }
+  ctx_take_shared_as_read();
   struct stripe *stripe = stripe_of(address);
   if (CTX_LOAD(stripe->owner) == &__ctxsan_tls)
     CTX_STORE(stripe->owner, NULL);

@@ -7,6 +7,7 @@
 #include "core/hooks.h"
 #include "core/lock.h"
 #include "core/module.h"
+#include "core/shared.h"
 #include "core/stubs.h"
 #include "core/thread.h"
 #include "core/unread.h"
@@ -115,6 +116,7 @@ CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
   const struct ctx_model *model = CTX_LOAD(callee->model);
   if (CTX_UNLIKELY(!model))
     model = resolve(callee);
+  ctx_take_shared_as_read();
   if (!model->before || !(ctx_watch.accesses || model->always) || !model->before(model, &call))
     return false;
   record->state[0] = (uintptr_t)model | (uint64_t)call.ticket << TICKET_SHIFT;

@@ -4,6 +4,7 @@
 #include "core/lock.h"
 #include "core/module.h"
 #include "core/range.h"
+#include "core/shared.h"
 #include "core/unread.h"
 #include "core/watch.h"
 
@@ -141,21 +142,26 @@ void ctx_custom_end(uintptr_t begin, uint32_t handle) {
   forget(begin, size);
 }
 
-void ctx_mapping_begin(uintptr_t begin, uint64_t size) {
+void ctx_mapping_begin(uintptr_t begin, uint64_t size, bool is_shared) {
   size = ctx_round_up(size, PAGE);
   if (!size || !has_shadow())
     return;
   ctx_shadow_forget(begin, size);
   ctx_shadow_clear_blocks(begin, size);
   ctx_regions_add((struct ctx_object){begin, begin + size, CTX_OBJECT_MAPPING, 0});
+  if (is_shared)
+    ctx_shared_add(begin, size);
+  else
+    ctx_shared_remove(begin, size);
 }
 
-void ctx_mapping_end(uintptr_t begin, uint64_t size) {
+bool ctx_mapping_end(uintptr_t begin, uint64_t size) {
   size = ctx_round_up(size, PAGE);
   if (!size || !ctx_chunks || begin % PAGE || (begin | size | (begin + size)) >> CTX_ADDRESS_BITS)
-    return;
+    return false;
   ctx_regions_remove(CTX_OUTER, begin, begin + size);
   ctx_shadow_release(begin, size);
+  return ctx_shared_remove(begin, size);
 }
 
 /* A mapping is never read unchecked, so the usual guard page, which was never stored to, costs

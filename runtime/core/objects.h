@@ -13,8 +13,9 @@ uint64_t ctx_block_end(uintptr_t begin, uint32_t handle);
 void ctx_custom_begin(uintptr_t begin, uint64_t size);
 void ctx_custom_end(uintptr_t begin, uint32_t handle);
 
-void ctx_mapping_begin(uintptr_t begin, uint64_t size);
-void ctx_mapping_end(uintptr_t begin, uint64_t size);
+void ctx_mapping_begin(uintptr_t begin, uint64_t size, bool is_shared);
+/* Returns whether it was shared. */
+bool ctx_mapping_end(uintptr_t begin, uint64_t size);
 
 /* The program is about to make these bytes unreadable. */
 void ctx_protecting(uintptr_t begin, uint64_t size);

@@ -11,7 +11,7 @@ static struct layer {
   struct ctx_object *regions;
   size_t count, capacity;
   uint64_t version;
-} layers[2];
+} layers[CTX_LAYERS];
 
 static size_t first_after(const struct ctx_object *regions, size_t count, uintptr_t address) {
   size_t low = 0;
@@ -100,10 +100,17 @@ void ctx_regions_add(struct ctx_object object) {
   ctx_unlock();
 }
 
+void ctx_regions_share(uintptr_t begin, uintptr_t end) {
+  ctx_lock();
+  replace(&layers[CTX_SHARED], begin, end, &(struct ctx_object){begin, end, CTX_OBJECT_MAPPING, 0});
+  ctx_unlock();
+}
+
 void ctx_regions_remove(enum ctx_layer which, uintptr_t begin, uintptr_t end) {
   ctx_lock();
-  for (enum ctx_layer layer = CTX_INNER; layer <= which; layer++)
-    replace(&layers[layer], begin, end, NULL);
+  replace(&layers[which], begin, end, NULL);
+  if (which == CTX_OUTER)
+    replace(&layers[CTX_INNER], begin, end, NULL);
   ctx_unlock();
 }
 

@@ -14,11 +14,13 @@ struct ctx_object {
   uint32_t zeroed; /* The calloc that made a region, until its history is forgotten. */
 };
 
-/* Stack variables and custom objects may lie inside heap blocks and mappings. */
-enum ctx_layer { CTX_INNER, CTX_OUTER };
+/* Stack variables and custom objects may lie inside heap blocks and mappings. The last layer
+ * only says which mappings are shared. */
+enum ctx_layer { CTX_INNER, CTX_OUTER, CTX_SHARED, CTX_LAYERS };
 
 /* Trims whatever it overlaps in its own layer, and an outer one in both. */
 void ctx_regions_add(struct ctx_object object);
+void ctx_regions_share(uintptr_t begin, uintptr_t end);
 void ctx_regions_remove(enum ctx_layer layer, uintptr_t begin, uintptr_t end);
 
 /* The first region that ends after this address. */

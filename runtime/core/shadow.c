@@ -48,12 +48,13 @@ char **ctx_no_chunks(void) {
   return empty ? empty : ctx_chunks;
 }
 
-/* Under a limit on address space, a quarter is always left to the program. An eighth stays free,
- * for what cannot ask us to make room: its stack, its libraries, and our own profile. */
+/* Under a limit on address space, a quarter is always left to the program; or half once it has
+ * threads, since the shadow cannot then be given back. An eighth stays free, for what cannot ask us
+ * to make room: its stack, its libraries, and our own profile. */
 static struct ctx_chunk *map_chunk(void) {
   uint64_t limit = ctx_address_space_limit();
   if (limit != CTX_UNLIMITED &&
-      (mapped_bytes + sizeof(struct ctx_chunk) > limit / 4 * 3 ||
+      (mapped_bytes + sizeof(struct ctx_chunk) > limit / 4 * (ctx_is_only_thread() ? 3 : 2) ||
        ctx_address_space_used() + sizeof(struct ctx_chunk) > limit / 8 * 7))
     return NULL;
   return map_sparse(sizeof(struct ctx_chunk));

@@ -5,6 +5,7 @@
 #include "core/lock.h"
 #include "core/losses.h"
 #include "core/options.h"
+#include "core/shared.h"
 #include "core/tree.h"
 #include "core/watch.h"
 #include "platform/unwind.h"
@@ -189,7 +190,10 @@ bool ctx_is_on_own_stack(uintptr_t address) {
   return address >= thread->stack_begin;
 }
 
-void ctx_fork_prepare(void) { ctx_lock(); }
+void ctx_fork_prepare(void) {
+  ctx_take_shared_as_read();
+  ctx_lock();
+}
 void ctx_fork_parent(void) { ctx_unlock(); }
 
 void ctx_fork_child(void) {

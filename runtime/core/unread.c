@@ -1,11 +1,14 @@
 #include "core/unread.h"
 
 #include "core/range.h"
+#include "core/shared.h"
 #include "core/thread.h"
 
 #include <string.h>
 
 enum { CARDS_IN_DECK = CTX_DECK / CTX_CARD };
+
+uint64_t ctx_card_marks;
 
 static void set(uint8_t *flag, uint8_t value) {
   if (CTX_LOAD(*flag) != value)
@@ -18,6 +21,8 @@ void ctx_cards_mark(struct ctx_chunk *chunk, uint64_t offset, uint64_t size) {
       __atomic_store_n(&chunk->cards[card], CTX_DIRTY, __ATOMIC_SEQ_CST);
       set(&chunk->decks[card / CARDS_IN_DECK], true);
       set(&chunk->is_dirty, true);
+      if (ctx_has_shared)
+        CTX_ADD(ctx_card_marks, 1);
     }
 }
 

@@ -4,6 +4,9 @@
 
 #include "core/shadow.h"
 
+/* Goes up when a card becomes dirty, once there is shared memory. */
+extern uint64_t ctx_card_marks;
+
 /* Call after making bytes unread. */
 void ctx_cards_mark(struct ctx_chunk *chunk, uint64_t offset, uint64_t size);
 

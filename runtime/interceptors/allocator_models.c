@@ -63,14 +63,21 @@ static void reallocated(const struct ctx_model *model, struct ctx_call *call) {
   allocated(model, call);
 }
 
+/* From here to `mapped`, the note says whether the mapping is shared. */
+static bool mapping(const struct ctx_model *model, struct ctx_call *call) {
+  (void)model;
+  call->note = call->arg_count > 3 && call->args[3] & MAP_SHARED;
+  return true;
+}
+
 static void mapped(const struct ctx_model *model, struct ctx_call *call) {
   if ((void *)call->result != MAP_FAILED)
-    ctx_mapping_begin(call->result, size_of(model, call));
+    ctx_mapping_begin(call->result, size_of(model, call), call->note);
 }
 
 static bool unmapping(const struct ctx_model *model, struct ctx_call *call) {
   if (call->arg_count >= 2)
-    ctx_mapping_end(first_argument(call), call->args[1]);
+    call->note = ctx_mapping_end(first_argument(call), call->args[1]);
   return model->after;
 }
 
@@ -98,8 +105,8 @@ static const struct allocator {
     ROW(OPERATOR, "_Znam", wait_for_result, allocated, 0, 1),
     ROW(OPERATOR, "_ZdlPv", freeing, NULL, 0, 0),
     ROW(OPERATOR, "_ZdaPv", freeing, NULL, 0, 0),
-    ROW(MAPPING, "mmap", wait_for_result, mapped, 1, 1),
-    ROW(MAPPING, "mmap64", wait_for_result, mapped, 1, 1),
+    ROW(MAPPING, "mmap", mapping, mapped, 1, 1),
+    ROW(MAPPING, "mmap64", mapping, mapped, 1, 1),
     ROW(MAPPING, "mremap", unmapping, mapped, 2, 1),
     ROW(MAPPING, "munmap", unmapping, NULL, 0, 0),
 };

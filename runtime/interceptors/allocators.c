@@ -76,9 +76,9 @@ CTX_INTERCEPTOR(int, posix_memalign, void **block, size_t alignment, size_t size
   return error;
 }
 
-static void *mapped(void *mapping, size_t size) {
+static void *mapped(void *mapping, size_t size, bool is_shared) {
   if (ctx_running && mapping != MAP_FAILED)
-    ctx_mapping_begin((uintptr_t)mapping, size);
+    ctx_mapping_begin((uintptr_t)mapping, size, is_shared);
   return mapping;
 }
 
@@ -87,7 +87,7 @@ static void *mapped(void *mapping, size_t size) {
                   off_t from) {                                                                    \
     return mapped(WITH_ROOM(CTX_REAL(name)(at, size, access, flags, fd, from), MAP_FAILED,         \
                             errno == ENOMEM ? size : 0),                                           \
-                  size);                                                                           \
+                  size, flags & MAP_SHARED);                                                       \
   }
 INTERCEPT_MMAP(mmap)
 INTERCEPT_MMAP(mmap64)
@@ -103,13 +103,12 @@ CTX_INTERCEPTOR(void *, mremap, void *at, size_t old_size, size_t size, int flag
   va_start(rest, flags);
   void *to = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(rest, void *) : NULL;
   va_end(rest);
-  if (ctx_running)
-    ctx_mapping_end((uintptr_t)at, old_size);
+  bool is_shared = ctx_running && ctx_mapping_end((uintptr_t)at, old_size);
   void *moved = WITH_ROOM(CTX_REAL(mremap)(at, old_size, size, flags, to), MAP_FAILED,
                           errno == ENOMEM && size > old_size ? size - old_size : 0);
   if (moved == MAP_FAILED && errno == ENOMEM)
-    mapped(at, old_size);
-  return mapped(moved, size);
+    mapped(at, old_size, is_shared);
+  return mapped(moved, size, is_shared);
 }
 
 CTX_INTERCEPTOR(int, mprotect, void *at, size_t size, int access) {
