@@ -121,31 +121,24 @@ CTX_INLINE bool ctx_fast_store(struct ctx_fast fast, uintptr_t address, uint64_t
     return false;
   unsigned units = ctx_units_in(size, lane), class = ctx_class_of(size / units);
   uint64_t states = ctx_read(&chunk->state[offset], size);
+  uint64_t found = states & ctx_repeat(CTX_STORE_CLASS | CTX_IS_UNREAD, size);
   uint64_t unread = ctx_repeat(class | CTX_IS_UNREAD, size);
-  /* How the store's part of the state differs from what it will be. */
-  uint64_t change = (states & ctx_repeat(CTX_STORE_CLASS | CTX_IS_UNREAD, size)) ^ unread;
   uint32_t *last = ctx_handle_at(chunk, CTX_STORES, class, offset);
-  if (units > 1 && CTX_UNLIKELY(change != unread && last[0] != last[1]))
+  if (units > 1 && CTX_UNLIKELY(found && last[0] != last[1]))
     return false;
-  if (change) {
-    if (!fast.values) { /* A read leaves no history at all. */
-      if (CTX_UNLIKELY(states & ctx_repeat(CTX_IS_UNREAD, size)))
-        return false;
-      ctx_write(&chunk->state[offset], unread, size);
-      ctx_mark_units(last, units, handle);
-      return true;
-    }
-    if (CTX_UNLIKELY(change != ctx_repeat(CTX_IS_UNREAD, size))) {
-      if (fast.is_inlined || change != unread || chunk->zeroed[offset / CTX_ZEROED_UNIT])
-        return false;
-      ctx_write(&chunk->state[offset], states ^ change, size);
-      ctx_mark_units(last, units, handle);
-      return true;
-    }
-    ctx_write(&chunk->state[offset], states ^ change, size);
+  if (fast.values && __builtin_expect_with_probability(found == ctx_repeat(class, size), 1, 0.7)) {
+    ctx_write(&chunk->state[offset], states | ctx_repeat(CTX_IS_UNREAD, size), size);
+  } else if (found != unread) {
+    /* With no values, a read leaves no history that matters. */
+    if (fast.values ? fast.is_inlined || found || chunk->zeroed[offset / CTX_ZEROED_UNIT]
+                    : CTX_UNLIKELY(found & ctx_repeat(CTX_IS_UNREAD, size)))
+      return false;
+    ctx_write(&chunk->state[offset], fast.values ? states | unread : unread, size);
+    ctx_mark_units(last, units, handle);
+    return true;
   }
 
-  unsigned outcome = ~change >> 7 & CTX_DEAD; /* The bytes were unread, all or none. */
+  unsigned outcome = found & CTX_IS_UNREAD ? CTX_DEAD : 0;
   uint32_t earlier = *last;
   ctx_mark_units(last, units, handle);
   if (fast.values) {

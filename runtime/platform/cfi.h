@@ -1,7 +1,6 @@
 /* cfi.h: reads from .eh_frame how to get from one x86-64 frame to its caller's.
  *
- * libunwind cannot do this for us: its archive is not position-independent, and its shared library
- * has to be loaded with the program's malloc, opens a pipe and is of no use with -static. Only the
+ * docs/architecture.md says why libunwind does not serve. Only the
  * stack and frame pointers are followed, so a frame's whole rule fits in 32 bits. */
 #ifndef CTX_PLATFORM_CFI_H
 #define CTX_PLATFORM_CFI_H
