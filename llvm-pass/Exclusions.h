@@ -20,6 +20,8 @@ public:
   bool instruments(const llvm::Function &F) const { return Instrumented.contains(&F); }
   // Whether this came from an excluded function that was inlined.
   bool excludes(const llvm::Instruction &I);
+  // The ifunc resolvers that may be linked into a static executable.
+  llvm::ArrayRef<llvm::Function *> earlyResolvers() const { return Resolvers; }
   // The variables that a call to this excluded function may read unseen.
   llvm::ArrayRef<llvm::GlobalVariable *> globalsReadBy(llvm::Function &F);
 
@@ -27,6 +29,7 @@ private:
   bool excludes(const llvm::DISubprogram *Routine);
 
   IgnoreList Ignored;
+  llvm::SmallVector<llvm::Function *> Resolvers;
   llvm::DenseSet<const llvm::Function *> Instrumented;
   llvm::DenseMap<const llvm::DISubprogram *, bool> Routines;
   llvm::DenseMap<const llvm::Function *, std::vector<llvm::GlobalVariable *>> Globals;

@@ -97,6 +97,10 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
       if (Excluded.instruments(*F))
         append_range(ToInline, instrument(*F, Functions.getResult<TargetLibraryAnalysis>(*F), RT,
                                           Described, Excluded));
+    for (Function *Resolver : Excluded.earlyResolvers()) {
+      BuilderAt B(&*Resolver->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+      RT.callHook(B, "resolving", {});
+    }
     inlineHooks(M, ToInline);
     Described.finish();
     addRegistration(M, RT, Globals);

@@ -241,6 +241,9 @@ extern _Thread_local struct ctxsan_tls __ctxsan_tls;
 void __ctxsan_register(const struct ctxsan_registration *unit);
 void __ctxsan_unregister(struct ctxsan_module *module);
 
+/* First in an executable's ifunc resolvers. */
+void __ctxsan_resolving(void);
+
 /* Returns the frame, and leaves the word for the function to save in tls.call. */
 CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_function *function,
                                                 void *const *return_slot);

@@ -1,7 +1,7 @@
 /* cfi.h: reads from .eh_frame how to get from one x86-64 frame to its caller's.
  *
- * docs/architecture.md says why libunwind does not serve. Only the
- * stack and frame pointers are followed, so a frame's whole rule fits in 32 bits. */
+ * Only the stack and frame pointers are followed, so a frame's whole rule fits in 32 bits.
+ * docs/architecture.md says why libunwind does not serve. */
 #ifndef CTX_PLATFORM_CFI_H
 #define CTX_PLATFORM_CFI_H
 

@@ -86,33 +86,50 @@ int main(int argc, char **argv) {
   atexit(handler);
   at_quick_exit(handler);
   waste(1);
-  WAY("return") return 7;
-  WAY("exit") exit(7);
-  WAY("_exit") _exit(7);
-  WAY("_Exit") _Exit(7);
-  WAY("quick_exit") quick_exit(7);
+  WAY("return")
+  return 7;
+  WAY("exit")
+  exit(7);
+  WAY("_exit")
+  _exit(7);
+  WAY("_Exit")
+  _Exit(7);
+  WAY("quick_exit")
+  quick_exit(7);
   WAY("pthread_exit") {
     pthread_t thread;
     main_thread = pthread_self();
     pthread_create(&thread, NULL, outlive_main, NULL);
     pthread_exit(NULL);
   }
-  WAY("abort") abort();
-  WAY("assert") assert(zero);
-  WAY("null") *(volatile int *)(long)zero = 1;
+  WAY("abort")
+  abort();
+  WAY("assert")
+  assert(zero);
+  WAY("null") * (volatile int *)(long)zero = 1;
   WAY("overflow") {
     setrlimit(RLIMIT_STACK, &(struct rlimit){1 << 20, 1 << 20});
     overflow(NULL);
   }
-  WAY("thread-overflow") on_small_thread(overflow);
-  WAY("tiny-stack") on_small_thread(call_exit);
-  WAY("bus") return *(char *)mmap(NULL, 1, PROT_READ, MAP_SHARED, memfd_create("empty", 0), 0);
-  WAY("divide") return argc / zero;
-  WAY("illegal") __builtin_trap();
-  WAY("trap") __builtin_debugtrap();
-  WAY("interrupt") raise(SIGINT);
-  WAY("terminate") wait_for(SIGTERM);
-  WAY("hangup") kill(getpid(), SIGHUP);
-  WAY("quit") kill(getpid(), SIGQUIT);
+  WAY("thread-overflow")
+  on_small_thread(overflow);
+  WAY("tiny-stack")
+  on_small_thread(call_exit);
+  WAY("bus")
+  return *(char *)mmap(NULL, 1, PROT_READ, MAP_SHARED, memfd_create("empty", 0), 0);
+  WAY("divide")
+  return argc / zero;
+  WAY("illegal")
+  __builtin_trap();
+  WAY("trap")
+  __builtin_debugtrap();
+  WAY("interrupt")
+  raise(SIGINT);
+  WAY("terminate")
+  wait_for(SIGTERM);
+  WAY("hangup")
+  kill(getpid(), SIGHUP);
+  WAY("quit")
+  kill(getpid(), SIGQUIT);
   return 99;
 }

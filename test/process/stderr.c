@@ -33,9 +33,12 @@ static int create_data(void) {
 
 int main(int argc, char **argv) {
   waste(1);
-  WAY("close") return fclose(stderr);
-  WAY("reuse") return fclose(stderr) || create_data() != 2;
-  WAY("replace") dup2(create_data(), 2);
+  WAY("close")
+  return fclose(stderr);
+  WAY("reuse")
+  return fclose(stderr) || create_data() != 2;
+  WAY("replace")
+  dup2(create_data(), 2);
   WAY("linger") {
     fclose(stderr);
     while (access("released", F_OK))

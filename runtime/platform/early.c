@@ -1,0 +1,21 @@
+/* early.c: a static executable's ifunc resolvers run before libc has set up thread-local storage.
+ * The instrumented functions that they call get a stand-in, which libc then replaces. */
+#include "ctxsan/abi.h"
+#include "support/pages.h"
+#include "support/syscall.h"
+
+#include <asm/prctl.h>
+
+void __ctxsan_resolving(void) {
+  enum { SIZE = 64 << 20, DESCRIPTOR = 4096 };
+  uintptr_t current = 0;
+  if (ctx_syscall(SYS_arch_prctl, ARCH_GET_FS, &current) || current)
+    return;
+  char *storage = ctx_pages_map(SIZE);
+  if (!storage)
+    return;
+  /* The variables lie below the thread pointer, whose first word points to itself. */
+  void **self = (void **)(storage + SIZE - DESCRIPTOR);
+  *self = (void *)self;
+  ctx_syscall(SYS_arch_prctl, ARCH_SET_FS, self);
+}
