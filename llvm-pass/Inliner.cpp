@@ -51,8 +51,9 @@ static std::string fastPathOf(const CallInst &Call) {
 void inlineHooks(Module &M, ArrayRef<CallInst *> Calls) {
   if (Calls.empty())
     return;
-  MemoryBufferRef Bitcode(
-      {ctxsan_bitcode, static_cast<size_t>(ctxsan_bitcode_end - ctxsan_bitcode)}, "ctxsan");
+  size_t Size =
+      reinterpret_cast<uintptr_t>(ctxsan_bitcode_end) - reinterpret_cast<uintptr_t>(ctxsan_bitcode);
+  MemoryBufferRef Bitcode({ctxsan_bitcode, Size}, "ctxsan");
   std::unique_ptr<Module> Paths = cantFail(getLazyBitcodeModule(Bitcode, M.getContext()));
   if (Triple(Paths->getTargetTriple()).getArch() != Triple(M.getTargetTriple()).getArch())
     return; // They hold the layout of another machine's shadow.

@@ -174,7 +174,7 @@ struct ctx_saved ctx_save(struct ctx_arena *arena, const struct ctx_profile *pro
                           bool numbered) {
   bool has_pid;
   const char *path = expand(arena, &has_pid);
-  struct stat status;
+  struct stat status = {0};
   bool exists = !ctx_syscall(SYS_stat, path, &status);
   bool is_regular = !exists || S_ISREG(status.st_mode);
   int error;

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 static bool may_run(int directory, const char *path) {
-  struct stat status;
+  struct stat status = {0};
   return !ctx_syscall(SYS_newfstatat, directory, path, &status, AT_EMPTY_PATH) &&
          S_ISREG(status.st_mode) && status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
 }

@@ -50,7 +50,7 @@ static struct slot *create(int tid) {
 }
 
 void ctx_signal_stack_attach(void) {
-  stack_t current;
+  stack_t current = {0};
   if (ctx_syscall(SYS_sigaltstack, 0, &current) || !(current.ss_flags & SS_DISABLE))
     return;
   int tid = (int)ctx_syscall(SYS_gettid);

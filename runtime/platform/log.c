@@ -38,7 +38,7 @@ void ctx_log_init(const char *directory, const char *path) {
 }
 
 static bool is_original(int fd) {
-  struct stat status;
+  struct stat status = {0};
   return !ctx_syscall(SYS_fstat, fd, &status) && ctx_same_file(&status, &original);
 }
 

@@ -40,7 +40,7 @@ static bool receive_message(int fd, struct message *message) {
 }
 
 static void close_from(unsigned first) {
-  struct rlimit limit;
+  struct rlimit limit = {0};
   if (ctx_syscall(SYS_close_range, first, ~0u, 0) &&
       !ctx_syscall(SYS_getrlimit, RLIMIT_NOFILE, &limit))
     for (rlim_t fd = first; fd < limit.rlim_cur && fd < 65536; fd++)
@@ -75,7 +75,7 @@ static _Noreturn void serve(int fd) {
               &((struct rlimit){SERVER_DESCRIPTORS, SERVER_DESCRIPTORS}));
   ctx_syscall(SYS_setrlimit, RLIMIT_CORE, &(struct rlimit){0});
 
-  struct message message;
+  struct message message = {0};
   while (receive_message(SERVER_SOCKET, &message)) {
     answer(&message);
     send_message(SERVER_SOCKET, &message);
@@ -88,7 +88,7 @@ static _Noreturn void serve(int fd) {
 }
 
 static bool start(void) {
-  int ends[2];
+  int ends[2] = {0};
   if (ctx_syscall(SYS_socketpair, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
     return false;
   client_socket = ctx_move_above_standard(ends[0]);

@@ -50,7 +50,7 @@ struct ctx_mapped_file ctx_map_file(const char *path) {
   int fd = ctx_open(path, O_RDONLY | O_NONBLOCK);
   if (fd < 0)
     return file;
-  struct stat status;
+  struct stat status = {0};
   if (!ctx_syscall(SYS_fstat, fd, &status) && S_ISREG(status.st_mode)) {
     long bytes = ctx_syscall(SYS_mmap, 0, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (!ctx_syscall_failed(bytes))

@@ -76,7 +76,7 @@ void ctx_libc_next_token_at(const struct ctx_effect *effect, struct ctx_call *ca
 void ctx_libc_next_field(const struct ctx_effect *effect, struct ctx_call *call) {
   const char **cursor = ctx_pointer(call, effect->at);
   ctx_call_load(call, cursor, sizeof *cursor);
-  if (!*cursor)
+  if (!*cursor || !ctx_pointer(call, effect->with))
     return;
   struct token field =
       load_token(call, (struct ctx_text){*cursor, 1}, ctx_pointer(call, effect->with), true, NULL);
