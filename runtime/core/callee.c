@@ -17,7 +17,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { SMALLEST_PAGE = 4096, TICKET_SHIFT = 48 };
+enum { TICKET_SHIFT = 48 };
 
 struct ctx_target *ctx_targets;
 
@@ -25,7 +25,7 @@ struct ctx_target *ctx_targets;
  * there. */
 const struct ctxsan_mark *ctx_mark_of(const void *function) {
   const struct ctxsan_mark *mark = (const void *)((const char *)function - CTXSAN_MARK_OFFSET);
-  if (CTX_UNLIKELY((uintptr_t)function % SMALLEST_PAGE < CTXSAN_MARK_OFFSET) &&
+  if (CTX_UNLIKELY((uintptr_t)function % CTX_SMALLEST_PAGE < CTXSAN_MARK_OFFSET) &&
       !ctx_module_at((uintptr_t)mark))
     return NULL;
   return ctx_read(&mark->magic, sizeof mark->magic) == CTXSAN_MARK_MAGIC ? mark : NULL;
@@ -128,7 +128,7 @@ CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
 CTXSAN_HOOK uint32_t __ctxsan_before_call(struct ctxsan_callee *callee, const void *target,
                                           struct ctxsan_call *record, uint64_t shape,
                                           uint32_t handle) {
-  if (!callee && (uintptr_t)target % SMALLEST_PAGE >= CTXSAN_MARK_OFFSET && ctx_mark_of(target))
+  if (!callee && (uintptr_t)target % CTX_SMALLEST_PAGE >= CTXSAN_MARK_OFFSET && ctx_mark_of(target))
     return false;
   if (!callee && ctx_is_instrumented(target))
     return false;

@@ -39,7 +39,8 @@ bool ctx_peek(void *to, const void *from, size_t size) {
   if (copied != -ENOSYS && copied != -EPERM)
     return copied == (long)size;
   /* Where that call is forbidden: the kernel reads a signal mask before it checks the rest. */
-  for (uintptr_t at = (uintptr_t)from; at < (uintptr_t)from + size; at = (at | 4095) + 1)
+  for (uintptr_t at = (uintptr_t)from; at < (uintptr_t)from + size;
+       at = (at | (CTX_SMALLEST_PAGE - 1)) + 1)
     if (at < 8 || ctx_syscall(SYS_rt_sigprocmask, -1, ctx_round_down(at, 8), 0, 8) == -EFAULT)
       return false;
   memcpy(to, from, size);
@@ -139,7 +140,7 @@ static void take(struct search *search, uintptr_t address, bool is_pointer) {
   if (is_pointer) {
     if (!is_at_end)
       take_unknown_before(address, is_static ? segment.begin : 0);
-    end = ctx_min(ctx_min(address + FOUND_WINDOW, end), (address | 4095) + 1);
+    end = ctx_min(ctx_min(address + FOUND_WINDOW, end), (address | (CTX_SMALLEST_PAGE - 1)) + 1);
     /* Only as far as the next known object, whose pointers were not handed over. */
     for (uintptr_t at = address + 8; at < end; at += 8)
       if (ctx_object_find(at, &object))

@@ -8,13 +8,11 @@
 #include "core/unread.h"
 #include "core/watch.h"
 
-enum { PAGE = 4096 };
-
 /* Whether a block goes back to the system when freed, or soon after; so then does its shadow.
  * One that has a mapping of its own from glibc begins just after a page does. */
 CTX_INLINE bool is_returned(uintptr_t begin, uint64_t size) {
   enum { MAY_BE_MAPPED = 128 << 10, LARGE = 1 << 20, HEADER = 16 };
-  return size >= MAY_BE_MAPPED && (size >= LARGE || begin % PAGE == HEADER);
+  return size >= MAY_BE_MAPPED && (size >= LARGE || begin % CTX_SMALLEST_PAGE == HEADER);
 }
 
 bool ctx_blocks_are_readable;
@@ -143,7 +141,7 @@ void ctx_custom_end(uintptr_t begin, uint32_t handle) {
 }
 
 void ctx_mapping_begin(uintptr_t begin, uint64_t size, bool is_shared) {
-  size = ctx_round_up(size, PAGE);
+  size = ctx_round_up(size, CTX_SMALLEST_PAGE);
   if (!size || !has_shadow())
     return;
   ctx_shadow_forget(begin, size);
@@ -156,8 +154,9 @@ void ctx_mapping_begin(uintptr_t begin, uint64_t size, bool is_shared) {
 }
 
 bool ctx_mapping_end(uintptr_t begin, uint64_t size) {
-  size = ctx_round_up(size, PAGE);
-  if (!size || !ctx_chunks || begin % PAGE || (begin | size | (begin + size)) >> CTX_ADDRESS_BITS)
+  size = ctx_round_up(size, CTX_SMALLEST_PAGE);
+  if (!size || !ctx_chunks || begin % CTX_SMALLEST_PAGE ||
+      (begin | size | (begin + size)) >> CTX_ADDRESS_BITS)
     return false;
   ctx_regions_remove(CTX_OUTER, begin, begin + size);
   ctx_shadow_release(begin, size);

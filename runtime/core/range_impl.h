@@ -39,8 +39,7 @@ CTX_INLINE void copy_part(char *to, const char *from, uint64_t size) {
 }
 /* Reading on is safe within a page, and the bytes past `size` are ignored. */
 CTX_INLINE bytes read_part(const void *from, uint64_t size) {
-  enum { SMALLEST_PAGE = 4096 };
-  if (CTX_LIKELY(size == WIDTH || (uintptr_t)from % SMALLEST_PAGE <= SMALLEST_PAGE - WIDTH))
+  if (CTX_LIKELY(size == WIDTH || (uintptr_t)from % CTX_SMALLEST_PAGE <= CTX_SMALLEST_PAGE - WIDTH))
     return *(const bytes *)from;
   bytes value = 0;
   copy_part((char *)&value, from, size);

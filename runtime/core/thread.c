@@ -176,13 +176,13 @@ struct ctx_thread_start ctx_thread_begin(struct ctx_thread *thread) {
 
 /* A stack is known to reach from its top to the deepest point found to be joined to it. */
 bool ctx_is_on_own_stack(uintptr_t address) {
-  enum { SURELY_JOINED = 1 << 20, PAGE = 4096 };
+  enum { SURELY_JOINED = 1 << 20 };
   struct ctx_thread *thread = ctx_thread();
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
   if (address < here || address >= thread->stack_end)
     return false;
   while (address < thread->stack_begin && thread->stack_begin - here < SURELY_JOINED) {
-    uintptr_t below = ctx_round_down(thread->stack_begin - 1, PAGE);
+    uintptr_t below = ctx_round_down(thread->stack_begin - 1, CTX_SMALLEST_PAGE);
     if (!ctx_peek(&(char){0}, (const void *)below, 1))
       return false;
     thread->stack_begin = below;

@@ -73,13 +73,13 @@ static uint64_t defaults_of(const struct ctxsan_registration *unit) {
 }
 
 /* An analysis would be wrong with the hooks of any one unit missing. */
-static void refuse(unsigned analysis, const struct ctxsan_registration *unit, bool is_starting) {
+static void refuse(unsigned analysis, const char *source, bool is_starting) {
   const char *name = analyses[analysis].name;
   bool was_asked_for = ctx_options.analysis_mask >> analysis & 1;
 #define LACKS "%s was built without the hooks for '%s'; rebuild it with -fsanitize-ctx-analyses=%s"
   if (was_asked_for && is_starting)
-    ctx_die(LACKS, unit->source, name, name);
-  ctx_warn(LACKS ". That analysis is off", unit->source, name, name);
+    ctx_die(LACKS, source, name, name);
+  ctx_warn(LACKS ". That analysis is off", source, name, name);
   CTX_LOSE(analyses);
 }
 
@@ -94,7 +94,7 @@ void ctx_watch_admit(const struct ctxsan_registration *unit, bool is_starting) {
       lacking[i] = unit->source;
     }
     if ((wanted & impossible & ~refused) >> i & 1)
-      refuse(i, &(struct ctxsan_registration){.source = lacking[i]}, is_starting);
+      refuse(i, lacking[i], is_starting);
   }
   if (ctx_watch.analyses != (wanted & ~impossible)) {
     ctx_watch.analyses = wanted & ~impossible;

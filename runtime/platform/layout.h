@@ -3,6 +3,8 @@
 #ifndef CTX_PLATFORM_LAYOUT_H
 #define CTX_PLATFORM_LAYOUT_H
 
+#define CTX_SMALLEST_PAGE 4096
+
 #ifdef __x86_64__
 #define CTX_ADDRESS_BITS 47
 #define CTX_ADDRESS_TAGS 0
