@@ -16,15 +16,36 @@
 #ifndef CTXSAN_ABI_H
 #define CTXSAN_ABI_H
 
+#include "kinds.h"
+
 #include <stdint.h>
 
-#define CTXSAN_ABI_VERSION 1
+#define CTXSAN_ABI_VERSION 2
 
 /* The hooks in a build. Each set includes those that it cannot do without. */
 enum ctxsan_hooks {
   CTXSAN_HOOKS_TREE = 1,
   CTXSAN_HOOKS_ACCESSES = 2 | CTXSAN_HOOKS_TREE,
   CTXSAN_HOOKS_VALUES = 4 | CTXSAN_HOOKS_ACCESSES,
+  CTXSAN_HOOKS_CALLS = 8 | CTXSAN_HOOKS_TREE,
+  CTXSAN_HOOKS_LOOPS = 16 | CTXSAN_HOOKS_TREE,
+  CTXSAN_HOOKS_BRANCHES = 32 | CTXSAN_HOOKS_TREE,
+  CTXSAN_HOOKS_OPERATIONS = 64 | CTXSAN_HOOKS_VALUES,
+};
+
+/* The sets that -fsanitize-ctx-events names: X(name, set). */
+#define CTXSAN_EACH_EVENT_SET(X)                                                                   \
+  X("calls", CTXSAN_HOOKS_CALLS)                                                                   \
+  X("loops", CTXSAN_HOOKS_LOOPS)                                                                   \
+  X("branches", CTXSAN_HOOKS_BRANCHES)                                                             \
+  X("operations", CTXSAN_HOOKS_OPERATIONS)
+
+/* The kinds of row in analyses.def. A list of add-ons alone means the defaults too. */
+enum ctxsan_analysis_kind {
+  CTXSAN_KIND_DEFAULT,
+  CTXSAN_KIND_COUNTED,
+  CTXSAN_KIND_CLIENT,
+  CTXSAN_KIND_ADD_ON,
 };
 
 /* ---- Descriptions ----------------------------------------------------------------------------
@@ -59,19 +80,6 @@ enum ctxsan_site_kind {
   CTXSAN_SITE_STORE,
   CTXSAN_SITE_UPDATE, /* Loads and then stores: a copy, or an atomic read-modify-write. */
   CTXSAN_SITE_VARIABLE,
-};
-
-/* What the lanes of an access hold. */
-enum ctxsan_lane {
-  CTXSAN_LANE_BYTES,
-  CTXSAN_LANE_INTEGER,
-  CTXSAN_LANE_POINTER,
-  CTXSAN_LANE_HALF,
-  CTXSAN_LANE_FLOAT,
-  CTXSAN_LANE_DOUBLE,
-  CTXSAN_LANE_EXTENDED, /* x87 */
-  CTXSAN_LANE_QUAD,
-  CTXSAN_LANE_BFLOAT,
 };
 
 enum ctxsan_site_flags {

@@ -105,11 +105,11 @@ static void add_window(struct search *search, struct window window) {
 
 static bool is_readable(const struct ctx_object *object) {
   enum { UNMAPPED_WHEN_FREED = 128 << 10 };
-  if (object->kind == CTX_OBJECT_STACK)
+  if (object->kind == CTXSAN_OBJECT_STACK)
     return ctx_is_on_own_stack(object->begin);
   bool may_vanish = object->end - object->begin >= UNMAPPED_WHEN_FREED && !ctx_is_only_thread();
-  return ctx_blocks_are_readable &&
-         (object->kind == CTX_OBJECT_STATIC || (object->kind == CTX_OBJECT_HEAP && !may_vanish));
+  return ctx_blocks_are_readable && (object->kind == CTXSAN_OBJECT_STATIC ||
+                                     (object->kind == CTXSAN_OBJECT_HEAP && !may_vanish));
 }
 
 /* `is_pointer` says that it is one by its type, and not a word that only looks like one. */
@@ -126,7 +126,7 @@ static void take(struct search *search, uintptr_t address, bool is_pointer) {
     uintptr_t begin = object.end - object.begin <= most ? object.begin : address;
     add_window(search,
                (struct window){begin, ctx_min(begin + most, object.end), is_readable(&object)});
-    if (is_inside || !is_pointer || object.kind == CTX_OBJECT_HEAP)
+    if (is_inside || !is_pointer || object.kind == CTXSAN_OBJECT_HEAP)
       return;
   }
   if (!is_pointer && !ctx_chunk_at(address))
@@ -201,6 +201,6 @@ void ctx_take_output_as_read(uintptr_t address) {
     return;
   if (!ctx_object_find(address, &object))
     take_unknown(address, end_of_unknown(address));
-  else if (object.kind != CTX_OBJECT_STACK && object.kind != CTX_OBJECT_STATIC)
+  else if (object.kind != CTXSAN_OBJECT_STACK && object.kind != CTXSAN_OBJECT_STATIC)
     ctx_unread_clear(object.begin, object.end - object.begin);
 }

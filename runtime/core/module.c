@@ -78,7 +78,7 @@ bool ctx_global_next(uintptr_t address, struct ctx_object *found) {
   for (size_t i = first_after(module, address); i < module->global_count; i++)
     if (module->sorted[i].size) {
       uintptr_t begin = (uintptr_t)module->sorted[i].address;
-      *found = (struct ctx_object){begin, begin + module->sorted[i].size, CTX_OBJECT_STATIC, 0};
+      *found = (struct ctx_object){begin, begin + module->sorted[i].size, CTXSAN_OBJECT_STATIC, 0};
       return true;
     }
   return false;

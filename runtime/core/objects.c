@@ -60,12 +60,12 @@ void ctx_block_begin(uintptr_t begin, uint64_t size, uint32_t zeroed) {
     return;
   }
   ctx_shadow_clear_blocks(begin, size);
-  ctx_regions_add((struct ctx_object){begin, begin + size, CTX_OBJECT_HEAP, zeroed});
+  ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_HEAP, zeroed});
   if (zeroed)
     mark_large_zeroed(begin, begin + size, zeroed);
 }
 
-static uint64_t remove_region(enum ctx_layer layer, enum ctx_object_kind kind, uintptr_t begin) {
+static uint64_t remove_region(enum ctx_layer layer, enum ctxsan_object_kind kind, uintptr_t begin) {
   struct ctx_object found;
   if (!ctx_regions_find(layer, begin, &found) || found.begin != begin || found.kind != kind)
     return 0;
@@ -87,7 +87,7 @@ uint64_t ctx_block_end(uintptr_t begin, uint32_t handle) {
     return 0;
   uint64_t size = ctx_extent_remove(CTX_BLOCKS, begin);
   if (!size)
-    size = remove_region(CTX_OUTER, CTX_OBJECT_HEAP, begin);
+    size = remove_region(CTX_OUTER, CTXSAN_OBJECT_HEAP, begin);
   if (size)
     end_history(begin, size, handle);
   return size;
@@ -125,7 +125,7 @@ void ctx_custom_begin(uintptr_t begin, uint64_t size) {
   if (ctx_fits_extents(begin, size))
     ctx_extent_add(CTX_CUSTOM, begin, size);
   else
-    ctx_regions_add((struct ctx_object){begin, begin + size, CTX_OBJECT_CUSTOM, 0});
+    ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_CUSTOM, 0});
 }
 
 void ctx_custom_end(uintptr_t begin, uint32_t handle) {
@@ -133,7 +133,7 @@ void ctx_custom_end(uintptr_t begin, uint32_t handle) {
     return;
   uint64_t size = ctx_extent_remove(CTX_CUSTOM, begin);
   if (!size)
-    size = remove_region(CTX_INNER, CTX_OBJECT_CUSTOM, begin);
+    size = remove_region(CTX_INNER, CTXSAN_OBJECT_CUSTOM, begin);
   /* Its memory stays with the program, and so its chunks stay too. */
   if (handle && ctx_watch.accesses)
     ctx_unread_blame(begin, size, handle);
@@ -146,7 +146,7 @@ void ctx_mapping_begin(uintptr_t begin, uint64_t size, bool is_shared) {
     return;
   ctx_shadow_forget(begin, size);
   ctx_shadow_clear_blocks(begin, size);
-  ctx_regions_add((struct ctx_object){begin, begin + size, CTX_OBJECT_MAPPING, 0});
+  ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_MAPPING, 0});
   if (is_shared)
     ctx_shared_add(begin, size);
   else
@@ -167,13 +167,13 @@ bool ctx_mapping_end(uintptr_t begin, uint64_t size) {
  * nothing. */
 void ctx_protecting(uintptr_t begin, uint64_t size) {
   struct ctx_object object;
-  if (!ctx_object_find(begin, &object) || object.kind != CTX_OBJECT_MAPPING ||
+  if (!ctx_object_find(begin, &object) || object.kind != CTXSAN_OBJECT_MAPPING ||
       ctx_unread_next(begin, begin + size) < begin + size)
     ctx_blocks_are_readable = false;
 }
 
 CTX_INLINE bool find_extent(struct ctx_chunk *chunk, enum ctx_extent_plane plane,
-                            enum ctx_object_kind kind, uintptr_t address,
+                            enum ctxsan_object_kind kind, uintptr_t address,
                             struct ctx_object *found) {
   found->kind = kind;
   return ctx_extent_find(chunk, plane, address, found);
@@ -184,9 +184,9 @@ bool ctx_object_find(uintptr_t address, struct ctx_object *found) {
   if (address >> CTX_ADDRESS_BITS)
     return false;
   struct ctx_chunk *chunk = ctx_chunk_at(address);
-  return (chunk && (find_extent(chunk, CTX_CUSTOM, CTX_OBJECT_CUSTOM, address, found) ||
-                    find_extent(chunk, CTX_BLOCKS, CTX_OBJECT_HEAP, address, found) ||
-                    find_extent(chunk, CTX_VARIABLES, CTX_OBJECT_STACK, address, found))) ||
+  return (chunk && (find_extent(chunk, CTX_CUSTOM, CTXSAN_OBJECT_CUSTOM, address, found) ||
+                    find_extent(chunk, CTX_BLOCKS, CTXSAN_OBJECT_HEAP, address, found) ||
+                    find_extent(chunk, CTX_VARIABLES, CTXSAN_OBJECT_STACK, address, found))) ||
          ctx_regions_find(CTX_INNER, address, found) ||
          ctx_regions_find(CTX_OUTER, address, found) ||
          (ctx_global_next(address, found) && found->begin <= address);

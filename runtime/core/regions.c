@@ -88,7 +88,7 @@ static void replace(struct layer *layer, uintptr_t begin, uintptr_t end,
 }
 
 void ctx_regions_add(struct ctx_object object) {
-  bool is_inner = object.kind == CTX_OBJECT_STACK || object.kind == CTX_OBJECT_CUSTOM;
+  bool is_inner = object.kind == CTXSAN_OBJECT_STACK || object.kind == CTXSAN_OBJECT_CUSTOM;
   struct ctx_object found;
   if (is_inner && ctx_regions_find(CTX_INNER, object.begin, &found) &&
       found.begin == object.begin && found.end == object.end && found.kind == object.kind)
@@ -102,7 +102,8 @@ void ctx_regions_add(struct ctx_object object) {
 
 void ctx_regions_share(uintptr_t begin, uintptr_t end) {
   ctx_lock();
-  replace(&layers[CTX_SHARED], begin, end, &(struct ctx_object){begin, end, CTX_OBJECT_MAPPING, 0});
+  replace(&layers[CTX_SHARED], begin, end,
+          &(struct ctx_object){begin, end, CTXSAN_OBJECT_MAPPING, 0});
   ctx_unlock();
 }
 
@@ -135,7 +136,7 @@ void ctx_regions_forget_all(void) {
   size_t kept = 0;
   __atomic_fetch_add(&inner->version, 1, __ATOMIC_SEQ_CST);
   for (size_t i = 0; i < inner->count; i++)
-    if (inner->regions[i].kind != CTX_OBJECT_STACK)
+    if (inner->regions[i].kind != CTXSAN_OBJECT_STACK)
       inner->regions[kept++] = inner->regions[i];
   CTX_STORE(inner->count, kept);
   __atomic_fetch_add(&inner->version, 1, __ATOMIC_SEQ_CST);

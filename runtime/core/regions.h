@@ -10,7 +10,7 @@ struct ctx_chunk;
 
 struct ctx_object {
   uintptr_t begin, end;
-  enum ctx_object_kind kind;
+  enum ctxsan_object_kind kind;
   uint32_t zeroed; /* The calloc that made a region, until its history is forgotten. */
 };
 

@@ -13,7 +13,7 @@ CTX_NOINLINE static void begin_any(uintptr_t address, uint64_t size, bool escape
   if (escapes && ctx_fits_extents(address, size))
     ctx_extent_add(CTX_VARIABLES, address, size);
   else if (escapes)
-    ctx_regions_add((struct ctx_object){address, address + size, CTX_OBJECT_STACK, 0});
+    ctx_regions_add((struct ctx_object){address, address + size, CTXSAN_OBJECT_STACK, 0});
 }
 
 void __ctxsan_variable(uintptr_t address, uint64_t size) {

@@ -17,7 +17,8 @@ static const struct {
   uint32_t hooks;
   bool is_default;
 } analyses[] = {
-#define CTXSAN_ANALYSIS(identifier, name, hooks, is_default) {name, hooks, is_default},
+#define CTXSAN_ANALYSIS(identifier, name, needs, uses, kind)                                       \
+  {name, CTXSAN_HOOKS_##needs, CTXSAN_KIND_##kind == CTXSAN_KIND_DEFAULT},
 #include "ctxsan/analyses.def"
 };
 enum { ANALYSIS_COUNT = sizeof analyses / sizeof *analyses };

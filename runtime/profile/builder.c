@@ -109,7 +109,7 @@ static bool object_matches(const void *table, uint32_t id, const void *key) {
 
 uint32_t ctx_builder_object(struct ctx_builder *builder, struct ctx_profile_object object) {
   struct ctx_profile *p = &builder->profile;
-  if (object.kind == CTX_OBJECT_NONE)
+  if (object.kind == CTXSAN_OBJECT_NONE)
     return 0;
   uint32_t id =
       ctx_index_intern(builder->arena, &builder->objects, ctx_hash_bytes(&object, sizeof object),
@@ -181,7 +181,7 @@ void ctx_builder_row(struct ctx_builder *builder, uint32_t analysis, struct ctx_
   /* A second set for a key goes in a row of its own. Uniting them here would take quadratic space,
    * and views must unite sets anyway. */
   for (uint32_t i = 0; i < a->metric_count; i++)
-    if (a->metrics[i].combine == CTX_COMBINE_UNION && known[i] && values[i])
+    if (a->metrics[i].combine == CTXSAN_UNION && known[i] && values[i])
       known = append_row(builder, a, row);
   for (uint32_t i = 0; i < a->metric_count; i++)
     known[i] = ctx_combine(&a->metrics[i], known[i], values[i]);

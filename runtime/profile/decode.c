@@ -157,7 +157,7 @@ static void get_objects(struct reader *r, struct ctx_profile *p) {
   p->object_count = get_count(r, 4) + 1;
   p->objects = CTX_NEW(r->arena, struct ctx_profile_object, p->object_count);
   for (uint32_t i = 1; i < p->object_count; i++) {
-    p->objects[i].kind = get_below(r, CTX_OBJECT_CUSTOM + 1);
+    p->objects[i].kind = get_below(r, CTXSAN_OBJECT_CUSTOM + 1);
     p->objects[i].name = get_string(r);
     p->objects[i].field = get_string(r);
     p->objects[i].allocated = get_below(r, p->context_count);
@@ -190,7 +190,7 @@ static void get_metrics(struct reader *r, struct ctx_profile_analysis *a) {
     metric->name = get_string(r);
     metric->unit = get_string(r);
     metric->help = get_string(r);
-    metric->combine = get_below(r, CTX_COMBINE_UNION + 1);
+    metric->combine = get_below(r, CTXSAN_UNION + 1);
     metric->flags = get_u32(r);
     metric->numerator = get_below(r, a->metric_count);
     metric->denominator = get_below(r, a->metric_count);
@@ -213,7 +213,7 @@ static void get_rows(struct reader *r, struct ctx_profile_analysis *a) {
     row->flags = get_u32(r);
     check_loop(r, row->scope);
     for (uint32_t j = 0; j < a->metric_count; j++)
-      *value++ = a->metrics[j].combine == CTX_COMBINE_UNION ? get_below(r, p->set_count) : get(r);
+      *value++ = a->metrics[j].combine == CTXSAN_UNION ? get_below(r, p->set_count) : get(r);
   }
 }
 

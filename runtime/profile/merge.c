@@ -135,7 +135,7 @@ static const char *add_analysis(const struct merge *m, const struct ctx_profile_
     row.scope = m->contexts[row.scope];
     for (uint32_t j = 0; j < a->metric_count; j++) {
       uint64_t value = a->values[(size_t)i * a->metric_count + j];
-      values[j] = a->metrics[j].combine == CTX_COMBINE_UNION ? m->sets[value] : value;
+      values[j] = a->metrics[j].combine == CTXSAN_UNION ? m->sets[value] : value;
     }
     ctx_builder_row(m->builder, analysis, row, values);
   }

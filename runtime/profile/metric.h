@@ -10,7 +10,7 @@ static inline uint64_t ctx_add(uint64_t a, uint64_t b) { return a + b < a ? UINT
 /* For a sum or a maximum. Ratios are derived when shown, and unions need their sets. */
 static inline uint64_t ctx_combine(const struct ctx_profile_metric *metric, uint64_t a,
                                    uint64_t b) {
-  return metric->combine == CTX_COMBINE_MAXIMUM ? (a > b ? a : b) : ctx_add(a, b);
+  return metric->combine == CTXSAN_MAXIMUM ? (a > b ? a : b) : ctx_add(a, b);
 }
 
 static inline double ctx_share(uint64_t part, uint64_t whole) {

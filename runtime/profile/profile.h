@@ -7,6 +7,8 @@
 #ifndef CTX_PROFILE_PROFILE_H
 #define CTX_PROFILE_PROFILE_H
 
+#include "ctxsan/kinds.h"
+
 #include <stdint.h>
 
 enum ctx_function_flags {
@@ -43,21 +45,10 @@ struct ctx_profile_context {
   uint64_t instructions; /* Run here and not in callees, by all threads. */
 };
 
-enum ctx_object_kind {
-  CTX_OBJECT_NONE,
-  CTX_OBJECT_STATIC,
-  CTX_OBJECT_HEAP,
-  CTX_OBJECT_STACK,
-  CTX_OBJECT_MAPPING,
-  CTX_OBJECT_CUSTOM,
-};
-
 struct ctx_profile_object {
   uint32_t kind, name, field;
   uint32_t allocated; /* A context. */
 };
-
-enum ctx_combine { CTX_COMBINE_SUM, CTX_COMBINE_MAXIMUM, CTX_COMBINE_RATIO, CTX_COMBINE_UNION };
 
 enum ctx_metric_flags {
   CTX_METRIC_BASE = 1, /* What the others are a share of. A row with nothing else is no finding. */

@@ -5,8 +5,7 @@
 uint32_t ctx_waste_metric(const struct ctx_selection *s, enum ctx_waste kind) {
   const char *name = ctx_guide_for(s->name)->words[kind].metric;
   uint32_t metric = name ? ctx_find_metric(s, name) : s->rank;
-  bool usable = metric != CTX_NO_METRIC &&
-                s->analysis->metrics[metric].combine == CTX_COMBINE_SUM &&
+  bool usable = metric != CTX_NO_METRIC && s->analysis->metrics[metric].combine == CTXSAN_SUM &&
                 !(s->analysis->metrics[metric].flags & CTX_METRIC_BASE);
   return usable ? metric : CTX_NO_METRIC;
 }

@@ -64,7 +64,7 @@ static void put_metrics(const struct ctx_view *v, const struct ctx_selection *s,
     put(v, separator);
     separator = ", ";
     put_string(v, s->analysis->metrics[i].name);
-    if (s->analysis->metrics[i].combine == CTX_COMBINE_RATIO)
+    if (s->analysis->metrics[i].combine == CTXSAN_RATIO)
       ctx_out_format(v->out, ": %f", real);
     else
       ctx_out_format(v->out, ": %lu", values[i]);

@@ -45,11 +45,11 @@ bool ctx_report_wants_color(int fd) {
   return ctx_syscall(SYS_ioctl, fd, TIOCGWINSZ, &size) == 0;
 }
 
-const char *ctx_object_kind_name(enum ctx_object_kind kind) {
+const char *ctx_object_kind_name(enum ctxsan_object_kind kind) {
   static const char *const names[] = {
-      [CTX_OBJECT_NONE] = "unknown",    [CTX_OBJECT_STATIC] = "static",
-      [CTX_OBJECT_HEAP] = "heap",       [CTX_OBJECT_STACK] = "stack",
-      [CTX_OBJECT_MAPPING] = "mapping", [CTX_OBJECT_CUSTOM] = "custom",
+      [CTXSAN_OBJECT_NONE] = "unknown",    [CTXSAN_OBJECT_STATIC] = "static",
+      [CTXSAN_OBJECT_HEAP] = "heap",       [CTXSAN_OBJECT_STACK] = "stack",
+      [CTXSAN_OBJECT_MAPPING] = "mapping", [CTXSAN_OBJECT_CUSTOM] = "custom",
   };
   return names[kind];
 }

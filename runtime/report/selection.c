@@ -38,8 +38,8 @@ bool ctx_worth_listing(const struct ctx_selection *s, const uint64_t *values) {
 
 double ctx_real_value(const struct ctx_selection *s, const uint64_t *values, uint32_t metric) {
   const struct ctx_profile_metric *m = &s->analysis->metrics[metric];
-  return m->combine == CTX_COMBINE_RATIO ? ctx_share(values[m->numerator], values[m->denominator])
-                                         : (double)values[metric];
+  return m->combine == CTXSAN_RATIO ? ctx_share(values[m->numerator], values[m->denominator])
+                                    : (double)values[metric];
 }
 
 static uint64_t *add_up(const struct ctx_selection *s, bool suppressed) {
@@ -49,7 +49,7 @@ static uint64_t *add_up(const struct ctx_selection *s, bool suppressed) {
     return totals;
   struct ctx_union sets = {.arena = s->arena, .profile = s->profile};
   for (uint32_t metric = 0; metric < a->metric_count; metric++) {
-    bool is_union = a->metrics[metric].combine == CTX_COMBINE_UNION;
+    bool is_union = a->metrics[metric].combine == CTXSAN_UNION;
     for (uint32_t row = 0; row < a->row_count; row++) {
       uint64_t value =
           is_suppressed(s, row, metric) == suppressed ? thread_value(s, row, metric) : 0;

@@ -207,7 +207,7 @@ static int largest_first(const void *a, const void *b, void *context) {
   const struct ctx_selection *s = table->selection;
   uint32_t i = *(const uint32_t *)a, j = *(const uint32_t *)b;
   const uint64_t *x = ctx_table_values(table, i), *y = ctx_table_values(table, j);
-  int order = s->analysis->metrics[s->rank].combine == CTX_COMBINE_RATIO
+  int order = s->analysis->metrics[s->rank].combine == CTXSAN_RATIO
                   ? CTX_ORDER(ctx_real_value(s, y, s->rank), ctx_real_value(s, x, s->rank))
                   : CTX_ORDER(y[s->rank], x[s->rank]);
   for (uint32_t metric = 0; !order && metric < s->analysis->metric_count; metric++)
@@ -225,7 +225,7 @@ void ctx_table_build(struct ctx_table *table, const struct ctx_selection *s,
   *table = (struct ctx_table){.selection = s, .by = by == CTX_BY_FINDING ? CTX_BY_CONTEXT : by};
   struct grouping g = {.table = table, .arena = s->arena};
   for (uint32_t i = 0; i < s->analysis->metric_count; i++)
-    g.has_unions |= s->analysis->metrics[i].combine == CTX_COMBINE_UNION;
+    g.has_unions |= s->analysis->metrics[i].combine == CTXSAN_UNION;
   select_rows(&g);
   if (s->options->inclusive && by != CTX_BY_OBJECT && by != CTX_BY_FIELD)
     group_inclusive(&g);
@@ -234,7 +234,7 @@ void ctx_table_build(struct ctx_table *table, const struct ctx_selection *s,
 
   ctx_sort(g.spans, g.span_count, sizeof *g.spans, by_group, NULL);
   for (uint32_t i = 0; i < s->analysis->metric_count; i++)
-    if (s->analysis->metrics[i].combine == CTX_COMBINE_UNION)
+    if (s->analysis->metrics[i].combine == CTXSAN_UNION)
       measure_unions(&g, i);
 
   table->order = CTX_NEW(s->arena, uint32_t, table->group_count);

@@ -58,7 +58,7 @@ static const char *metric_text(const struct ctx_selection *s, const uint64_t *va
                                uint32_t metric) {
   const struct ctx_profile_metric *m = &s->analysis->metrics[metric];
   const char *name = s->profile->strings[m->name], *verb = ctx_guide_for(s->name)->verb;
-  if (m->combine == CTX_COMBINE_RATIO)
+  if (m->combine == CTXSAN_RATIO)
     return ctx_arena_format(s->arena, "%.3f %s", ctx_real_value(s, values, metric), name);
   const char *amount = ctx_amount(s, metric, values[metric]);
   if (metric == s->base && verb)

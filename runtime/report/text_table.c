@@ -17,7 +17,7 @@ struct columns {
 static size_t format_cell(char *cell, const struct ctx_table *table, uint32_t group,
                           uint32_t metric) {
   const uint64_t *values = ctx_table_values(table, group);
-  if (table->selection->analysis->metrics[metric].combine == CTX_COMBINE_RATIO)
+  if (table->selection->analysis->metrics[metric].combine == CTXSAN_RATIO)
     return ctx_format(cell, CELL_SIZE, "%.3f", ctx_real_value(table->selection, values, metric));
   return ctx_format(cell, CELL_SIZE, "%'lu", values[metric]);
 }

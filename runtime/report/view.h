@@ -18,6 +18,6 @@ struct ctx_view {
 void ctx_render_text(struct ctx_view *view);
 void ctx_render_json(struct ctx_view *view);
 
-const char *ctx_object_kind_name(enum ctx_object_kind kind);
+const char *ctx_object_kind_name(enum ctxsan_object_kind kind);
 
 #endif

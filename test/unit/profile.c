@@ -47,12 +47,12 @@ static void build_contexts(struct ctx_builder *b) {
 static void build_rows(struct ctx_builder *b) {
   uint32_t analysis = ctx_builder_analysis(b, "mine", "Help.", CTX_ANALYSIS_BLAMES_EARLIER);
   const uint32_t combines[] = {
-      [COUNT] = CTX_COMBINE_SUM, [PEAK] = CTX_COMBINE_MAXIMUM, [SPAN] = CTX_COMBINE_UNION};
+      [COUNT] = CTXSAN_SUM, [PEAK] = CTXSAN_MAXIMUM, [SPAN] = CTXSAN_UNION};
   for (uint32_t i = COUNT; i <= SPAN; i++)
     assert(ctx_builder_metric(b, analysis, (struct ctx_profile_metric){.combine = combines[i]}) ==
            i);
   uint32_t set = ctx_builder_set(b, (struct ctx_profile_range[]){{1, 2}, {9, UINT64_MAX}}, 2);
-  uint32_t object = ctx_builder_object(b, (struct ctx_profile_object){CTX_OBJECT_HEAP, 1, 2, 3});
+  uint32_t object = ctx_builder_object(b, (struct ctx_profile_object){CTXSAN_OBJECT_HEAP, 1, 2, 3});
   struct ctx_profile_row row = {CTX_THREAD_MANY, 1, SITES - 1, object, 2, CTX_ROW_SAME_ITERATION};
   const struct ctx_profile_analysis *a = &b->profile.analyses[analysis];
 

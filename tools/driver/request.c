@@ -12,7 +12,8 @@ static const struct analysis {
   unsigned hooks;
   bool is_default;
 } analyses[] = {
-#define CTXSAN_ANALYSIS(identifier, name, hooks, is_default) {name, hooks, is_default},
+#define CTXSAN_ANALYSIS(identifier, name, needs, uses, kind)                                       \
+  {name, CTXSAN_HOOKS_##needs | CTXSAN_HOOKS_##uses, CTXSAN_KIND_##kind == CTXSAN_KIND_DEFAULT},
 #include "ctxsan/analyses.def"
 };
 enum { ANALYSIS_COUNT = sizeof analyses / sizeof *analyses };

@@ -1,0 +1,267 @@
+/* client.h: write an analysis, and get call paths, data objects, shadow memory and reports for it.
+ * docs/clients.md is the tutorial.
+ *
+ * A callback runs on the program's thread and stack, perhaps in a signal handler, and only while
+ * the program is watched. One thread's callbacks never nest. */
+#ifndef CTXSAN_CLIENT_H
+#define CTXSAN_CLIENT_H
+
+#include "events.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#define CTXSAN_CLIENT_ABI 1
+
+/* ---- Declaring a client -------------------------------------------------------------------- */
+
+struct ctxsan_metric {
+  const char *name, *unit, *help;
+  enum ctxsan_combine combine;
+  bool is_base;                    /* The others are shown as shares of it. */
+  uint32_t numerator, denominator; /* Of a ratio, as indexes. */
+};
+
+enum ctxsan_client_flags {
+  CTXSAN_NEEDS_VALUES = 1,   /* It reads an access's `value` or `old`. */
+  CTXSAN_NEEDS_OBJECTS = 2,  /* It calls ctxsan_object_at, with or without the objects add-on. */
+  CTXSAN_BLAMES_EARLIER = 4, /* The earlier access of a pair is the wasted one. */
+  CTXSAN_KEEPS_SHADOW = 8,   /* Its shadow is not zeroed where an object begins. */
+};
+
+struct ctxsan_self;
+
+/* Leave out the callbacks that are not wanted: the events then cost nothing. */
+struct ctxsan_client {
+  uint32_t abi; /* CTXSAN_CLIENT_ABI */
+  uint32_t flags;
+  const char *name, *help;
+  const struct ctxsan_metric *metrics; /* Ended by one with no name. Rows rank by `wasted`. */
+  size_t state_size;                   /* Of each thread's zeroed `state`. */
+  uint32_t shadow_size, shadow_unit;   /* A cell of this size for each unit, a power of two. */
+
+  /* Once, before any other. It may still change the fields of the client. */
+  void (*on_start)(struct ctxsan_client *client);
+  /* Once, after every on_thread_end and before the last profile is written. */
+  void (*on_exit)(void);
+  /* Before the thread's first event. */
+  void (*on_thread_begin)(struct ctxsan_self *self);
+  /* After its last: on another thread, once it is seen to have gone, or as the process ends. */
+  void (*on_thread_end)(struct ctxsan_self *self);
+  /* Before the thread's first event after a time unwatched. The shadow is zero again. */
+  void (*on_resume)(struct ctxsan_self *self);
+  /* In a forked child, whose rows are zero again. The other threads get no on_thread_end. */
+  void (*on_fork)(struct ctxsan_self *self);
+
+  void (*on_load)(struct ctxsan_self *self, const struct ctxsan_access *load);
+  void (*on_store)(struct ctxsan_self *self, const struct ctxsan_access *store);
+  void (*on_allocate)(struct ctxsan_self *self, const struct ctxsan_allocation *allocation);
+  void (*on_free)(struct ctxsan_self *self, const struct ctxsan_allocation *allocation);
+  void (*on_array)(struct ctxsan_self *self, const struct ctxsan_array *array);
+  void (*on_sync)(struct ctxsan_self *self, const struct ctxsan_sync *sync);
+  void (*on_prefetch)(struct ctxsan_self *self, const struct ctxsan_access *prefetch);
+
+  /* These need hooks that -fsanitize-ctx-events adds. The first two get the function's entry; one
+   * that is left by longjmp or an exception has no return. */
+  void (*on_call)(struct ctxsan_self *self, ctxsan_context function);
+  void (*on_return)(struct ctxsan_self *self, ctxsan_context function);
+  void (*on_loop)(struct ctxsan_self *self, const struct ctxsan_loop_event *loop);
+  void (*on_branch)(struct ctxsan_self *self, const struct ctxsan_branch *branch);
+  void (*on_operation)(struct ctxsan_self *self, const struct ctxsan_operation *operation);
+};
+
+void ctxsan_register(struct ctxsan_client *client);
+
+#define CTXSAN_CLIENTS_SECTION "ctxsan_clients"
+
+/* Makes a client known, whether it is linked into the program or loaded by client=lib.so. */
+#define CTXSAN_REGISTER(client)                                                                    \
+  static struct ctxsan_client *ctxsan_listed_##client                                              \
+      __attribute__((used, retain, section(CTXSAN_CLIENTS_SECTION))) = &(client);                  \
+  __attribute__((constructor(101))) static void ctxsan_register_##client(void) {                   \
+    ctxsan_register(&(client));                                                                    \
+  }                                                                                                \
+  struct ctxsan_client
+
+/* ---- A client on one thread ---------------------------------------------------------------- */
+
+struct ctxsan_key {
+  ctxsan_context context, earlier;
+  ctxsan_object object;
+  uint32_t scope; /* From ctxsan_scope_since. */
+};
+
+enum { CTXSAN_RECENT_ROWS = 1 << 14, CTXSAN_SHADOW_SPAN = 1 << 22, CTXSAN_CONTEXT_BITS = 29 };
+
+struct ctxsan_self {
+  void *state;
+  uint32_t thread;      /* The main thread is 0, and the others count in order of creation. */
+  ctxsan_object object; /* With the objects add-on, that of the access or array at hand. */
+
+  /* The rest serves the inline functions below. */
+  const uint64_t *clock; /* Null without the scope add-on. */
+  char **shadow;
+  struct ctxsan_key *recent[CTXSAN_RECENT_ROWS]; /* A row's values follow its key. */
+};
+
+/* ---- Rows: each has a uint64_t for each metric, belongs to its thread, and never moves ------ */
+
+uint64_t *ctxsan_find_row(struct ctxsan_self *self, struct ctxsan_key key);
+
+static inline struct ctxsan_key **ctxsan_recent_row(struct ctxsan_self *self,
+                                                    struct ctxsan_key key) {
+  uint32_t others = (key.earlier + (key.object + key.scope * 31) * 4099) * 0x9E3779B1u >> 18;
+  return &self->recent[(key.context + others) % CTXSAN_RECENT_ROWS];
+}
+
+static inline uint64_t *ctxsan_row_at(struct ctxsan_self *self, struct ctxsan_key key) {
+  struct ctxsan_key *row = *ctxsan_recent_row(self, key);
+  if (__builtin_expect(row && row->context == key.context && row->earlier == key.earlier &&
+                           row->object == key.object && row->scope == key.scope,
+                       1))
+    return (uint64_t *)(row + 1);
+  return ctxsan_find_row(self, key);
+}
+
+/* The row of a context, and of the object at hand. */
+static inline uint64_t *ctxsan_row(struct ctxsan_self *self, ctxsan_context context) {
+  struct ctxsan_key key = {context, 0, self->object, 0};
+  return ctxsan_row_at(self, key);
+}
+
+/* A context with the time at which it ran. Keep one for the earlier access of a pair. 0 is none. */
+typedef uint64_t ctxsan_moment;
+
+static inline ctxsan_moment ctxsan_now(const struct ctxsan_self *self, ctxsan_context context) {
+  return (self->clock ? *self->clock << CTXSAN_CONTEXT_BITS : 0) | context;
+}
+
+static inline ctxsan_context ctxsan_context_of(ctxsan_moment moment) {
+  return moment & ((1u << CTXSAN_CONTEXT_BITS) - 1);
+}
+
+/* The loop that holds both that moment and this one, as a key names it; or 0. */
+uint32_t ctxsan_scope_since(ctxsan_moment earlier);
+
+/* The row of a pair, with its object and its scope if those add-ons run. */
+static inline uint64_t *ctxsan_pair(struct ctxsan_self *self, ctxsan_context context,
+                                    ctxsan_moment earlier) {
+  struct ctxsan_key key = {context, ctxsan_context_of(earlier), self->object,
+                           self->clock ? ctxsan_scope_since(earlier) : 0};
+  return ctxsan_row_at(self, key);
+}
+
+/* Adds bytes to a row's value of a CTXSAN_UNION metric. */
+void ctxsan_include(struct ctxsan_self *self, uint64_t *value, uintptr_t address, uint64_t size);
+
+/* ---- Shadow memory: shared by all threads, and zero wherever an object begins --------------- */
+
+char *ctxsan_make_shadow(struct ctxsan_self *self, uintptr_t address);
+
+static inline void *ctxsan_shadow(struct ctxsan_self *self, uintptr_t address, size_t size,
+                                  size_t unit) {
+  char *span = self->shadow[(address & 0xFFFFFFFFFFFFu) / CTXSAN_SHADOW_SPAN];
+  if (__builtin_expect(!span, 0) && !(span = ctxsan_make_shadow(self, address)))
+    return NULL;
+  return span + address % CTXSAN_SHADOW_SPAN / unit * size;
+}
+
+/* The cell of an address; null, with the loss counted, if there is no memory. The type and the unit
+ * are those declared. Cells are consecutive up to the next multiple of CTXSAN_SHADOW_SPAN. */
+#define CTXSAN_SHADOW(self, type, unit, address)                                                   \
+  ((type *)ctxsan_shadow(self, address, sizeof(type), unit))
+
+/* ---- Contexts ------------------------------------------------------------------------------ */
+
+/* In constant time: the innermost call in progress, or the entry of the function that runs. */
+ctxsan_context ctxsan_current(void);
+
+struct ctxsan_location {
+  const char *function; /* Its symbol, not demangled; "" if it is uninstrumented. */
+  const char *file;
+  uint32_t line, column;
+};
+
+/* Fills in a path from the innermost frame, inlined ones too, and returns its whole length. */
+size_t ctxsan_path(ctxsan_context context, struct ctxsan_location *frames, size_t capacity);
+
+/* The call that led to a context's compiled function, or 0. */
+ctxsan_context ctxsan_caller(ctxsan_context context);
+
+/* The innermost context on both paths. If they part in a function, that is its entry. */
+ctxsan_context ctxsan_common_ancestor(ctxsan_context a, ctxsan_context b);
+
+/* Whether both are on one line of one file, whatever their callers. */
+bool ctxsan_same_line(ctxsan_context a, ctxsan_context b);
+
+/* Visits every context of every thread's tree, callers first, until `visit` returns false. */
+void ctxsan_each_context(bool (*visit)(ctxsan_context context, void *data), void *data);
+
+struct ctxsan_site_info {
+  uint64_t id;        /* Equal for one site from any caller, and in every run of one build. */
+  const char *callee; /* The symbol that it calls, or its bulk operation; or "". */
+  uint8_t lane, lane_size;
+  bool is_vector, is_volatile, is_in_loop;
+};
+
+struct ctxsan_site_info ctxsan_site_of(ctxsan_context context);
+
+/* ---- Objects ------------------------------------------------------------------------------- */
+
+struct ctxsan_instance {
+  uintptr_t begin; /* Of the one block or variable. */
+  ctxsan_object object;
+};
+
+/* Takes no lock. All zero if nothing is known to lie there. Needs CTXSAN_NEEDS_OBJECTS. */
+struct ctxsan_instance ctxsan_object_at(uintptr_t address);
+
+struct ctxsan_object_info {
+  enum ctxsan_object_kind kind;
+  const char *name;         /* Or null. */
+  ctxsan_context allocated; /* 0 for a static one. */
+};
+
+struct ctxsan_object_info ctxsan_describe_object(ctxsan_object object);
+
+/* ---- Services that are safe in a signal handler, and that the program does not notice ------- */
+
+/* Zeroed pages that cost nothing until they are touched; null if there are none. */
+void *ctxsan_map(size_t size);
+void ctxsan_unmap(void *pages, size_t size);
+
+/* Small zeroed memory that is never freed; null if there is none. */
+void *ctxsan_take(size_t size);
+
+/* A lock that starts zeroed. One whose holder has gone, by a fork or a jump, is taken over. */
+struct ctxsan_lock {
+  const void *owner;
+  uint64_t turns;
+};
+void ctxsan_lock(struct ctxsan_lock *lock);
+void ctxsan_unlock(struct ctxsan_lock *lock);
+
+/* Whether two values of up to 8 bytes are within fp_tolerance in every floating-point lane. */
+bool ctxsan_near(uint64_t a, uint64_t b, unsigned size, enum ctxsan_lane lane);
+
+/* An option's value as it was written, or its default; null if there is no such option. */
+const char *ctxsan_option(const char *name);
+
+/* For on_start: prints one line, and ends the program before it begins. */
+__attribute__((noreturn, format(printf, 1, 2))) void ctxsan_refuse(const char *format, ...);
+
+/* Counts what a limit cost, under `losses`. The advice names the option to raise. These two keep
+ * the pointers that they are given. */
+void ctxsan_lose(const char *name, const char *advice, uint64_t count);
+
+/* A fact about the run, for the profile. */
+void ctxsan_property(const char *name, const char *value);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,74 @@
+/* events.h: what a client is told. <ctxsan/client.h> includes it.
+ * An event, and all that it points to, lasts only as long as the callback. */
+#ifndef CTXSAN_EVENTS_H
+#define CTXSAN_EVENTS_H
+
+#include "kinds.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A site with the chain of calls above it. It is valid until the process ends; 0 is none. */
+typedef uint32_t ctxsan_context;
+
+/* The objects that share a row: a variable, or the blocks from one call path. 0 is none. */
+typedef uint32_t ctxsan_object;
+
+/* ---- Loads and stores ---------------------------------------------------------------------- */
+
+enum ctxsan_access_flags {
+  CTXSAN_ACCESS_ATOMIC = 1,
+  CTXSAN_ACCESS_FILL = 2,    /* `value` is one byte, which is repeated. */
+  CTXSAN_ACCESS_LIBRARY = 4, /* libc or libstdc++ made it, in the call that is its context. */
+};
+
+/* A masked vector comes as its runs of lanes that are on. */
+struct ctxsan_access {
+  uintptr_t address;
+  uint64_t size;
+  ctxsan_context context;
+  uint8_t lane; /* enum ctxsan_lane. A pointer counts as an integer. */
+  uint8_t flags;
+  const void *value; /* What is loaded or stored. Read it only with CTXSAN_NEEDS_VALUES. */
+  const void *old;   /* What a store replaces, or null if that is not known. */
+};
+
+/* ---- Objects ------------------------------------------------------------------------------- */
+
+/* Memory that begins or ends. A stack variable only begins, and so does a thread's whole stack,
+ * which has no context. */
+struct ctxsan_allocation {
+  uintptr_t address;
+  uint64_t size;
+  ctxsan_context context;
+  enum ctxsan_object_kind kind;
+};
+
+/* An array that the program shows with ctxsan_check_values. */
+struct ctxsan_array {
+  uintptr_t address;
+  uint64_t count, stride; /* The stride is in bytes. */
+  ctxsan_context context;
+  uint8_t lane, size; /* Of an element. */
+  bool is_signed;
+  double tolerance;
+};
+
+/* ---- Synchronisation ----------------------------------------------------------------------- */
+
+struct ctxsan_sync;
+
+/* ---- Loops --------------------------------------------------------------------------------- */
+
+struct ctxsan_loop_event;
+
+/* ---- Branches and prefetches --------------------------------------------------------------- */
+
+struct ctxsan_branch;
+
+/* ---- Operations ---------------------------------------------------------------------------- */
+
+struct ctxsan_operation;
+
+#endif
