@@ -4,14 +4,17 @@
 
 uint32_t ctx_waste_metric(const struct ctx_selection *s, enum ctx_waste kind) {
   const char *name = ctx_guide_for(s->name)->words[kind].metric;
-  uint32_t metric = name ? ctx_find_metric(s, name) : s->rank;
+  uint32_t metric = name                      ? ctx_find_metric(s, name)
+                    : kind == CTX_WASTE_PLAIN ? s->rank
+                                              : CTX_NO_METRIC;
   bool usable = metric != CTX_NO_METRIC && s->analysis->metrics[metric].combine == CTXSAN_SUM &&
                 !(s->analysis->metrics[metric].flags & CTX_METRIC_BASE);
   return usable ? metric : CTX_NO_METRIC;
 }
 
 bool ctx_has_findings(const struct ctx_selection *s) {
-  return (s->has_pairs || s->rank == ctx_find_metric(s, "wasted")) &&
+  return (s->has_pairs || ctx_guide_for(s->name)->analysis ||
+          s->rank == ctx_find_metric(s, "wasted")) &&
          ctx_waste_metric(s, CTX_WASTE_PLAIN) != CTX_NO_METRIC;
 }
 
@@ -50,7 +53,8 @@ void ctx_assessor_free(struct ctx_assessor *assessor) {
 }
 
 struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
-                               const struct ctx_profile_row *row, enum ctx_waste kind) {
+                               const struct ctx_profile_row *row, const uint64_t *values,
+                               enum ctx_waste kind) {
   const struct ctx_tree *tree = assessor->tree;
   const struct ctx_profile *p = tree->profile;
   const struct ctx_profile_context *later = &p->contexts[row->context];
@@ -59,6 +63,14 @@ struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
   struct ctx_usage usage = assessor->usage[blamed];
   uint64_t waste = ctx_add(usage.waste[CTX_WASTE_PLAIN], kind ? usage.waste[kind] : 0);
   return (struct ctx_evidence){
+      .arena = tree->arena,
+      .profile = p,
+      .tree = tree,
+      .selection = assessor->selection,
+      .row = row,
+      .values = values,
+      .object = &p->objects[row->object],
+      .blamed = blamed,
       .kind = kind,
       .later = {later->flags, ctx_tree_callee(tree, row->context)},
       .earlier = {earlier->flags, ctx_tree_callee(tree, row->earlier)},
@@ -71,9 +83,9 @@ struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
 }
 
 const char *ctx_advice(const struct ctx_assessor *assessor, const struct ctx_profile_row *row,
-                       enum ctx_waste kind) {
-  if (!assessor->guide->advise || !row->earlier)
+                       const uint64_t *values, enum ctx_waste kind) {
+  if (!assessor->guide->advise || (assessor->guide->needs_pair && !row->earlier))
     return NULL;
-  struct ctx_evidence evidence = ctx_assess(assessor, row, kind);
+  struct ctx_evidence evidence = ctx_assess(assessor, row, values, kind);
   return assessor->guide->advise(&evidence);
 }

@@ -32,10 +32,11 @@ uint32_t ctx_blamed_context(const struct ctx_selection *selection,
                             const struct ctx_profile_row *row);
 
 struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
-                               const struct ctx_profile_row *row, enum ctx_waste kind);
+                               const struct ctx_profile_row *row, const uint64_t *values,
+                               enum ctx_waste kind);
 
 /* Null if there is none to give. */
 const char *ctx_advice(const struct ctx_assessor *assessor, const struct ctx_profile_row *row,
-                       enum ctx_waste kind);
+                       const uint64_t *values, enum ctx_waste kind);
 
 #endif

@@ -78,13 +78,17 @@ static void gather_paths(struct gatherer *g) {
   ctx_map_free(g->arena, &seen);
 }
 
+static const uint64_t *values_of(const struct ctx_selection *s, uint32_t row) {
+  return s->analysis->values + (size_t)row * s->analysis->metric_count;
+}
+
 static void score_row(struct gatherer *g, uint32_t index, enum ctx_waste kind) {
   uint32_t metric = g->assessor->metrics[kind];
   uint64_t waste = metric == CTX_NO_METRIC ? 0 : ctx_selected_value(g->selection, index, metric);
   if (!waste)
     return;
   const struct ctx_profile_row *row = &g->selection->analysis->rows[index];
-  struct ctx_evidence evidence = ctx_assess(g->assessor, row, kind);
+  struct ctx_evidence evidence = ctx_assess(g->assessor, row, values_of(g->selection, index), kind);
   double score = (double)waste * evidence.share * g->assessor->guide->weigh(&evidence);
   struct ctx_finding_site *site = &g->sites[g->site_of[ctx_blamed_context(g->selection, row)]];
   site->score += score;
@@ -157,8 +161,8 @@ void ctx_findings_add(struct ctx_findings *findings, const struct ctx_assessor *
     uint32_t blamed = ctx_blamed_context(s, row);
     finding.place = i;
     finding.loop = ctx_tree_user_loop(assessor->tree, blamed, false);
-
-    finding.advice = ctx_advice(assessor, row, finding.sites->best_kind);
+    finding.advice =
+        ctx_advice(assessor, row, values_of(s, finding.sites->best_row), finding.sites->best_kind);
     *CTX_PUSH(s->arena, findings->list, findings->count) = finding;
   }
   ctx_sort(findings->list, findings->count, sizeof *findings->list, best_first, NULL);

@@ -1,11 +1,16 @@
 /* guides.h: all that the report knows about particular analyses: words, weights and advice.
- * An analysis with no guide of its own gets a plain one. */
+ * Each guide is a file of guides/, listed in all.def there. An analysis with none gets a plain one.
+ */
 #ifndef CTX_REPORT_GUIDES_H
 #define CTX_REPORT_GUIDES_H
 
-#include "profile/profile.h"
+#include "report/phrases.h"
+#include "report/selection.h"
 
-#include <stdbool.h>
+#define CTX_WEAK_FACTOR 0.25
+
+/* A site that is wasteful less often than this needs a test to avoid it, which rarely pays. */
+#define CTX_MOSTLY 0.75
 
 /* An analysis counts up to two kinds of waste: the plain one, and a weaker one such as `approx`. */
 enum ctx_waste { CTX_WASTE_PLAIN, CTX_WASTE_WEAK, CTX_WASTE_KINDS };
@@ -17,6 +22,15 @@ struct ctx_access {
 
 /* What is known about one row. */
 struct ctx_evidence {
+  struct ctx_arena *arena; /* For advice. A weight is asked of every row, and allocates nothing. */
+  const struct ctx_profile *profile;
+  const struct ctx_tree *tree;
+  const struct ctx_selection *selection;
+  const struct ctx_profile_row *row;
+  const uint64_t *values;                  /* The row's. */
+  const struct ctx_profile_object *object; /* All zero if it is not known. */
+  uint32_t blamed;                         /* The context whose work is wasted. */
+
   enum ctx_waste kind;
   struct ctx_access later, earlier;
   double share;   /* Of the blamed context's accesses, those wasted in this way or a plainer one. */
@@ -26,10 +40,13 @@ struct ctx_evidence {
   bool in_loop;    /* A small loop runs around the blamed access, perhaps in a caller. */
 };
 
+/* The row's value of a summed metric, or 0 if the analysis has none of that name. */
+uint64_t ctx_evidence_value(const struct ctx_evidence *evidence, const char *name);
+
 struct ctx_waste_words {
-  const char *metric;    /* Null in the plain guide, which takes the ranking metric. */
-  const char *adjective; /* "8 bytes ..." */
-  const char *earlier_label, *later_label;     /* Under the source lines. */
+  const char *metric;                      /* Null for the ranking metric, or for no weak waste. */
+  const char *adjective;                   /* "8 bytes ..." */
+  const char *earlier_label, *later_label; /* Under the source lines. */
   const char *earlier_heading, *later_heading; /* Before the paths. */
   const char *twice_heading; /* Before the path, if both accesses have the same one. */
 };
@@ -38,12 +55,18 @@ struct ctx_guide {
   const char *analysis;
   const char *verb; /* "24 bytes ..." of the base metric. */
   struct ctx_waste_words words[CTX_WASTE_KINDS];
+  bool needs_pair; /* A row with no earlier access gets no advice. */
   /* How likely a unit of this waste is to be worth fixing. A hot repeated load is 1. */
   double (*weigh)(const struct ctx_evidence *evidence);
-  /* A sentence on the likely fix. Null in the plain guide. */
+  /* A sentence on the likely fix, or null if the evidence supports none. Optional. */
   const char *(*advise)(const struct ctx_evidence *evidence);
 };
 
+#define CTX_GUIDE(name) extern const struct ctx_guide ctx_##name##_guide;
+#include "report/guides/all.def"
+
 const struct ctx_guide *ctx_guide_for(const char *analysis);
+
+double ctx_weigh_plainly(const struct ctx_evidence *evidence);
 
 #endif

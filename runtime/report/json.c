@@ -98,10 +98,11 @@ static void put_callee(const struct ctx_view *v, const char *key, uint32_t conte
 }
 
 static const char *advice_for(const struct section *section, uint32_t group) {
-  if (!section->assessor.guide)
+  if (!section->assessor.guide || section->table.by != CTX_BY_CONTEXT)
     return NULL;
-  bool plain = ctx_table_values(&section->table, group)[section->assessor.metrics[CTX_WASTE_PLAIN]];
-  return ctx_advice(&section->assessor, &section->table.groups[group],
+  const uint64_t *values = ctx_table_values(&section->table, group);
+  bool plain = values[section->assessor.metrics[CTX_WASTE_PLAIN]];
+  return ctx_advice(&section->assessor, &section->table.groups[group], values,
                     plain ? CTX_WASTE_PLAIN : CTX_WASTE_WEAK);
 }
 

@@ -1,0 +1,38 @@
+#include "report/phrases.h"
+
+#include "report/names.h"
+
+const char *ctx_function_phrase(const struct ctx_tree *tree, uint32_t context) {
+  const struct ctx_profile *p = tree->profile;
+  const char *name = p->strings[p->functions[p->contexts[context].function].name];
+  return *name ? ctx_short_name(tree->arena, name) : "<unknown>";
+}
+
+const char *ctx_place_phrase(const struct ctx_tree *tree, uint32_t context) {
+  const struct ctx_profile *p = tree->profile;
+  const struct ctx_profile_context *c = &p->contexts[context];
+  const char *file = ctx_base_name(p->strings[c->file]);
+  if (*file)
+    return c->line ? ctx_arena_format(tree->arena, "%s:%u", file, c->line) : file;
+  const char *module = p->strings[p->functions[c->function].module];
+  return ctx_arena_format(tree->arena, "(%s)", *module ? ctx_base_name(module) : "no source");
+}
+
+const char *ctx_object_phrase(const struct ctx_tree *tree, uint32_t object, const char *otherwise) {
+  const struct ctx_profile *p = tree->profile;
+  const struct ctx_profile_object *o = &p->objects[object];
+  uint32_t site = tree->sites[o->allocated];
+  if (!o->name && !site)
+    return otherwise;
+  const char *whole;
+  if (o->name)
+    whole = ctx_arena_format(tree->arena, "`%s`", p->strings[o->name]);
+  else if (o->kind == CTXSAN_OBJECT_STACK)
+    whole = ctx_arena_format(tree->arena, "a variable of %s", ctx_function_phrase(tree, site));
+  else
+    whole = ctx_arena_format(tree->arena, "the %s at %s",
+                             o->kind == CTXSAN_OBJECT_MAPPING ? "mapping made" : "block allocated",
+                             ctx_place_phrase(tree, site));
+  return o->field ? ctx_arena_format(tree->arena, "field `%s` of %s", p->strings[o->field], whole)
+                  : whole;
+}
