@@ -1,6 +1,7 @@
 #include "ctxsan/cli.h"
 
 #include "ctxsan/commands.h"
+#include "ctxsan/progress.h"
 #include "support/escape.h"
 #include "support/nearest.h"
 
@@ -13,20 +14,32 @@
 
 enum { HELP_COLUMN = 24, MAX_OPTIONS = 64 };
 
-void ctx_fail(const char *format, ...) {
+CTX_PRINTF(1, 0) static void say(const char *format, va_list arguments) {
   char message[2 * PATH_MAX], buffer[BUFSIZ];
   struct ctx_out text = ctx_out_to(-1, message, sizeof message);
-  va_list arguments;
-  va_start(arguments, format);
   ctx_out_vformat(&text, format, arguments);
-  va_end(arguments);
 
+  ctx_progress_end();
   struct ctx_out out = ctx_out_to(STDERR_FILENO, buffer, sizeof buffer);
   ctx_out_string(&out, "ctxsan: ");
   ctx_out_printable(&out, message, text.used);
   ctx_out_char(&out, '\n');
   ctx_out_flush(&out);
+}
+
+void ctx_fail(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  say(format, arguments);
+  va_end(arguments);
   exit(CTX_EXIT_BAD_INPUT);
+}
+
+void ctx_note(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  say(format, arguments);
+  va_end(arguments);
 }
 
 void ctx_check_output(int error) {
@@ -34,10 +47,14 @@ void ctx_check_output(int error) {
     ctx_fail("standard output: %s", ctx_error_text(error));
 }
 
+static char joiner(const struct ctx_cli_option *option) {
+  return option->name[1] == '-' ? '=' : ' ';
+}
+
 static _Noreturn void print_help(const struct ctx_cli *cli) {
   printf("%s\nOptions:\n", cli->usage);
   for (const struct ctx_cli_option *option = cli->options; option->name; option++) {
-    int width = option->value ? printf("  %s=%s", option->name, option->value)
+    int width = option->value ? printf("  %s%c%s", option->name, joiner(option), option->value)
                               : printf("  %s", option->name);
     printf("%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", option->help);
   }
@@ -84,7 +101,8 @@ int ctx_cli_next(struct ctx_cli *cli) {
   if (!cli->value && option->value && *cli->next)
     cli->value = *cli->next++;
   if (option->value && (!cli->value || !*cli->value))
-    ctx_fail("%s needs a value, as in %s=%s", option->name, option->name, option->value);
+    ctx_fail("%s needs a value, as in %s%c%s", option->name, option->name, joiner(option),
+             option->value);
   return index;
 }
 

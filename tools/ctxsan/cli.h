@@ -9,6 +9,9 @@
 /* Prints "ctxsan: " and the message, kept to one printable line, and exits with bad input. */
 CTX_PRINTF(1, 2) _Noreturn void ctx_fail(const char *format, ...);
 
+/* The same line, for something that is no failure. */
+CTX_PRINTF(1, 2) void ctx_note(const char *format, ...);
+
 /* Fails if standard output could not be written. */
 void ctx_check_output(int error);
 

@@ -1,8 +1,12 @@
 #include "ctxsan/load.h"
 
 #include "ctxsan/cli.h"
+#include "ctxsan/progress.h"
 #include "profile/file.h"
 #include "profile/merge.h"
+#include "support/nearest.h"
+
+#include <string.h>
 
 static void add_file(struct ctx_builder *sum, const char *path, bool first) {
   struct ctx_arena arena = {0};
@@ -26,7 +30,56 @@ const struct ctx_profile *ctx_load_profiles(struct ctx_arena *arena, const char 
   }
   struct ctx_builder *sum = CTX_NEW(arena, struct ctx_builder, 1);
   ctx_builder_init(sum, arena);
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0; i < count; i++) {
+    ctx_progress("reading profiles", i, count);
     add_file(sum, paths[i], i == 0);
+  }
+  ctx_progress_end();
   return ctx_builder_finish(sum);
+}
+
+/* Ends with null. */
+static const char **analysis_names(struct ctx_arena *arena, const struct ctx_profile *profile) {
+  const char **names = CTX_NEW(arena, const char *, profile->analysis_count + 1);
+  for (uint32_t i = 0; i < profile->analysis_count; i++)
+    names[i] = profile->strings[profile->analyses[i].name];
+  return names;
+}
+
+static void check_analysis(const char *path, const char *wanted, const char *const *names) {
+  size_t count = 0;
+  for (; names[count]; count++)
+    if (!strcmp(names[count], wanted))
+      return;
+  if (!count)
+    ctx_fail("%s: It has no analyses", path);
+  ctx_fail("%s: It has no analysis '%s'; the nearest that was run is '%s'", path, wanted,
+           ctx_nearest(wanted, strlen(wanted), names, count));
+}
+
+static void check_thread(const char *path, uint32_t thread, const struct ctx_profile *profile) {
+  if (thread < profile->threads)
+    return;
+  for (uint32_t i = 0; i < profile->analysis_count; i++)
+    for (uint32_t row = 0; row < profile->analyses[i].row_count; row++)
+      if (profile->analyses[i].rows[row].thread == thread)
+        return;
+  ctx_fail("%s: It has no thread %u; it has %u, numbered from 0", path, thread, profile->threads);
+}
+
+void ctx_fit_options(struct ctx_arena *arena, const struct ctx_profile *profile, const char *path,
+                     const char *const *suppression_files, size_t count,
+                     struct ctx_report_options *options) {
+  const char **names = analysis_names(arena, profile);
+  if (options->analysis)
+    check_analysis(path, options->analysis, names);
+  if (options->one_thread)
+    check_thread(path, options->thread, profile);
+  struct ctx_suppressions *suppressions = count ? CTX_NEW(arena, struct ctx_suppressions, 1) : NULL;
+  for (size_t i = 0; i < count; i++) {
+    const char *error = ctx_suppressions_load(arena, suppression_files[i], names, suppressions);
+    if (error)
+      ctx_fail("%s", error);
+  }
+  options->suppressions = suppressions;
 }

@@ -2,11 +2,16 @@
 #ifndef CTX_CTXSAN_LOAD_H
 #define CTX_CTXSAN_LOAD_H
 
-#include "profile/profile.h"
-#include "support/arena.h"
+#include "report/report.h"
 
 /* The sum of at least one file, holding only one of them at a time. It fails on a bad one. */
 const struct ctx_profile *ctx_load_profiles(struct ctx_arena *arena, const char *const *paths,
                                             size_t count);
+
+/* Fails, naming `path`, unless the profile has the analysis and the thread that the options ask
+ * for. Then gives the options the rules in those files. */
+void ctx_fit_options(struct ctx_arena *arena, const struct ctx_profile *profile, const char *path,
+                     const char *const *suppression_files, size_t count,
+                     struct ctx_report_options *options);
 
 #endif

@@ -3,9 +3,7 @@
 #include "ctxsan/cli.h"
 #include "ctxsan/commands.h"
 #include "ctxsan/load.h"
-#include "support/nearest.h"
 
-#include <string.h>
 #include <unistd.h>
 
 enum { BUFFER_SIZE = 64 << 10 };
@@ -107,56 +105,13 @@ static struct request parse_request(struct ctx_arena *arena, char **argv) {
   return request;
 }
 
-/* Ends with null. */
-static const char **analysis_names(struct ctx_arena *arena, const struct ctx_profile *profile) {
-  const char **names = CTX_NEW(arena, const char *, profile->analysis_count + 1);
-  for (uint32_t i = 0; i < profile->analysis_count; i++)
-    names[i] = profile->strings[profile->analyses[i].name];
-  return names;
-}
-
-static void check_analysis(const char *path, const char *wanted, const char *const *names) {
-  size_t count = 0;
-  for (; names[count]; count++)
-    if (!strcmp(names[count], wanted))
-      return;
-  if (!count)
-    ctx_fail("%s: It has no analyses", path);
-  ctx_fail("%s: It has no analysis '%s'; the nearest that was run is '%s'", path, wanted,
-           ctx_nearest(wanted, strlen(wanted), names, count));
-}
-
-static void check_thread(const char *path, uint32_t thread, const struct ctx_profile *profile) {
-  if (thread < profile->threads)
-    return;
-  for (uint32_t i = 0; i < profile->analysis_count; i++)
-    for (uint32_t row = 0; row < profile->analyses[i].row_count; row++)
-      if (profile->analyses[i].rows[row].thread == thread)
-        return;
-  ctx_fail("%s: It has no thread %u; it has %u, numbered from 0", path, thread, profile->threads);
-}
-
 static void report(struct ctx_arena *arena, struct request *request) {
   const struct ctx_profile *profile =
       ctx_load_profiles(arena, request->profiles, request->profile_count);
-  const char **names = analysis_names(arena, profile);
-  if (request->options.analysis)
-    check_analysis(request->profiles[0], request->options.analysis, names);
-  if (request->options.one_thread)
-    check_thread(request->profiles[0], request->options.thread, profile);
-
-  struct ctx_suppressions suppressions = {0};
-  for (size_t i = 0; i < request->suppression_file_count; i++) {
-    const char *error =
-        ctx_suppressions_load(arena, request->suppression_files[i], names, &suppressions);
-    if (error)
-      ctx_fail("%s", error);
-  }
-  struct ctx_report_options options = request->options;
-  options.suppressions = request->suppression_file_count ? &suppressions : NULL;
-
+  ctx_fit_options(arena, profile, request->profiles[0], request->suppression_files,
+                  request->suppression_file_count, &request->options);
   struct ctx_out out = ctx_out_to(STDOUT_FILENO, CTX_NEW(arena, char, BUFFER_SIZE), BUFFER_SIZE);
-  ctx_report(arena, profile, &options, &out);
+  ctx_report(arena, profile, &request->options, &out);
   ctx_check_output(ctx_out_flush(&out));
 }
 

@@ -1,0 +1,29 @@
+/* formats.h: what `ctxsan export` can write. Each format is a row here and a file in this folder
+ * that defines ctx_export_NAME. It writes to `view.out`, and the command flushes that. */
+#ifndef CTX_CTXSAN_EXPORT_FORMATS_H
+#define CTX_CTXSAN_EXPORT_FORMATS_H
+
+#include "report/view.h"
+
+enum ctx_format_flags {
+  CTX_EXPORT_BINARY = 1,
+  CTX_EXPORT_ONE_ANALYSIS = 2, /* It holds one metric of one analysis: `view.selections[0]`. */
+};
+
+/* Its name, the ending of a file's name that implies it, its flags, and a line of help. */
+#define CTX_EXPORT_FORMATS(FORMAT)                                                                 \
+  FORMAT(folded, ".folded", CTX_EXPORT_ONE_ANALYSIS, "Folded stacks, for flame graph tools")
+
+struct ctx_export {
+  struct ctx_view view;     /* Its options have --analysis, --thread, --earlier, --top and --all. */
+  const char *const *paths; /* The profiles that were summed. */
+  size_t path_count;
+  const char *metric; /* From --metric, or null. Some selection has it. */
+  bool lines;         /* Frames of one function on different lines are kept apart. */
+};
+
+#define CTX_DECLARE_FORMAT(name, ending, flags, help) void ctx_export_##name(struct ctx_export *e);
+CTX_EXPORT_FORMATS(CTX_DECLARE_FORMAT)
+#undef CTX_DECLARE_FORMAT
+
+#endif
