@@ -23,7 +23,7 @@ endfunction()
 
 ctxsan_tool_library(ctxsan-support FOLDERS runtime/support)
 ctxsan_tool_library(ctxsan-driver-library FOLDERS tools/driver USES ctxsan-support)
-ctxsan_tool_library(ctxsan-library FOLDERS runtime/profile runtime/report tools/ctxsan
+ctxsan_tool_library(ctxsan-library FOLDERS runtime/model runtime/profile runtime/report tools/ctxsan
                     USES ctxsan-driver-library)
 
 file(GLOB main CONFIGURE_DEPENDS ctxsan/main.c)

@@ -1,0 +1,151 @@
+/* cache.h: a hierarchy of LRU, write-allocate, write-back caches that says why each miss happened.
+ *
+ * A machine holds what threads share: the last of several levels, and who wrote each line. Each
+ * thread has a cache, with the other levels. A level sees only the misses of the one inside it, and
+ * its evictions leave that one alone. To warm a cache, run accesses and ignore what it reports. */
+#ifndef CTX_MODEL_CACHE_H
+#define CTX_MODEL_CACHE_H
+
+#include "model/level.h"
+#include "model/prefetcher.h"
+#include "model/sharing.h"
+
+/* X(constant, name, help) */
+#define CTX_EACH_MISS(X)                                                                           \
+  X(COLD, "cold", "Misses on a line that this level had never been asked for.")                    \
+  X(CAPACITY, "capacity", "Misses that a fully associative cache of this size has too.")           \
+  X(CONFLICT, "conflict", "Misses that a fully associative cache of this size would hit.")         \
+  X(TRUE_SHARING, "true_sharing", "Misses on bytes that another thread wrote.")                    \
+  X(FALSE_SHARING, "false_sharing", "Misses because another thread wrote the line's other bytes.") \
+  X(PREFETCH_EVICTED, "prefetch_evicted", "Misses on a line that a prefetch pushed out.")
+
+enum ctx_miss_class {
+#define CTX_CLASS(constant, ...) CTX_MISS_##constant,
+  CTX_EACH_MISS(CTX_CLASS)
+#undef CTX_CLASS
+      CTX_MISS_CLASSES
+};
+
+struct ctx_miss {
+  enum ctx_miss_class why;
+  ctx_who culprit; /* The access that took the line away; 0 for a cold or a capacity miss. */
+};
+
+/* How a line was used between its fetch and its eviction, in bytes. */
+struct ctx_line_use {
+  uint32_t unused;
+  uint32_t even; /* (sum of uses)^2 / sum of uses^2: the whole line if its bytes were used alike. */
+};
+
+/* Any callback may be null. Levels count from 0. */
+struct ctx_cache_observer {
+  void *data;
+  /* `misses` has an entry for each of the first `depth` levels. */
+  void (*on_miss)(void *data, ctx_who who, const struct ctx_miss *misses, unsigned depth);
+  void (*on_prefetch)(void *data, ctx_who who); /* It brought a line into the first level. */
+  void (*on_leave)(void *data, unsigned level, ctx_who fetcher, struct ctx_line_use use);
+  void (*on_write_back)(void *data, unsigned level, ctx_who writer);
+};
+
+/* Zero it, and fill in the first fields before ctx_machine_create. */
+struct ctx_machine {
+  struct ctx_geometry geometry;
+  struct ctx_memory memory;
+  void (*lock)(void), (*unlock)(void); /* Null if one thread drives all the caches. */
+
+  uint32_t caches; /* Ever created. */
+  struct ctx_directory *directory;
+  _Alignas(64) bool is_changing;
+  struct ctx_level shared;
+};
+
+struct ctx_cache {
+  struct ctx_machine *machine;
+  uint32_t number;
+  uint32_t line_shift, part_shift, chunk_bytes;
+  uint32_t private_count;
+  bool is_changing, holds_lock;
+  uint64_t lost; /* Accesses that may be in the wrong class, for lack of memory. */
+  struct ctx_cache_observer observer;
+  struct ctx_level levels[CTX_MAX_LEVELS - 1];
+  struct ctx_prefetcher prefetcher;
+};
+
+/* These return false if there is no memory. */
+bool ctx_machine_create(struct ctx_machine *machine);
+bool ctx_cache_create(struct ctx_cache *cache, struct ctx_machine *machine,
+                      struct ctx_cache_observer observer);
+void ctx_machine_destroy(struct ctx_machine *machine);
+void ctx_cache_destroy(struct ctx_cache *cache);
+
+/* For machines that have one cache each, and the same geometry. They cover the shared level too. */
+void ctx_cache_reset(struct ctx_cache *cache);
+bool ctx_cache_copy(struct ctx_cache *to, const struct ctx_cache *from);
+
+/* Reports the use of the lines that are still held, as if they left. None is reported twice. */
+void ctx_cache_settle(struct ctx_cache *cache, bool shared_too);
+
+void ctx_cache_prefetch(struct ctx_cache *cache, uint64_t address, ctx_who who);
+
+/* For a machine with a stride prefetcher: call it after each access. */
+static inline void ctx_cache_train(struct ctx_cache *cache, uint32_t instruction, uint64_t address,
+                                   ctx_who who) {
+  int64_t step = ctx_prefetcher_train(&cache->prefetcher, instruction, address, cache->line_shift);
+  for (unsigned i = 1; step && i <= CTX_PREFETCH_DEPTH; i++)
+    ctx_cache_prefetch(cache, address + i * (uint64_t)step, who);
+}
+
+/* An estimate of what a miss costs beyond the one cycle of a hit. */
+uint32_t ctx_miss_cycles(const struct ctx_geometry *geometry, const struct ctx_miss *misses,
+                         unsigned depth);
+
+/* Any access. Returns the most levels that one of its lines missed: 0 if all hit in the first. */
+unsigned ctx_cache_access_slowly(struct ctx_cache *cache, uint64_t address, uint64_t size,
+                                 bool is_store, ctx_who who);
+
+/* Does a small access that hits in the first level, or nothing. Nearly all its branches go one way
+ * on any hit, whichever line or way that is. */
+static inline __attribute__((always_inline)) bool ctx_cache_hit(struct ctx_cache *cache,
+                                                                uint64_t address, uint64_t size,
+                                                                bool is_store, ctx_who who) {
+  struct ctx_level *level = &cache->levels[0];
+  uint64_t end = address + size - 1;
+  uint32_t record = ctx_level_find(level, address >> cache->line_shift);
+  const struct ctx_record *held = &level->records[record];
+  uint32_t index = held->way;
+  if (__builtin_expect((address ^ end) >= cache->chunk_bytes || !size || !index || !held->place ||
+                           level->now.newest == level->log_size,
+                       0))
+    return false;
+  struct ctx_way *way = &level->ways[index];
+  unsigned first = (address >> cache->part_shift) % CTX_PARTS;
+  unsigned last = (end >> cache->part_shift) % CTX_PARTS;
+  if (__atomic_load_n(&cache->machine->caches, __ATOMIC_RELAXED) > 1) {
+    if (!way->sharing)
+      return false;
+    uint64_t state = ctx_sharing_state(way->sharing);
+    if (is_store ? state != ctx_owned_by(cache->number, held->version)
+                 : ctx_version_of(state) != held->version)
+      return false;
+    if (is_store && ctx_parts(first, last) & ~way->written)
+      __atomic_store_n(&way->sharing->written, way->written |= ctx_parts(first, last),
+                       __ATOMIC_RELAXED);
+  }
+  if (is_store) {
+    way->is_dirty = true;
+    way->writer = who;
+  }
+  ctx_level_renew(level, record);
+  level->times[index] = ++level->now.time;
+  ctx_chunk_use(&level->uses[index].chunks[first / CTX_CHUNK], first % CTX_CHUNK, last % CTX_CHUNK);
+  return true;
+}
+
+static inline unsigned ctx_cache_access(struct ctx_cache *cache, uint64_t address, uint64_t size,
+                                        bool is_store, ctx_who who) {
+  return ctx_cache_hit(cache, address, size, is_store, who)
+             ? 0
+             : ctx_cache_access_slowly(cache, address, size, is_store, who);
+}
+
+#endif

@@ -1,0 +1,85 @@
+/* machine.c: making, copying and ending machines and their caches. */
+#include "model/cache.h"
+
+#include <string.h>
+
+static bool has_shared(const struct ctx_machine *machine) {
+  return machine->geometry.level_count > 1;
+}
+
+bool ctx_machine_create(struct ctx_machine *machine) {
+  const struct ctx_geometry *geometry = &machine->geometry;
+  machine->directory = machine->memory.map(sizeof *machine->directory);
+  if (machine->directory &&
+      (!has_shared(machine) ||
+       ctx_level_create(&machine->shared, geometry->levels[geometry->level_count - 1],
+                        &machine->memory)))
+    return true;
+  ctx_machine_destroy(machine);
+  return false;
+}
+
+void ctx_machine_destroy(struct ctx_machine *machine) {
+  ctx_level_destroy(&machine->shared, &machine->memory);
+  if (!machine->directory)
+    return;
+  ctx_sparse_clear(&machine->directory->lines, &machine->memory);
+  ctx_sparse_clear(&machine->directory->pasts, &machine->memory);
+  machine->memory.unmap(machine->directory, sizeof *machine->directory);
+  machine->directory = NULL;
+}
+
+bool ctx_cache_create(struct ctx_cache *cache, struct ctx_machine *machine,
+                      struct ctx_cache_observer observer) {
+  const struct ctx_geometry *geometry = &machine->geometry;
+  uint32_t line = 1u << geometry->line_shift, part = line > CTX_PARTS ? line / CTX_PARTS : 1;
+  memset(cache, 0, sizeof *cache);
+  cache->machine = machine;
+  cache->observer = observer;
+  cache->line_shift = geometry->line_shift;
+  cache->part_shift = __builtin_ctz(part);
+  cache->chunk_bytes = line < CTX_CHUNK ? line : part * CTX_CHUNK;
+  cache->private_count = geometry->level_count - has_shared(machine);
+  for (unsigned i = 0; i < cache->private_count; i++)
+    if (!ctx_level_create(&cache->levels[i], geometry->levels[i], &machine->memory)) {
+      ctx_cache_destroy(cache);
+      return false;
+    }
+  cache->number = __atomic_add_fetch(&machine->caches, 1, __ATOMIC_SEQ_CST);
+  return true;
+}
+
+void ctx_cache_destroy(struct ctx_cache *cache) {
+  for (unsigned i = 0; i < cache->private_count; i++)
+    ctx_level_destroy(&cache->levels[i], &cache->machine->memory);
+}
+
+void ctx_cache_reset(struct ctx_cache *cache) {
+  struct ctx_machine *machine = cache->machine;
+  for (unsigned i = 0; i < cache->private_count; i++)
+    ctx_level_reset(&cache->levels[i], &machine->memory);
+  if (has_shared(machine))
+    ctx_level_reset(&machine->shared, &machine->memory);
+  memset(&cache->prefetcher, 0, sizeof cache->prefetcher);
+}
+
+bool ctx_cache_copy(struct ctx_cache *to, const struct ctx_cache *from) {
+  struct ctx_machine *machine = to->machine;
+  to->prefetcher = from->prefetcher;
+  for (unsigned i = 0; i < to->private_count; i++)
+    if (!ctx_level_copy(&to->levels[i], &from->levels[i], &machine->memory))
+      return false;
+  return !has_shared(machine) ||
+         ctx_level_copy(&machine->shared, &from->machine->shared, &machine->memory);
+}
+
+uint32_t ctx_miss_cycles(const struct ctx_geometry *geometry, const struct ctx_miss *misses,
+                         unsigned depth) {
+  enum { SECOND_LEVEL = 10, FURTHER_LEVEL = 30, OTHER_THREAD = 70, MEMORY = 200 };
+  for (unsigned i = 0; i < depth; i++)
+    if (misses[i].why == CTX_MISS_TRUE_SHARING || misses[i].why == CTX_MISS_FALSE_SHARING)
+      return OTHER_THREAD;
+  if (depth == geometry->level_count)
+    return MEMORY;
+  return depth ? SECOND_LEVEL + (depth - 1) * FURTHER_LEVEL : 0;
+}
