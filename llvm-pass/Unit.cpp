@@ -64,8 +64,12 @@ uint32_t Unit::routine(const DISubprogram *Routine) {
 uint32_t Unit::intern(const ctxsan_place &Place) {
   auto [Entry, IsNew] = PlaceIds.try_emplace(
       {Place.routine, Place.file, Place.line, Place.column, Place.inlined_at}, Places.size());
-  if (IsNew)
+  if (IsNew) {
     Places.push_back(Place);
+    const SourceFile &Source = Sources.try_emplace(Place.file, &Strings[Place.file]).first->second;
+    Places.back().line_print = Source.linePrint(Place.line);
+    Places.back().file_print = Source.print();
+  }
   return Entry->second;
 }
 
@@ -75,7 +79,7 @@ uint32_t Unit::entryPlace(const Function &F) {
     Routines.push_back({string(demangle(symbolOf(F))), string(M.getSourceFileName()), 0});
     Routine = Known[&F] = Routines.size() - 1;
   }
-  return intern({Routine, Routines[Routine].file, Routines[Routine].line, 0, 0});
+  return intern({Routine, Routines[Routine].file, Routines[Routine].line, 0, 0, 0, 0});
 }
 
 static const DILexicalBlock *enclosingBlock(const DILocation *At) {
@@ -88,8 +92,13 @@ uint32_t Unit::place(const DILocation *At) {
   if (auto Entry = Known.find(At); Entry != Known.end())
     return Entry->second;
   const DISubprogram *Routine = At->getScope()->getSubprogram();
-  ctxsan_place Place{routine(Routine), file(At->getFile()), At->getLine(), At->getColumn(),
-                     place(At->getInlinedAt())};
+  ctxsan_place Place{routine(Routine),
+                     file(At->getFile()),
+                     At->getLine(),
+                     At->getColumn(),
+                     place(At->getInlinedAt()),
+                     0,
+                     0};
   if (!Place.line) {
     const DILexicalBlock *Block = enclosingBlock(At);
     Place.line = Block ? Block->getLine() : Routine->getLine();

@@ -2,6 +2,7 @@
 #ifndef CTXSAN_PASS_UNIT_H
 #define CTXSAN_PASS_UNIT_H
 
+#include "SourceFile.h"
 #include "ctxsan/abi.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
@@ -55,6 +56,7 @@ private:
   std::vector<ctxsan_loop> Loops{1};
   std::string Strings;
   llvm::StringMap<uint32_t> StringOffsets;
+  llvm::DenseMap<uint32_t, SourceFile> Sources; // By the offset of the name.
   llvm::DenseMap<const void *, uint32_t> Known; // By debug node, or by function if it has none.
   llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t, uint32_t>, uint32_t> PlaceIds;
   llvm::DenseMap<const llvm::Loop *, uint32_t> LoopIds; // Of the current function.

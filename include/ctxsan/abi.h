@@ -20,7 +20,7 @@
 
 #include <stdint.h>
 
-#define CTXSAN_ABI_VERSION 2
+#define CTXSAN_ABI_VERSION 3
 
 /* The hooks in a build. Each set includes those that it cannot do without. */
 enum ctxsan_hooks {
@@ -114,6 +114,7 @@ struct ctxsan_work {
 struct ctxsan_place {
   uint32_t routine, file, line, column;
   uint32_t inlined_at;
+  uint32_t line_print, file_print; /* See prints.h. */
 };
 
 /* A function of the source, inlined or not. */

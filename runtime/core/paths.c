@@ -91,8 +91,12 @@ static uint32_t place_of(struct ctx_paths *paths, struct unit *unit, uint32_t pa
     context.parent = call->context;
     context.flags |= CTX_CONTEXT_INLINED;
   }
-  if (!unit->places[index].file)
-    unit->places[index].file = string_of(paths, unit, place->file);
+  if (!unit->places[index].file) {
+    uint32_t file = unit->places[index].file = string_of(paths, unit, place->file);
+    ctx_builder_source(paths->builder, (struct ctx_profile_source){file, 0, place->file_print});
+    ctx_builder_source(paths->builder,
+                       (struct ctx_profile_source){file, place->line, place->line_print});
+  }
   context.function = function_of(paths, unit, place->routine);
   context.file = unit->places[index].file;
   context.line = place->line;

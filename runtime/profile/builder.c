@@ -1,5 +1,6 @@
 #include "profile/builder.h"
 
+#include "ctxsan/prints.h"
 #include "profile/metric.h"
 
 #include <string.h>
@@ -219,6 +220,20 @@ void ctx_builder_blind_spot(struct ctx_builder *builder, const char *name, uint6
     *position = p->blind_spot_count;
   }
   p->blind_spots[*position - 1].calls = ctx_add(p->blind_spots[*position - 1].calls, calls);
+}
+
+void ctx_builder_source(struct ctx_builder *builder, struct ctx_profile_source source) {
+  struct ctx_profile *p = &builder->profile;
+  if (!source.print)
+    return;
+  uint64_t *position =
+      ctx_map_at(builder->arena, &builder->sources, ctx_pair(source.file, source.line));
+  if (!*position) {
+    *CTX_PUSH(builder->arena, p->sources, p->source_count) = source;
+    *position = p->source_count;
+  }
+  if (p->sources[*position - 1].print != source.print)
+    p->sources[*position - 1].print = CTXSAN_PRINT_MIXED;
 }
 
 void ctx_builder_property(struct ctx_builder *builder, const char *name, const char *value) {

@@ -14,7 +14,7 @@ struct ctx_builder {
   struct ctx_arena *arena;
   struct ctx_index strings, functions, contexts, objects;
   struct ctx_index *rows; /* For each analysis. */
-  struct ctx_map blind_spots;
+  struct ctx_map blind_spots, sources;
 };
 
 /* An empty profile of one process with one thread, not sampled. */
@@ -59,6 +59,9 @@ void ctx_builder_count(struct ctx_builder *builder, uint32_t analysis, struct ct
 void ctx_builder_loss(struct ctx_builder *builder, const char *name, const char *advice,
                       uint64_t count);
 void ctx_builder_blind_spot(struct ctx_builder *builder, const char *name, uint64_t calls);
+
+/* A print of 0 adds no entry, and a line with two different prints gets CTXSAN_PRINT_MIXED. */
+void ctx_builder_source(struct ctx_builder *builder, struct ctx_profile_source source);
 
 void ctx_builder_property(struct ctx_builder *builder, const char *name, const char *value);
 void ctx_builder_argument(struct ctx_builder *builder, const char *argument);

@@ -249,6 +249,17 @@ static void get_blind_spots(struct reader *r, struct ctx_profile *p) {
   }
 }
 
+static void get_sources(struct reader *r, struct ctx_profile *p) {
+  p->source_count = get_count(r, 3);
+  p->sources = CTX_NEW(r->arena, struct ctx_profile_source, p->source_count);
+  struct ctx_profile_source previous = {0};
+  for (uint32_t i = 0; i < p->source_count; previous = p->sources[i++]) {
+    p->sources[i].file = below(r, get_delta(r, previous.file), p->string_count);
+    p->sources[i].line = get_delta(r, previous.line);
+    p->sources[i].print = get_u32(r);
+  }
+}
+
 static const struct {
   const char *name;
   void (*get)(struct reader *, struct ctx_profile *);
@@ -262,6 +273,7 @@ static const struct {
     [CTX_SECTION_ANALYSES] = {"analyses", get_analyses},
     [CTX_SECTION_LOSSES] = {"losses", get_losses},
     [CTX_SECTION_BLIND_SPOTS] = {"blind spots", get_blind_spots},
+    [CTX_SECTION_SOURCES] = {"sources", get_sources},
 };
 
 static const char *get_sections(struct reader *file) {
@@ -269,18 +281,20 @@ static const char *get_sections(struct reader *file) {
   while (file->next < file->end) {
     uint64_t tag = get(file);
     uint32_t size = get_count(file, 1);
-    if (file->fault || (tag < CTX_SECTION_END && tag != expected))
+    bool in_order = expected < CTX_SECTION_FIRST_OPTIONAL ? tag == expected : tag >= expected;
+    if (file->fault || (tag < CTX_SECTION_END && !in_order))
       return "Corrupt profile: its list of sections is broken";
     struct reader section = *file;
     section.end = file->next += size;
     if (tag >= CTX_SECTION_END)
       continue;
-    sections[expected++].get(&section, file->profile);
+    expected = tag + 1;
+    sections[tag].get(&section, file->profile);
     if (section.fault)
       return ctx_arena_format(file->arena, "Corrupt profile: in the %s section, %s",
                               sections[tag].name, section.fault);
   }
-  return expected == CTX_SECTION_END
+  return expected >= CTX_SECTION_FIRST_OPTIONAL
              ? NULL
              : ctx_arena_format(file->arena, "Corrupt profile: the %s section is missing",
                                 sections[expected].name);

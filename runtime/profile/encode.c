@@ -192,12 +192,22 @@ static void put_blind_spots(struct writer *w, const struct ctx_profile *p) {
   }
 }
 
+static void put_sources(struct writer *w, const struct ctx_profile *p) {
+  put(w, p->source_count);
+  struct ctx_profile_source previous = {0};
+  for (uint32_t i = 0; i < p->source_count; previous = p->sources[i++]) {
+    put_delta(w, p->sources[i].file, previous.file);
+    put_delta(w, p->sources[i].line, previous.line);
+    put(w, p->sources[i].print);
+  }
+}
+
 static void (*const put_section[CTX_SECTION_END])(struct writer *, const struct ctx_profile *) = {
     [CTX_SECTION_STRINGS] = put_strings,         [CTX_SECTION_RUN] = put_run,
     [CTX_SECTION_FUNCTIONS] = put_functions,     [CTX_SECTION_CONTEXTS] = put_contexts,
     [CTX_SECTION_OBJECTS] = put_objects,         [CTX_SECTION_SETS] = put_sets,
     [CTX_SECTION_ANALYSES] = put_analyses,       [CTX_SECTION_LOSSES] = put_losses,
-    [CTX_SECTION_BLIND_SPOTS] = put_blind_spots,
+    [CTX_SECTION_BLIND_SPOTS] = put_blind_spots, [CTX_SECTION_SOURCES] = put_sources,
 };
 
 int ctx_profile_encode(struct ctx_arena *arena, const struct ctx_profile *profile, int fd) {

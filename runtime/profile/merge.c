@@ -91,6 +91,11 @@ static void add_tables(const struct merge *m) {
   for (uint32_t i = 0; i < from->blind_spot_count; i++)
     ctx_builder_blind_spot(m->builder, from->strings[from->blind_spots[i].name],
                            from->blind_spots[i].calls);
+  for (uint32_t i = 0; i < from->source_count; i++) {
+    struct ctx_profile_source source = from->sources[i];
+    source.file = m->strings[source.file];
+    ctx_builder_source(m->builder, source);
+  }
 }
 
 static uint32_t find_or_add_analysis(const struct merge *m, const struct ctx_profile_analysis *a) {

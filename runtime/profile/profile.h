@@ -107,6 +107,12 @@ struct ctx_profile_property {
   uint32_t name, value;
 };
 
+/* What a line of source said when it was compiled; line 0 is the whole file. */
+struct ctx_profile_source {
+  uint32_t file, line;
+  uint32_t print; /* See ctxsan/prints.h. */
+};
+
 struct ctx_profile {
   uint32_t processes, threads, sample;
   uint32_t string_count, argument_count, property_count, function_count, context_count;
@@ -122,6 +128,8 @@ struct ctx_profile {
   struct ctx_profile_range *ranges;
   struct ctx_profile_loss *losses;
   struct ctx_profile_blind_spot *blind_spots;
+  struct ctx_profile_source *sources;
+  uint32_t source_count;
 };
 
 #endif

@@ -10,6 +10,7 @@
 void ctx_printer_init(struct ctx_printer *p, struct ctx_view *view) {
   *p = (struct ctx_printer){
       .view = view, .names = CTX_NEW(view->arena, const char *, view->profile->function_count)};
+  ctx_sources_init(&p->sources, view->arena, view->profile, view->options->remaps);
   char *directory = CTX_NEW(view->arena, char, PATH_MAX + 1);
   long size = ctx_syscall(SYS_getcwd, directory, PATH_MAX);
   if (size > (long)sizeof "/") {

@@ -4,6 +4,7 @@
 #define CTX_REPORT_REPORT_H
 
 #include "profile/profile.h"
+#include "report/source.h"
 #include "report/suppressions.h"
 #include "support/arena.h"
 #include "support/out.h"
@@ -40,6 +41,7 @@ struct ctx_report_options {
   bool totals_only;
   bool color;
   const struct ctx_suppressions *suppressions;
+  struct ctx_remaps remaps;
   const char *profile_path; /* If set, the text ends by saying how to see more. */
 };
 

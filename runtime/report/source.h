@@ -1,4 +1,4 @@
-/* source.h: lines of the files that a profile names. They may be gone, or be anything at all. */
+/* source.h: the files that a profile names. They may be gone, changed, or anything at all. */
 #ifndef CTX_REPORT_SOURCE_H
 #define CTX_REPORT_SOURCE_H
 
@@ -6,21 +6,48 @@
 #include "support/input.h"
 #include "support/map.h"
 
-/* Starts zeroed. */
+/* Rules "OLD=NEW": a path that starts with the file or folder OLD is read from NEW. The first that
+ * fits is used. */
+struct ctx_remaps {
+  const char **rules;
+  uint32_t count;
+};
+
+struct ctx_source {
+  const char *path;  /* Where it was looked for. */
+  const char *error; /* Why it could not be read, or null. */
+  bool changed;      /* It is known to differ from what was compiled. */
+  struct ctx_input input;
+  uint32_t line_count;
+  uint32_t *starts; /* The offset of each line, and of one more. */
+};
+
 struct ctx_sources {
+  struct ctx_arena *arena;
+  const struct ctx_profile *profile;
+  struct ctx_remaps remaps;
   struct ctx_map positions; /* From a file's name to its index in `files`, plus one. */
-  struct ctx_input *files;
+  struct ctx_map prints;    /* From a file and a line. It is filled when first needed. */
+  struct ctx_source *files; /* Those asked for so far. */
   uint32_t count;
   size_t bytes_read;
 };
 
+void ctx_sources_init(struct ctx_sources *sources, struct ctx_arena *arena,
+                      const struct ctx_profile *profile, struct ctx_remaps remaps);
+
+/* `file` is a string of the profile. The pointer is good until another file is asked for. */
+const struct ctx_source *ctx_source_file(struct ctx_sources *sources, uint32_t file);
+
 struct ctx_source_line {
   const char *text; /* Null if there is no such line to be had. It has no terminator. */
   size_t length;
+  bool changed; /* It is known to be another line than the one that the profile means. */
 };
 
-struct ctx_source_line ctx_source_line(struct ctx_arena *arena, struct ctx_sources *sources,
-                                       const struct ctx_profile *profile, uint32_t file,
-                                       uint32_t line);
+struct ctx_source_line ctx_source_line(struct ctx_sources *sources, uint32_t file, uint32_t line);
+
+/* The print that the profile has for a line, or with line 0 for a file; or 0. */
+uint32_t ctx_source_print(struct ctx_sources *sources, uint32_t file, uint32_t line);
 
 #endif

@@ -208,6 +208,13 @@ static void print_footer(struct ctx_printer *p, bool there_is_more) {
   struct ctx_notes notes = ctx_notes_of(&v->tree);
   for (uint32_t i = 0; i < notes.count; i++)
     print_remark(&footer, CTX_WARNING, "note", notes.list[i].text);
+  for (uint32_t i = 0; i < p->sources.count; i++)
+    if (p->sources.files[i].changed)
+      print_remark(&footer, CTX_WARNING, "warning",
+                   ctx_arena_format(v->arena,
+                                    "%s has changed since it was compiled, so lines that differ "
+                                    "are not quoted.",
+                                    p->sources.files[i].path));
   print_suppressed(&footer);
   print_blind_spots(&footer);
 

@@ -15,9 +15,8 @@ struct quote {
 
 static struct quote find_quote(struct ctx_printer *p, struct ctx_mark mark, bool is_main) {
   const struct ctx_profile_context *at = &p->view->profile->contexts[mark.context];
-  return (struct quote){
-      mark, at, ctx_source_line(p->view->arena, &p->sources, p->view->profile, at->file, at->line),
-      is_main, 0};
+  struct ctx_source_line line = ctx_source_line(&p->sources, at->file, at->line);
+  return (struct quote){mark, at, line.changed ? (struct ctx_source_line){0} : line, is_main, 0};
 }
 
 static size_t indent_of(struct ctx_source_line line) {

@@ -49,6 +49,11 @@ uint64_t *ctx_map_at(struct ctx_arena *arena, struct ctx_map *map, uint64_t key)
   return &map->entries[id - 1].value;
 }
 
+uint64_t ctx_map_get(const struct ctx_map *map, uint64_t key) {
+  uint32_t id = ctx_index_find(&map->index, ctx_hash(0, key), entry_matches, map->entries, &key);
+  return id ? map->entries[id - 1].value : 0;
+}
+
 void ctx_map_free(struct ctx_arena *arena, struct ctx_map *map) {
   ctx_index_free(arena, &map->index);
   ctx_arena_release_grown(map->entries);

@@ -50,6 +50,19 @@ static inline uint32_t ctx_index_intern(struct ctx_arena *arena, struct ctx_inde
   }
 }
 
+/* The id of `key`, or 0. */
+static inline uint32_t ctx_index_find(const struct ctx_index *index, uint64_t hash,
+                                      ctx_index_matches *matches, const void *table,
+                                      const void *key) {
+  uint32_t short_hash = (uint32_t)(ctx_hash(hash, 0) >> 32);
+  for (size_t at = short_hash; index->count; at++) {
+    const struct ctx_index_slot *slot = &index->slots[at & (index->capacity - 1)];
+    if (!slot->id || (slot->hash == short_hash && matches(table, slot->id, key)))
+      return slot->id;
+  }
+  return 0;
+}
+
 /* A map from numbers to numbers. Its entries are in the order they were added. */
 struct ctx_map {
   struct ctx_index index;
@@ -61,6 +74,9 @@ struct ctx_map {
 
 /* The value of `key`, at first 0. The pointer is good until the next call. */
 uint64_t *ctx_map_at(struct ctx_arena *arena, struct ctx_map *map, uint64_t key);
+
+/* The value of `key`, or 0, adding no entry. */
+uint64_t ctx_map_get(const struct ctx_map *map, uint64_t key);
 
 void ctx_map_free(struct ctx_arena *arena, struct ctx_map *map);
 
