@@ -26,6 +26,12 @@ ctxsan_tool_library(ctxsan-driver-library FOLDERS tools/driver USES ctxsan-suppo
 ctxsan_tool_library(ctxsan-library FOLDERS runtime/model runtime/profile runtime/report tools/ctxsan
                     USES ctxsan-driver-library)
 
+find_package(ZLIB QUIET)
+if(ZLIB_FOUND)
+  target_link_libraries(ctxsan-library PUBLIC ZLIB::ZLIB)
+  set_source_files_properties(ctxsan/export/gzip.c PROPERTIES COMPILE_DEFINITIONS CTX_HAS_ZLIB)
+endif()
+
 file(GLOB main CONFIGURE_DEPENDS ctxsan/main.c)
 if(main)
   add_executable(ctxsan ${main})

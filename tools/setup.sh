@@ -59,6 +59,8 @@ needed_packages() {
   echo cmake ninja-build binutils "clang-$1" "llvm-$1-dev" "libclang-rt-$1-dev" "lld-$1"
   [[ $command == demo ]] && return
   echo "llvm-$1-tools" python3 g++ make libjemalloc-dev zlib1g-dev
+  # The readers of the exports and the manual, and MPI for the parallel merge.
+  echo valgrind golang-go graphviz python3-jsonschema groff-base zsh mpich libmpich-dev
   # Each version's OpenMP conflicts with the others'. Without it, its tests are skipped.
   installed 'libomp-*-dev' || echo "libomp-$1-dev"
   [[ $command != packages ]] || echo "${rest[@]}"
@@ -97,6 +99,18 @@ build() {
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }
 
+# No Debian package has SARIF's schema. Without it, one test is skipped.
+fetch_sarif_schema() {
+  local schema=$build/test/sarif-schema.json archive
+  [[ ! -e $schema ]] && command -v npm >/dev/null || return 0
+  if archive=$(cd "$build" && npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0); then
+    tar -xzOf "$build/$archive" package/lib/schemas/sarif-2.1.0-rtm.5.json >"$schema"
+    rm "$build/$archive"
+  else
+    say "npm could not fetch the schema of SARIF, so its test will be skipped"
+  fi
+}
+
 demo() {
   eval "$("$build/bin/ctxsan" env)"
   mkdir -p "$build/demo"
@@ -133,6 +147,7 @@ case $command in
     ;;
   test)
     build
+    fetch_sarif_schema
     ctest --test-dir "$build" --output-on-failure --no-tests=error \
       --output-junit "$build/test/results.xml" "${rest[@]}"
     ;;

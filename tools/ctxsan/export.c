@@ -22,7 +22,9 @@ static const struct format {
 #define NAME(name, ending, flags, help) #name,
 static const char *const format_names[] = {CTX_EXPORT_FORMATS(NAME) NULL};
 
-enum { TO, OUTPUT, ANALYSIS, METRIC, EARLIER, LINES, THREAD, TOP, ALL, SUPPRESSIONS };
+static const char *const graphs[] = {[CTX_GRAPH_TREE] = "tree", [CTX_GRAPH_CALLS] = "calls", NULL};
+
+enum { TO, OUTPUT, ANALYSIS, METRIC, EARLIER, LINES, GRAPH, THREAD, TOP, ALL, SUPPRESSIONS };
 static const struct ctx_cli_option cli_options[] = {
     [TO] = {"--to", "FORMAT", "One of the formats above; by default, what the ending of OUT says"},
     [OUTPUT] = {"-o", "OUT", "The file to write; by default, standard output"},
@@ -30,6 +32,7 @@ static const struct ctx_cli_option cli_options[] = {
     [METRIC] = {"--metric", "NAME", "Export this metric, not the one that ranks the rows"},
     [EARLIER] = {"--earlier", NULL, "Charge each pair to its earlier access"},
     [LINES] = {"--lines", NULL, "In folded stacks and the tree, keep a function's lines apart"},
+    [GRAPH] = {"--graph", "KIND", "For dot: tree (the default) or calls"},
     [THREAD] = {"--thread", "N", "Export only this thread; the main thread is 0"},
     [TOP] = {"--top", "N", "In a format that prunes, keep N nodes or findings"},
     [ALL] = {"--all", NULL, "Prune nothing"},
@@ -43,7 +46,11 @@ static const char usage[] = "Usage: ctxsan export [OPTION...] PROFILE...\n\n"
                             "Writes a profile for another tool. Several profiles are summed.\n\n"
                             "Formats:\n" CTX_EXPORT_FORMATS(HELP);
 static const char examples[] =
-    "  ctxsan export --to=folded --analysis=dead-store app.prof | flamegraph.pl > app.svg\n";
+    "  ctxsan export --to=folded --analysis=dead-store app.prof | flamegraph.pl > app.svg\n"
+    "  ctxsan export --to=callgrind -o callgrind.out app.prof && kcachegrind callgrind.out\n"
+    "  ctxsan export --to=pprof -o app.pb.gz app.prof && go tool pprof -top app.pb.gz\n"
+    "  ctxsan export --to=dot --graph=calls --analysis=calls app.prof | dot -Tsvg > calls.svg\n"
+    "  ctxsan export -o findings.sarif app.prof\n";
 
 struct request {
   struct ctx_export export;
@@ -78,6 +85,9 @@ static void apply_option(struct ctx_arena *arena, struct request *request, int o
     break;
   case LINES:
     request->export.lines = true;
+    break;
+  case GRAPH:
+    request->export.graph = ctx_cli_choice(cli, graphs);
     break;
   case THREAD:
     options->one_thread = true;

@@ -4,6 +4,8 @@
 #include "profile/metric.h"
 #include "support/sort.h"
 
+#include <string.h>
+
 struct owned_range {
   uint64_t begin, end;
   uint32_t row;
@@ -41,10 +43,14 @@ static uint64_t *share_out(const struct ctx_selection *s, uint32_t metric) {
   return shares;
 }
 
-static struct ctx_column column_of(const struct ctx_selection *s, uint32_t index) {
+static struct ctx_column column_of(const struct ctx_export *e, const struct ctx_selection *s,
+                                   uint32_t index) {
   const struct ctx_profile_metric *metric = &s->analysis->metrics[index];
-  return (struct ctx_column){s, metric, index, s->profile->strings[metric->name],
-                             metric->combine == CTXSAN_UNION ? share_out(s, index) : NULL};
+  const char *name = s->profile->strings[metric->name];
+  const char *label =
+      e->view.selection_count > 1 ? ctx_arena_format(s->arena, "%s.%s", s->name, name) : name;
+  return (struct ctx_column){
+      s, metric, index, name, label, metric->combine == CTXSAN_UNION ? share_out(s, index) : NULL};
 }
 
 struct ctx_column ctx_main_column(const struct ctx_export *e, const struct ctx_selection *s) {
@@ -52,11 +58,11 @@ struct ctx_column ctx_main_column(const struct ctx_export *e, const struct ctx_s
   const struct ctx_profile_metric *metric = &s->analysis->metrics[index];
   const char *name = s->profile->strings[metric->name];
   bool is_ratio = metric->combine == CTXSAN_RATIO;
-  struct ctx_column column = column_of(s, is_ratio ? metric->numerator : index);
+  struct ctx_column column = column_of(e, s, is_ratio ? metric->numerator : index);
   if (is_ratio)
     ctx_note("%s.%s is a ratio, so its numerator, %s, is exported", s->name, name, column.name);
   if (column.metric->combine == CTXSAN_MAXIMUM)
-    ctx_note("%s.%s is a maximum, so a reader's sums of it mean nothing", s->name, column.name);
+    ctx_note("%s.%s is a maximum, so its parts do not add up to its total", s->name, column.name);
   return column;
 }
 
@@ -70,7 +76,7 @@ struct ctx_column *ctx_all_columns(const struct ctx_export *e, uint32_t *count) 
     for (uint32_t index = 0; index < s->analysis->metric_count && !e->metric; index++) {
       uint32_t combine = s->analysis->metrics[index].combine;
       if (index != first.index && (combine == CTXSAN_SUM || combine == CTXSAN_UNION))
-        *CTX_PUSH(s->arena, columns, *count) = column_of(s, index);
+        *CTX_PUSH(s->arena, columns, *count) = column_of(e, s, index);
     }
   }
   return columns;
@@ -85,4 +91,14 @@ struct ctx_charge ctx_charge_of(const struct ctx_selection *s, uint32_t row) {
 const char *ctx_frame_name(const struct ctx_profile *profile, uint32_t context) {
   const char *name = profile->strings[profile->functions[profile->contexts[context].function].name];
   return *name ? name : "<unknown>";
+}
+
+const char *ctx_command_line(struct ctx_arena *arena, const struct ctx_profile *profile) {
+  size_t size = 1;
+  for (uint32_t i = 0; i < profile->argument_count; i++)
+    size += strlen(profile->strings[profile->arguments[i]]) + 1;
+  struct ctx_out line = ctx_out_to(-1, CTX_NEW(arena, char, size), size);
+  for (uint32_t i = 0; i < profile->argument_count; i++)
+    ctx_out_format(&line, i ? " %s" : "%s", profile->strings[profile->arguments[i]]);
+  return line.buffer;
 }

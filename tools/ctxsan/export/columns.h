@@ -11,9 +11,10 @@
 struct ctx_column {
   const struct ctx_selection *selection;
   const struct ctx_profile_metric *metric;
-  uint32_t index;   /* Of the metric. */
-  const char *name; /* The metric's. */
-  uint64_t *shares; /* Of a union, for each row. */
+  uint32_t index;    /* Of the metric. */
+  const char *name;  /* The metric's. */
+  const char *label; /* Unique among the columns: "dead-store.wasted", or only the name. */
+  uint64_t *shares;  /* Of a union, for each row. */
 };
 
 /* The metric that --metric names, or else the one that ranks the analysis. */
@@ -35,5 +36,8 @@ struct ctx_charge ctx_charge_of(const struct ctx_selection *s, uint32_t row);
 
 /* The full name of a context's function. It is never empty. */
 const char *ctx_frame_name(const struct ctx_profile *profile, uint32_t context);
+
+/* The program and its arguments, with spaces between. */
+const char *ctx_command_line(struct ctx_arena *arena, const struct ctx_profile *profile);
 
 #endif

@@ -1,6 +1,8 @@
 /* folded.c: a line for each call path, "main;fill;put 8", as flame graph tools read. */
+#include "ctxsan/export/columns.h"
 #include "ctxsan/export/stacks.h"
 #include "ctxsan/progress.h"
+#include "profile/metric.h"
 #include "report/names.h"
 #include "support/escape.h"
 
@@ -40,14 +42,19 @@ static void put_frame(const struct ctx_export *e, struct spellings *known, uint3
 void ctx_export_folded(struct ctx_export *e) {
   const struct ctx_view *v = &e->view;
   struct ctx_column column = ctx_main_column(e, v->selections);
-  struct ctx_stacks stacks = ctx_stacks_of(&column, e->lines);
+  struct ctx_stacks stacks = ctx_stacks_of(v->arena, v->profile, e->lines);
+  uint64_t *costs = CTX_NEW(v->arena, uint64_t, stacks.count);
+  for (uint32_t row = 0; row < v->selections->analysis->row_count; row++) {
+    uint64_t *cost = &costs[stacks.node_of[ctx_charge_of(v->selections, row).context]];
+    *cost = ctx_combine(column.metric, *cost, ctx_column_value(&column, row));
+  }
   struct spellings known = {CTX_NEW(v->arena, const char *, v->profile->function_count),
                             CTX_NEW(v->arena, const char *, v->profile->string_count)};
   uint32_t *path = CTX_NEW(v->arena, uint32_t, stacks.count);
   for (uint32_t i = 0; i < stacks.count && !v->out->error; i++) {
     if (i % PROGRESS_STEP == 0)
       ctx_progress("writing paths", i, stacks.count);
-    if (!stacks.nodes[i].self)
+    if (!costs[i])
       continue;
     uint32_t depth = 0, node = i;
     do
@@ -57,6 +64,6 @@ void ctx_export_folded(struct ctx_export *e) {
       put_frame(e, &known, path[depth]);
       ctx_out_char(v->out, depth ? ';' : ' ');
     }
-    ctx_out_format(v->out, "%lu\n", stacks.nodes[i].self);
+    ctx_out_format(v->out, "%lu\n", costs[i]);
   }
 }

@@ -12,7 +12,13 @@ enum ctx_format_flags {
 
 /* Its name, the ending of a file's name that implies it, its flags, and a line of help. */
 #define CTX_EXPORT_FORMATS(FORMAT)                                                                 \
+  FORMAT(callgrind, ".callgrind", 0, "Costs by line and by call, for KCachegrind")                 \
+  FORMAT(pprof, ".gz", CTX_EXPORT_BINARY, "A sample for each row, for pprof")                      \
+  FORMAT(dot, ".dot", CTX_EXPORT_ONE_ANALYSIS, "The tree or the call graph, for Graphviz")         \
+  FORMAT(sarif, ".sarif", 0, "Findings with both paths, for code review tools")                    \
   FORMAT(folded, ".folded", CTX_EXPORT_ONE_ANALYSIS, "Folded stacks, for flame graph tools")
+
+enum ctx_graph { CTX_GRAPH_TREE, CTX_GRAPH_CALLS };
 
 struct ctx_export {
   struct ctx_view view;     /* Its options have --analysis, --thread, --earlier, --top and --all. */
@@ -20,6 +26,7 @@ struct ctx_export {
   size_t path_count;
   const char *metric; /* From --metric, or null. Some selection has it. */
   bool lines;         /* Frames of one function on different lines are kept apart. */
+  enum ctx_graph graph;
 };
 
 #define CTX_DECLARE_FORMAT(name, ending, flags, help) void ctx_export_##name(struct ctx_export *e);

@@ -1,7 +1,5 @@
 #include "ctxsan/export/stacks.h"
 
-#include "profile/metric.h"
-
 struct search {
   const struct ctx_profile_context *contexts;
   struct ctx_stack wanted;
@@ -17,27 +15,21 @@ static bool node_matches(const void *nodes, uint32_t id, const void *key) {
          (!search->lines || (a->file == b->file && a->line == b->line));
 }
 
-struct ctx_stacks ctx_stacks_of(const struct ctx_column *column, bool lines) {
-  const struct ctx_selection *s = column->selection;
-  const struct ctx_profile *p = s->profile;
-  struct ctx_stacks stacks = {.nodes = CTX_NEW(s->arena, struct ctx_stack, p->context_count),
+struct ctx_stacks ctx_stacks_of(struct ctx_arena *arena, const struct ctx_profile *p, bool lines) {
+  struct ctx_stacks stacks = {.nodes = CTX_NEW(arena, struct ctx_stack, p->context_count),
                               .count = 1,
-                              .node_of = CTX_NEW(s->arena, uint32_t, p->context_count)};
+                              .node_of = CTX_NEW(arena, uint32_t, p->context_count)};
   struct ctx_index index = {0};
   for (uint32_t i = 1; i < p->context_count; i++) {
     const struct ctx_profile_context *c = &p->contexts[i];
-    struct search search = {p->contexts, {stacks.node_of[c->parent], i, 0}, lines};
+    struct search search = {p->contexts, {stacks.node_of[c->parent], i}, lines};
     uint64_t hash =
         ctx_hash(ctx_hash(0, ctx_pair(search.wanted.parent, c->function)), lines ? c->line : 0);
     stacks.node_of[i] =
-        ctx_index_intern(s->arena, &index, hash, node_matches, stacks.nodes, &search, stacks.count);
+        ctx_index_intern(arena, &index, hash, node_matches, stacks.nodes, &search, stacks.count);
     if (stacks.node_of[i] == stacks.count)
       stacks.nodes[stacks.count++] = search.wanted;
   }
-  ctx_index_free(s->arena, &index);
-  for (uint32_t row = 0; row < s->analysis->row_count; row++) {
-    uint64_t *self = &stacks.nodes[stacks.node_of[ctx_charge_of(s, row).context]].self;
-    *self = ctx_combine(column->metric, *self, ctx_column_value(column, row));
-  }
+  ctx_index_free(arena, &index);
   return stacks;
 }
