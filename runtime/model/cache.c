@@ -236,6 +236,8 @@ static bool visit(struct ctx_cache *cache, unsigned depth, const struct request 
   level->uses[index] = (struct ctx_uses){0};
   level->ways[index] = (struct ctx_way){
       .fetcher = request->who, .sharing = sharing, .record = record, .is_unclaimed = !held->place};
+  if (sharing) /* The thread may still own a line that it had evicted. */
+    level->ways[index].written = __atomic_load_n(&sharing->written, __ATOMIC_RELAXED);
   return false;
 }
 
