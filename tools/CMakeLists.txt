@@ -21,10 +21,11 @@ function(ctxsan_tool_library name)
   target_link_libraries(${name} PUBLIC ctxsan-tool-flags ${arg_USES})
 endfunction()
 
+add_subdirectory(viewer)
 ctxsan_tool_library(ctxsan-support FOLDERS runtime/support)
 ctxsan_tool_library(ctxsan-driver-library FOLDERS tools/driver USES ctxsan-support)
 ctxsan_tool_library(ctxsan-library FOLDERS runtime/model runtime/profile runtime/report tools/ctxsan
-                    USES ctxsan-driver-library)
+                    USES ctxsan-driver-library ctxsan-viewer)
 
 find_package(ZLIB QUIET)
 if(ZLIB_FOUND)

@@ -57,7 +57,9 @@ choose_llvm() {
 # Prints the Debian packages that the command needs.
 needed_packages() {
   echo cmake ninja-build binutils "clang-$1" "llvm-$1-dev" "libclang-rt-$1-dev" "lld-$1"
+  echo node-d3-hierarchy node-d3-scale node-d3-shape # For the HTML export.
   [[ $command == demo ]] && return
+  echo chromium
   echo "llvm-$1-tools" python3 g++ make libjemalloc-dev zlib1g-dev
   # The readers of the exports and the manual, and MPI for the parallel merge.
   echo valgrind golang-go graphviz python3-jsonschema groff-base zsh mpich libmpich-dev

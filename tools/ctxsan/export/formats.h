@@ -12,6 +12,7 @@ enum ctx_format_flags {
 
 /* Its name, the ending of a file's name that implies it, its flags, and a line of help. */
 #define CTX_EXPORT_FORMATS(FORMAT)                                                                 \
+  FORMAT(html, ".html", 0, "One page for a browser, with every view")                              \
   FORMAT(callgrind, ".callgrind", 0, "Costs by line and by call, for KCachegrind")                 \
   FORMAT(pprof, ".gz", CTX_EXPORT_BINARY, "A sample for each row, for pprof")                      \
   FORMAT(dot, ".dot", CTX_EXPORT_ONE_ANALYSIS, "The tree or the call graph, for Graphviz")         \

@@ -1,0 +1,298 @@
+/* html_analyses.c: each analysis's metrics and tables. A table is written from its weightiest row
+ * down, until its part of the page is full. */
+#include "ctxsan/export/html_groups.h"
+#include "ctxsan/export/html_page.h"
+#include "profile/metric.h"
+#include "report/evidence.h"
+#include "report/table.h"
+#include "support/sort.h"
+
+enum { ROOM = 5500 * 1000 };
+
+#define BASE_WEIGHT 0.1 /* Bytes that are merely stored matter less than bytes that are wasted. */
+
+struct writer {
+  struct ctx_html_page *page;
+  struct ctx_html_grouping groupings[CTX_HTML_GROUPINGS];
+  uint64_t end; /* The size at which the table at hand is full. */
+
+  /* For the table at hand. */
+  struct ctx_arena scratch;
+  struct ctx_selection selection;
+  struct ctx_report_options options;
+};
+
+struct entry {
+  double weight;
+  uint32_t id;
+  const uint64_t *values, *self;
+};
+
+static uint64_t size_so_far(const struct ctx_html_page *page) {
+  return page->view.out->total + page->names_size;
+}
+
+void ctx_html_put_values(struct ctx_html_page *page, const struct ctx_selection *s,
+                         const uint64_t *values) {
+  uint32_t count = values ? s->analysis->metric_count : 0;
+  while (count && !values[count - 1])
+    count--;
+  ctx_html_put(page, "[");
+  for (uint32_t i = 0; i < count; i++)
+    ctx_html_put(page, i ? ",%lu" : "%lu", values[i]);
+  ctx_html_put(page, "]");
+}
+
+/* The largest share of any total. It never grows from a caller to its callee. */
+static double weigh(const struct ctx_selection *s, const uint64_t *values) {
+  double most = 0;
+  for (uint32_t i = 0; i < s->analysis->metric_count; i++) {
+    double share = ctx_share(values[i], s->totals[i]);
+    share *= s->analysis->metrics[i].flags & CTX_METRIC_BASE ? BASE_WEIGHT : 1;
+    most = share > most ? share : most;
+  }
+  return most;
+}
+
+static int weightiest_first(const void *a, const void *b, void *unused) {
+  (void)unused;
+  const struct entry *x = a, *y = b;
+  int order = CTX_ORDER(y->weight, x->weight);
+  return order ? order : CTX_ORDER(x->id, y->id);
+}
+
+/* Returns how many have any weight. They come first. */
+static uint32_t rank(struct writer *w, struct entry *entries, uint32_t count) {
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    entries[i].weight = entries[i].values ? weigh(&w->selection, entries[i].values) : 0;
+    if (entries[i].weight > 0)
+      entries[kept++] = entries[i];
+  }
+  ctx_sort(entries, kept, sizeof *entries, weightiest_first, NULL);
+  ctx_html_put(w->page, "{'count':%u,'rows':[", kept);
+  return kept;
+}
+
+/* Begins row `i`, or ends the table. */
+static bool next_row(struct writer *w, const struct entry *entries, uint32_t i, uint32_t count) {
+  if (i < count && size_so_far(w->page) < w->end) {
+    ctx_html_comma(w->page, i);
+    return true;
+  }
+  ctx_html_put(w->page, "],'largestPruned':%f}", i < count ? entries[i].weight : 0);
+  return false;
+}
+
+/* A pair counts at its wasted access, beside the base metric of which it is a share. */
+static bool charges_earlier(const struct ctx_html_page *page, const struct ctx_selection *s) {
+  return page->view.options->earlier || s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER;
+}
+
+static struct entry *measure_groups(struct writer *w, const struct ctx_html_grouping *grouping,
+                                    bool with_self) {
+  struct entry *entries = CTX_NEW(&w->scratch, struct entry, grouping->count);
+  w->selection.profile = &grouping->profile;
+  w->options.earlier = charges_earlier(w->page, &w->selection);
+  for (int inclusive = !with_self; inclusive <= 1; inclusive++) {
+    struct ctx_table table;
+    w->options.inclusive = inclusive;
+    ctx_table_build(&table, &w->selection, CTX_BY_LINE);
+    for (uint32_t i = 0; i < table.group_count; i++) {
+      uint32_t id = ctx_html_group_of(grouping, table.groups[i].context);
+      entries[id].id = id;
+      *(inclusive ? &entries[id].values : &entries[id].self) = ctx_table_values(&table, i);
+    }
+  }
+  return entries;
+}
+
+static void put_groups(struct writer *w, int by) {
+  struct ctx_html_page *page = w->page;
+  const struct ctx_html_grouping *grouping = &w->groupings[by];
+  const struct ctx_profile_context *contexts = page->view.profile->contexts;
+  struct entry *entries = measure_groups(w, grouping, by != CTX_HTML_BY_CALL);
+  uint32_t *positions = CTX_NEW(&w->scratch, uint32_t, grouping->count);
+  uint32_t count = rank(w, entries, grouping->count);
+  for (uint32_t i = 0; next_row(w, entries, i, count); i++) {
+    uint32_t context = grouping->members[entries[i].id], parent = contexts[context].parent;
+    positions[entries[i].id] = i + 1;
+    ctx_html_put(page, "[%u,",
+                 by == CTX_HTML_BY_LINE ? ctx_html_place(page, context)
+                                        : ctx_html_function(page, contexts[context].function));
+    ctx_html_put_values(page, &w->selection, entries[i].values);
+    ctx_html_put(page, ",");
+    ctx_html_put_values(page, &w->selection, entries[i].self);
+    if (by == CTX_HTML_BY_NODE)
+      ctx_html_put(page, ",%u", positions[ctx_html_group_of(grouping, parent)]);
+    if (by == CTX_HTML_BY_CALL)
+      ctx_html_put(page, ",%u", ctx_html_place(page, page->view.tree.sites[parent]));
+    if (by == CTX_HTML_BY_LINE)
+      ctx_html_quote(page, context, entries[i].weight);
+    ctx_html_put(page, "]");
+  }
+}
+
+/* Makes each row name its lines alone, by the first context of each. */
+static void forget_callers(struct writer *w) {
+  const struct ctx_html_grouping *lines = &w->groupings[CTX_HTML_BY_LINE];
+  const struct ctx_profile_analysis *whole = w->selection.analysis;
+  struct ctx_profile_analysis *a = CTX_NEW(&w->scratch, struct ctx_profile_analysis, 1);
+  *a = *whole;
+  a->rows = CTX_NEW(&w->scratch, struct ctx_profile_row, a->row_count);
+  a->values = CTX_NEW(&w->scratch, uint64_t, (size_t)a->row_count * a->metric_count);
+  for (uint32_t i = 0; i < a->row_count; i++) {
+    struct ctx_profile_row *row = &a->rows[i];
+    *row = whole->rows[i];
+    row->context = lines->members[ctx_html_group_of(lines, row->context)];
+    row->earlier = lines->members[ctx_html_group_of(lines, row->earlier)];
+    row->scope = lines->members[ctx_html_group_of(lines, row->scope)];
+    for (uint32_t metric = 0; metric < a->metric_count; metric++)
+      a->values[(size_t)i * a->metric_count + metric] =
+          ctx_selected_value(&w->selection, i, metric);
+  }
+  w->selection.analysis = a;
+  w->selection.suppressed_contexts = NULL; /* They have been applied. */
+}
+
+static void put_advice(struct writer *w, const struct ctx_assessor *assessor,
+                       const struct ctx_profile_row *row, const uint64_t *values) {
+  enum ctx_waste kind =
+      values[assessor->metrics[CTX_WASTE_PLAIN]] ? CTX_WASTE_PLAIN : CTX_WASTE_WEAK;
+  const char *advice = ctx_advice(assessor, row, values, kind);
+  ctx_html_put(w->page, ",'kind':%u", kind);
+  if (advice)
+    ctx_html_put(w->page, ",'advice':%s", advice);
+}
+
+enum { OBJECTS, FIELDS, PATHS, PAIRS };
+
+static void put_rows(struct writer *w, int which) {
+  static const enum ctx_report_by by[] = {[OBJECTS] = CTX_BY_OBJECT,
+                                          [FIELDS] = CTX_BY_FIELD,
+                                          [PATHS] = CTX_BY_CONTEXT,
+                                          [PAIRS] = CTX_BY_CONTEXT};
+  const struct ctx_profile *profile = w->selection.profile;
+  struct ctx_assessor assessor = {0};
+  struct ctx_table table = {0};
+  if (which == PATHS && ctx_has_findings(&w->selection))
+    ctx_assessor_init(&assessor, &w->selection, &w->page->view.tree);
+  if (which == PAIRS)
+    forget_callers(w);
+  if (which == PATHS || profile->object_count > 1 || (which == PAIRS && w->selection.has_pairs))
+    ctx_table_build(&table, &w->selection, by[which]);
+
+  struct entry *entries = CTX_NEW(&w->scratch, struct entry, table.group_count);
+  for (uint32_t i = 0; i < table.group_count; i++) {
+    const struct ctx_profile_row *row = &table.groups[i];
+    const uint64_t *values = ctx_table_values(&table, i);
+    bool is_listed = which == OBJECTS  ? row->object
+                     : which == FIELDS ? profile->objects[row->object].field
+                                       : ctx_worth_listing(&w->selection, values) &&
+                                             (which == PATHS || row->earlier || row->object);
+    entries[i] = (struct entry){.id = i, .values = is_listed ? values : NULL};
+  }
+  uint32_t count = rank(w, entries, table.group_count);
+  for (uint32_t i = 0; next_row(w, entries, i, count); i++) {
+    const struct ctx_profile_row *row = &table.groups[entries[i].id];
+    ctx_html_put(w->page, "{'values':");
+    ctx_html_put_values(w->page, &w->selection, entries[i].values);
+    ctx_html_put_pair(w->page, row, entries[i].weight, which == PATHS);
+    if (assessor.guide)
+      put_advice(w, &assessor, row, entries[i].values);
+    ctx_html_put(w->page, "}");
+  }
+}
+
+/* What one leaves of its share goes to those after it. */
+static const struct {
+  const char *name;
+  void (*put)(struct writer *, int);
+  int which;
+  unsigned share;
+} tables[] = {
+    {"objects", put_rows, OBJECTS, 5},
+    {"fields", put_rows, FIELDS, 4},
+    {"functions", put_groups, CTX_HTML_BY_FUNCTION, 14},
+    {"calls", put_groups, CTX_HTML_BY_CALL, 12},
+    {"paths", put_rows, PATHS, 5},
+    {"pairs", put_rows, PAIRS, 10},
+    {"lines", put_groups, CTX_HTML_BY_LINE, 25},
+    {"tree", put_groups, CTX_HTML_BY_NODE, 25},
+};
+enum { ALL_SHARES = 100 };
+
+static void put_metrics(struct ctx_html_page *page, const struct ctx_selection *s) {
+  static const char *const combines[] = {[CTXSAN_SUM] = "sum",
+                                         [CTXSAN_MAXIMUM] = "maximum",
+                                         [CTXSAN_RATIO] = "ratio",
+                                         [CTXSAN_UNION] = "union"};
+  const char **strings = s->profile->strings;
+  ctx_html_put(page, "'metrics':[");
+  for (uint32_t i = 0; i < s->analysis->metric_count; i++) {
+    const struct ctx_profile_metric *m = &s->analysis->metrics[i];
+    ctx_html_comma(page, i);
+    ctx_html_put(page,
+                 "{'name':%s,'unit':%s,'help':%s,'combine':%s,'isBase':%u,'numerator':%u,"
+                 "'denominator':%u}",
+                 strings[m->name], strings[m->unit], strings[m->help], combines[m->combine],
+                 m->flags & CTX_METRIC_BASE, m->numerator, m->denominator);
+  }
+  ctx_html_put(page, "],'totals':");
+  ctx_html_put_values(page, s, s->totals);
+}
+
+static void put_description(struct ctx_html_page *page, const struct ctx_selection *s) {
+  const struct ctx_guide *guide = ctx_guide_for(s->name);
+  ctx_html_put(page, "'name':%s,'help':%s,'rank':%u,'blamesEarlier':%u,'suppressedRows':%lu,",
+               s->name, s->profile->strings[s->analysis->help],
+               page->metric ? ctx_find_metric(s, page->metric) : s->rank,
+               s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER, s->suppressed_rows);
+  ctx_html_put(page, "'chargesEarlier':%u,'hasFindings':%u,'verb':%s,'words':[",
+               (unsigned)charges_earlier(page, s), (unsigned)ctx_has_findings(s), guide->verb);
+  for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++) {
+    const struct ctx_waste_words *words = &guide->words[kind];
+    uint32_t metric = ctx_waste_metric(s, kind);
+    ctx_html_comma(page, kind);
+    ctx_html_put(page, "{'metric':%u,'adjective':%s,'earlier':%s,'later':%s}",
+                 metric == CTX_NO_METRIC ? s->rank : metric, words->adjective, words->earlier_label,
+                 words->later_label);
+  }
+  ctx_html_put(page, "],");
+  put_metrics(page, s);
+}
+
+void ctx_html_analyses(struct ctx_html_page *page) {
+  struct writer *w = CTX_NEW(page->view.arena, struct writer, 1);
+  w->page = page;
+  if (_setjmp(w->scratch.exhausted))
+    _longjmp(page->view.arena->exhausted, 1);
+  for (enum ctx_html_by by = 0; by < CTX_HTML_GROUPINGS; by++)
+    ctx_html_group(&w->groupings[by], &page->view.tree, by);
+
+  uint64_t full = size_so_far(page) + ctx_html_room(page, ROOM);
+  uint64_t shares = (uint64_t)ALL_SHARES * page->view.selection_count;
+  ctx_html_put(page, "[");
+  for (uint32_t i = 0; i < page->view.selection_count; i++) {
+    const struct ctx_selection *selection = &page->view.selections[i];
+    ctx_html_comma(page, i);
+    ctx_html_put(page, "{'cutAtDepth':%u,",
+                 w->groupings[CTX_HTML_BY_NODE].is_cut ? CTX_HTML_DEEPEST_NODE : 0u);
+    put_description(page, selection);
+    for (size_t t = 0; t < sizeof tables / sizeof *tables; t++) {
+      uint64_t size = size_so_far(page);
+      w->end = size < full ? size + (full - size) * tables[t].share / shares : size;
+      shares -= tables[t].share;
+      w->options = *selection->options;
+      w->options.earlier = false;
+      w->selection = *selection;
+      w->selection.arena = &w->scratch;
+      w->selection.options = &w->options;
+      ctx_html_put(page, ",%s:", tables[t].name);
+      tables[t].put(w, tables[t].which);
+      ctx_arena_free(&w->scratch);
+    }
+    ctx_html_put(page, "}");
+  }
+  ctx_html_put(page, "]");
+}

@@ -1,0 +1,66 @@
+/* html_page.h: what the parts of the HTML export share.
+ *
+ * The page is tools/viewer, and its data are sections of JSON, which tools/viewer/types.d.ts
+ * describes. Every count is worked out here from the whole profile, so a page that has no room for
+ * a small row is still exact in the rows that it has. */
+#ifndef CTX_CTXSAN_EXPORT_HTML_PAGE_H
+#define CTX_CTXSAN_EXPORT_HTML_PAGE_H
+
+#include "report/view.h"
+
+/* Things of the profile that the sections refer to by number, from 1. */
+struct ctx_html_list {
+  struct ctx_map numbers;
+  uint32_t *ids;
+  uint32_t count;
+};
+
+struct ctx_html_page {
+  struct ctx_view view; /* Its `out` takes the section at hand. */
+  const char *metric;   /* The one to show first, or null. */
+  struct ctx_html_list files, functions, places, objects;
+  uint64_t names_size;   /* About what those lists will add to the page. */
+  struct ctx_map quoted; /* From a file and a line to how much its source is wanted. */
+};
+
+/* A section writes one JSON value, or nothing if the profile has nothing for it. To add a view
+ * with its own data, list its section in html.c and its module in tools/viewer/main.js. */
+typedef void ctx_html_section(struct ctx_html_page *page);
+ctx_html_section ctx_html_findings, ctx_html_analyses, ctx_html_sources, ctx_html_names;
+
+/* Writes a format in which %s is a JSON string, and ' stands for ". It also knows %u, %lu and %f.
+ */
+CTX_PRINTF(2, 3) void ctx_html_put(struct ctx_html_page *page, const char *format, ...);
+
+static inline void ctx_html_comma(struct ctx_html_page *page, size_t index) {
+  if (index)
+    ctx_out_char(page->view.out, ',');
+}
+
+/* How many bytes a part of the page may take. */
+static inline uint64_t ctx_html_room(const struct ctx_html_page *page, uint64_t by_default) {
+  return page->view.options->all ? (uint64_t)1 << 48 : by_default;
+}
+
+/* Each gives the page's number for an index of the profile, and 0 for 0. A place is a context
+ * without its callers, and an object is a whole one, without its field. */
+uint32_t ctx_html_file(struct ctx_html_page *page, uint32_t string);
+uint32_t ctx_html_function(struct ctx_html_page *page, uint32_t function);
+uint32_t ctx_html_place(struct ctx_html_page *page, uint32_t context);
+uint32_t ctx_html_object(struct ctx_html_page *page, uint32_t object);
+
+/* Asks for the source around a context. `weight` is the share of some total that is at stake. */
+void ctx_html_quote(struct ctx_html_page *page, uint32_t context, double weight);
+
+/* Writes a list of places, innermost first, and quotes them. 0 stands for a long path's middle. */
+void ctx_html_put_path(struct ctx_html_page *page, uint32_t context, double weight);
+
+/* Writes the members of a Pair: a row's paths, object and scope. */
+void ctx_html_put_pair(struct ctx_html_page *page, const struct ctx_profile_row *row, double weight,
+                       bool whole_paths);
+
+/* Writes a list with a value for each metric, less the final zeros. */
+void ctx_html_put_values(struct ctx_html_page *page, const struct ctx_selection *selection,
+                         const uint64_t *values);
+
+#endif

@@ -1,0 +1,123 @@
+/* html_sources.c: the source that the page quotes. The lines that were asked for come first, with
+ * those around them, and then whole files while there is room. */
+#include "ctxsan/export/html_page.h"
+#include "report/source.h"
+#include "support/sort.h"
+
+#include <string.h>
+
+enum { ROOM = 3000 * 1000, AROUND = 10, LONGEST_LINE = 500 };
+
+struct file {
+  uint32_t name, line_count;
+  bool *is_quoted; /* By line number. */
+};
+
+struct quoter {
+  struct ctx_html_page *page;
+  struct ctx_sources sources;
+  struct ctx_map positions; /* From a file's name to its index, plus one. */
+  struct file *files;       /* The most wanted first. */
+  uint32_t file_count;
+  uint64_t room;
+};
+
+/* Weights are not negative, so their bits order as they do. */
+void ctx_html_quote(struct ctx_html_page *page, uint32_t context, double weight) {
+  const struct ctx_profile_context *c = &page->view.profile->contexts[context];
+  if (!c->file || !c->line)
+    return;
+  uint64_t bits, *most = ctx_map_at(page->view.arena, &page->quoted, ctx_pair(c->file, c->line));
+  memcpy(&bits, &weight, sizeof bits);
+  *most = bits > *most ? bits : *most;
+}
+
+static const struct file *open_file(struct quoter *q, uint32_t name) {
+  struct ctx_arena *arena = q->page->view.arena;
+  uint64_t *position = ctx_map_at(arena, &q->positions, name);
+  if (!*position) {
+    uint32_t line_count = ctx_source_file(&q->sources, name)->line_count;
+    *CTX_PUSH(arena, q->files, q->file_count) =
+        (struct file){name, line_count, CTX_NEW(arena, bool, (size_t)line_count + 1)};
+    *position = q->file_count;
+  }
+  return &q->files[*position - 1];
+}
+
+/* Copies a line as the page has it. A NUL becomes a byte that shows as U+FFFD. */
+static void copy_line(struct quoter *q, const struct file *file, uint32_t number,
+                      char text[LONGEST_LINE + 1]) {
+  struct ctx_source_line line = ctx_source_line(&q->sources, file->name, number);
+  size_t length = line.length < LONGEST_LINE ? line.length : LONGEST_LINE;
+  for (size_t i = 0; i < length; i++)
+    text[i] = (char)(line.text[i] ? line.text[i] : '\xff');
+  text[length] = '\0';
+}
+
+/* No less than a line takes in the page, with its quotes, its comma and its escapes. */
+static uint64_t size_of(struct quoter *q, const struct file *file, uint32_t number) {
+  char text[LONGEST_LINE + 1];
+  copy_line(q, file, number, text);
+  uint64_t size = strlen("\"\",");
+  for (const char *c = text; *c; c++)
+    size += *c < ' ' || *c > '~' || *c == '<' ? strlen("\\u003c") : 1 + (*c == '"' || *c == '\\');
+  return size;
+}
+
+/* Quotes all of these lines, or none. */
+static void take(struct quoter *q, const struct file *file, uint32_t first, uint64_t last) {
+  uint64_t size = 0;
+  last = last < file->line_count ? last : file->line_count;
+  for (uint32_t line = first; line <= last && size <= q->room; line++)
+    size += file->is_quoted[line] ? 0 : size_of(q, file, line);
+  if (size > q->room)
+    return;
+  q->room -= size;
+  for (uint32_t line = first; line <= last; line++)
+    file->is_quoted[line] = true;
+}
+
+static int most_wanted_first(const void *a, const void *b, void *unused) {
+  (void)unused;
+  const struct ctx_map_entry *x = a, *y = b;
+  int order = CTX_ORDER(y->value, x->value);
+  return order ? order : CTX_ORDER(x->key, y->key);
+}
+
+/* Each run of quoted lines follows the number of its first. */
+static void put_file(struct quoter *q, const struct file *file) {
+  const struct ctx_source *source = ctx_source_file(&q->sources, file->name);
+  ctx_html_put(q->page, "{'file':%u,'error':%s,'isChanged':%u,'lineCount':%u,'lines':[",
+               ctx_html_file(q->page, file->name), source->error, (unsigned)source->changed,
+               file->line_count);
+  for (uint32_t line = 1, written = 0; line <= file->line_count; line++) {
+    if (!file->is_quoted[line])
+      continue;
+    ctx_html_comma(q->page, written++);
+    if (!file->is_quoted[line - 1])
+      ctx_html_put(q->page, "%u,", line);
+    char text[LONGEST_LINE + 1];
+    copy_line(q, file, line, text);
+    ctx_html_put(q->page, "%s", text);
+  }
+  ctx_html_put(q->page, "]}");
+}
+
+void ctx_html_sources(struct ctx_html_page *page) {
+  struct quoter q = {.page = page, .room = ctx_html_room(page, ROOM)};
+  ctx_sources_init(&q.sources, page->view.arena, page->view.profile, page->view.options->remaps);
+  struct ctx_map_entry *wanted = page->quoted.entries; /* Sorting it ends its use as a map. */
+  ctx_sort(wanted, page->quoted.count, sizeof *wanted, most_wanted_first, NULL);
+  for (uint32_t i = 0; i < page->quoted.count; i++) {
+    uint32_t line = (uint32_t)wanted[i].key;
+    take(&q, open_file(&q, (uint32_t)(wanted[i].key >> 32)), line > AROUND ? line - AROUND : 1,
+         (uint64_t)line + AROUND);
+  }
+  ctx_html_put(page, "[");
+  for (uint32_t i = 0; i < q.file_count; i++) {
+    take(&q, &q.files[i], 1, UINT32_MAX);
+    ctx_html_comma(page, i);
+    put_file(&q, &q.files[i]);
+  }
+  ctx_html_put(page, "]");
+}

@@ -1,0 +1,52 @@
+# Fills in page.html, and writes it to OUTPUT as two C strings: what goes before the data, and after.
+#
+# A page that is one file cannot import modules, so each becomes a function that returns its
+# exports. They may use only `import { a, b } from "./file.js";` and `export const|function NAME`.
+cmake_minimum_required(VERSION 3.21)
+
+function(read_all result)
+  set(all "")
+  foreach(path IN LISTS ARGN)
+    file(READ "${path}" text)
+    string(APPEND all "${text}\n")
+  endforeach()
+  set(${result} "${all}" PARENT_SCOPE)
+endfunction()
+
+set(modules "")
+foreach(path IN LISTS MODULES)
+  file(READ "${path}" text)
+  file(RELATIVE_PATH name "${CMAKE_CURRENT_LIST_DIR}" "${path}")
+  string(REGEX MATCHALL "\nexport (const|function) [A-Za-z0-9_]+" exports "${text}")
+  list(TRANSFORM exports REPLACE ".* " "")
+  list(JOIN exports ", " exports)
+  string(REPLACE "\nexport " "\n" text "${text}")
+  string(REGEX REPLACE "\nimport ({[^}]*}) from (\"[^\"]*\")" "\nconst \\1 = load(\\2)" text "${text}")
+  string(APPEND modules "\"${name}\": (load) => {\n${text}return { ${exports} };\n},\n")
+endforeach()
+
+set(notices "")
+foreach(script notice IN ZIP_LISTS D3 NOTICES)
+  cmake_path(GET script STEM name)
+  file(READ "${notice}" text)
+  string(REPLACE "&" "&amp;" text "${text}")
+  string(REPLACE "<" "&lt;" text "${text}")
+  string(APPEND notices "<details><summary>${name}</summary><pre>${text}</pre></details>\n")
+endforeach()
+
+read_all(styles ${STYLES})
+read_all(d3 ${D3})
+string(REGEX REPLACE "//# sourceMappingURL=[^\n]*" "" d3 "${d3}")
+
+file(READ "${CMAKE_CURRENT_LIST_DIR}/page.html" page)
+string(FIND "${page}" "<!-- data -->" middle)
+string(SUBSTRING "${page}" 0 ${middle} head)
+string(SUBSTRING "${page}" ${middle} -1 tail)
+file(WRITE "${OUTPUT}" "")
+foreach(part head tail)
+  string(CONFIGURE "${${part}}" text @ONLY)
+  string(HEX "${text}" text)
+  string(REGEX REPLACE "(................................)" "\\1\"\n\"" text "${text}")
+  string(REGEX REPLACE "([0-9a-f][0-9a-f])" "\\\\x\\1" text "${text}")
+  file(APPEND "${OUTPUT}" "const char ctx_viewer_${part}[] =\n\"${text}\";\n")
+endforeach()

@@ -1,0 +1,83 @@
+// The profile, from the sections of JSON in the page.
+
+/** Null if the page has no such section. @param {string} name */
+export function section(name) {
+  return JSON.parse(document.getElementById(`data-${name}`)?.textContent ?? "null");
+}
+
+/** @type {Run} */
+export const run = section("run");
+/** @type {Analysis[]} */
+export const analyses = section("analyses");
+/** @type {Table<Finding>} */
+export const findings = section("findings");
+/** @type {Names} */
+const names = section("names");
+
+export const files = names.files.map((path) => ({ path, name: path.replace(/.*\/(?=.)/s, "") }));
+
+export const functions = names.functions.map(([name, full, file, line, module, library]) => ({
+  name,
+  full: full || name,
+  file,
+  line,
+  isLibrary: library === 1,
+  where: file ? files[file].name : module,
+}));
+
+export const places = names.places.map(([fn, file, line, column, vectorized, note]) => ({
+  fn,
+  file,
+  line,
+  column,
+  isVectorized: vectorized === 1,
+  note,
+}));
+
+export const objects = names.objects.map(([kind, name, allocated]) => ({ kind, name, allocated }));
+
+export const sources = new Map(
+  /** @type {SourceFile[]} */ (section("sources")).map((source) => {
+    /** @type {Map<number, string>} */
+    const lines = new Map();
+    let next = 1;
+    for (const entry of source.lines) {
+      if (typeof entry === "number") next = entry;
+      else lines.set(next++, entry);
+    }
+    return [source.file, { ...source, lines }];
+  }),
+);
+
+/** "app.c:6" @param {number} place */
+export function placeText(place) {
+  const { fn, file, line } = places[place];
+  if (!file) return functions[fn].where || "no source";
+  return line ? `${files[file].name}:${line}` : files[file].name;
+}
+
+/** The index of the innermost frame that the user wrote. @param {number[]} path */
+export function userFrame(path) {
+  const index = path.findIndex((place) => !functions[places[place].fn].isLibrary);
+  return Math.max(0, index);
+}
+
+/** The place of that frame, or 0. @param {number[]} path */
+export function siteOf(path = []) {
+  return path[userFrame(path)] ?? 0;
+}
+
+/** The place at which a row counts, and that of its partner or 0.
+ * @param {Analysis} analysis @param {Pair} row */
+export function sidesOf(analysis, row) {
+  const [later, earlier] = [siteOf(row.path), siteOf(row.earlier)];
+  return analysis.chargesEarlier && earlier ? [earlier, later] : [later, earlier];
+}
+
+/** @param {number} object @param {string} [field] */
+export function objectText(object, field) {
+  const { kind, name, allocated } = objects[object];
+  const site = siteOf(allocated);
+  const whole = name || (site ? `${kind} from ${functions[places[site].fn].name}` : kind);
+  return field ? `${whole}, field ${field}` : whole;
+}

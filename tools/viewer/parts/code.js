@@ -1,0 +1,80 @@
+// Source text, lightly coloured.
+import { files, places, sources } from "../data.js";
+import { h } from "../dom.js";
+import { empty, warning } from "./widgets.js";
+
+const KEYWORDS = `auto bool break case catch char class const constexpr continue default delete do
+  double else enum extern float fn for goto if impl inline int let long loop match mut namespace
+  new register restrict return short signed sizeof static struct switch template this throw try
+  typedef typename union unsigned using virtual void volatile while`.split(/\s+/);
+
+/** Each line is coloured alone, so the inside of a comment is known only by its leading stars. */
+const TOKENS = new RegExp(
+  [
+    String.raw`(?<comment>//.*|/\*.*?(?:\*/|$)|^\s*\*+(?:[\s/].*|$))`,
+    String.raw`(?<string>"(?:\\.|[^"\\])*"|'(?:\\.[^']{0,8}|[^'\\])')`,
+    String.raw`(?<keyword>^\s*#\s*\w+|\b(?:${KEYWORDS.join("|")})\b)`,
+    String.raw`(?<literal>\b\d[\w.]*)`,
+  ].join("|"),
+  "g",
+);
+
+/** @param {string} text */
+function colored(text) {
+  /** @type {Child[]} */
+  const parts = [];
+  let at = 0;
+  for (const { 0: token, index, groups = {} } of text.matchAll(TOKENS)) {
+    const kind = Object.keys(groups).find((name) => groups[name]);
+    parts.push(text.slice(at, index), h(`span.${kind}`, {}, token));
+    at = index + token.length;
+  }
+  return [parts, text.slice(at)];
+}
+
+/** @param {string} text @param {number} column Of the token to mark, in bytes from 1; or 0. */
+export function codeLine(text, column = 0) {
+  const before = new TextEncoder().encode(column ? text : "").slice(0, Math.max(0, column - 1));
+  const start = new TextDecoder().decode(before).length;
+  const token = column ? /^(?:\w+|[-+*/%&|^<>=!]+|\S)/u.exec(text.slice(start))?.[0] : undefined;
+  if (!token) return h("code", {}, colored(text));
+  const [head, tail] = [text.slice(0, start), text.slice(start + token.length)];
+  return h("code", {}, colored(head), h("mark", {}, token), colored(tail));
+}
+
+/** A place's line without its indentation, if the page has it. @param {number} place */
+export function quote(place) {
+  const { file, line } = places[place];
+  const text = sources.get(file)?.lines.get(line);
+  return text && !sources.get(file)?.isChanged ? codeLine(text.trimStart()) : "";
+}
+
+/** Why a file's lines cannot be shown, or trusted. @param {number} file */
+export function trouble(file) {
+  if (!file) return "This frame has no source.";
+  const { error, isChanged } = sources.get(file) ?? {};
+  if (error) return `${files[file].path}: ${error}. If it has moved, export with --remap=OLD=NEW.`;
+  if (isChanged)
+    return `${files[file].name} has changed since it was compiled, so these may be the wrong lines.`;
+  return "The page had no room for these lines.";
+}
+
+/** The lines around a place. @param {number} place */
+export function snippet(place, around = 5) {
+  const { file, line, column } = places[place];
+  const lines = sources.get(file)?.lines;
+  if (!lines?.has(line)) return empty(line || !file ? trouble(file) : "This frame has no line.");
+  const numbers = Array.from({ length: 2 * around + 1 }, (_, i) => line - around + i);
+  const texts = numbers.map((number) => lines.get(number));
+  const indent = Math.min(...texts.map((text) => (text ? text.search(/\S|$/) : Infinity)));
+  const rows = numbers.map((number, i) => {
+    const text = texts[i]?.slice(indent);
+    if (text === undefined) return "";
+    const code = codeLine(text, number === line ? Math.max(0, column - indent) : 0);
+    return h(number === line ? "div.line.marked" : "div.line", {}, h("span.n", {}, number), code);
+  });
+  return [
+    sources.get(file)?.isChanged === 1 && warning(trouble(file)),
+    h("div.code.snippet", {}, h("div", {}, rows)),
+  ];
+}

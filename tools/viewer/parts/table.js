@@ -1,0 +1,72 @@
+// A table that sorts by its columns, and shows more rows when asked. The link keeps both choices.
+import { h } from "../dom.js";
+import { count, percent } from "../format.js";
+import { go, link, numberParam } from "../link.js";
+import { empty, gauge } from "./widgets.js";
+
+/** @template Row @param {string} title @param {Measure} measure @param {(row: Row) => Values} values
+ * @returns {Column<Row>} */
+export function measureColumn(title, measure, values) {
+  return {
+    title,
+    help: measure.metric.help,
+    cell: (row) => gauge(measure, values(row)),
+    value: (row) => measure.of(values(row)),
+  };
+}
+
+/** The metric's share of its base, if it has one.
+ * @template Row @param {Measure} measure @param {(row: Row) => Values} values
+ * @returns {Column<Row>[]} */
+export function heatColumns({ heat, metric }, values) {
+  if (!heat || metric.combine === "ratio") return [];
+  /** @param {Row} row */
+  const value = (row) => heat.of(values(row));
+  return [{ title: "Rate", help: heat.title, value, cell: (row) => percent(value(row)) }];
+}
+
+/** @template Row
+ * @param {object} options
+ * @param {string} options.id Its name in the link.
+ * @param {Row[]} options.rows In their default order.
+ * @param {Column<Row>[]} options.columns
+ * @param {(row: Row) => string} [options.href] Makes each row a link, from its first cell.
+ * @param {Row} [options.chosen] Makes it the list through which j and k step.
+ * @param {number} [options.limit]
+ * @param {string} [options.none] Stands in for a table with no rows. */
+export function table({ id, rows, columns, href, chosen, limit = 100, none = "Nothing here." }) {
+  if (!rows.length) return empty(none);
+  const sorted = numberParam(`${id}-sort`, -1);
+  const value = columns[sorted]?.value;
+  const ordered = value ? [...rows].sort((a, b) => value(b) - value(a)) : rows;
+  const position = chosen ? ordered.indexOf(chosen) : -1;
+  const shown = Math.max(
+    numberParam(`${id}-rows`, limit),
+    position < 20 * limit ? position + 2 : 0,
+  );
+
+  const headings = columns.map(({ title, help, value }, i) => {
+    const sort = { href: link({ [`${id}-sort`]: i }), "data-key": `${id}-sort-${i}` };
+    const attributes = { title: help, "aria-sort": i === sorted && "descending" };
+    return value ? h("th.number", attributes, h("a", sort, title)) : h("th", attributes, title);
+  });
+  const body = ordered.slice(0, shown).map((row) => {
+    const target = href?.(row);
+    const isChosen = row === chosen;
+    const cells = columns.map((column, i) => {
+      const step = { href: target, "data-step": !!chosen, "aria-current": isChosen };
+      const contents = target && !i ? h("a.row", step, column.cell(row)) : column.cell(row);
+      return h(column.value ? "td.number" : "td", {}, contents);
+    });
+    /** @param {Event} event */
+    const click = (event) => {
+      if (target && !(/** @type {Element} */ (event.target).closest("a"))) go(target);
+    };
+    return h(`tr${target ? ".linked" : ""}${isChosen ? ".chosen" : ""}`, { click }, cells);
+  });
+  const more = { href: link({ [`${id}-rows`]: 4 * shown }), "data-key": `${id}-rows` };
+  return [
+    h("table", { "data-table": id }, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, body)),
+    rows.length > shown && h("a.more", more, `Show more of ${count(rows.length)}`),
+  ];
+}

@@ -1,0 +1,130 @@
+// Small pieces that many views use.
+import { analyses, files, functions, places, placeText } from "../data.js";
+import { h, replace } from "../dom.js";
+import { count, percent } from "../format.js";
+import { functionLink, link, param, sourceLink } from "../link.js";
+
+/** @param {Child} title @param {Child[]} children */
+export function card(title, ...children) {
+  return h("section.card", {}, title && h("h2", {}, title), children);
+}
+
+/** A list beside the details of its chosen entry. Each side scrolls by itself.
+ * @param {Child} list @param {string} chosen Names the entry. @param {Child} details */
+export function split(list, chosen, details) {
+  return h(
+    "div.split",
+    {},
+    h("div.list", { "data-scroll": "list" }, list),
+    h("div.details", { "data-scroll": chosen }, details),
+  );
+}
+
+/** @param {Child[]} children */
+export function empty(...children) {
+  return h("p.empty", {}, children);
+}
+
+/** @param {Child[]} children */
+export function warning(...children) {
+  return h("p.warning", {}, children);
+}
+
+/** @param {string} what */
+export function needsD3(what) {
+  const packages = h("code", {}, document.body.dataset.d3Packages);
+  return warning(`${what} needs d3. Install the packages `, packages, " and build CtxSan again.");
+}
+
+/** Entries that are not given are left out. @param {([string, Child] | false | 0 | "" | undefined)[]} entries */
+export function facts(entries) {
+  const shown = entries.map((each) => each && [h("dt", {}, each[0]), h("dd", {}, each[1])]);
+  return h("dl.facts", {}, shown.filter(Boolean));
+}
+
+/** The style that gives an element the nth colour of a series. @param {number} n */
+export function seriesColor(n) {
+  return `--color: var(--series-${n % 8});`;
+}
+
+/** @param {Analysis} analysis */
+export function badge(analysis) {
+  const style = seriesColor(analyses.indexOf(analysis));
+  return h("span.badge", { style, title: analysis.help }, analysis.name);
+}
+
+/** @param {number} share */
+export function bar(share) {
+  return h("span.bar", {}, h("span", { style: `width: ${100 * Math.min(1, share)}%` }));
+}
+
+/** An amount with its share of the total, and the exact count as its tip.
+ * @param {Measure} measure @param {Values} values */
+export function gauge(measure, values) {
+  if (!measure.size(values)) return "";
+  const share = measure.share(values);
+  const isRatio = measure.metric.combine === "ratio";
+  return h(
+    "span.gauge",
+    { title: `${count(measure.of(values))} ${measure.metric.unit}` },
+    h("span", {}, measure.text(values)),
+    bar(share),
+    !isRatio && h("small", {}, percent(share)),
+  );
+}
+
+/** @param {number} fn @param {Changes} [more] */
+export function functionName(fn, more) {
+  const { name, full } = functions[fn];
+  return h("a.name", { href: functionLink(fn, more), title: full }, name);
+}
+
+/** @param {number} place @param {Changes} [more] */
+export function placeName(place, more) {
+  const { file } = places[place];
+  if (!file) return h("span.place", {}, placeText(place));
+  return h("a.place", { href: sourceLink(place, more), title: files[file].path }, placeText(place));
+}
+
+/** Buttons for a part of the link. The first is the default.
+ * @param {string} name @param {[value: string, title: string][]} choices @param {Changes} reset */
+export function toggle(name, choices, reset = {}) {
+  const chosen = choices.find(([value]) => value === param(name)) ?? choices[0];
+  const buttons = choices.map((choice) => {
+    const href = link({ ...reset, [name]: choice[0] });
+    return h(
+      "a",
+      { href, "aria-current": choice === chosen, "data-key": name + choice[0] },
+      choice[1],
+    );
+  });
+  return h("span.toggle", {}, buttons);
+}
+
+/** @param {string[]} names */
+export function legend(names) {
+  const keys = names.map((name, i) => h("span", { style: seriesColor(i) }, h("i"), name));
+  return h("div.legend", {}, keys);
+}
+
+const tip = document.body.appendChild(h("div.tip", { role: "tooltip", hidden: true }));
+
+export function hideTip() {
+  tip.hidden = true;
+}
+
+/** Attributes that show a tip under the pointer, or at the focus. @param {() => Child} contents */
+export function tipped(contents) {
+  /** @param {Event} event */
+  const show = (event) => {
+    const box = /** @type {Element} */ (event.currentTarget).getBoundingClientRect();
+    const [x, y] =
+      event instanceof MouseEvent ? [event.clientX, event.clientY + 12] : [box.left, box.bottom];
+    replace(tip, contents());
+    tip.hidden = false;
+    const fitsBelow = y + tip.offsetHeight + 12 < innerHeight;
+    tip.style.left = `${Math.max(0, Math.min(x + 8, innerWidth - tip.offsetWidth - 12))}px`;
+    tip.style.top = `${fitsBelow ? y + 6 : y - tip.offsetHeight - 30}px`;
+  };
+  return { mousemove: show, keyup: show, mouseleave: hideTip, blur: hideTip };
+}

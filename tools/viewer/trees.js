@@ -1,0 +1,139 @@
+// The hierarchies that the flame graph and the treemap draw. Children are made when first asked for.
+import { files, functions, places, placeText } from "./data.js";
+import { functionLink, link, sourceLink } from "./link.js";
+import { combine } from "./measure.js";
+
+/** @template Item @param {Iterable<Item>} items @param {(item: Item) => number} keyOf */
+function groupBy(items, keyOf) {
+  /** @type {Map<number, Item[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** @param {Omit<TreeNode, "children">} fields @param {(node: TreeNode) => TreeNode[]} expand */
+function node(fields, expand) {
+  /** @type {TreeNode[] | undefined} */
+  let children;
+  /** @type {TreeNode} */
+  const made = {
+    ...fields,
+    children() {
+      children ??= expand(made);
+      return children;
+    },
+  };
+  return made;
+}
+
+/** @param {Analysis} analysis @param {(node: TreeNode) => TreeNode[]} expand */
+function root(analysis, expand) {
+  return node({ key: 0, name: "all", fn: 0, href: "", values: analysis.totals, self: [] }, expand);
+}
+
+/** @param {TreeNode} parent @param {number} fn */
+function functionFields(parent, fn) {
+  return { parent, key: fn, fn, name: functions[fn].name, href: functionLink(fn) };
+}
+
+/** @param {Analysis} analysis @param {Values[]} parts */
+function summed(analysis, parts) {
+  /** @type {Values} */
+  const values = [];
+  for (const part of parts) combine(analysis, values, part);
+  return { values, self: [], isSummed: parts.length > 1 };
+}
+
+/** From main down. @param {Analysis} analysis */
+export function calleeTree(analysis) {
+  const { rows } = analysis.tree;
+  const below = groupBy(rows.keys(), (i) => rows[i][3]);
+  /** @param {number} position @returns {(parent: TreeNode) => TreeNode[]} */
+  const expand = (position) => (parent) =>
+    (below.get(position) ?? []).map((i) => {
+      const [fn, values, self] = rows[i];
+      return node({ ...functionFields(parent, fn), values, self }, expand(i + 1));
+    });
+  return root(analysis, expand(0));
+}
+
+/** From each function's own cost up through its callers. @param {Analysis} analysis */
+export function callerTree(analysis) {
+  const { rows } = analysis.tree;
+  /** @param {{at: number, own: Values}[]} walks @returns {(parent: TreeNode) => TreeNode[]} */
+  const expand = (walks) => (parent) =>
+    [...groupBy(walks, (walk) => rows[walk.at][0])].map(([fn, group]) => {
+      const callers = group.map(({ at, own }) => ({ at: rows[at][3] - 1, own }));
+      const owns = group.map((walk) => walk.own);
+      const fields = { ...functionFields(parent, fn), ...summed(analysis, owns) };
+      return node(fields, expand(callers.filter((walk) => walk.at >= 0)));
+    });
+  const starts = rows.map((row, at) => ({ at, own: row[2] })).filter((walk) => walk.own.length);
+  return root(analysis, expand(starts));
+}
+
+/** Files, their functions, and those functions' lines. @param {Analysis} analysis */
+export function sourceTree(analysis) {
+  const lines = groupBy(analysis.lines.rows, ([place]) => places[place].fn);
+  /** @param {TreeNode} parent */
+  const linesOf = (parent) =>
+    (lines.get(parent.fn) ?? []).map(([key, , values]) => {
+      const name = places[key].line ? `line ${places[key].line}` : placeText(key);
+      const href = places[key].file ? sourceLink(key) : parent.href;
+      return node({ parent, key, name, fn: parent.fn, href, values, self: [] }, () => []);
+    });
+  /** @param {Group[]} group @returns {(parent: TreeNode) => TreeNode[]} */
+  const functionsOf = (group) => (parent) =>
+    group.map(([fn, , values]) =>
+      node({ ...functionFields(parent, fn), values, self: [] }, linesOf),
+    );
+  return root(analysis, (parent) =>
+    [...groupBy(analysis.functions.rows, ([fn]) => functions[fn].file)].map(([file, group]) => {
+      const name = files[file].name || "no source";
+      const href = link({ view: "source", file });
+      const owns = group.map((row) => row[2]);
+      const fields = { parent, key: file, name, fn: 0, href, ...summed(analysis, owns) };
+      return node(fields, functionsOf(group));
+    }),
+  );
+}
+
+/** From the root to the node. @param {TreeNode} at */
+export function ancestry(at) {
+  const nodes = [at];
+  while (nodes[0].parent) nodes.unshift(nodes[0].parent);
+  return nodes;
+}
+
+/** A node's name in links, which is the same for every analysis. @param {TreeNode} at */
+export function addressOf(at) {
+  const keys = ancestry(at).map((each) => each.key);
+  return keys.slice(1).join(".");
+}
+
+/** The deepest node on the way to an address. @param {TreeNode} from @param {string} address */
+export function nodeAt(from, address) {
+  let at = from;
+  for (const key of address.split(".")) {
+    const next = at.children().find((child) => `${child.key}` === key);
+    if (!next) break;
+    at = next;
+  }
+  return at;
+}
+
+/** A node's children, largest first, with their shares of its room. Maxima and unions can add up
+ * to more than their parent's, and then shrink to fit.
+ * @param {TreeNode} parent @param {Measure} measure */
+export function divide(parent, measure) {
+  const parts = parent.children().map((child) => ({ child, size: measure.size(child.values) }));
+  const sum = parts.reduce((total, part) => total + part.size, measure.size(parent.self));
+  const whole = Math.max(sum, measure.size(parent.values));
+  return parts
+    .filter((part) => part.size)
+    .sort((a, b) => b.size - a.size)
+    .map(({ child, size }) => ({ child, share: size / whole }));
+}

@@ -1,0 +1,179 @@
+// The sections that tools/ctxsan/export/html*.c write, and the types that the modules share.
+// Files, functions, places and objects are numbers from 1, and 0 is none. A flag is 0 or 1.
+
+/** A number for each metric, less the final zeros. A ratio's is 0: it follows from two others. */
+type Values = number[];
+
+/** The weightiest of `count` rows. No row left out has more than `largestPruned` of any total. */
+interface Table<Row> {
+  count: number;
+  rows: Row[];
+  largestPruned?: number;
+}
+
+interface Run {
+  version: string;
+  command: string[];
+  processes: number;
+  threads: number;
+  thread?: number;
+  contexts: number;
+  properties: [name: string, value: string][];
+  losses: [name: string, count: number, advice: string][];
+  notes: string[];
+  blindSpots: Table<[name: string, calls: number]>;
+}
+
+interface Names {
+  files: string[];
+  functions: [
+    name: string,
+    full: string,
+    file: number,
+    line: number,
+    module: string,
+    library: number,
+  ][];
+  /** The note is a loop's remark, or the libc function that made an access. */
+  places: [
+    fn: number,
+    file: number,
+    line: number,
+    column: number,
+    vectorized: number,
+    note: string,
+  ][];
+  objects: [kind: string, name: string, allocated: number[]][];
+}
+
+/** In `lines`, a number says which line comes next. */
+interface SourceFile {
+  file: number;
+  error: string;
+  isChanged: number;
+  lineCount: number;
+  lines: (number | string)[];
+}
+
+/** Paths are places, innermost first. */
+interface Pair {
+  path?: number[];
+  earlier?: number[];
+  object?: number;
+  field?: string;
+  scope?: number;
+  sameIteration?: number;
+  /** Indexes the analysis's `words`. */
+  kind?: number;
+  advice?: string;
+}
+
+interface Row extends Pair {
+  values: Values;
+}
+
+interface Finding extends Pair {
+  analysis: number;
+  score: number;
+  kind: number;
+  waste: number;
+  siteCount: number;
+  sites: { place: number; base: number; waste: number; pathWaste: number; paths: number }[];
+  loop?: number;
+  loopShare?: number;
+  ownsLoop?: number;
+}
+
+interface Metric {
+  name: string;
+  unit: string;
+  help: string;
+  combine: "sum" | "maximum" | "ratio" | "union";
+  isBase: number;
+  numerator: number;
+  denominator: number;
+}
+
+type Group = [id: number, inclusive: Values, self: Values];
+
+interface Analysis {
+  name: string;
+  help: string;
+  metrics: Metric[];
+  totals: Values;
+  rank: number;
+  hasFindings: number;
+  blamesEarlier: number;
+  chargesEarlier: number;
+  suppressedRows: number;
+  cutAtDepth: number;
+  verb: string;
+  words: { metric: number; adjective: string; earlier: string; later: string }[];
+  functions: Table<Group>;
+  /** By place. */
+  lines: Table<Group>;
+  calls: Table<[callee: number, inclusive: Values, self: Values, caller: number]>;
+  /** A parent is a position in this table, from 1. */
+  tree: Table<[fn: number, inclusive: Values, self: Values, parent: number]>;
+  /** With whole paths. */
+  paths: Table<Row>;
+  /** With one line for each path. */
+  pairs: Table<Row>;
+  objects: Table<Row>;
+  fields: Table<Row>;
+}
+
+type Child = Node | string | number | false | null | undefined | Child[];
+type Attributes = Record<string, string | number | boolean | undefined | ((event: Event) => void)>;
+type Changes = Record<string, string | number | undefined>;
+
+/** One metric of one analysis. */
+interface Measure {
+  analysis: Analysis;
+  metric: Metric;
+  of(values: Values): number;
+  text(values: Values): string;
+  /** How much room to give it: its value, or a ratio's denominator. */
+  size(values: Values): number;
+  /** Of the total; or the ratio itself. */
+  share(values: Values): number;
+  /** A ratio, or a share of the base metric, if there is one. */
+  heat?: { title: string; of(values: Values): number };
+}
+
+interface View {
+  /** Its name in links. */
+  id: string;
+  title: string;
+  /** Whether the profile has anything for it. */
+  isAvailable: boolean;
+  /** The analyses to choose among, if it shows one metric at a time. */
+  analyses?: Analysis[];
+  /** What the search box finds, if it has one. */
+  search?: string;
+  /** Called again whenever the link changes. Everything that it shows follows from the link. */
+  render(measure: Measure): Child;
+}
+
+interface Column<Row> {
+  title: string;
+  help?: string;
+  cell(row: Row): Child;
+  /** Makes it a column of numbers, which can be sorted. */
+  value?(row: Row): number;
+}
+
+interface TreeNode {
+  /** Tells it from its siblings. */
+  key: number;
+  name: string;
+  fn: number;
+  /** Where to learn more. */
+  href: string;
+  values: Values;
+  self: Values;
+  /** Its unions were added up, so they may count an address twice. */
+  isSummed?: boolean;
+  parent?: TreeNode;
+  children(): TreeNode[];
+}

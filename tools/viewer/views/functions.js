@@ -1,0 +1,122 @@
+// Every function, and one's callers, callees and costliest lines.
+import { analyses, files, functions, places, placeText } from "../data.js";
+import { h } from "../dom.js";
+import { link, matches, numberParam, sourceLink } from "../link.js";
+import { measureOf, ranked } from "../measure.js";
+import { quote } from "../parts/code.js";
+import { heatColumns, measureColumn, table } from "../parts/table.js";
+import { card, empty, split } from "../parts/widgets.js";
+
+/** @param {number} fn */
+function nameCell(fn) {
+  const { name, full, where } = functions[fn];
+  return [h("span.name", { title: full }, name), " ", h("span.place", {}, where)];
+}
+
+/** @param {Measure} measure @param {number} fn @param {"Callers" | "Callees"} title */
+function neighbours(measure, fn, title) {
+  const calls = measure.analysis.calls.rows.flatMap(([callee, values, , site]) => {
+    const [near, far] = title === "Callers" ? [callee, places[site].fn] : [places[site].fn, callee];
+    return near === fn && site ? [{ far, values }] : [];
+  });
+  const rows = table({
+    id: title.toLowerCase(),
+    rows: ranked(calls, measure, (call) => call.values),
+    limit: 12,
+    none: `None with any ${measure.metric.name}.`,
+    href: (call) => link({ function: call.far }),
+    columns: [
+      { title: "Function", cell: (call) => nameCell(call.far) },
+      measureColumn("Through this call", measure, (call) => call.values),
+    ],
+  });
+  return card(title, rows);
+}
+
+/** @param {Measure} measure @param {number} fn */
+function lines(measure, fn) {
+  const own = measure.analysis.lines.rows.filter(([at]) => places[at].fn === fn && places[at].file);
+  const rows = table({
+    id: "lines",
+    rows: ranked(own, measure, (row) => row[1]),
+    limit: 12,
+    href: ([place]) => sourceLink(place),
+    columns: [
+      { title: "Source", cell: ([at]) => [h("span.place", {}, placeText(at)), " ", quote(at)] },
+      measureColumn("Self", measure, (row) => row[2]),
+      ...heatColumns(measure, (/** @type {Group} */ row) => row[2]),
+      measureColumn("Inclusive", measure, (row) => row[1]),
+    ],
+  });
+  return card("Lines", rows);
+}
+
+/** The function in every analysis, since its waste means more beside its cost. @param {number} fn */
+function everyAnalysis(fn) {
+  const entries = analyses.map((analysis) => {
+    const measure = measureOf(analysis);
+    const [, inclusive = [], self = []] =
+      analysis.functions.rows.find((row) => row[0] === fn) ?? [];
+    return h(
+      "a.card.total.small",
+      { href: link({ analysis: analysis.name, metric: "", function: fn }) },
+      h("span", {}, `${analysis.name}: ${measure.metric.name}`),
+      h("strong", {}, measure.text(self)),
+      h("span", {}, `${measure.text(inclusive)} with callees`),
+    );
+  });
+  return h("div.totals", {}, entries);
+}
+
+/** @param {Measure} measure @param {number} fn */
+function details(measure, fn) {
+  const { name, full, file, line, where } = functions[fn];
+  const href = link({ view: "source", file, line });
+  return [
+    h(
+      "h1",
+      {},
+      h("span.name", {}, name),
+      file ? h("a.place", { href }, `${files[file].name}:${line}`) : h("span.place", {}, where),
+    ),
+    full !== name && h("p.signature", {}, full),
+    everyAnalysis(fn),
+    h("div.columns", {}, neighbours(measure, fn, "Callers"), neighbours(measure, fn, "Callees")),
+    lines(measure, fn),
+  ];
+}
+
+/** @param {Measure} measure */
+function render(measure) {
+  const found = measure.analysis.functions.rows.filter(([fn]) =>
+    matches(functions[fn].full, functions[fn].where),
+  );
+  const rows = ranked(found, measure, (row) => row[1]).sort(
+    (a, b) => measure.of(b[2]) - measure.of(a[2]),
+  );
+  const wanted = numberParam("function");
+  const fn = wanted && functions[wanted] ? wanted : rows[0]?.[0];
+  if (fn === undefined) return empty(`No function here has any ${measure.metric.name}.`);
+  const list = table({
+    id: "functions",
+    rows,
+    chosen: rows.find((row) => row[0] === fn) ?? /** @type {Group} */ ([fn, [], []]),
+    href: (row) => link({ function: row[0] }),
+    columns: [
+      { title: "Function", cell: (row) => nameCell(row[0]) },
+      measureColumn("Self", measure, (row) => row[2]),
+      measureColumn("Inclusive", measure, (row) => row[1]),
+    ],
+  });
+  return split(list, `${fn}`, details(measure, fn));
+}
+
+/** @type {View} */
+export const functionsView = {
+  id: "functions",
+  title: "Callers and callees",
+  isAvailable: true,
+  analyses,
+  search: "Filter functions",
+  render,
+};

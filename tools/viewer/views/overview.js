@@ -1,0 +1,117 @@
+// The totals, the best findings, and what limits the profile.
+import { analyses, findings, functions, run } from "../data.js";
+import { h } from "../dom.js";
+import { count, percent } from "../format.js";
+import { functionLink, link } from "../link.js";
+import { measureOf, ranked } from "../measure.js";
+import { quote } from "../parts/code.js";
+import { findingEntry } from "../parts/finding.js";
+import { measureColumn, table } from "../parts/table.js";
+import { badge, bar, card, empty, seriesColor, warning } from "../parts/widgets.js";
+import { pruningSummary } from "./about.js";
+
+const [FINDINGS, FUNCTIONS] = [8, 5];
+
+/** @param {Analysis} analysis @param {number} index */
+function total(analysis, index) {
+  const { totals, metrics, verb, name } = analysis;
+  const measure = measureOf(analysis);
+  const base = metrics.findIndex((metric) => metric.isBase);
+  const share = measure.metric.combine === "ratio" ? undefined : measure.heat?.of(totals);
+  const whole = base < 0 ? "" : `${measureOf(analysis, base).text(totals)} ${verb}`;
+  return h(
+    "a.card.total",
+    { href: link({ view: "flame", analysis: name, metric: "" }), style: seriesColor(index) },
+    badge(analysis),
+    h("strong", {}, share === undefined ? measure.text(totals) : percent(share)),
+    h(
+      "span",
+      {},
+      share === undefined ? measure.metric.name : `${measure.text(totals)} of ${whole}`,
+    ),
+    share !== undefined && bar(share),
+  );
+}
+
+/** @param {Analysis} analysis */
+function topFunctions(analysis) {
+  const measure = measureOf(analysis);
+  const rows = ranked(analysis.functions.rows, measure, (row) => row[2]).slice(0, FUNCTIONS);
+  if (!rows.length) return "";
+  return card(
+    [badge(analysis), "by function"],
+    table({
+      id: `top-${analyses.indexOf(analysis)}`,
+      rows,
+      href: ([fn]) => functionLink(fn, { analysis: analysis.name, metric: "" }),
+      columns: [
+        { title: "Function", cell: ([fn]) => h("span.name", {}, functions[fn].name) },
+        measureColumn(measure.metric.name, measure, (row) => row[2]),
+      ],
+    }),
+  );
+}
+
+function bestFindings() {
+  const entries = findings.rows.slice(0, FINDINGS).map((finding, i) => {
+    const href = link({ view: "findings", finding: i + 1 });
+    const code = quote(finding.sites[0].place);
+    return findingEntry(
+      finding,
+      { href },
+      code && h("div.quote", {}, code),
+      h("p", {}, finding.advice),
+    );
+  });
+  const all = h("a.more", { href: link({ view: "findings" }) }, "More findings");
+  return card(
+    ["Findings", h("small", {}, "best first, by how likely a fix is to pay")],
+    entries.length ? entries : empty("No findings."),
+    findings.rows.length > FINDINGS && all,
+  );
+}
+
+function caveats() {
+  const hidden = analyses.filter((analysis) => analysis.suppressedRows);
+  return [
+    run.losses.map(([name, lost, advice]) =>
+      warning(`The profile is not exact (${name}: ${count(lost)}). ${advice}`),
+    ),
+    run.notes.map((note) => warning(note)),
+    hidden.map((each) =>
+      warning(`Suppressions hid ${count(each.suppressedRows)} rows of ${each.name}.`),
+    ),
+  ];
+}
+
+function footnote() {
+  const { count: unseen, rows } = run.blindSpots;
+  const names = rows.slice(0, 4).map(([name]) => name);
+  const others = unseen > names.length ? ` and ${count(unseen - names.length)} more` : "";
+  return h(
+    "p.footnote",
+    {},
+    unseen > 0 &&
+      `Accesses inside uninstrumented functions were not seen: ${names.join(", ")}${others}. `,
+    `${pruningSummary()} `,
+    h("a", { href: link({ view: "about" }) }, "Details"),
+  );
+}
+
+/** @type {View} */
+export const overview = {
+  id: "overview",
+  title: "Overview",
+  isAvailable: true,
+  render: () =>
+    h(
+      "div.page",
+      {},
+      caveats(),
+      h("div.totals", {}, analyses.map(total)),
+      analyses.some((analysis) => analysis.hasFindings)
+        ? h("div.lead", {}, bestFindings(), h("div.stack", {}, analyses.map(topFunctions)))
+        : h("div.columns", {}, analyses.map(topFunctions)),
+      footnote(),
+    ),
+};

@@ -1,0 +1,66 @@
+// An analysis's largest rows, each with its whole call paths.
+import { analyses, functions, objectText, places, placeText, sidesOf } from "../data.js";
+import { h } from "../dom.js";
+import { link, matches, numberParam } from "../link.js";
+import { measureOf, ranked } from "../measure.js";
+import { FRAME_PARAMS, pairFacts, pairPanels } from "../parts/pair.js";
+import { measureColumn, table } from "../parts/table.js";
+import { badge, empty, gauge, split } from "../parts/widgets.js";
+
+/** @param {Row} row */
+function isFound({ path = [], earlier = [], object = 0, field }) {
+  const names = [...path, ...earlier].flatMap((at) => [
+    functions[places[at].fn].full,
+    placeText(at),
+  ]);
+  return matches(...names, object ? objectText(object, field) : "");
+}
+
+/** @param {Analysis} analysis @param {Row} row */
+function title(analysis, row) {
+  const [place] = sidesOf(analysis, row);
+  return [
+    h("span.name", {}, functions[places[place].fn].name),
+    " ",
+    h("span.place", {}, placeText(place)),
+  ];
+}
+
+/** @param {Measure} measure */
+function render(measure) {
+  const { analysis } = measure;
+  const every = analysis.paths.rows;
+  const rows = ranked(every.filter(isFound), measure, (row) => row.values);
+  if (!rows.length) return empty(`No path here has any ${measure.metric.name}.`);
+  const wanted = every[numberParam("row") - 1];
+  const chosen = rows.includes(wanted) ? wanted : rows[0];
+  const list = table({
+    id: "paths",
+    rows,
+    chosen,
+    href: (row) => link({ row: every.indexOf(row) + 1, ...FRAME_PARAMS }),
+    columns: [
+      { title: "Access", cell: (row) => title(analysis, row) },
+      measureColumn(measure.metric.name, measure, (row) => row.values),
+    ],
+  });
+  const counts = analysis.metrics.map(({ name }, i) => {
+    const shown = gauge(measureOf(analysis, i), chosen.values);
+    return shown && /** @type {[string, Child]} */ ([name, shown]);
+  });
+  return split(list, `${every.indexOf(chosen)}`, [
+    h("h1", {}, badge(analysis), title(analysis, chosen)),
+    pairFacts(analysis, chosen, counts),
+    pairPanels(analysis, chosen),
+  ]);
+}
+
+/** @type {View} */
+export const paths = {
+  id: "paths",
+  title: "Paths",
+  isAvailable: true,
+  analyses,
+  search: "Filter by any frame",
+  render,
+};
