@@ -1,5 +1,6 @@
 #include "AccessHooks.h"
 
+#include "LoopHooks.h"
 #include "Options.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -43,6 +44,8 @@ public:
       return call("escaping_variable", {word(E.Address), variableSize(E), handle(E)});
     case Event::Variadic:
       return call("variadic", {E.Address, Own.saved()});
+    case Event::Iteration:
+      return hookIteration(RT, B, E.Address);
     case Event::Escape:
       return call("escape", {word(E.Address), E.Size ? word(E.Size) : B.getInt64(0)});
     }

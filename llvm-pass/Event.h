@@ -20,7 +20,8 @@ struct Event {
     Variable,
     EscapingVariable,
     Variadic,
-    Escape, // A null Size means the whole object.
+    Escape,    // A null Size means the whole object.
+    Iteration, // Address is the loop's run, once it has one.
   };
 
   KindType Kind;

@@ -1,5 +1,6 @@
 #include "Plan.h"
 
+#include "Hints.h"
 #include "Options.h"
 #include "TailCalls.h"
 #include "llvm/ADT/MapVector.h"
@@ -34,11 +35,6 @@ uint32_t stackedVariadicBytes(const CallBase &Call) {
   return Bytes;
 }
 
-bool isInvariant(const Value *Address, const Loop &L) {
-  const auto *Offset = dyn_cast<GetElementPtrInst>(Address);
-  return L.isLoopInvariant(Address) || (Offset && L.hasLoopInvariantOperands(Offset));
-}
-
 class Planner {
 public:
   Planner(Function &F, LoopInfo &Loops, const TargetLibraryInfo &Library, Unit &Described,
@@ -49,6 +45,8 @@ public:
   Plan run() {
     Result.Sites.resize(1 + count_if(instructions(F), [&](Instruction &I) { return isCall(I); }));
     Result.Sites[0].place = Described.entryPlace(F);
+    if (hasHooks(CTXSAN_HOOKS_LOOPS))
+      planLoops();
     for (BasicBlock &Block : F)
       planBlock(Block);
     for (Loop *L : Loops.getLoopsInPreorder())
@@ -73,6 +71,20 @@ private:
                                                   Call->doesNotAccessMemory()));
   }
 
+  void planLoops() {
+    for (const LoopParts &Parts : sourceLoops(F, Loops)) {
+      Result.Loops.push_back({Parts, static_cast<uint32_t>(Result.Sites.size())});
+      for (Loop *L : Parts) {
+        ctxsan_site &Site = Result.Sites.emplace_back();
+        Site.kind = CTXSAN_SITE_LOOP;
+        Site.loop = Described.loop(L);
+        Site.place = Described.loopPlace(Site.loop);
+        for (const Instruction *Start : iterationStarts(*L, Loops))
+          Iterations.insert(Start);
+      }
+    }
+  }
+
   void planBlock(BasicBlock &Block) {
     Current = Loops.getLoopFor(&Block);
     auto First = Block.getFirstNonPHIOrDbgOrAlloca();
@@ -91,6 +103,10 @@ private:
         Instructions[Described.linePlace(*I)]++;
       if (Returning)
         continue;
+      if (Iterations.contains(I)) {
+        Pending.push_back({Event::Iteration, I, nullptr});
+        PendingBefore = I;
+      }
       bool IsCall = isCall(*I);
       planEvents(*I, IsCall);
       if (IsCall || I->isAtomic() || isa<CallBrInst, IndirectBrInst>(I) ||
@@ -247,6 +263,9 @@ private:
     Flag(CTXSAN_SITE_READ_ONLY, Loads && Global && Global->isConstant());
     Flag(CTXSAN_SITE_CONSTANT, Stored);
     Flag(CTXSAN_SITE_ZERO, Stored && Stored->isNullValue());
+    if (Current && !F.hasOptNone())
+      if (std::optional<StringRef> Name = pointerToRestrict(*E.I, *Current))
+        Site.callee = Described.string((Twine(CTXSAN_RESTRICT_MARK) + *Name).str());
     return Site;
   }
 
@@ -281,6 +300,7 @@ private:
 
   Plan Result;
   SmallPtrSet<const Loop *, 8> Noisy;
+  SmallPtrSet<const Instruction *, 8> Iterations; // Where one begins.
   const Loop *Current = nullptr;
   Instruction *SegmentStart = nullptr, *PendingBefore = nullptr;
   size_t FirstGroup = 0;

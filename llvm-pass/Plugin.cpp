@@ -4,8 +4,10 @@
 #include "CallHooks.h"
 #include "Clock.h"
 #include "Inliner.h"
+#include "LoopHooks.h"
 #include "Options.h"
 #include "Registration.h"
+#include "Remarks.h"
 #include "TailCalls.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -50,6 +52,7 @@ SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library
   Plan P = makePlan(F, Loops, Library, Described, Excluded);
   Constant *Key = Described.addFunction(F, P.Sites, P.slotCount(), P.Work, P.CounterCount);
 
+  LoopHooks InLoops(P, Dominators, Loops);
   SmallVector<Loop *> Split;
   if (Optimize && !F.hasOptNone())
     copy_if(P.QuietLoops, std::back_inserter(Split),
@@ -57,6 +60,7 @@ SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library
   SmallVector<Tick> Ticks = findTicks(F, Loops, Split, !P.Calls.empty());
 
   Frame Own(F, RT, Key, P.slotCount());
+  InLoops.insert(Own);
   for (Loop *L : Split)
     splitLoop(RT, *L);
   for (const Tick &T : Ticks)
@@ -103,6 +107,7 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     }
     inlineHooks(M, ToInline);
     Described.finish();
+    forgetRemarks();
     addRegistration(M, RT, Globals);
     return PreservedAnalyses::none();
   }
@@ -133,6 +138,7 @@ CoroConditionalWrapper splitCoroutines() {
 }
 
 void registerPasses(PassBuilder &Pipeline) {
+  listenForRemarks(Pipeline);
   Pipeline.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel Level) {
     Passes.addPass(RememberPass(Level != OptimizationLevel::O0));
   });

@@ -1,5 +1,8 @@
 #include "Unit.h"
 
+#include "Hints.h"
+#include "Remarks.h"
+#include "SourceLoops.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IRBuilder.h"
@@ -165,52 +168,6 @@ uint32_t Unit::linePlace(const Instruction &I) {
   return intern(Line);
 }
 
-// The vectoriser also marks the scalar loops that it leaves behind or only interleaves.
-static bool isVectorized(const Loop &L) {
-  return getBooleanLoopAttribute(&L, "llvm.loop.isvectorized") &&
-         any_of(L.blocks(), [](const BasicBlock *Block) {
-           return any_of(*Block, [](const Instruction &I) {
-             return I.getType()->isVectorTy() ||
-                    (isa<StoreInst>(I) && I.getOperand(0)->getType()->isVectorTy());
-           });
-         });
-}
-
-// A location and the calls that it was inlined at, outermost first.
-static SmallVector<const DILocation *> inlinedChain(const DILocation *At) {
-  SmallVector<const DILocation *> Chain;
-  for (; At; At = At->getInlinedAt())
-    Chain.push_back(At);
-  std::reverse(Chain.begin(), Chain.end());
-  return Chain;
-}
-
-// The optimiser often drops the metadata that says where a loop starts. It is then the loop's first
-// line in the innermost function that holds all of it: any one instruction may be a callee's.
-static const DILocation *startOf(const Loop &L) {
-  if (const MDNode *Id = L.getLoopID())
-    for (const MDOperand &Operand : drop_begin(Id->operands()))
-      if (const auto *Start = dyn_cast_or_null<DILocation>(Operand))
-        return Start;
-  auto Order = [](const DILocation *At) { return std::pair(At->getLine() - 1, At->getColumn()); };
-  SmallVector<const DILocation *> First;
-  for (const BasicBlock *Block : L.blocks())
-    for (const Instruction &I : *Block) {
-      if (!I.getDebugLoc() || !I.getDebugLoc().getLine() || isa<PHINode>(I))
-        continue;
-      SmallVector<const DILocation *> Chain = inlinedChain(I.getDebugLoc());
-      if (First.empty())
-        First = Chain;
-      size_t Depth = 0;
-      while (Depth + 1 < std::min(First.size(), Chain.size()) && First[Depth] == Chain[Depth])
-        Depth++;
-      First.truncate(Depth + 1);
-      if (Order(Chain[Depth]) < Order(First.back())) // Line 0 wraps round, and comes last.
-        First.back() = Chain[Depth];
-    }
-  return First.empty() ? nullptr : First.back();
-}
-
 uint32_t Unit::loop(const Loop *L) {
   if (!L)
     return 0;
@@ -218,8 +175,10 @@ uint32_t Unit::loop(const Loop *L) {
     return Id;
   const DILocation *Start = startOf(*L);
   ctxsan_loop Described{Start ? place(Start) : place(*L->getHeader()->getTerminator()),
-                        loop(L->getParentLoop()), isVectorized(*L) ? CTXSAN_LOOP_VECTORIZED : 0u,
-                        0};
+                        loop(L->getParentLoop()),
+                        (isVectorized(*L) ? CTXSAN_LOOP_VECTORIZED : 0u) |
+                            (isLinearSearch(*L) ? CTXSAN_LOOP_SEARCHES : 0u),
+                        string(whyNotVectorized(*L))};
   Loops.push_back(Described);
   return LoopIds[L] = Loops.size() - 1;
 }

@@ -30,6 +30,7 @@ public:
   // The start of the instruction's line: work is not told apart by column.
   uint32_t linePlace(const llvm::Instruction &I);
   uint32_t loop(const llvm::Loop *L);
+  uint32_t loopPlace(uint32_t Loop) const { return Loops[Loop].place; }
 
   // Returns the address of the function's description, which is the key of its frames.
   llvm::Constant *addFunction(const llvm::Function &F, llvm::ArrayRef<ctxsan_site> FunctionSites,

@@ -80,6 +80,7 @@ enum ctxsan_site_kind {
   CTXSAN_SITE_STORE,
   CTXSAN_SITE_UPDATE, /* Loads and then stores: a copy, or an atomic read-modify-write. */
   CTXSAN_SITE_VARIABLE,
+  CTXSAN_SITE_LOOP,
 };
 
 enum ctxsan_site_flags {
@@ -122,7 +123,7 @@ struct ctxsan_routine {
   uint32_t name, file, line;
 };
 
-enum ctxsan_loop_flags { CTXSAN_LOOP_VECTORIZED = 1 };
+enum ctxsan_loop_flags { CTXSAN_LOOP_VECTORIZED = 1, CTXSAN_LOOP_SEARCHES = 2 };
 
 struct ctxsan_loop {
   uint32_t place, parent, flags;
@@ -168,12 +169,26 @@ struct ctxsan_frame {
 #define CTXSAN_CALL_INDEX_SHIFT 48
 #define CTXSAN_MAX_SLOTS 65536u
 
+/* One execution of a loop. With CTXSAN_HOOKS_LOOPS, instrumented code does this:
+ *
+ *   entry       outer = tls.loop
+ *   loop        run = __ctxsan_loop(the run of the loop around it, or outer), which sets tls.loop
+ *   iteration   if module.watching: run.iteration = ++tls.clock
+ *   loop's exit, and after each call: tls.loop = the run of the loop that it is in, or outer
+ *
+ * Nothing is popped, so a jump, an exception or a fiber switch has nothing to repair. */
+struct ctxsan_run {
+  uint64_t start, iteration; /* When it began, and when its latest iteration did. */
+};
+
 struct ctxsan_tls {
   uint64_t call;      /* 0 until the thread first enters instrumented code. */
   int64_t budget;     /* Work left until the next tick. */
   const void *target; /* Of the last indirect call. */
   void *pairs;        /* The thread's table of counts, and its mask. */
   uint64_t pair_mask;
+  struct ctxsan_run *loop;
+  uint64_t clock;
 };
 
 /* ---- Hooks --------------------------------------------------------------------------------- */
@@ -205,6 +220,7 @@ struct ctxsan_callee {
 };
 #define CTXSAN_MODE_WATCHING 1u
 #define CTXSAN_MODE_ALWAYS 2u
+#define CTXSAN_MODE_LOOPS 4u /* A client wants loop events. */
 
 /* A call that may leave instrumented code. It lives in the caller's stack frame. */
 struct ctxsan_call {
@@ -259,6 +275,13 @@ CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_function *fu
 /* `pointers` are the arguments that the function may have written through, and its result. */
 CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, const uintptr_t *pointers, uint32_t count);
 CTXSAN_HOOK void __ctxsan_tick(void);
+
+/* A loop that the optimiser cut in parts gives each the `start` of the last that ran; or 0. */
+CTXSAN_HOOK struct ctxsan_run *__ctxsan_loop(struct ctxsan_run *outer, uint32_t handle,
+                                             uint64_t start);
+/* Only in CTXSAN_MODE_LOOPS. The second comes before tls.loop is set to `outer`. */
+CTXSAN_HOOK void __ctxsan_loop_iterated(struct ctxsan_run *run);
+CTXSAN_HOOK void __ctxsan_loop_left(struct ctxsan_run *outer);
 
 /* A load's hook runs after it and a store's before it, so memory holds the old value. A build with
  * no CTXSAN_HOOKS_VALUES calls `read` and `write` instead, and leaves `bits`, and a read's

@@ -61,7 +61,17 @@ struct ctxsan_sync;
 
 /* ---- Loops --------------------------------------------------------------------------------- */
 
-struct ctxsan_loop_event;
+enum ctxsan_loop_step { CTXSAN_LOOP_ENTERED, CTXSAN_LOOP_ITERATED, CTXSAN_LOOP_LEFT };
+
+/* Each iteration is told as it begins, the first too. One of a vectorised loop stands for several
+ * of the source. A loop that a jump or an exception ends is left where that lands. */
+struct ctxsan_loop_event {
+  ctxsan_context context; /* The loop's first line. */
+  uint32_t depth;         /* 1 for the outermost loop of a thread or fiber, callers' included. */
+  enum ctxsan_loop_step step;
+  /* On entry: it takes the iterations that the vectorised or unrolled loop just left had over. */
+  bool goes_on;
+};
 
 /* ---- Branches and prefetches --------------------------------------------------------------- */
 

@@ -33,4 +33,8 @@ enum ctxsan_combine {
   CTXSAN_UNION, /* A set of bytes, filled by ctxsan_include. */
 };
 
+/* An access that its loop repeats for fear of aliasing has this in place of a callee, followed by
+ * the name, if it is known, of the parameter to mark restrict. */
+#define CTXSAN_RESTRICT_MARK '*'
+
 #endif

@@ -112,8 +112,9 @@ static uint32_t loop_of(struct ctx_paths *paths, struct unit *unit, uint32_t par
   const struct ctxsan_loop *loop =
       &CTX_UNIT_TABLE(unit->described, struct ctxsan_loop, loops)[index];
   struct ctx_profile_context context = {
-      .flags =
-          CTX_CONTEXT_LOOP | (loop->flags & CTXSAN_LOOP_VECTORIZED ? CTX_CONTEXT_VECTORIZED : 0),
+      .flags = CTX_CONTEXT_LOOP |
+               (loop->flags & CTXSAN_LOOP_VECTORIZED ? CTX_CONTEXT_VECTORIZED : 0) |
+               (loop->flags & CTXSAN_LOOP_SEARCHES ? CTX_CONTEXT_SEARCH : 0),
       .loop = loop_of(paths, unit, parent, loop->parent),
       .note = string_of(paths, unit, loop->remark)};
   known->context = place_of(paths, unit, parent, loop->place, context);

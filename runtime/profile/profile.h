@@ -33,6 +33,7 @@ enum ctx_context_flags {
   CTX_CONTEXT_READ_ONLY = 1 << 8, /* It loads from a constant. */
   CTX_CONTEXT_CONSTANT = 1 << 9,  /* It stores a constant. */
   CTX_CONTEXT_ZERO = 1 << 10,     /* It stores zero. */
+  CTX_CONTEXT_SEARCH = 1 << 11,   /* Of a loop: a linear search. */
 };
 
 /* One frame of a path, and through `parent` the whole path. Threads share these, and so do the

@@ -29,20 +29,48 @@ static void add_value(const struct ctx_selection *s, uint64_t *sum, uint32_t row
     *sum = ctx_add(*sum, value);
 }
 
+static enum ctx_carrier carrier_of(const struct ctx_tree *tree, const struct ctx_profile_row *row) {
+  if (!row->scope)
+    return CTX_CARRIER_UNKNOWN;
+  if (row->flags & CTX_ROW_SAME_ITERATION)
+    return CTX_CARRIER_NONE;
+  return row->scope == tree->around[row->context] ? CTX_CARRIER_INNER : CTX_CARRIER_OUTER;
+}
+
+static struct ctx_usage *object_usage(const struct ctx_assessor *assessor,
+                                      const struct ctx_profile_row *row) {
+  struct ctx_arena *arena = assessor->selection->arena;
+  uint64_t *entry = ctx_map_at(arena, assessor->by_object,
+                               ctx_pair(ctx_blamed_context(assessor->selection, row), row->object));
+  if (!*entry)
+    *entry = (uintptr_t)CTX_NEW(arena, struct ctx_usage, 1);
+  return (struct ctx_usage *)*entry;
+}
+
+static void add_row(const struct ctx_assessor *assessor, struct ctx_usage *usage, uint32_t row) {
+  const struct ctx_selection *s = assessor->selection;
+  add_value(s, &usage->base, row, s->base);
+  for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
+    add_value(s, &usage->waste[kind], row, assessor->metrics[kind]);
+  if (carrier_of(assessor->tree, &s->analysis->rows[row]) == CTX_CARRIER_OUTER)
+    add_value(s, &usage->outer, row, assessor->metrics[CTX_WASTE_PLAIN]);
+}
+
 void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection *s,
-                       const struct ctx_tree *tree) {
-  *assessor = (struct ctx_assessor){
-      .selection = s,
-      .tree = tree,
-      .guide = ctx_guide_for(s->name),
-      .usage = CTX_NEW(s->arena, struct ctx_usage, s->profile->context_count)};
+                       struct ctx_tree *tree) {
+  *assessor =
+      (struct ctx_assessor){.selection = s,
+                            .tree = tree,
+                            .guide = ctx_guide_for(s->name),
+                            .usage = CTX_NEW(s->arena, struct ctx_usage, s->profile->context_count),
+                            .by_object = CTX_NEW(s->arena, struct ctx_map, 1)};
   for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
     assessor->metrics[kind] = ctx_waste_metric(s, kind);
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {
-    struct ctx_usage *usage = &assessor->usage[ctx_blamed_context(s, &s->analysis->rows[row])];
-    add_value(s, &usage->base, row, s->base);
-    for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
-      add_value(s, &usage->waste[kind], row, assessor->metrics[kind]);
+    const struct ctx_profile_row *key = &s->analysis->rows[row];
+    add_row(assessor, &assessor->usage[ctx_blamed_context(s, key)], row);
+    if (key->object)
+      add_row(assessor, object_usage(assessor, key), row);
   }
 }
 
@@ -50,17 +78,28 @@ void ctx_assessor_free(struct ctx_assessor *assessor) {
   ctx_arena_release(assessor->selection->arena, assessor->usage,
                     assessor->selection->profile->context_count, sizeof *assessor->usage);
   assessor->usage = NULL;
+  ctx_map_free(assessor->selection->arena, assessor->by_object);
+}
+
+static struct ctx_access access_at(const struct ctx_tree *tree, uint32_t context) {
+  const struct ctx_profile_context *c = &tree->profile->contexts[context];
+  const char *note = tree->profile->strings[c->note];
+  return (struct ctx_access){c->flags, ctx_tree_callee(tree, context),
+                             *note == CTXSAN_RESTRICT_MARK ? note + 1 : NULL};
 }
 
 struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
                                const struct ctx_profile_row *row, const uint64_t *values,
                                enum ctx_waste kind) {
-  const struct ctx_tree *tree = assessor->tree;
+  struct ctx_tree *tree = assessor->tree;
   const struct ctx_profile *p = tree->profile;
   const struct ctx_profile_context *later = &p->contexts[row->context];
   const struct ctx_profile_context *earlier = &p->contexts[row->earlier];
   uint32_t blamed = ctx_blamed_context(assessor->selection, row);
   struct ctx_usage usage = assessor->usage[blamed];
+  /* A store to a whole struct has no bytes under the field that overwrites it. */
+  if (row->object && object_usage(assessor, row)->base)
+    usage = *object_usage(assessor, row);
   uint64_t waste = ctx_add(usage.waste[CTX_WASTE_PLAIN], kind ? usage.waste[kind] : 0);
   return (struct ctx_evidence){
       .arena = tree->arena,
@@ -71,9 +110,12 @@ struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
       .values = values,
       .object = &p->objects[row->object],
       .blamed = blamed,
+      .loop = tree->around[blamed],
+      .carrier = carrier_of(tree, row),
+      .outer_share = ctx_share(usage.outer, usage.waste[CTX_WASTE_PLAIN]),
       .kind = kind,
-      .later = {later->flags, ctx_tree_callee(tree, row->context)},
-      .earlier = {earlier->flags, ctx_tree_callee(tree, row->earlier)},
+      .later = access_at(tree, row->context),
+      .earlier = access_at(tree, row->earlier),
       .share = waste < usage.base ? ctx_share(waste, usage.base) : 1,
       .same_site = later == earlier,
       .same_frame = later->parent == earlier->parent && later->function == earlier->function,

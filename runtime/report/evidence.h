@@ -8,14 +8,16 @@
 
 struct ctx_usage {
   uint64_t base, waste[CTX_WASTE_KINDS];
+  uint64_t outer; /* The plain waste that outer loops carry. */
 };
 
 struct ctx_assessor {
   const struct ctx_selection *selection;
-  const struct ctx_tree *tree;
+  struct ctx_tree *tree;
   const struct ctx_guide *guide;
   uint32_t metrics[CTX_WASTE_KINDS]; /* Or CTX_NO_METRIC. */
   struct ctx_usage *usage;           /* For each context, what it is blamed for. */
+  struct ctx_map *by_object;         /* By such a context and an object: a pointer to the same. */
 };
 
 /* Whether an analysis counts faults, as against describing the run as `calls` does. */
@@ -25,7 +27,7 @@ bool ctx_has_findings(const struct ctx_selection *selection);
 uint32_t ctx_waste_metric(const struct ctx_selection *selection, enum ctx_waste kind);
 
 void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection *selection,
-                       const struct ctx_tree *tree);
+                       struct ctx_tree *tree);
 void ctx_assessor_free(struct ctx_assessor *assessor);
 
 uint32_t ctx_blamed_context(const struct ctx_selection *selection,

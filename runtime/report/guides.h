@@ -16,25 +16,38 @@
 enum ctx_waste { CTX_WASTE_PLAIN, CTX_WASTE_WEAK, CTX_WASTE_KINDS };
 
 struct ctx_access {
-  uint32_t flags;     /* Its context's. */
-  const char *callee; /* The libc function or bulk operation that made it, or "". */
+  uint32_t flags;      /* Its context's. */
+  const char *callee;  /* The libc function or bulk operation that made it, or "". */
+  const char *pointer; /* The parameter to mark restrict: "" if it has no name, null if none. */
+};
+
+/* Which loop carries a pair, by the scope add-on. */
+enum ctx_carrier {
+  CTX_CARRIER_UNKNOWN,
+  CTX_CARRIER_NONE,  /* One iteration of the row's scope holds both accesses. */
+  CTX_CARRIER_INNER, /* The innermost loop around the later access, perhaps in a caller. */
+  CTX_CARRIER_OUTER,
 };
 
 /* What is known about one row. */
 struct ctx_evidence {
-  struct ctx_arena *arena; /* For advice. A weight is asked of every row, and allocates nothing. */
+  struct ctx_arena *arena; /* For advice. A weight is asked of every row, so keep it cheap. */
   const struct ctx_profile *profile;
-  const struct ctx_tree *tree;
+  struct ctx_tree *tree;
   const struct ctx_selection *selection;
   const struct ctx_profile_row *row;
   const uint64_t *values;                  /* The row's. */
   const struct ctx_profile_object *object; /* All zero if it is not known. */
   uint32_t blamed;                         /* The context whose work is wasted. */
 
+  uint32_t loop; /* The innermost around it, perhaps in a caller; or 0. */
+  enum ctx_carrier carrier;
+  double outer_share; /* Of its context's plain waste, what outer loops carry. */
+
   enum ctx_waste kind;
   struct ctx_access later, earlier;
-  double share;   /* Of the blamed context's accesses, those wasted in this way or a plainer one. */
-  bool same_site; /* Both accesses have one context. */
+  double share;    /* Of its context's accesses to the object, those wasted so or more plainly. */
+  bool same_site;  /* Both accesses have one context. */
   bool same_frame; /* Both are in one function on one path. */
   bool same_loop;  /* Both have the same innermost loop in their function, a small one. */
   bool in_loop;    /* A small loop runs around the blamed access, perhaps in a caller. */

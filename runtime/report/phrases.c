@@ -36,3 +36,14 @@ const char *ctx_object_phrase(const struct ctx_tree *tree, uint32_t object, cons
   return o->field ? ctx_arena_format(tree->arena, "field `%s` of %s", p->strings[o->field], whole)
                   : whole;
 }
+
+bool ctx_is_vectorizing_known(const struct ctx_profile *p, uint32_t loop) {
+  const struct ctx_profile_context *c = &p->contexts[loop];
+  return c->flags & CTX_CONTEXT_VECTORIZED || c->note ||
+         !(p->functions[c->function].flags & CTX_FUNCTION_LTO);
+}
+
+const char *ctx_loop_remark(const struct ctx_profile *p, uint32_t loop) {
+  const struct ctx_profile_context *c = &p->contexts[loop];
+  return c->note && !(c->flags & CTX_CONTEXT_VECTORIZED) ? p->strings[c->note] : NULL;
+}

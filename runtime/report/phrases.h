@@ -15,4 +15,9 @@ const char *ctx_place_phrase(const struct ctx_tree *tree, uint32_t context);
 /* "`table`", "field `next` of the block allocated at app.c:3"; `otherwise` for no object. */
 const char *ctx_object_phrase(const struct ctx_tree *tree, uint32_t object, const char *otherwise);
 
+/* Whether a loop was vectorised is not known if link-time optimisation was still to come. */
+bool ctx_is_vectorizing_known(const struct ctx_profile *profile, uint32_t loop);
+/* Why the compiler did not vectorise a loop; or null. */
+const char *ctx_loop_remark(const struct ctx_profile *profile, uint32_t loop);
+
 #endif

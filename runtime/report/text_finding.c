@@ -102,11 +102,11 @@ static void print_loop(const struct page *page) {
   if (share > 0)
     text =
         ctx_arena_format(page->arena, "%s, %s of the run", text, ctx_percent(page->arena, share));
-  if (c->flags & CTX_CONTEXT_VECTORIZED)
-    text = ctx_arena_format(page->arena, "%s, vectorised", text);
-  if (c->note)
-    text =
-        ctx_arena_format(page->arena, "%s; %s", text, page->selection->profile->strings[c->note]);
+  const char *remark = ctx_loop_remark(page->selection->profile, loop);
+  if (ctx_is_vectorizing_known(page->selection->profile, loop))
+    text = ctx_arena_format(page->arena, "%s, %svectorised%s%s", text,
+                            c->flags & CTX_CONTEXT_VECTORIZED ? "" : "not ", remark ? ": " : "",
+                            remark ? remark : "");
   print_fact(page, CTX_STRONG, "loop", text);
 }
 

@@ -83,8 +83,8 @@ void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
 
 /* In a macro, an access and a call to an instrumented function can share one context. */
 const char *ctx_tree_callee(const struct ctx_tree *tree, uint32_t context) {
-  return tree->members[context] ? ""
-                                : tree->profile->strings[tree->profile->contexts[context].note];
+  const char *note = tree->profile->strings[tree->profile->contexts[context].note];
+  return tree->members[context] || *note == CTXSAN_RESTRICT_MARK ? "" : note;
 }
 
 bool ctx_tree_is_small_loop(const struct ctx_tree *tree, uint32_t loop) {

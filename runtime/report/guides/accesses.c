@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#define SELDOM 0.25            /* Waste this rare at its site is chance. */
 #define BULK_FACTOR 0.25       /* memset and memcpy move many bytes in a cycle. */
 #define DELIBERATE_FACTOR 0.05 /* volatile and atomic accesses are there on purpose. */
 
@@ -27,16 +28,42 @@ double ctx_discount(const struct ctx_evidence *e, struct ctx_access blamed) {
          (deliberate(e) ? DELIBERATE_FACTOR : 1);
 }
 
+bool ctx_is_curable(const struct ctx_evidence *e) {
+  return !deliberate(e) && e->share >= CTX_MOSTLY;
+}
+
 const char *ctx_caution(const struct ctx_evidence *e) {
+  if (e->share < SELDOM)
+    return NULL;
   if (deliberate(e))
     return "A volatile or atomic access is never optimised away. If this one need not be, work on "
            "a plain local copy.";
-  if (e->share < CTX_MOSTLY)
-    return "Only some of these accesses are wasted, and testing each rarely pays. Look for a "
-           "caller or a case in which they all are, and skip them there.";
-  return NULL;
+  return "Only some of these accesses are wasted, and testing each rarely pays. Look for a caller "
+         "or a case in which they all are, and skip them there.";
 }
 
-const char ctx_store_once[] =
-    "Keep the value in a local variable and store it once, adding no branch. If the stores are "
-    "kept because pointers might alias, mark those restrict.";
+const char *ctx_its_object(const struct ctx_evidence *e, const char *otherwise) {
+  return ctx_object_phrase(e->tree, e->row->object, otherwise);
+}
+
+const char *ctx_at_object(const struct ctx_evidence *e, const char *preposition) {
+  const char *object = ctx_its_object(e, NULL);
+  return object ? CTX_SAY(e, " %s %s", preposition, object) : "";
+}
+
+const char *ctx_user_place(const struct ctx_evidence *e, uint32_t context) {
+  return ctx_place_phrase(e->tree, e->tree->sites[context]);
+}
+
+const char *ctx_restrict_phrase(const struct ctx_evidence *e, struct ctx_access access) {
+  return *access.pointer ? CTX_SAY(e, "mark `%s` restrict", access.pointer)
+                         : "mark the pointer parameters restrict (-g shows which)";
+}
+
+const char *ctx_store_once(const struct ctx_evidence *e, const char *when) {
+  const char *cure = CTX_SAY(e, "Keep the value%s in a local variable and store it once%s.",
+                             ctx_at_object(e, "for"), when);
+  return e->earlier.pointer ? CTX_SAY(e, "%s Or, if the pointers never overlap, %s.", cure,
+                                      ctx_restrict_phrase(e, e->earlier))
+                            : cure;
+}

@@ -16,9 +16,20 @@ bool ctx_copies(struct ctx_access access);
 /* The factor for waste that is cheap, approximate or deliberate. */
 double ctx_discount(const struct ctx_evidence *evidence, struct ctx_access blamed);
 
-/* Why the usual cures do not apply, or null if they do. */
+/* Whether the usual cures apply. If not, the caution says why, or is null for chance waste. */
+bool ctx_is_curable(const struct ctx_evidence *evidence);
 const char *ctx_caution(const struct ctx_evidence *evidence);
 
-extern const char ctx_store_once[];
+#define CTX_SAY(evidence, ...) ctx_arena_format((evidence)->arena, __VA_ARGS__)
+
+const char *ctx_its_object(const struct ctx_evidence *evidence, const char *otherwise);
+/* " in `table`", or "" if the object is not known. */
+const char *ctx_at_object(const struct ctx_evidence *evidence, const char *preposition);
+/* "app.c:6": the user's line, if the context is in the standard library. */
+const char *ctx_user_place(const struct ctx_evidence *evidence, uint32_t context);
+/* "mark `out` restrict", for an access that has a pointer. */
+const char *ctx_restrict_phrase(const struct ctx_evidence *evidence, struct ctx_access access);
+
+const char *ctx_store_once(const struct ctx_evidence *evidence, const char *when);
 
 #endif

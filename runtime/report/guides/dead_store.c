@@ -4,31 +4,65 @@ static double weigh(const struct ctx_evidence *e) {
   return CTX_STORE_WEIGHT * ctx_discount(e, e->earlier);
 }
 
+static const char *advise_same_site(const struct ctx_evidence *e, const char *object) {
+  if (e->carrier == CTX_CARRIER_INNER && e->same_loop)
+    return ctx_store_once(e, CTX_SAY(e, ", after the loop at %s", ctx_user_place(e, e->loop)));
+  if (e->carrier >= CTX_CARRIER_INNER)
+    return CTX_SAY(e,
+                   "Each iteration of the loop at %s overwrites what an earlier one left unread in "
+                   "%s. Store it only in the last, or only when it will be read.",
+                   ctx_user_place(e, e->row->scope), object);
+  if (e->same_loop && e->earlier.pointer)
+    return ctx_store_once(e, "");
+  if (e->same_loop)
+    return CTX_SAY(e,
+                   "Each value%s is replaced before it is read. Keep it in a local variable and "
+                   "store the last one, or compute it only when it is needed.",
+                   ctx_at_object(e, "in"));
+  return CTX_SAY(e,
+                 "The next call replaces the value%s unread. Store it only when it will be read.",
+                 ctx_at_object(e, "in"));
+}
+
 static const char *advise(const struct ctx_evidence *e) {
-  if (ctx_caution(e))
+  if (!ctx_is_curable(e))
     return ctx_caution(e);
+  const char *object = ctx_its_object(e, "the memory"), *place = ctx_user_place(e, e->blamed);
   if (e->kind == CTX_WASTE_WEAK)
-    return "The block is freed before these bytes are read. Write only the part that is used.";
+    return CTX_SAY(
+        e,
+        "The block is freed before these bytes are read. Write only the part of %s that is used.",
+        ctx_its_object(e, "it"));
   if (ctx_clears(e->earlier) && ctx_clears(e->later))
-    return "The memory is cleared again before it is read. Clear it once, or only what was used.";
+    return CTX_SAY(e,
+                   "The zeroing at %s is repeated before anything reads %s. Clear it once, or only "
+                   "what was used.",
+                   place, object);
   if (ctx_clears(e->earlier))
-    return "The memory is cleared, then overwritten unread. Drop the clearing, or clear only what "
-           "can be read first.";
+    return CTX_SAY(e,
+                   "Drop the zeroing at %s, since %s is overwritten unread; or clear only what can "
+                   "be read first.",
+                   place, object);
   if (ctx_copies(e->earlier))
-    return "The copy is overwritten unread. Copy only what will be read, or pass a pointer.";
+    return CTX_SAY(
+        e, "Drop the copy at %s, since %s is overwritten unread; or copy only what will be read.",
+        place, object);
   if (*e->earlier.callee)
-    return "What this call writes is overwritten unread. Ask it only for what will be read.";
-  if (e->same_site && e->same_loop)
-    return "Each value is replaced before it is read. Keep it in a local variable and store the "
-           "last one, or compute it only when it is needed.";
+    return CTX_SAY(e,
+                   "What %s writes to %s is overwritten unread. Ask it only for what will be read.",
+                   e->earlier.callee, object);
   if (e->same_site)
-    return "The next call replaces this value unread. Store it only when it will be read.";
-  if (e->same_frame && e->same_loop)
-    return ctx_store_once;
+    return advise_same_site(e, object);
+  if (e->same_frame && e->same_loop && e->carrier < CTX_CARRIER_INNER)
+    return ctx_store_once(e, ", adding no branch");
   if (e->earlier.flags & CTX_CONTEXT_CONSTANT)
-    return "This initial value is replaced before it is read. Store it only where it is needed.";
-  return "Nothing reads these values. If that holds for every input, drop the store and the work "
-         "behind it.";
+    return CTX_SAY(
+        e, "This initial value%s is replaced before it is read. Store it only where it is needed.",
+        ctx_at_object(e, "of"));
+  return CTX_SAY(e,
+                 "Nothing reads these values%s. If that holds for every input, drop the store and "
+                 "the work behind it.",
+                 ctx_at_object(e, "of"));
 }
 
 const struct ctx_guide ctx_dead_store_guide = {

@@ -1,39 +1,164 @@
 #include "report/guides/accesses.h"
 
+#include <string.h>
+
 #define DISTANT_LOAD_FACTOR 0.05
+#define UNPROVEN_FACTOR 0.25
+#define UNBLOCKING_FACTOR 2.0
+#define SEARCH_WEIGHT 4.0 /* A better search drops the work behind each load too. */
+
+/* A search is worth replacing if it takes this much of the loop that repeats it, or of the run. */
+#define MUCH_OF_LOOP 0.5
+#define MUCH_OF_RUN 0.2
+
+enum cause {
+  DISTANT, /* Reading a table or an array again is normal. */
+  RESCANNED_STRING,
+  REPEATED_SEARCH,
+  INVARIANT,
+  LOADED_TWICE,
+  REREAD_BY_NEST, /* The loop directly around its own goes over the same data. */
+  REREAD_BY_CALLER,
+};
+
+static const struct ctx_profile_context *loop_of(const struct ctx_evidence *e) {
+  return &e->profile->contexts[e->loop];
+}
 
 static bool scans_string(struct ctx_access a) {
   return ctx_made_by(a, "strlen") || ctx_made_by(a, "strnlen") || ctx_made_by(a, "wcslen") ||
          ctx_made_by(a, "strcat") || ctx_made_by(a, "strncat");
 }
 
-/* A loop that reads a table again on its next run is normal, and so are most distant pairs. */
+/* A short one, such as a hash table's along a chain, is as good as any. */
+static bool is_long_search(const struct ctx_evidence *e) {
+  if (!(loop_of(e)->flags & CTX_CONTEXT_SEARCH) || e->carrier == CTX_CARRIER_INNER)
+    return false;
+  double share = ctx_tree_loop_share(e->tree, e->loop);
+  return share >= MUCH_OF_RUN ||
+         (e->carrier == CTX_CARRIER_OUTER && share > 0 &&
+          share >= MUCH_OF_LOOP * ctx_tree_loop_share(e->tree, e->row->scope));
+}
+
+static enum cause cause_of(const struct ctx_evidence *e) {
+  if (e->same_site && scans_string(e->later))
+    return RESCANNED_STRING;
+  if (is_long_search(e))
+    return REPEATED_SEARCH;
+  if (*e->later.callee || e->later.flags & CTX_CONTEXT_READ_ONLY || !e->same_loop)
+    return DISTANT;
+  if (!e->same_site)
+    return e->same_frame && e->carrier != CTX_CARRIER_OUTER ? LOADED_TWICE : DISTANT;
+  if (e->later.flags & CTX_CONTEXT_INVARIANT)
+    return e->carrier == CTX_CARRIER_OUTER ? DISTANT : INVARIANT;
+  if (e->carrier != CTX_CARRIER_OUTER || e->outer_share < CTX_MOSTLY ||
+      loop_of(e)->flags & CTX_CONTEXT_SEARCH)
+    return DISTANT;
+  const struct ctx_profile_context *scope = &e->profile->contexts[e->row->scope];
+  return loop_of(e)->loop == e->row->scope && loop_of(e)->function == scope->function
+             ? REREAD_BY_NEST
+             : REREAD_BY_CALLER;
+}
+
+/* Hoisting a load gains little by itself. It pays if the loop then vectorises. */
+static double hoisting_factor(const struct ctx_evidence *e) {
+  static const char *const cured[] = {"number of loop iterations", "array bounds",
+                                      "memory operations", "uncountable"};
+  const char *remark = e->profile->strings[loop_of(e)->note];
+  if (loop_of(e)->flags & CTX_CONTEXT_VECTORIZED)
+    return UNPROVEN_FACTOR;
+  for (size_t i = 0; i < sizeof cured / sizeof *cured; i++)
+    if (strstr(remark, cured[i]))
+      return UNBLOCKING_FACTOR;
+  return *remark ? UNPROVEN_FACTOR : 1;
+}
+
+static double weight_of(const struct ctx_evidence *e) {
+  switch (cause_of(e)) {
+  case RESCANNED_STRING:
+    return 1;
+  case REPEATED_SEARCH:
+    return SEARCH_WEIGHT;
+  case INVARIANT:
+    return hoisting_factor(e);
+  case LOADED_TWICE:
+    return hoisting_factor(e) < 1 ? UNPROVEN_FACTOR : 1;
+  case REREAD_BY_NEST:
+    return loop_of(e)->flags & CTX_CONTEXT_VECTORIZED ? DISTANT_LOAD_FACTOR : UNPROVEN_FACTOR;
+  default:
+    return DISTANT_LOAD_FACTOR;
+  }
+}
+
 static double weigh(const struct ctx_evidence *e) {
-  bool near = e->same_loop && (!e->same_site || e->later.flags & CTX_CONTEXT_INVARIANT);
-  bool strong = (e->same_site && scans_string(e->later)) ||
-                (near && !(e->later.flags & CTX_CONTEXT_READ_ONLY));
-  return (strong ? 1 : DISTANT_LOAD_FACTOR) * ctx_discount(e, e->later);
+  return weight_of(e) * ctx_discount(e, e->later);
+}
+
+static const char *advise_hoisting(const struct ctx_evidence *e) {
+  double factor = hoisting_factor(e);
+  const char *gain = factor > 1   ? "That may let the loop vectorise."
+                     : factor < 1 ? "Expect little: it will not change whether the loop vectorises."
+                                  : "That pays most if the loop then vectorises.";
+  const char *object = ctx_its_object(e, "this value"), *place = ctx_user_place(e, e->loop);
+  if (e->later.pointer)
+    return CTX_SAY(e,
+                   "A store in the loop at %s might change %s, so each iteration reloads it. Load "
+                   "it into a local variable "
+                   "before the loop, or %s. %s",
+                   place, object, ctx_restrict_phrase(e, e->later), gain);
+  return CTX_SAY(e,
+                 "A store or a call in the loop at %s might change %s, so each iteration reloads "
+                 "it. Load it into "
+                 "a local variable before the loop. %s",
+                 place, object, gain);
 }
 
 static const char *advise(const struct ctx_evidence *e) {
-  static const char distant[] = "The same data is read again unchanged, which is often harmless. "
-                                "If the same result is computed from it, keep that result.";
-  if (ctx_caution(e))
+  enum cause cause = cause_of(e);
+  if (cause == DISTANT)
+    return NULL;
+  if (!ctx_is_curable(e))
     return ctx_caution(e);
+  const char *object = ctx_its_object(e, "the same data");
   if (e->kind == CTX_WASTE_WEAK)
     return "These values barely change between loads. If that precision is enough, reuse what was "
            "computed from them.";
-  if (e->same_site && scans_string(e->later))
-    return "The same string is scanned again. Measure it once and keep its length.";
-  if (*e->later.callee || e->later.flags & CTX_CONTEXT_READ_ONLY || !e->same_loop)
-    return distant;
-  if (e->same_site && e->later.flags & CTX_CONTEXT_INVARIANT)
-    return "A store or a call in the loop might change this value, so it is reloaded. Load it into "
-           "a local variable first; that pays most if the loop then vectorises.";
-  if (!e->same_site && e->same_frame)
-    return "The loop has loaded this value already. If it is always from that address, keep it in "
-           "a local variable.";
-  return distant;
+  const char *inner = ctx_user_place(e, e->loop), *outer = ctx_user_place(e, e->row->scope);
+  switch (cause) {
+  case RESCANNED_STRING:
+    return CTX_SAY(e, "The same string is scanned again. Measure %s once and keep its length.",
+                   ctx_its_object(e, "it"));
+  case REPEATED_SEARCH:
+    return CTX_SAY(e,
+                   "%s the linear search at %s over %s. Use a better search: a hash table, a "
+                   "binary search, or one that goes on from the last result.",
+                   e->carrier == CTX_CARRIER_OUTER ? CTX_SAY(e, "The loop at %s repeats", outer)
+                                                   : "The program repeats",
+                   inner, object);
+  case INVARIANT:
+    return advise_hoisting(e);
+  case LOADED_TWICE:
+    if (e->carrier == CTX_CARRIER_INNER)
+      return CTX_SAY(e,
+                     "An earlier iteration has loaded %s. If it is always the one before, carry "
+                     "the value over in a local variable.",
+                     ctx_its_object(e, "this value"));
+    return CTX_SAY(e,
+                   "The loop has loaded %s already. If it is always from that address, keep it in "
+                   "a local variable%s%s.",
+                   ctx_its_object(e, "this value"), e->later.pointer ? ", or " : "",
+                   e->later.pointer ? ctx_restrict_phrase(e, e->later) : "");
+  case REREAD_BY_NEST:
+    return CTX_SAY(e,
+                   "Each iteration of the loop at %s reads %s again in the loop at %s. If their "
+                   "order is free, interchange the two loops, or block them.",
+                   outer, object, inner);
+  default:
+    return CTX_SAY(e,
+                   "Each iteration of the loop at %s reads %s again, unchanged, in the loop at %s. "
+                   "If the same result comes of it, keep that result.",
+                   outer, object, inner);
+  }
 }
 
 const struct ctx_guide ctx_redundant_load_guide = {

@@ -5,27 +5,51 @@ static double weigh(const struct ctx_evidence *e) {
 }
 
 static const char *advise(const struct ctx_evidence *e) {
-  if (ctx_caution(e))
+  if (!ctx_is_curable(e))
     return ctx_caution(e);
+  const char *object = ctx_its_object(e, "the memory"), *place = ctx_user_place(e, e->blamed);
+  bool is_carried = e->carrier >= CTX_CARRIER_INNER;
+  const char *loop =
+      is_carried ? CTX_SAY(e, "the loop at %s", ctx_user_place(e, e->row->scope)) : "the loop";
   if (e->kind == CTX_WASTE_WEAK)
     return e->same_site
-               ? "These values barely change. If that precision is enough, stop iterating "
-                 "sooner, or update only what still moves."
-               : "This store barely changes the value. If that precision is enough, drop it.";
+               ? CTX_SAY(e,
+                         "The values%s barely change. If that precision is enough, end %s sooner, "
+                         "or update only what still moves.",
+                         ctx_at_object(e, "in"), loop)
+               : CTX_SAY(e, "This store barely changes %s. If that precision is enough, drop it.",
+                         object);
   if (ctx_made_by(e->earlier, "calloc"))
-    return "calloc has zeroed this memory already. Store only what is not zero, or use malloc.";
+    return ctx_clears(e->later)
+               ? CTX_SAY(e, "Drop the zeroing at %s, since calloc has zeroed %s already.", place,
+                         object)
+               : CTX_SAY(
+                     e, "calloc has zeroed %s already. Store only what is not zero, or use malloc.",
+                     object);
   if (ctx_clears(e->later))
-    return "The memory is clear already. Clear only the part that was used since the last time.";
+    return CTX_SAY(e,
+                   "The zeroing at %s finds %s clear already. Drop it, or clear only the part that "
+                   "was used since the last time.",
+                   place, object);
   if (ctx_copies(e->later))
-    return "The destination holds these bytes already. Copy once, or only when the source changes.";
-  if (!e->same_site && !*e->later.callee && e->same_frame && e->same_loop)
-    return ctx_store_once;
-  if (!e->same_site || *e->later.callee || !e->in_loop)
-    return "The memory holds this value already. If that is so for every input, drop the later "
-           "store and the work behind it.";
+    return CTX_SAY(e,
+                   "The copy at %s finds these bytes in %s already. Copy once, or only when the "
+                   "source changes.",
+                   place, object);
+  if (!e->same_site && !*e->later.callee && e->same_frame && e->same_loop && !is_carried)
+    return ctx_store_once(e, ", adding no branch");
+  if (!e->same_site || *e->later.callee || !(e->in_loop || is_carried))
+    return CTX_SAY(e,
+                   "This value is in %s already. If that is so for every input, drop the later "
+                   "store and the work behind it.",
+                   object);
   if (e->later.flags & CTX_CONTEXT_CONSTANT)
-    return "The same constant is stored again and again. Store it once, before the loop.";
-  return "The same results are stored again. Compute them once, or when their inputs change.";
+    return CTX_SAY(e, "The same constant is stored%s again and again. Store it once, before %s.",
+                   ctx_at_object(e, "in"), loop);
+  return CTX_SAY(e,
+                 "The same results are stored%s again. Compute them once, before %s, or when their "
+                 "inputs change.",
+                 ctx_at_object(e, "in"), loop);
 }
 
 const struct ctx_guide ctx_silent_store_guide = {

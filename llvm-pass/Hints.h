@@ -1,0 +1,23 @@
+// Hints.h: what the code of an inner loop says about how its waste could be cured.
+#ifndef CTXSAN_PASS_HINTS_H
+#define CTXSAN_PASS_HINTS_H
+
+#include "llvm/Analysis/LoopInfo.h"
+
+#include <optional>
+
+namespace ctxsan {
+
+bool isInvariant(const llvm::Value *Address, const llvm::Loop &L);
+
+// Whether it steps through an array or a list until an element compares with one fixed value.
+bool isLinearSearch(const llvm::Loop &L);
+
+// The parameter that, marked restrict, would spare the loop from repeating a load or a store.
+// The name is empty if it is not known.
+std::optional<llvm::StringRef> pointerToRestrict(const llvm::Instruction &Access,
+                                                 const llvm::Loop &L);
+
+} // namespace ctxsan
+
+#endif
