@@ -40,6 +40,16 @@ if(main)
   install(TARGETS ctxsan DESTINATION bin)
 endif()
 
+# A program of its own, so that ctxsan runs where there is no MPI.
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+  add_executable(ctxsan-merge-mpi mpi/main.c)
+  target_link_libraries(ctxsan-merge-mpi PRIVATE ctxsan-library MPI::MPI_C)
+  set_target_properties(ctxsan-merge-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CTXSAN_LIB_DIR}")
+  install(TARGETS ctxsan-merge-mpi DESTINATION ${CTXSAN_LIB_DIR})
+endif()
+
 add_executable(ctxsan-driver driver/main.c)
 target_link_libraries(ctxsan-driver PRIVATE ctxsan-driver-library)
 set_target_properties(ctxsan-driver PROPERTIES OUTPUT_NAME ctxsan-launcher)

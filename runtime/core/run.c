@@ -1,6 +1,9 @@
 /* run.c: gathers the facts about the process that name a profile and go into it. */
 #include "core/run.h"
 
+#include "core/common.h"
+#include "core/options.h"
+#include "platform/modules.h"
 #include "platform/system.h"
 #include "profile/profile.h"
 #include "support/out.h"
@@ -14,7 +17,7 @@
 
 struct ctx_run ctx_run;
 
-enum { LONGEST_COMMAND = 1 << 16 };
+enum { LONGEST_COMMAND = 1 << 16, NOTE_ALIGNMENT = 4 };
 
 static char *keep(struct ctx_arena *arena, const char *text) {
   return ctx_arena_string(arena, text, strlen(text));
@@ -49,6 +52,51 @@ static void find_command(struct ctx_arena *arena) {
   ctx_run.command_size = size > 0 ? (size_t)size : strlen(ctx_run.command);
 }
 
+/* The linker's GNU build ID, which differs between any two builds that do. */
+static const char *find_build(struct ctx_arena *arena) {
+  struct ctx_image image;
+  uint64_t prefix = 0;
+  if (!ctx_image_at(getauxval(AT_ENTRY), &image))
+    return NULL;
+  for (const Elf64_Phdr *header = image.headers; header < image.headers + image.header_count;
+       header++) {
+    const char *at = (const char *)(image.bias + header->p_vaddr), *end = at + header->p_memsz;
+    while (header->p_type == PT_NOTE && header->p_align == NOTE_ALIGNMENT &&
+           at + sizeof(Elf64_Nhdr) <= end) {
+      const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
+      const char *name = (const char *)(note + 1),
+                 *id = name + ctx_round_up(note->n_namesz, NOTE_ALIGNMENT);
+      at = id + ctx_round_up(note->n_descsz, NOTE_ALIGNMENT);
+      if (at > end || note->n_type != NT_GNU_BUILD_ID || note->n_namesz != sizeof "GNU" ||
+          strcmp(name, "GNU"))
+        continue;
+      for (size_t i = 0; i < note->n_descsz && i < sizeof prefix; i++)
+        prefix = prefix << CHAR_BIT | (unsigned char)id[i];
+      return ctx_arena_format(arena, "%016lx", prefix);
+    }
+  }
+  return NULL;
+}
+
+static struct timespec now(void) {
+  struct timespec time = {0};
+  ctx_syscall(SYS_clock_gettime, CLOCK_REALTIME, &time);
+  return time;
+}
+
+static const char *time_text(struct ctx_arena *arena, struct timespec time) {
+  return ctx_arena_format(arena, "%ld.%09ld", time.tv_sec, time.tv_nsec);
+}
+
+static const char *fraction_text(struct ctx_arena *arena, double fraction) {
+  char *text = ctx_arena_format(arena, "%.15f", fraction), *end = text + strlen(text);
+  while (end[-1] == '0')
+    *--end = '\0';
+  if (end[-1] == '.')
+    end[-1] = '\0';
+  return text;
+}
+
 void ctx_run_init(struct ctx_arena *arena) {
   struct utsname names = {0};
   ctx_syscall(SYS_uname, &names);
@@ -58,14 +106,18 @@ void ctx_run_init(struct ctx_arena *arena) {
                              .directory = find_directory(arena),
                              .program = *program ? keep(arena, program) : "program",
                              .host = keep(arena, names.nodename),
-                             .rank = find_rank(arena)};
+                             .rank = find_rank(arena),
+                             .counted_from = now()};
   find_command(arena);
 }
 
 void ctx_run_forked(void) {
   ctx_run.pid = ctx_syscall(SYS_getpid);
   ctx_run.is_forked = true;
+  ctx_run_restart();
 }
+
+void ctx_run_restart(void) { ctx_run.counted_from = now(); }
 
 const char *ctx_run_identity(struct ctx_arena *arena) {
   enum { FIELDS_FROM_NAME_TO_START_TIME = 20 };
@@ -92,6 +144,11 @@ void ctx_run_describe(struct ctx_arena *arena, struct ctx_profile *profile, cons
                {"rank", ctx_run.rank},
                {"process", ctx_run_identity(arena)},
                {"directory", ctx_run.directory},
+               {"build", find_build(arena)},
+               {"fp_tolerance", fraction_text(arena, ctx_options.fp_tolerance)},
+               {"recursion", ctx_options.recursion == CTX_RECURSION_KEEP ? "keep" : "fold"},
+               {"counted_from", time_text(arena, ctx_run.counted_from)},
+               {"counted_to", time_text(arena, now())},
                {"ended", ending},
                {"label", label}};
   enum { FACTS = sizeof facts / sizeof *facts };

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <time.h>
 
 struct ctx_arena;
 struct ctx_profile;
@@ -17,6 +18,7 @@ struct ctx_run {
   const char *rank;    /* Null outside an MPI job. */
   const char *command; /* Arguments, each with its NUL. */
   size_t command_size;
+  struct timespec counted_from;
 };
 
 extern struct ctx_run ctx_run;
@@ -24,6 +26,9 @@ extern struct ctx_run ctx_run;
 /* The strings live in the arena. */
 void ctx_run_init(struct ctx_arena *arena);
 void ctx_run_forked(void);
+
+/* The counts have gone back to zero. */
+void ctx_run_restart(void);
 
 /* A text that no other process has, and that an exec does not change. */
 const char *ctx_run_identity(struct ctx_arena *arena);

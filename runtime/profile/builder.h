@@ -9,12 +9,20 @@
 #include "support/arena.h"
 #include "support/map.h"
 
+/* Where each entry of the profile that was last merged is in the sum. */
+struct ctx_merged {
+  uint32_t *strings, *functions, *contexts, *objects, *sets, *analyses;
+  size_t capacity; /* Of all those together. */
+};
+
 struct ctx_builder {
   struct ctx_profile profile; /* Valid after every call. Set its threads and sample directly. */
   struct ctx_arena *arena;
   struct ctx_index strings, functions, contexts, objects;
   struct ctx_index *rows; /* For each analysis. */
   struct ctx_map blind_spots, sources;
+  struct ctx_merged merged;
+  uint64_t addresses_taken; /* By the sets that were merged. */
 };
 
 /* An empty profile of one process with one thread, not sampled. */

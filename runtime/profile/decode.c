@@ -260,6 +260,27 @@ static void get_sources(struct reader *r, struct ctx_profile *p) {
   }
 }
 
+static void get_spreads(struct reader *r, struct ctx_profile *p) {
+  for (uint32_t i = 0; i < p->analysis_count; i++) {
+    struct ctx_profile_analysis *a = &p->analyses[i];
+    a->spread_count = get_count(r, 11);
+    a->spreads = CTX_NEW(r->arena, struct ctx_profile_spread, a->spread_count);
+    for (struct ctx_profile_spread *s = a->spreads; s < a->spreads + a->spread_count; s++) {
+      s->grouping = get_u32(r);
+      s->metric = get_below(r, a->metric_count);
+      s->group.context = get_below(r, p->context_count);
+      s->group.earlier = get_optional(r, s->group.context);
+      s->group.object = get_below(r, p->object_count);
+      s->group.scope = get_optional(r, s->group.context);
+      s->group.flags = get_u32(r);
+      s->rank = get_u32(r) - 1;
+      s->minimum = get(r);
+      s->maximum = get(r);
+      s->sum = get(r);
+    }
+  }
+}
+
 static const struct {
   const char *name;
   void (*get)(struct reader *, struct ctx_profile *);
@@ -274,6 +295,7 @@ static const struct {
     [CTX_SECTION_LOSSES] = {"losses", get_losses},
     [CTX_SECTION_BLIND_SPOTS] = {"blind spots", get_blind_spots},
     [CTX_SECTION_SOURCES] = {"sources", get_sources},
+    [CTX_SECTION_SPREADS] = {"spreads", get_spreads},
 };
 
 static const char *get_sections(struct reader *file) {

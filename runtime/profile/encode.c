@@ -202,12 +202,34 @@ static void put_sources(struct writer *w, const struct ctx_profile *p) {
   }
 }
 
+static void put_spreads(struct writer *w, const struct ctx_profile *p) {
+  for (uint32_t i = 0; i < p->analysis_count; i++) {
+    const struct ctx_profile_analysis *a = &p->analyses[i];
+    put(w, a->spread_count);
+    for (uint32_t j = 0; j < a->spread_count; j++) {
+      const struct ctx_profile_spread *s = &a->spreads[j];
+      put(w, s->grouping);
+      put(w, s->metric);
+      put(w, s->group.context);
+      put_optional(w, s->group.earlier, s->group.context);
+      put(w, s->group.object);
+      put_optional(w, s->group.scope, s->group.context);
+      put(w, s->group.flags);
+      put(w, s->rank + 1);
+      put(w, s->minimum);
+      put(w, s->maximum);
+      put(w, s->sum);
+    }
+  }
+}
+
 static void (*const put_section[CTX_SECTION_END])(struct writer *, const struct ctx_profile *) = {
     [CTX_SECTION_STRINGS] = put_strings,         [CTX_SECTION_RUN] = put_run,
     [CTX_SECTION_FUNCTIONS] = put_functions,     [CTX_SECTION_CONTEXTS] = put_contexts,
     [CTX_SECTION_OBJECTS] = put_objects,         [CTX_SECTION_SETS] = put_sets,
     [CTX_SECTION_ANALYSES] = put_analyses,       [CTX_SECTION_LOSSES] = put_losses,
     [CTX_SECTION_BLIND_SPOTS] = put_blind_spots, [CTX_SECTION_SOURCES] = put_sources,
+    [CTX_SECTION_SPREADS] = put_spreads,
 };
 
 int ctx_profile_encode(struct ctx_arena *arena, const struct ctx_profile *profile, int fd) {

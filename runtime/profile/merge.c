@@ -1,21 +1,28 @@
 #include "profile/merge.h"
 
+#include "profile/format.h"
 #include "support/escape.h"
 
-/* Where each entry of the incoming profile is in the sum. */
+#include <string.h>
+
 struct merge {
   struct ctx_builder *builder;
   const struct ctx_profile *from;
-  uint32_t *strings, *functions, *contexts, *objects, *sets;
+  struct ctx_merged to;
 };
 
 static uint32_t add_counts(uint32_t a, uint32_t b) { return a + b < a ? UINT32_MAX : a + b; }
 
+/* Only those in use are copied, or each process's own facts would pile up in the sum. */
+static uint32_t string_of(const struct merge *m, uint32_t string) {
+  if (!m->to.strings[string])
+    m->to.strings[string] = ctx_builder_string(m->builder, m->from->strings[string]);
+  return m->to.strings[string];
+}
+
 static bool has_property(const struct merge *m, struct ctx_profile_property property) {
-  for (uint32_t i = 0; i < m->from->property_count; i++)
-    if (m->strings[m->from->properties[i].name] == property.name)
-      return m->strings[m->from->properties[i].value] == property.value;
-  return false;
+  const char **strings = m->builder->profile.strings;
+  return !strcmp(ctx_profile_property(m->from, strings[property.name]), strings[property.value]);
 }
 
 static void copy_run(const struct merge *m) {
@@ -48,43 +55,37 @@ static void add_contexts(const struct merge *m) {
   const struct ctx_profile *from = m->from;
   for (uint32_t i = 1; i < from->context_count; i++) {
     struct ctx_profile_context c = from->contexts[i];
-    c.parent = m->contexts[c.parent];
-    c.function = m->functions[c.function];
-    c.file = m->strings[c.file];
-    c.loop = c.loop < i ? m->contexts[c.loop] : 0;
-    c.note = m->strings[c.note];
-    m->contexts[i] = ctx_builder_context(m->builder, c);
+    c.parent = m->to.contexts[c.parent];
+    c.function = m->to.functions[c.function];
+    c.file = string_of(m, c.file);
+    c.loop = c.loop < i ? m->to.contexts[c.loop] : 0;
+    c.note = string_of(m, c.note);
+    m->to.contexts[i] = ctx_builder_context(m->builder, c);
   }
   for (uint32_t i = 1; i < from->context_count; i++) { /* A site may come before its loop. */
-    struct ctx_profile_context *c = &m->builder->profile.contexts[m->contexts[i]];
+    struct ctx_profile_context *c = &m->builder->profile.contexts[m->to.contexts[i]];
     if (!c->loop && !(c->flags & CTX_CONTEXT_LOOP))
-      c->loop = m->contexts[from->contexts[i].loop];
+      c->loop = m->to.contexts[from->contexts[i].loop];
   }
 }
 
 static void add_tables(const struct merge *m) {
   const struct ctx_profile *from = m->from;
-  for (uint32_t i = 1; i < from->string_count; i++)
-    m->strings[i] = ctx_builder_string(m->builder, from->strings[i]);
   for (uint32_t i = 1; i < from->function_count; i++) {
     struct ctx_profile_function f = from->functions[i];
-    f.name = m->strings[f.name];
-    f.file = m->strings[f.file];
-    f.module = m->strings[f.module];
-    m->functions[i] = ctx_builder_function(m->builder, f);
+    f.name = string_of(m, f.name);
+    f.file = string_of(m, f.file);
+    f.module = string_of(m, f.module);
+    m->to.functions[i] = ctx_builder_function(m->builder, f);
   }
   add_contexts(m);
   for (uint32_t i = 1; i < from->object_count; i++) {
     struct ctx_profile_object o = from->objects[i];
-    o.name = m->strings[o.name];
-    o.field = m->strings[o.field];
-    o.allocated = m->contexts[o.allocated];
-    m->objects[i] = ctx_builder_object(m->builder, o);
+    o.name = string_of(m, o.name);
+    o.field = string_of(m, o.field);
+    o.allocated = m->to.contexts[o.allocated];
+    m->to.objects[i] = ctx_builder_object(m->builder, o);
   }
-  for (uint32_t i = 1; i < from->set_count; i++)
-    if (from->sets[i].range_count)
-      m->sets[i] = ctx_builder_set(m->builder, from->ranges + from->sets[i].first_range,
-                                   from->sets[i].range_count);
   for (uint32_t i = 0; i < from->loss_count; i++)
     ctx_builder_loss(m->builder, from->strings[from->losses[i].name],
                      from->strings[from->losses[i].advice], from->losses[i].count);
@@ -93,22 +94,44 @@ static void add_tables(const struct merge *m) {
                            from->blind_spots[i].calls);
   for (uint32_t i = 0; i < from->source_count; i++) {
     struct ctx_profile_source source = from->sources[i];
-    source.file = m->strings[source.file];
+    source.file = string_of(m, source.file);
     ctx_builder_source(m->builder, source);
   }
 }
 
+static bool add_sets(const struct merge *m) {
+  const struct ctx_profile *from = m->from;
+  struct ctx_profile *sum = &m->builder->profile;
+  uint32_t first = sum->range_count;
+  for (uint32_t i = 1; i < from->set_count; i++)
+    if (from->sets[i].range_count)
+      m->to.sets[i] = ctx_builder_set(m->builder, from->ranges + from->sets[i].first_range,
+                                      from->sets[i].range_count);
+  uint64_t lowest = UINT64_MAX, base = m->builder->addresses_taken;
+  for (uint32_t i = first; i < sum->range_count; i++)
+    lowest = sum->ranges[i].begin < lowest ? sum->ranges[i].begin : lowest;
+  for (uint32_t i = first; i < sum->range_count; i++) {
+    struct ctx_profile_range *range = &sum->ranges[i];
+    if (__builtin_add_overflow(range->end - lowest, base, &range->end))
+      return false;
+    range->begin = range->begin - lowest + base;
+    if (range->end > m->builder->addresses_taken)
+      m->builder->addresses_taken = range->end;
+  }
+  return true;
+}
+
 static uint32_t find_or_add_analysis(const struct merge *m, const struct ctx_profile_analysis *a) {
   for (uint32_t i = 0; i < m->builder->profile.analysis_count; i++)
-    if (m->builder->profile.analyses[i].name == m->strings[a->name])
+    if (m->builder->profile.analyses[i].name == string_of(m, a->name))
       return i;
   uint32_t added = ctx_builder_analysis(m->builder, m->from->strings[a->name],
                                         m->from->strings[a->help], a->flags);
   for (uint32_t i = 0; i < a->metric_count; i++) {
     struct ctx_profile_metric metric = a->metrics[i];
-    metric.name = m->strings[metric.name];
-    metric.unit = m->strings[metric.unit];
-    metric.help = m->strings[metric.help];
+    metric.name = string_of(m, metric.name);
+    metric.unit = string_of(m, metric.unit);
+    metric.help = string_of(m, metric.help);
     ctx_builder_metric(m->builder, added, metric);
   }
   return added;
@@ -119,53 +142,65 @@ static bool same_metrics(const struct merge *m, const struct ctx_profile_analysi
   if (incoming->metric_count != known->metric_count)
     return false;
   for (uint32_t i = 0; i < known->metric_count; i++)
-    if (m->strings[incoming->metrics[i].name] != known->metrics[i].name ||
+    if (string_of(m, incoming->metrics[i].name) != known->metrics[i].name ||
         incoming->metrics[i].combine != known->metrics[i].combine)
       return false;
   return true;
 }
 
-static const char *add_analysis(const struct merge *m, const struct ctx_profile_analysis *a) {
+static const char *add_analysis(const struct merge *m, uint32_t index) {
+  const struct ctx_profile_analysis *a = &m->from->analyses[index];
   struct ctx_arena *arena = m->builder->arena;
-  uint32_t analysis = find_or_add_analysis(m, a);
+  uint32_t analysis = m->to.analyses[index] = find_or_add_analysis(m, a);
   if (!same_metrics(m, a, &m->builder->profile.analyses[analysis]))
     return ctx_arena_format(arena, "Its %s analysis has other metrics than the profiles before it",
                             ctx_printable(arena, m->from->strings[a->name]));
-  uint64_t *values = CTX_NEW(arena, uint64_t, a->metric_count);
+  uint64_t values[CTX_FILE_MAX_KINDS];
   for (uint32_t i = 0; i < a->row_count; i++) {
     struct ctx_profile_row row = a->rows[i];
-    row.context = m->contexts[row.context];
-    row.earlier = m->contexts[row.earlier];
-    row.object = m->objects[row.object];
-    row.scope = m->contexts[row.scope];
+    row.context = m->to.contexts[row.context];
+    row.earlier = m->to.contexts[row.earlier];
+    row.object = m->to.objects[row.object];
+    row.scope = m->to.contexts[row.scope];
     for (uint32_t j = 0; j < a->metric_count; j++) {
       uint64_t value = a->values[(size_t)i * a->metric_count + j];
-      values[j] = a->metrics[j].combine == CTXSAN_UNION ? m->sets[value] : value;
+      values[j] = a->metrics[j].combine == CTXSAN_UNION ? m->to.sets[value] : value;
     }
     ctx_builder_row(m->builder, analysis, row, values);
   }
   return NULL;
 }
 
+/* One array serves every merge, so that memory does not grow with their number. */
+static void clear_map(struct ctx_arena *arena, struct ctx_merged *to, const struct ctx_profile *p) {
+  size_t size = (size_t)p->string_count + p->function_count + p->context_count + p->object_count +
+                p->set_count + p->analysis_count;
+  if (size > to->capacity) {
+    ctx_arena_release(arena, to->strings, to->capacity, sizeof *to->strings);
+    to->capacity = 2 * size;
+    to->strings = CTX_NEW(arena, uint32_t, to->capacity);
+  }
+  memset(to->strings, 0, size * sizeof *to->strings);
+  to->functions = to->strings + p->string_count;
+  to->contexts = to->functions + p->function_count;
+  to->objects = to->contexts + p->context_count;
+  to->sets = to->objects + p->object_count;
+  to->analyses = to->sets + p->set_count;
+}
+
 const char *ctx_builder_merge(struct ctx_builder *builder, const struct ctx_profile *profile,
                               bool first) {
-  size_t size = (size_t)profile->string_count + profile->function_count + profile->context_count +
-                profile->object_count + profile->set_count;
-  struct merge m = {.builder = builder, .from = profile};
-  m.strings = CTX_NEW(builder->arena, uint32_t, size);
-  m.functions = m.strings + profile->string_count;
-  m.contexts = m.functions + profile->function_count;
-  m.objects = m.contexts + profile->context_count;
-  m.sets = m.objects + profile->object_count;
-
+  clear_map(builder->arena, &builder->merged, profile);
+  struct merge m = {builder, profile, builder->merged};
   add_tables(&m);
+  if (!add_sets(&m))
+    return "Its addresses and those of the profiles before it do not fit in 64 bits";
   if (first)
     copy_run(&m);
   else
     add_run(&m);
   const char *error = NULL;
   for (uint32_t i = 0; i < profile->analysis_count && !error; i++)
-    error = add_analysis(&m, &profile->analyses[i]);
-  ctx_arena_release(builder->arena, m.strings, size, sizeof *m.strings);
+    error = add_analysis(&m, i);
   return error;
 }

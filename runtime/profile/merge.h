@@ -8,7 +8,8 @@
  * pointer into it. Returns null, or why the sum would mean nothing; the builder is then spoilt.
  *
  * The sum has the first profile's command and the properties that all agree on. Threads keep their
- * numbers, so thread 0 is every process's main thread. */
+ * numbers, so thread 0 is every process's main thread. Each profile's addresses are moved past
+ * those before, since another process's are other memory. Spreads are left to the caller. */
 const char *ctx_builder_merge(struct ctx_builder *builder, const struct ctx_profile *profile,
                               bool first);
 

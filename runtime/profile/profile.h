@@ -83,12 +83,32 @@ enum ctx_analysis_flags {
   CTX_ANALYSIS_BLAMES_EARLIER = 1, /* The earlier access of a pair is the wasted one. */
 };
 
+enum ctx_spread_grouping {
+  CTX_SPREAD_TOTAL,
+  CTX_SPREAD_CONTEXT,
+  CTX_SPREAD_LINE,
+  CTX_SPREAD_FUNCTION,
+  CTX_SPREAD_FUNCTION_INCLUSIVE,
+  CTX_SPREAD_GROUPINGS
+};
+
+/* In a merged profile, what one metric of a group of rows came to in each process. */
+struct ctx_profile_spread {
+  uint32_t grouping, metric;
+  struct ctx_profile_row group; /* One of its rows, with no thread. */
+  uint32_t rank;                /* The lowest that has the maximum. */
+  uint64_t minimum, maximum, sum;
+};
+#define CTX_NO_RANK UINT32_MAX
+
 struct ctx_profile_analysis {
   uint32_t name, help, flags;
   uint32_t metric_count, row_count;
   struct ctx_profile_metric *metrics;
   struct ctx_profile_row *rows;
   uint64_t *values; /* metric_count for each row, already scaled by the sampling rate. */
+  struct ctx_profile_spread *spreads;
+  uint32_t spread_count;
 };
 
 struct ctx_profile_loss {
@@ -132,5 +152,8 @@ struct ctx_profile {
   struct ctx_profile_source *sources;
   uint32_t source_count;
 };
+
+/* "" if the profile has none of that name. */
+const char *ctx_profile_property(const struct ctx_profile *profile, const char *name);
 
 #endif

@@ -1,6 +1,7 @@
 /* json.c: the report for scripts. docs/reports.md lists its keys; add to them, but rename none. */
 #include "report/findings.h"
 #include "report/notes.h"
+#include "report/spread.h"
 #include "report/table.h"
 #include "report/view.h"
 #include "support/escape.h"
@@ -111,6 +112,7 @@ static void put_row(const struct ctx_view *v, const struct section *section, uin
   const struct ctx_profile_row *row = &table->groups[group];
   put(v, "        {\"metrics\": ");
   put_metrics(v, table->selection, ctx_table_values(table, group), false);
+  ctx_put_group_spread(v->out, table, group);
   put_key(v, "path");
   put_path(v, row->context, table->by);
   if (table->by == CTX_BY_CONTEXT)
@@ -145,6 +147,7 @@ static void put_analysis(const struct ctx_view *v, const struct section *section
   put_string(v, s->analysis->name);
   put(v, ": {\n      \"totals\": ");
   put_metrics(v, s, s->totals, true);
+  ctx_put_total_spreads(v->out, s);
   if (v->options->suppressions) {
     ctx_out_format(v->out,
                    ",\n      \"suppressed\": {\"rows\": %lu, \"metrics\": ", s->suppressed_rows);

@@ -3,6 +3,7 @@
 #include "report/names.h"
 #include "report/notes.h"
 #include "report/printer.h"
+#include "report/spread.h"
 
 #include <string.h>
 
@@ -12,26 +13,18 @@ enum { BLIND_SPOTS = 6, COMMAND_WIDTH = 64, SUGGESTED_TOP = 10 };
  * they score less than this share of the best. The rest get one line. */
 #define MINOR_FINDING 0.1
 
-/* "" if the profile has none. */
-static const char *property(const struct ctx_profile *profile, const char *name) {
-  for (uint32_t i = 0; i < profile->property_count; i++)
-    if (!strcmp(profile->strings[profile->properties[i].name], name))
-      return profile->strings[profile->properties[i].value];
-  return "";
-}
-
 /* Tells apart the reports of several processes or dumps, and says if the run was cut short. */
 static void print_occasion(struct ctx_printer *p) {
   const struct ctx_profile *profile = p->view->profile;
-  const char *ended = property(profile, "ended");
+  const char *ended = ctx_profile_property(profile, "ended");
   if (profile->processes > 1)
     ctx_print(p, CTX_PLAIN, ", %'u processes", profile->processes);
-  else if (*property(profile, "pid"))
-    ctx_print(p, CTX_PLAIN, ", pid %s", property(profile, "pid"));
+  else if (*ctx_profile_property(profile, "pid"))
+    ctx_print(p, CTX_PLAIN, ", pid %s", ctx_profile_property(profile, "pid"));
   if (*ended && !strstr(ended, "exit"))
     ctx_print(p, CTX_WARNING, ", up to %s", ended);
-  if (*property(profile, "label"))
-    ctx_print(p, CTX_PLAIN, " '%s'", property(profile, "label"));
+  if (*ctx_profile_property(profile, "label"))
+    ctx_print(p, CTX_PLAIN, " '%s'", ctx_profile_property(profile, "label"));
 }
 
 static void print_title(struct ctx_printer *p) {
@@ -234,6 +227,7 @@ void ctx_render_text(struct ctx_view *v) {
   ctx_printer_init(&printer, v);
   print_title(&printer);
   print_summary(&printer);
+  ctx_print_spreads(&printer);
 
   const struct ctx_report_options *options = v->options;
   bool tables = options->by != CTX_BY_FINDING || options->inclusive || options->earlier;

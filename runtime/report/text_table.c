@@ -2,6 +2,7 @@
 #include "profile/metric.h"
 #include "report/names.h"
 #include "report/printer.h"
+#include "report/spread.h"
 #include "report/table.h"
 
 #include <string.h>
@@ -112,6 +113,7 @@ static void print_row(const struct columns *c, uint32_t group) {
     if (metric == s->rank) {
       double share = ctx_share(ctx_table_values(c->table, group)[metric], s->totals[metric]);
       ctx_print(c->printer, CTX_PLAIN, "%*s", SHARE_WIDTH + GAP, ctx_percent(s->arena, share));
+      ctx_print_spread_cells(c->printer, c->table, group);
     }
   }
   ctx_print_to(c->printer, c->printer->column + GAP);
@@ -125,8 +127,10 @@ static void print_header(const struct columns *c) {
     if (c->widths[metric])
       ctx_print(c->printer, CTX_STRONG, "%*s", (int)c->widths[metric],
                 s->profile->strings[s->analysis->metrics[metric].name]);
-    if (metric == s->rank)
+    if (metric == s->rank) {
       ctx_print(c->printer, CTX_STRONG, "%*s", SHARE_WIDTH + GAP, "share");
+      ctx_print_spread_headings(c->printer, c->table);
+    }
   }
   ctx_print(c->printer, CTX_STRONG, "%*s%s\n", GAP, "", ctx_report_by_names[c->table->by]);
 }

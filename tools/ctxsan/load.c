@@ -1,23 +1,11 @@
 #include "ctxsan/load.h"
 
 #include "ctxsan/cli.h"
-#include "ctxsan/progress.h"
+#include "ctxsan/merge/sum.h"
 #include "profile/file.h"
-#include "profile/merge.h"
 #include "support/nearest.h"
 
 #include <string.h>
-
-static void add_file(struct ctx_builder *sum, const char *path, bool first) {
-  struct ctx_arena arena = {0};
-  if (_setjmp(arena.exhausted))
-    ctx_fail("%s: Not enough memory to read it", path);
-  struct ctx_profile profile;
-  const char *error = ctx_profile_read(&arena, path, &profile);
-  if (error || (error = ctx_builder_merge(sum, &profile, first)))
-    ctx_fail("%s: %s", path, error);
-  ctx_arena_free(&arena);
-}
 
 const struct ctx_profile *ctx_load_profiles(struct ctx_arena *arena, const char *const *paths,
                                             size_t count) {
@@ -28,14 +16,11 @@ const struct ctx_profile *ctx_load_profiles(struct ctx_arena *arena, const char 
       ctx_fail("%s: %s", paths[0], error);
     return profile;
   }
-  struct ctx_builder *sum = CTX_NEW(arena, struct ctx_builder, 1);
-  ctx_builder_init(sum, arena);
-  for (size_t i = 0; i < count; i++) {
-    ctx_progress("reading profiles", i, count);
-    add_file(sum, paths[i], i == 0);
-  }
-  ctx_progress_end();
-  return ctx_builder_finish(sum);
+  struct ctx_sum *sum = ctx_sum_new(arena, paths, CTX_DOUBTS_WARN);
+  const char *error = ctx_sum_add_files(sum, 0, count);
+  if (error)
+    ctx_fail("%s", error);
+  return ctx_sum_finish(sum);
 }
 
 /* Ends with null. */

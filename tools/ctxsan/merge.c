@@ -1,0 +1,49 @@
+/* merge.c: `ctxsan merge` writes the sum of profiles. With --mpi it hands over to tools/mpi, so
+ * that this program needs no MPI library. */
+#include "config.h"
+#include "ctxsan/cli.h"
+#include "ctxsan/commands.h"
+#include "ctxsan/destination.h"
+#include "ctxsan/merge/request.h"
+#include "driver/process.h"
+#include "profile/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static _Noreturn void hand_over(struct ctx_arena *arena, char **argv) {
+  char *prefix = ctx_find_prefix();
+  if (!prefix)
+    ctx_fail("/proc/self/exe: %s", strerror(errno));
+  argv[0] = ctx_arena_format(arena, "%s/" CTX_MPI_MERGE, prefix);
+  free(prefix);
+  execv(argv[0], argv);
+  if (errno == ENOENT)
+    ctx_fail(
+        "this CtxSan was built without MPI; install one (Debian: libmpich-dev), and build again");
+  ctx_fail("%s: %s", argv[0], strerror(errno));
+}
+
+static void merge(struct ctx_arena *arena, char **argv) {
+  struct ctx_merge_request request = ctx_merge_parse(arena, argv);
+  if (request.mpi)
+    hand_over(arena, argv);
+  int fd = ctx_destination_open(request.output, true);
+  struct ctx_sum *sum = ctx_sum_new(arena, request.paths, request.doubts);
+  const char *error = ctx_sum_add_files(sum, 0, request.path_count);
+  if (error)
+    ctx_fail("%s", error);
+  ctx_destination_close(ctx_profile_encode(arena, ctx_sum_finish(sum), fd));
+}
+
+int ctx_command_merge(int argc, char **argv) {
+  (void)argc;
+  struct ctx_arena arena = {0};
+  if (_setjmp(arena.exhausted))
+    ctx_fail("not enough memory for this merge");
+  merge(&arena, argv);
+  ctx_arena_free(&arena);
+  return CTX_EXIT_DONE;
+}
