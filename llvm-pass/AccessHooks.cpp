@@ -39,7 +39,7 @@ public:
     case Event::Atomic:
       return call("before_atomic", {word(E.Address), E.Size, oldValue(E)});
     case Event::Variable:
-      return call("variable", {word(E.Address), variableSize(E)});
+      return call("variable", {word(E.Address), variableSize(E), handle(E)});
     case Event::EscapingVariable:
       return call("escaping_variable", {word(E.Address), variableSize(E), handle(E)});
     case Event::Variadic:
@@ -107,15 +107,16 @@ private:
   void access(const Event &E) {
     bool IsLoad = E.Kind == Event::Load;
     if (OwnHook Hook = E.Data ? ownHook(E.Type, Layout) : OwnHook()) {
-      StringRef Name = hasHooks(CTXSAN_HOOKS_VALUES) ? IsLoad ? "load_" : "store_"
-                       : IsLoad                      ? "read_"
-                                                     : "write_";
+      bool IsRouted = hasHooks(CTXSAN_HOOKS_ROUTED);
+      std::string Name = !hasHooks(CTXSAN_HOOKS_VALUES) ? IsLoad ? "read_" : "write_"
+                                                        : std::string(IsRouted ? "routed_" : "") +
+                                                              (IsLoad ? "load_" : "store_");
       Type *Word = B.getInt64Ty(), *Bits = Hook.IsVector ? FixedVectorType::get(Word, 2) : Word;
       bool NeedsHandle = !IsLoad || hasHooks(CTXSAN_HOOKS_VALUES);
       Value *Handle = NeedsHandle ? handle(E) : UndefValue::get(B.getInt32Ty());
       CallInst *Call =
           RT.callHook(B, Name + Hook.Kind, {word(E.Address), bits(E.Data, Bits), Handle});
-      if (!Hook.IsVector)
+      if (!Hook.IsVector && !IsRouted)
         Inlinable.push_back(Call);
     } else if (IsLoad)
       call("load_range", {word(E.Address), E.Size, handle(E), lane(E)});

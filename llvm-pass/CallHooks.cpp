@@ -97,6 +97,7 @@ static ReturnInst *addJump(Frame &Own, CallInst &Call, Value *Follow) {
     InChain = B.CreateAnd(InChain, B.CreateIsNull(Follow));
   Value *Result = cast<ReturnInst>(Call.getParent()->getTerminator())->getReturnValue();
   Instruction *End = SplitBlockAndInsertIfThen(InChain, Call.getIterator(), true);
+  Own.announce(End, "returning");
   BuilderAt Jump(End);
   Instruction *Copy = Jump.Insert(Call.clone());
   ReturnInst *Return =

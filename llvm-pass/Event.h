@@ -33,7 +33,7 @@ struct Event {
   llvm::Value *Mask = nullptr;
   uint32_t Site = 0;
 
-  bool hasSite() const { return Kind <= Atomic || Kind == EscapingVariable; }
+  bool hasSite() const { return Kind <= EscapingVariable; }
   // Its hook must see memory as the instruction finds it.
   bool comesFirst() const {
     return Kind == Store || Kind == Copy || Kind == Fill || Kind == MaskedStore || Kind == Escape ||

@@ -1,6 +1,7 @@
 #include "Exclusions.h"
 
 #include "Unit.h"
+#include "ctxsan/client.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
@@ -25,6 +26,36 @@ static void addCallees(SetVector<Function *> &Set, function_ref<bool(const Funct
       if (auto *Call = dyn_cast<CallBase>(&I))
         if (Function *Callee = Call->getCalledFunction(); Callee && Follow(*Callee))
           Set.insert(Callee);
+}
+
+// A client that is linked in is no part of the program: its callbacks, and what only they call.
+static SetVector<Function *> clientCode(Module &M) {
+  SetVector<Function *> Code;
+  for (GlobalVariable &Listed : M.globals()) {
+    auto *Client = Listed.getSection() == CTXSAN_CLIENTS_SECTION && Listed.hasInitializer()
+                       ? dyn_cast<GlobalVariable>(Listed.getInitializer())
+                       : nullptr;
+    if (!Client || !Client->hasInitializer())
+      continue;
+    for (Value *Field : Client->getInitializer()->operands())
+      if (auto *Callback = dyn_cast<Function>(Field))
+        Code.insert(Callback);
+    for (User *Registers : Client->users())
+      if (auto *Call = dyn_cast<CallBase>(Registers);
+          Call && Call->getFunction()->hasLocalLinkage() &&
+          Call->getCalledOperand()->getName() == "ctxsan_register")
+        Code.insert(Call->getFunction());
+  }
+  for (size_t Before = 0; Before != Code.size();) {
+    Before = Code.size();
+    addCallees(Code, [&](const Function &F) {
+      return F.isDiscardableIfUnused() && all_of(F.users(), [&](const User *U) {
+               const auto *Call = dyn_cast<CallBase>(U);
+               return Call && Code.contains(const_cast<Function *>(Call->getFunction()));
+             });
+    });
+  }
+  return Code;
 }
 
 static bool hasTooManyCalls(const Function &F) {
@@ -54,6 +85,7 @@ Exclusions::Exclusions(Module &M) : Ignored(M.getContext()) {
     if (Function *Own = M.getFunction(Name); Own && !Own->isDeclarationForLinker())
       Early.insert(Own);
   addCallees(Early, [](const Function &F) { return !F.isDeclaration(); });
+  Early.set_union(clientCode(M));
 
   for (Function &F : M) {
     if (F.isDeclarationForLinker() || F.hasPrefixData() || F.hasFnAttribute(Attribute::Naked) ||

@@ -1,5 +1,6 @@
 #include "Frame.h"
 
+#include "Options.h"
 #include "Unit.h"
 
 using namespace llvm;
@@ -65,6 +66,14 @@ Frame::Frame(Function &F, Runtime &RT, Constant *Key, uint32_t SlotCount)
   Saved->addIncoming(Found, HasChild);
   Saved->addIncoming(Adjusted, Miss);
   publish(B, 0);
+  announce(&*B.GetInsertPoint(), "called");
+}
+
+void Frame::announce(Instruction *Before, StringRef Hook) const {
+  if (!hasHooks(CTXSAN_HOOKS_CALLS))
+    return;
+  BuilderAt B(Before);
+  RT.callHook(B, Hook, base(B));
 }
 
 Value *Frame::base(Builder &B) const {
@@ -95,6 +104,7 @@ Value *Frame::scratch(uint64_t Size) {
 }
 
 void Frame::leave(Instruction *Before, Value *Result) {
+  announce(Before, "returning");
   BuilderAt B(Before);
   RT.storeTls(B, CallWord, Saved);
   Value *Notify = B.CreateIsNotNull(B.CreateAnd(Saved, CTXSAN_CALL_NOTIFY));

@@ -26,6 +26,9 @@ public:
   void hookReturns(llvm::ArrayRef<llvm::ReturnInst *> Returns);
   void leave(llvm::Instruction *Before, llvm::Value *Result);
 
+  // Calls a hook of CTXSAN_HOOKS_CALLS, if the build has those.
+  void announce(llvm::Instruction *Before, llvm::StringRef Hook) const;
+
 private:
   llvm::Function &F;
   Runtime &RT;

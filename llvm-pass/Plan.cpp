@@ -3,6 +3,7 @@
 #include "Hints.h"
 #include "Options.h"
 #include "TailCalls.h"
+#include "Variables.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -231,6 +232,7 @@ private:
       return isa<LoadInst>(E.I)    ? CTXSAN_SITE_LOAD
              : isa<StoreInst>(E.I) ? CTXSAN_SITE_STORE
                                    : CTXSAN_SITE_UPDATE;
+    case Event::Variable:
     case Event::EscapingVariable:
       return CTXSAN_SITE_VARIABLE;
     default:
@@ -240,8 +242,10 @@ private:
 
   ctxsan_site describe(const Event &E) {
     ctxsan_site Site = siteAt(*E.I, kindOf(E));
-    if (Site.kind == CTXSAN_SITE_VARIABLE)
+    if (Site.kind == CTXSAN_SITE_VARIABLE) {
+      Site.callee = Described.string(variableName(*E.Address));
       return Site;
+    }
     if (E.Kind == Event::Copy || E.Kind == Event::Fill)
       Site.callee = Described.string(E.Kind == Event::Fill ? "memset" : "memcpy");
     if ((E.Kind == Event::Load || E.Kind == Event::Store) && E.Data && ownHook(E.Type, Layout))

@@ -21,6 +21,7 @@ find_program(CTXSAN_GNU_LD NAMES ld.bfd ld REQUIRED)
 # -fno-plt: lazy binding would clobber the registers that hooks keep, and needs a deep stack.
 add_compile_options(-fvisibility=hidden -ftls-model=initial-exec -fno-plt -fno-stack-protector
                     -fno-lto -fno-addrsig -fasynchronous-unwind-tables -U_FORTIFY_SOURCE)
+add_compile_definitions(CTXSAN_BUILT_IN)
 set_source_files_properties(platform/sanitizer.c PROPERTIES COMPILE_DEFINITIONS
                             "CTX_LLVM_SYMBOLIZER=\"${CTXSAN_LLVM_BINDIR}/llvm-symbolizer\"")
 

@@ -5,5 +5,6 @@ SECTIONS {
     *(.text .text.*)
     ctx_text_end = .;
   }
+  ctxsan_clients 0 : { KEEP(*(ctxsan_clients)) }
   .eh_frame 0 : { KEEP(*(.eh_frame)) }
 }

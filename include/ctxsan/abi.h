@@ -31,10 +31,14 @@ enum ctxsan_hooks {
   CTXSAN_HOOKS_LOOPS = 16 | CTXSAN_HOOKS_TREE,
   CTXSAN_HOOKS_BRANCHES = 32 | CTXSAN_HOOKS_TREE,
   CTXSAN_HOOKS_OPERATIONS = 64 | CTXSAN_HOOKS_VALUES,
+  /* No more events, but a shorter way to clients and add-ons, with no fast path before it. */
+  CTXSAN_HOOKS_ROUTED = 128 | CTXSAN_HOOKS_VALUES,
+  CTXSAN_HOOKS_ROUTED_BRANCHES = CTXSAN_HOOKS_ROUTED | CTXSAN_HOOKS_BRANCHES,
 };
 
 /* The sets that -fsanitize-ctx-events names: X(name, set). */
 #define CTXSAN_EACH_EVENT_SET(X)                                                                   \
+  X("accesses", CTXSAN_HOOKS_VALUES)                                                               \
   X("calls", CTXSAN_HOOKS_CALLS)                                                                   \
   X("loops", CTXSAN_HOOKS_LOOPS)                                                                   \
   X("branches", CTXSAN_HOOKS_BRANCHES)                                                             \
@@ -98,7 +102,7 @@ enum ctxsan_site_flags {
 struct ctxsan_site {
   uint32_t place, loop;
   uint32_t counter; /* The frame's counter that says how often it ran. */
-  uint32_t callee;  /* The symbol called, or the name of a bulk operation. */
+  uint32_t callee;  /* The symbol called, or the name of a bulk operation or a variable. */
   /* Of an access that has a hook of its own; the other hooks add up their bytes as they run.
    * For a call, the bytes of the variadic arguments on the stack. */
   uint32_t bytes;
@@ -283,12 +287,18 @@ CTXSAN_HOOK struct ctxsan_run *__ctxsan_loop(struct ctxsan_run *outer, uint32_t 
 CTXSAN_HOOK void __ctxsan_loop_iterated(struct ctxsan_run *run);
 CTXSAN_HOOK void __ctxsan_loop_left(struct ctxsan_run *outer);
 
+/* With CTXSAN_HOOKS_CALLS. Both take the handle of the function's entry. */
+void __ctxsan_called(uint32_t handle);
+void __ctxsan_returning(uint32_t handle);
+
 /* A load's hook runs after it and a store's before it, so memory holds the old value. A build with
  * no CTXSAN_HOOKS_VALUES calls `read` and `write` instead, and leaves `bits`, and a read's
  * handle, undefined. */
 #define CTXSAN_DECLARE_HOOKS(kind, type)                                                           \
   void __ctxsan_load_##kind(uintptr_t address, type bits, uint32_t handle);                        \
   void __ctxsan_store_##kind(uintptr_t address, type bits, uint32_t handle);                       \
+  void __ctxsan_routed_load_##kind(uintptr_t address, type bits, uint32_t handle);                 \
+  void __ctxsan_routed_store_##kind(uintptr_t address, type bits, uint32_t handle);                \
   void __ctxsan_read_##kind(uintptr_t address, type bits, uint32_t handle);                        \
   void __ctxsan_write_##kind(uintptr_t address, type bits, uint32_t handle);
 #define CTXSAN_DECLARE_SCALAR(kind, ...) CTXSAN_DECLARE_HOOKS(kind, uint64_t)
@@ -311,7 +321,7 @@ void __ctxsan_after_atomic(uintptr_t address, uint64_t size, uint32_t handle, ui
                            const void *old, uint32_t did);
 
 /* A stack variable begins. One whose address escapes is aligned to 8 bytes. */
-void __ctxsan_variable(uintptr_t address, uint64_t size);
+void __ctxsan_variable(uintptr_t address, uint64_t size, uint32_t handle);
 void __ctxsan_escaping_variable(uintptr_t address, uint64_t size, uint32_t handle);
 void __ctxsan_variadic(const void *list, uint64_t saved);
 /* Code that has no hooks may read these bytes; or, if `size` is 0, the whole object. */

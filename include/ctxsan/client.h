@@ -25,10 +25,9 @@ struct ctxsan_metric {
 };
 
 enum ctxsan_client_flags {
-  CTXSAN_NEEDS_VALUES = 1,   /* It reads an access's `value` or `old`. */
-  CTXSAN_NEEDS_OBJECTS = 2,  /* It calls ctxsan_object_at, with or without the objects add-on. */
-  CTXSAN_BLAMES_EARLIER = 4, /* The earlier access of a pair is the wasted one. */
-  CTXSAN_KEEPS_SHADOW = 8,   /* Its shadow is not zeroed where an object begins. */
+  CTXSAN_NEEDS_OBJECTS = 1,  /* It calls ctxsan_object_at, with or without the objects add-on. */
+  CTXSAN_BLAMES_EARLIER = 2, /* The earlier access of a pair is the wasted one. */
+  CTXSAN_KEEPS_SHADOW = 4,   /* Its shadow is not zeroed where an object begins. */
 };
 
 struct ctxsan_self;
@@ -76,14 +75,21 @@ void ctxsan_register(struct ctxsan_client *client);
 
 #define CTXSAN_CLIENTS_SECTION "ctxsan_clients"
 
-/* Makes a client known, whether it is linked into the program or loaded by client=lib.so. */
-#define CTXSAN_REGISTER(client)                                                                    \
+#define CTXSAN_LIST(client)                                                                        \
   static struct ctxsan_client *ctxsan_listed_##client                                              \
-      __attribute__((used, retain, section(CTXSAN_CLIENTS_SECTION))) = &(client);                  \
+      __attribute__((used, retain, section(CTXSAN_CLIENTS_SECTION))) = &(client)
+
+/* Makes a client known, whether it is linked into the program or loaded by client=lib.so. The
+ * runtime finds its own, and an executable's, in the section before any constructor has run. */
+#ifdef CTXSAN_BUILT_IN
+#define CTXSAN_REGISTER(client) CTXSAN_LIST(client)
+#else
+#define CTXSAN_REGISTER(client)                                                                    \
   __attribute__((constructor(101))) static void ctxsan_register_##client(void) {                   \
     ctxsan_register(&(client));                                                                    \
   }                                                                                                \
-  struct ctxsan_client
+  CTXSAN_LIST(client)
+#endif
 
 /* ---- A client on one thread ---------------------------------------------------------------- */
 
@@ -242,6 +248,19 @@ struct ctxsan_lock {
 };
 void ctxsan_lock(struct ctxsan_lock *lock);
 void ctxsan_unlock(struct ctxsan_lock *lock);
+
+/* Up to 8 bytes of a value, as a number. */
+static inline uint64_t ctxsan_bits(const void *value, uint64_t size) {
+  uint64_t bits = 0;
+  if (size == 8)
+    __builtin_memcpy(&bits, value, 8);
+  else if (size == 4)
+    __builtin_memcpy(&bits, value, 4);
+  else
+    while (size--)
+      bits = bits << 8 | ((const unsigned char *)value)[size];
+  return bits;
+}
 
 /* Whether two values of up to 8 bytes are within fp_tolerance in every floating-point lane. */
 bool ctxsan_near(uint64_t a, uint64_t b, unsigned size, enum ctxsan_lane lane);

@@ -5,6 +5,20 @@
 
 #include <stddef.h>
 
+/* The type of an array's elements, for ctxsan_check_values. */
+enum ctxsan_element {
+  CTXSAN_INT8,
+  CTXSAN_INT16,
+  CTXSAN_INT32,
+  CTXSAN_INT64,
+  CTXSAN_UINT8,
+  CTXSAN_UINT16,
+  CTXSAN_UINT32,
+  CTXSAN_UINT64,
+  CTXSAN_FLOAT,
+  CTXSAN_DOUBLE
+};
+
 #ifdef __SANITIZE_CTX__
 
 #ifdef __cplusplus
@@ -26,6 +40,11 @@ void ctxsan_object_begin(const volatile void *begin, size_t size, const char *na
 /* Ends the object that begins at this address, as free would. */
 void ctxsan_object_end(const volatile void *begin);
 
+/* Shows an array to the spatial-value analysis. The stride is in bytes, and 0 means packed. Values
+ * whose relative difference is under the tolerance count as one. */
+void ctxsan_check_values(const volatile void *first, size_t count, size_t stride,
+                         enum ctxsan_element type, double tolerance);
+
 #ifdef __cplusplus
 }
 #endif
@@ -39,6 +58,8 @@ void ctxsan_object_end(const volatile void *begin);
 #define ctxsan_object_begin(begin, size, name)                                                     \
   (0 ? (void)(begin), (void)(size), (void)(name) : (void)0)
 #define ctxsan_object_end(begin) (0 ? (void)(begin) : (void)0)
+#define ctxsan_check_values(first, count, stride, type, tolerance)                                 \
+  (0 ? (void)(first), (void)(count), (void)(stride), (void)(type), (void)(tolerance) : (void)0)
 
 #endif
 #endif

@@ -30,7 +30,7 @@ struct ctxsan_access {
   ctxsan_context context;
   uint8_t lane; /* enum ctxsan_lane. A pointer counts as an integer. */
   uint8_t flags;
-  const void *value; /* What is loaded or stored. Read it only with CTXSAN_NEEDS_VALUES. */
+  const void *value; /* What is loaded or stored. */
   const void *old;   /* What a store replaces, or null if that is not known. */
 };
 

@@ -30,6 +30,7 @@ static struct ctx_access access_of(const struct ctx_call *call, const void *addr
   return (struct ctx_access){.address = (uintptr_t)address,
                              .size = size,
                              .handle = call->handle,
+                             .origin = CTXSAN_ACCESS_LIBRARY,
                              .value = value,
                              .old = address,
                              .old_size = size};

@@ -2,6 +2,7 @@
 
 #include "core/call.h"
 #include "core/callee.h"
+#include "core/lifetimes.h"
 #include "core/module.h"
 #include "core/shadow.h"
 #include "core/watch.h"
@@ -123,8 +124,8 @@ static struct remembered *entry_for(struct ctx_callbacks *callbacks,
 /* The uninstrumented frames hold variables whose lifetimes we do not see. */
 static void forget_frames(const struct remembered *entry) {
   if (ctx_watch.accesses)
-    ctx_shadow_forget((uintptr_t)entry->return_slot,
-                      entry->places[entry->count - 1] * sizeof(void *));
+    ctx_unseen_variables((uintptr_t)entry->return_slot,
+                         entry->places[entry->count - 1] * sizeof(void *));
 }
 
 static void remember(struct ctx_thread *thread, struct remembered entry, struct stack stack) {
@@ -186,7 +187,7 @@ enum ctx_caller ctx_callback_enter(struct ctx_thread *thread, uint64_t word,
     if (word & CTXSAN_CALL_NOTIFY)
       saved |= CTX_CALL_WAS_NOTIFY;
     if (ctx_watch.accesses && stack.signal == 1) /* The kernel's arguments to the handler. */
-      ctx_shadow_forget((uintptr_t)return_slot, sizeof(ucontext_t) + sizeof(siginfo_t));
+      ctx_unseen_variables((uintptr_t)return_slot, sizeof(ucontext_t) + sizeof(siginfo_t));
   } else if (stack.owner) {
     parent = add_frames(thread, parent, stack);
   } else if (is_abandoned(thread, stack)) {

@@ -1,5 +1,6 @@
 /* collect.c: turns the threads' counters and tables into the rows of the built-in analyses. */
 #include "core/callee.h"
+#include "core/client_rows.h"
 #include "core/lock.h"
 #include "core/losses.h"
 #include "core/options.h"
@@ -10,66 +11,45 @@
 
 enum { BYTES, WASTED, OTHER }; /* The metrics of each default analysis. */
 enum { CALLS, INSTRUCTIONS, LOADS, STORES };
-enum { MOST_METRICS = 4 };
 
-static const struct description {
-  const char *help;
-  uint32_t flags;
-  struct {
-    const char *name, *unit, *help;
-  } metrics[MOST_METRICS];
-} descriptions[] = {
-    [CTX_ANALYSIS_dead_store] = {"Stores that nothing reads.",
-                                 CTX_ANALYSIS_BLAMES_EARLIER,
-                                 {{"bytes", "bytes", "All bytes stored."},
-                                  {"wasted", "bytes", "Stored again with no read between."},
-                                  {"unread", "bytes", "Freed before any read."}}},
-    [CTX_ANALYSIS_silent_store] = {"Stores of the value that memory already holds.",
-                                   0,
-                                   {{"bytes", "bytes", "All bytes stored."},
-                                    {"wasted", "bytes", "Stored with the value that they had."},
-                                    {"approx", "bytes", "Changed by less than fp_tolerance."}}},
-    [CTX_ANALYSIS_redundant_load] = {"Loads of the value that the last load saw.",
-                                     0,
-                                     {{"bytes", "bytes", "All bytes loaded."},
-                                      {"wasted", "bytes", "Loaded again with the same value."},
-                                      {"approx", "bytes", "Changed by less than fp_tolerance."}}},
-    [CTX_ANALYSIS_calls] = {"Where the program runs.",
-                            0,
-                            {{"calls", "calls", "Entries to the function."},
-                             {"instructions", "instructions", "IR instructions run."},
-                             {"loads", "accesses", "Instructions that load."},
-                             {"stores", "accesses", "Instructions that store."}}},
-};
+#define METRICS(...)                                                                               \
+  .metrics = (const struct ctxsan_metric[]) { __VA_ARGS__, {0} }
+#define BYTES_METRIC(metric, text) {.name = #metric, .unit = "bytes", .help = text}
+#define ALL_BYTES(text) {.name = "bytes", .unit = "bytes", .help = text, .is_base = true}
+#define APPROX BYTES_METRIC(approx, "Changed by less than fp_tolerance.")
 
-static const char *const names[] = {
-#define CTXSAN_ANALYSIS(identifier, name, ...) name,
-#include "ctxsan/analyses.def"
+/* They are described as clients are, though the core counts for them. */
+static const struct ctxsan_client descriptions[] = {
+    [CTX_ANALYSIS_dead_store] = {.help = "Stores that nothing reads.",
+                                 .flags = CTXSAN_BLAMES_EARLIER,
+                                 METRICS(ALL_BYTES("All bytes stored."),
+                                         BYTES_METRIC(wasted, "Stored again with no read between."),
+                                         BYTES_METRIC(unread, "Freed before any read."))},
+    [CTX_ANALYSIS_silent_store] = {.help = "Stores of the value that memory already holds.",
+                                   METRICS(
+                                       ALL_BYTES("All bytes stored."),
+                                       BYTES_METRIC(wasted, "Stored with the value that they had."),
+                                       APPROX)},
+    [CTX_ANALYSIS_redundant_load] = {.help = "Loads of the value that the last load saw.",
+                                     METRICS(
+                                         ALL_BYTES("All bytes loaded."),
+                                         BYTES_METRIC(wasted, "Loaded again with the same value."),
+                                         APPROX)},
+    [CTX_ANALYSIS_calls] = {.help = "Where the program runs.",
+                            METRICS(
+                                {"calls", "calls", .help = "Entries to the function."},
+                                {"instructions", "instructions", .help = "IR instructions run."},
+                                {"loads", "accesses", .help = "Instructions that load."},
+                                {"stores", "accesses", .help = "Instructions that store."})},
 };
-enum { ANALYSIS_COUNT = sizeof names / sizeof *names };
 
 struct collector {
   struct ctx_builder builder;
   struct ctx_paths paths;
-  uint32_t analyses[ANALYSIS_COUNT]; /* Their indexes in the profile. */
+  uint32_t analyses[CTX_BUILT_IN_COUNT]; /* Their indexes in the profile. */
   uint32_t thread;
   struct ctx_map unknown_calls; /* By the callee's symbol, or its number as a target. */
 };
-
-static void describe(struct collector *collector, unsigned analysis) {
-  struct ctx_builder *builder = &collector->builder;
-  const struct description *description = &descriptions[analysis];
-  collector->analyses[analysis] =
-      ctx_builder_analysis(builder, names[analysis], description->help, description->flags);
-  for (unsigned i = 0; i < MOST_METRICS && description->metrics[i].name; i++)
-    ctx_builder_metric(
-        builder, collector->analyses[analysis],
-        (struct ctx_profile_metric){
-            .name = ctx_builder_string(builder, description->metrics[i].name),
-            .unit = ctx_builder_string(builder, description->metrics[i].unit),
-            .help = ctx_builder_string(builder, description->metrics[i].help),
-            .flags = i == BYTES && analysis != CTX_ANALYSIS_calls ? CTX_METRIC_BASE : 0});
-}
 
 static void add_row(struct collector *collector, enum ctx_analysis analysis, unsigned metric,
                     struct ctx_profile_row row, uint64_t count) {
@@ -237,11 +217,16 @@ static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
   ctx_builder_init(builder, arena);
   builder->profile.threads = ctx_thread_count;
   builder->profile.sample = ctx_options.sample;
-  for (unsigned analysis = 0; analysis < ANALYSIS_COUNT; analysis++)
-    if (ctx_runs(analysis))
-      describe(collector, analysis);
+  for (unsigned i = 0; i < sizeof descriptions / sizeof *descriptions; i++)
+    if (ctx_runs(i))
+      collector->analyses[i] =
+          ctx_describe_analysis(builder, ctx_analyses[i].name, &descriptions[i]);
   ctx_paths_init(&collector->paths, builder);
   add_threads(collector);
+  for (unsigned i = 0; i < ctx_analysis_count; i++)
+    if (ctx_clients.running >> i & 1)
+      ctx_rows_collect(&collector->paths, i);
+  ctx_notes_collect(builder);
   add_blind_spots(collector);
 #define CTX_LOSS(name, advice) ctx_builder_loss(builder, #name, advice, ctx_losses.name);
 #include "core/losses.def"
@@ -251,6 +236,7 @@ static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
 void ctx_collect(struct ctx_arena *arena, struct ctx_profile *profile, bool last) {
   if (last) {
     ctx_watch_end();
+    ctx_clients_exit();
     ctx_shadow_release_all();
   }
   /* The lock must not stay held if memory runs out. */

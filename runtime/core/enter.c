@@ -4,7 +4,7 @@
 #include "core/callback.h"
 #include "core/callee.h"
 #include "core/escape.h"
-#include "core/shadow.h"
+#include "core/lifetimes.h"
 #include "core/watch.h"
 
 /* Whether the site called this very function, and not one that has since called back. */
@@ -32,7 +32,7 @@ static struct ctx_frame *enter_outermost(struct ctx_thread *thread, uint64_t wor
   enum { SAME_STACK = 1 << 20 };
   uintptr_t deeper = (uintptr_t)thread->outermost - (uintptr_t)return_slot;
   if (ctx_watch.accesses && deeper < SAME_STACK && ctx_is_on_own_stack((uintptr_t)return_slot))
-    ctx_shadow_forget((uintptr_t)return_slot, deeper);
+    ctx_unseen_variables((uintptr_t)return_slot, deeper);
   thread->outermost = return_slot;
   thread->outermost_return = *return_slot;
   __ctxsan_tls.call = word | (starts_thread(thread, function) ? 0 : CTXSAN_CALL_NOTIFY);
@@ -83,6 +83,6 @@ CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_function *fu
 CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, const uintptr_t *pointers, uint32_t count) {
   __ctxsan_tls.call =
       saved & ~(uint64_t)(saved & CTX_CALL_WAS_NOTIFY ? CTX_CALL_WAS_NOTIFY : CTXSAN_CALL_NOTIFY);
-  for (uint32_t i = 0; i < count && ctx_watch.accesses; i++)
+  for (uint32_t i = 0; i < count && ctx_watch.history; i++)
     ctx_take_output_as_read(pointers[i]);
 }

@@ -3,6 +3,7 @@
 
 #include "core/fast.h"
 #include "core/pieces.h"
+#include "core/routed.h"
 #include "core/unread.h"
 #include "core/watch.h"
 
@@ -43,7 +44,11 @@ CTX_INLINE uint64_t bytes_on(const struct ctx_access *access) {
 }
 
 CTX_INLINE void count_and_load(struct ctx_access access) {
-  if (!bytes_on(&access) || !ctx_watch.accesses)
+  if (CTX_UNLIKELY(ctx_watch.is_routed)) {
+    struct ctx_access copy = access;
+    ctx_route_load(&copy);
+  }
+  if (!bytes_on(&access) || !ctx_watch.history)
     return;
   if (ctx_watch.values)
     ctx_count(access.handle, 0, CTX_LOADED, bytes_on(&access));
@@ -51,7 +56,11 @@ CTX_INLINE void count_and_load(struct ctx_access access) {
 }
 
 CTX_INLINE void count_and_store(struct ctx_access access) {
-  if (!bytes_on(&access) || !ctx_watch.accesses)
+  if (CTX_UNLIKELY(ctx_watch.is_routed)) {
+    struct ctx_access copy = access;
+    ctx_route_store(&copy);
+  }
+  if (!bytes_on(&access) || !ctx_watch.history)
     return;
   ctx_count(access.handle, 0, CTX_STORED, bytes_on(&access));
   store(access);
@@ -88,28 +97,40 @@ void __ctxsan_count_near(uint64_t key, uint64_t old, uint64_t new, unsigned size
     ctx_count_by_key(key, size);
 }
 
-/* When the default analyses do not run, the fast paths find no chunk and every access comes here.
- */
 #define DEFINE_SLOW(kind, type, size, lane)                                                        \
   CTX_NOINLINE static void slow_load_##kind(uintptr_t address, type bits, uint32_t handle) {       \
-    if (ctx_watch.accesses)                                                                        \
+    if (ctx_watch.history)                                                                         \
       load(loading(address, size, handle, lane, &bits));                                           \
   }                                                                                                \
   CTX_NOINLINE static void slow_store_##kind(uintptr_t address, type bits, uint32_t handle) {      \
-    if (ctx_watch.accesses)                                                                        \
+    if (ctx_watch.history)                                                                         \
       store(storing(address, size, handle, lane, &bits));                                          \
   }
 
+/* While accesses are routed, the fast path finds no chunk. A build with no values has no client. */
 #define DEFINE_HOOK(name, values, side, form, kind, type, unit, lane)                              \
   CTX_NOINLINE __attribute__((aligned(64))) void __ctxsan_##name##_##kind(                         \
       uintptr_t address, type bits, uint32_t handle) {                                             \
     struct ctx_fast fast = {ctx_watch.chunks, &ctx_watch.tolerance, values, false};                \
+    if (ctx_fast_##side##form(fast, address, bits, handle, unit, lane))                            \
+      return;                                                                                      \
+    if ((values) && ctx_watch.is_routed)                                                           \
+      __ctxsan_routed_##side##_##kind(address, bits, handle);                                      \
+    else                                                                                           \
+      slow_##side##_##kind(address, bits, handle);                                                 \
+  }
+
+#define DEFINE_HISTORY(side, form, kind, type, unit, lane)                                         \
+  void ctx_history_##side##_##kind(uintptr_t address, type bits, uint32_t handle) {                \
+    struct ctx_fast fast = {ctx_chunks, &ctx_watch.tolerance, true, false};                        \
     if (!ctx_fast_##side##form(fast, address, bits, handle, unit, lane))                           \
       slow_##side##_##kind(address, bits, handle);                                                 \
   }
 
 #define DEFINE_HOOKS(form, kind, type, size, unit, lane)                                           \
   DEFINE_SLOW(kind, type, size, lane)                                                              \
+  DEFINE_HISTORY(load, form, kind, type, unit, lane)                                               \
+  DEFINE_HISTORY(store, form, kind, type, unit, lane)                                              \
   DEFINE_HOOK(load, true, load, form, kind, type, unit, lane)                                      \
   DEFINE_HOOK(store, true, store, form, kind, type, unit, lane)                                    \
   DEFINE_HOOK(read, false, load, form, kind, type, unit, lane)                                     \

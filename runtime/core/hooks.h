@@ -8,6 +8,15 @@
 void ctx_access_load(struct ctx_access access);
 void ctx_access_store(struct ctx_access access);
 
+/* The default analyses' part in an access that was routed. */
+#define CTX_DECLARE_HISTORY(kind, type)                                                            \
+  void ctx_history_load_##kind(uintptr_t address, type bits, uint32_t handle);                     \
+  void ctx_history_store_##kind(uintptr_t address, type bits, uint32_t handle);
+#define CTX_DECLARE_SCALAR_HISTORY(kind, ...) CTX_DECLARE_HISTORY(kind, uint64_t)
+#define CTX_DECLARE_VECTOR_HISTORY(kind, ...) CTX_DECLARE_HISTORY(kind, ctxsan_bits128)
+CTXSAN_EACH_SCALAR(CTX_DECLARE_SCALAR_HISTORY)
+CTXSAN_EACH_VECTOR(CTX_DECLARE_VECTOR_HISTORY)
+
 void ctx_atomics_forked(void);
 
 #endif

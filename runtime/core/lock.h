@@ -6,4 +6,9 @@
 void ctx_lock(void);
 void ctx_unlock(void);
 
+struct ctxsan_lock;
+
+/* As ctxsan_lock, with a choice of how long a holder may stand still. */
+void ctx_spin_lock(struct ctxsan_lock *lock, unsigned milliseconds);
+
 #endif

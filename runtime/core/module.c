@@ -5,6 +5,7 @@
 #include "core/objects.h"
 #include "core/options.h"
 #include "core/output.h"
+#include "core/owners.h"
 #include "core/shadow.h"
 #include "core/thread.h"
 #include "core/tree.h"
@@ -96,8 +97,9 @@ const char *ctx_module_function_name(const void *function) {
 static void start(void) {
   ctx_options_init();
   if (!ctx_shadow_init())
-    ctx_die("cannot reserve %llu MB of address space; raise the limit (ulimit -v)",
-            (unsigned long long)(CTX_CHUNK_COUNT * sizeof *ctx_chunks >> 20));
+    ctx_chunks = ctx_shadow_table(CTX_CHUNK_COUNT * sizeof *ctx_chunks);
+  ctx_analyses_init();
+  ctx_options_help();
   ctx_enlarge_main_stack();
   ctx_allocators_init();
   ctx_watch_init();
@@ -136,6 +138,8 @@ static void add(const struct ctxsan_registration *unit) {
   uintptr_t first_page = ctx_round_down(module->begin, 4096);
   ctx_mapping_end(first_page, module->end - first_page); /* Whatever was here before. */
   CTX_STORE(module->state, unit->module);
+  if (ctx_watch.owners)
+    ctx_owners_add_module(module);
   ctx_watch_apply(module->state);
   ctx_unlock();
   ctx_interpose_modules();
@@ -152,6 +156,11 @@ void __ctxsan_register(const struct ctxsan_registration *unit) {
       !strcmp(last.analyses, unit->analyses))
     return;
   int saved_errno = errno;
+  /* A client's library may have been built with the flag. Its hooks then stay off. */
+  static bool has_begun;
+  if (has_begun && !ctx_running)
+    return;
+  has_begun = true;
   if (!ctx_running)
     start();
   /* The libraries that a program is linked with come before it, and those it opens come after. */

@@ -1,6 +1,7 @@
 #include "core/objects.h"
 
 #include "core/extents.h"
+#include "core/lifetimes.h"
 #include "core/lock.h"
 #include "core/module.h"
 #include "core/range.h"
@@ -21,7 +22,7 @@ CTX_INLINE bool has_shadow(void) { return CTX_LIKELY(ctx_chunks) || ctx_shadow_i
 
 /* While nothing is watched there is no history to clear: the next burst begins with none. */
 CTX_INLINE void forget(uintptr_t begin, uint64_t size) {
-  if (!ctx_watch.accesses)
+  if (!ctx_watch.history)
     return;
   /* A block hides the variables that once lay there, so only custom objects would need erasing. */
   struct ctx_chunk *chunk = ctx_small_chunk(ctx_chunks, begin, size);
@@ -48,8 +49,10 @@ static void mark_large_zeroed(uintptr_t begin, uintptr_t end, uint32_t handle) {
 void ctx_block_begin(uintptr_t begin, uint64_t size, uint32_t zeroed) {
   if (!begin || !size || !has_shadow())
     return;
+  if (CTX_UNLIKELY(ctx_watch.lifetimes))
+    ctx_lifetime_begin(ctx_allocation(CTXSAN_OBJECT_HEAP, begin, size), NULL);
   forget(begin, size);
-  if (!ctx_watch.accesses || !ctx_watch.values)
+  if (!ctx_watch.history || !ctx_watch.values)
     zeroed = 0;
   if (CTX_LIKELY(ctx_fits_extents(begin, size))) {
     if (CTX_UNLIKELY(!ctx_blocks_are_readable))
@@ -74,7 +77,7 @@ static uint64_t remove_region(enum ctx_layer layer, enum ctxsan_object_kind kind
 }
 
 static void end_history(uintptr_t begin, uint64_t size, uint32_t handle) {
-  if (handle && ctx_watch.accesses)
+  if (handle && ctx_watch.history)
     ctx_unread_blame(begin, size, handle);
   if (is_returned(begin, size))
     ctx_shadow_release(begin, size);
@@ -90,6 +93,8 @@ uint64_t ctx_block_end(uintptr_t begin, uint32_t handle) {
     size = remove_region(CTX_OUTER, CTXSAN_OBJECT_HEAP, begin);
   if (size)
     end_history(begin, size, handle);
+  if (CTX_UNLIKELY(ctx_watch.lifetimes) && size)
+    ctx_lifetime_end(ctx_allocation(CTXSAN_OBJECT_HEAP, begin, size));
   return size;
 }
 
@@ -117,9 +122,11 @@ static void carve_from_calloc(uintptr_t begin, uintptr_t end) {
   spell_out_zeros(end - 1);
 }
 
-void ctx_custom_begin(uintptr_t begin, uint64_t size) {
+void ctx_custom_begin(uintptr_t begin, uint64_t size, const char *name) {
   if (!begin || !size || !has_shadow())
     return;
+  if (CTX_UNLIKELY(ctx_watch.lifetimes))
+    ctx_lifetime_begin(ctx_allocation(CTXSAN_OBJECT_CUSTOM, begin, size), name);
   carve_from_calloc(begin, begin + size);
   ctx_shadow_forget(begin, size);
   if (ctx_fits_extents(begin, size))
@@ -135,15 +142,19 @@ void ctx_custom_end(uintptr_t begin, uint32_t handle) {
   if (!size)
     size = remove_region(CTX_INNER, CTXSAN_OBJECT_CUSTOM, begin);
   /* Its memory stays with the program, and so its chunks stay too. */
-  if (handle && ctx_watch.accesses)
+  if (handle && ctx_watch.history)
     ctx_unread_blame(begin, size, handle);
   forget(begin, size);
+  if (CTX_UNLIKELY(ctx_watch.lifetimes) && size)
+    ctx_lifetime_end(ctx_allocation(CTXSAN_OBJECT_CUSTOM, begin, size));
 }
 
 void ctx_mapping_begin(uintptr_t begin, uint64_t size, bool is_shared) {
   size = ctx_round_up(size, CTX_SMALLEST_PAGE);
   if (!size || !has_shadow())
     return;
+  if (CTX_UNLIKELY(ctx_watch.lifetimes))
+    ctx_lifetime_begin(ctx_allocation(CTXSAN_OBJECT_MAPPING, begin, size), NULL);
   ctx_shadow_forget(begin, size);
   ctx_shadow_clear_blocks(begin, size);
   ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_MAPPING, 0});
@@ -158,6 +169,10 @@ bool ctx_mapping_end(uintptr_t begin, uint64_t size) {
   if (!size || !ctx_chunks || begin % CTX_SMALLEST_PAGE ||
       (begin | size | (begin + size)) >> CTX_ADDRESS_BITS)
     return false;
+  struct ctx_object mapping;
+  if (CTX_UNLIKELY(ctx_watch.lifetimes) && ctx_regions_next(CTX_OUTER, begin, &mapping) &&
+      mapping.begin < begin + size)
+    ctx_lifetime_end(ctx_allocation(CTXSAN_OBJECT_MAPPING, begin, size));
   ctx_regions_remove(CTX_OUTER, begin, begin + size);
   ctx_shadow_release(begin, size);
   return ctx_shared_remove(begin, size);

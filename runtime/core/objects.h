@@ -10,7 +10,7 @@ void ctx_block_begin(uintptr_t begin, uint64_t size, uint32_t zeroed);
 /* Its unread bytes are blamed if there is a handle. Returns its size, or 0 if it was unknown. */
 uint64_t ctx_block_end(uintptr_t begin, uint32_t handle);
 
-void ctx_custom_begin(uintptr_t begin, uint64_t size);
+void ctx_custom_begin(uintptr_t begin, uint64_t size, const char *name);
 void ctx_custom_end(uintptr_t begin, uint32_t handle);
 
 void ctx_mapping_begin(uintptr_t begin, uint64_t size, bool is_shared);

@@ -17,9 +17,9 @@ const char *const ctx_option_names[CTX_OPTION_COUNT] = {
 #include "core/options.def"
 };
 
-static const char *const analysis_names[] = {
-#define CTXSAN_ANALYSIS(identifier, name, ...) name,
-#include "ctxsan/analyses.def"
+static const char *const kinds[CTX_OPTION_COUNT] = {
+#define CTX_OPTION(kind, ...) #kind,
+#include "core/options.def"
 };
 
 /* Sets `index` to the word's place among the valid ones. */
@@ -79,7 +79,7 @@ static const char *normalize_option(struct ctx_arena *arena, const char **text,
     *text = close + 1;
   } else {
     length = value != at && starts_option(value) ? 0
-             : option == CTX_OPTION_analyses     ? list_length(value)
+             : !strcmp(kinds[option], "list")    ? list_length(value)
                                                  : strcspn(value, SEPARATORS);
     *text = value + length;
   }
@@ -116,18 +116,16 @@ const char *ctx_options_normalize(struct ctx_arena *arena, const char *text, con
 
 struct value {
   struct ctx_arena *arena;
-  struct ctx_options *options;
   const char *text;
   uint32_t least, greatest;
 };
 
-const char *ctx_analyses_mask(struct ctx_arena *arena, const char *list, uint64_t *mask) {
-  _Static_assert(COUNT(analysis_names) <= 64, "each analysis needs a bit");
+const char *ctx_names_mask(struct ctx_arena *arena, const char *what, const char *list,
+                           const char *const *names, size_t count, uint64_t *mask) {
   *mask = 0;
   while (*(list += strspn(list, SEPARATORS))) {
     size_t length = strcspn(list, SEPARATORS), index;
-    const char *error =
-        choose(arena, "analysis", list, length, analysis_names, COUNT(analysis_names), &index);
+    const char *error = choose(arena, what, list, length, names, count, &index);
     if (error)
       return error;
     *mask |= (uint64_t)1 << index;
@@ -136,9 +134,10 @@ const char *ctx_analyses_mask(struct ctx_arena *arena, const char *list, uint64_
   return NULL;
 }
 
-static const char *read_analyses(struct value value, ctx_option_analyses *out) {
+/* Whoever uses a list checks its items. */
+static const char *read_list(struct value value, ctx_option_list *out) {
   *out = value.text;
-  return ctx_analyses_mask(value.arena, value.text, &value.options->analysis_mask);
+  return NULL;
 }
 
 static const char *read_path(struct value value, ctx_option_path *out) {
@@ -228,7 +227,7 @@ const char *ctx_options_set(struct ctx_arena *arena, struct ctx_options *options
   switch (option) {
 #define CTX_OPTION(kind, name, initial, least, greatest, help)                                     \
   case CTX_OPTION_##name:                                                                          \
-    error = read_##kind((struct value){arena, options, value, least, greatest}, &options->name);   \
+    error = read_##kind((struct value){arena, value, least, greatest}, &options->name);            \
     break;
 #include "core/options.def"
   case CTX_OPTION_COUNT:

@@ -21,6 +21,8 @@ const char *ctx_options_normalize(struct ctx_arena *arena, const char *text, con
 const char *ctx_options_set(struct ctx_arena *arena, struct ctx_options *options,
                             enum ctx_option_index option, const char *value);
 
-const char *ctx_analyses_mask(struct ctx_arena *arena, const char *list, uint64_t *mask);
+/* Sets a bit for each of up to 64 names that the list has. */
+const char *ctx_names_mask(struct ctx_arena *arena, const char *what, const char *list,
+                           const char *const *names, size_t count, uint64_t *mask);
 
 #endif

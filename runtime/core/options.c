@@ -1,6 +1,7 @@
 /* options.c: reads CTXSAN_OPTIONS at start-up, and stops the program at a mistake. */
 #include "core/options.h"
 
+#include "core/analyses.h"
 #include "core/option_syntax.h"
 #include "platform/floats.h"
 #include "platform/message.h"
@@ -8,6 +9,7 @@
 #include "platform/system.h"
 #include "support/out.h"
 
+#include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -24,6 +26,7 @@ static const struct {
 
 static struct ctx_arena arena;
 static struct ctx_flag flags[CTX_OPTION_COUNT];
+static const char *texts[CTX_OPTION_COUNT];
 
 static void check(const char *error) {
   if (error)
@@ -31,10 +34,13 @@ static void check(const char *error) {
 }
 
 static void set(const struct ctx_flag *flag, const char *value) {
+  texts[flag - flags] = value;
   check(ctx_options_set(&arena, &ctx_options, (enum ctx_option_index)(flag - flags), value));
 }
 
-static void print_help(void) {
+void ctx_options_help(void) {
+  if (!ctx_options.help)
+    return;
   char buffer[512];
   struct ctx_out out = ctx_out_to(STDERR_FILENO, buffer, sizeof buffer);
   struct ctx_signal_shield shield = ctx_shield_begin();
@@ -43,8 +49,8 @@ static void print_help(void) {
   for (size_t i = 0; i < CTX_OPTION_COUNT; i++)
     ctx_out_format(&out, "  %s=%s\n      %s\n", flags[i].name, table[i].initial, table[i].help);
   ctx_out_string(&out, "Analyses:");
-#define CTXSAN_ANALYSIS(identifier, name, ...) ctx_out_string(&out, " " name);
-#include "ctxsan/analyses.def"
+  for (unsigned i = 0; i < ctx_analysis_count; i++)
+    ctx_out_format(&out, " %s", ctx_analyses[i].name);
   ctx_out_char(&out, '\n');
   ctx_out_flush(&out);
   ctx_shield_end(shield);
@@ -64,8 +70,6 @@ static void read_options(void) {
   check(ctx_options_normalize(&arena, text, &text));
   ctx_sanitizer_parse_flags(flags, CTX_OPTION_COUNT, text);
   ctx_arena_free(&arena);
-  if (ctx_options.help)
-    print_help();
 }
 
 void ctx_options_init(void) {
@@ -74,13 +78,9 @@ void ctx_options_init(void) {
   ctx_floats_restore(floats);
 }
 
-uint64_t ctx_parse_analyses(const char *list) {
-  struct ctx_arena messages = {0};
-  if (_setjmp(messages.exhausted))
-    ctx_die("unknown analysis in '%s'", list);
-  uint64_t mask;
-  const char *error = ctx_analyses_mask(&messages, list, &mask);
-  if (error)
-    ctx_die("-fsanitize-ctx-analyses: %s", error);
-  return mask;
+const char *ctx_option_text(const char *name) {
+  for (size_t i = 0; i < CTX_OPTION_COUNT; i++)
+    if (!strcmp(name, ctx_option_names[i]))
+      return texts[i];
+  return NULL;
 }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* The type of each kind of option. No string is null. */
-typedef const char *ctx_option_analyses, *ctx_option_pattern, *ctx_option_path;
+typedef const char *ctx_option_list, *ctx_option_pattern, *ctx_option_path;
 typedef uint32_t ctx_option_count;
 typedef bool ctx_option_flag;
 typedef double ctx_option_fraction;
@@ -15,7 +15,6 @@ typedef enum { CTX_RECURSION_FOLD, CTX_RECURSION_KEEP } ctx_option_recursion;
 struct ctx_options {
 #define CTX_OPTION(kind, name, ...) ctx_option_##kind name;
 #include "core/options.def"
-  uint64_t analysis_mask; /* Bit i is row i of analyses.def; 0 if `analyses` was not given. */
 };
 
 extern struct ctx_options ctx_options;
@@ -23,7 +22,10 @@ extern struct ctx_options ctx_options;
 /* Stops the program at a mistake. */
 void ctx_options_init(void);
 
-/* The mask of a list such as "dead-store,calls"; 0 if it is empty. Stops at an unknown name. */
-uint64_t ctx_parse_analyses(const char *list);
+/* Lists them, if `help` asks for that. The analyses must be known by then. */
+void ctx_options_help(void);
+
+/* An option's value as it was written; null if there is no such option. */
+const char *ctx_option_text(const char *name);
 
 #endif

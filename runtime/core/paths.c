@@ -176,9 +176,10 @@ static uint32_t site_of(struct ctx_paths *paths, struct ctx_frame *frame, uint32
   if (!*known) {
     struct unit *unit = unit_of(paths, frame);
     const struct ctxsan_site *site = &ctx_sites_of(frame->function)[index];
-    struct ctx_profile_context context = {.flags = flags_of(site),
-                                          .loop = loop_of(paths, unit, parent, site->loop),
-                                          .note = string_of(paths, unit, site->callee)};
+    struct ctx_profile_context context = {
+        .flags = flags_of(site),
+        .loop = loop_of(paths, unit, parent, site->loop),
+        .note = string_of(paths, unit, site->kind == CTXSAN_SITE_VARIABLE ? 0 : site->callee)};
     *known = place_of(paths, unit, parent, site->place, context);
   }
   return *known;
@@ -220,4 +221,24 @@ uint32_t ctx_paths_place(struct ctx_paths *paths, struct ctx_frame *frame, uint3
   struct unit *unit = unit_of(paths, frame);
   return place_of(paths, unit, parent, place,
                   (struct ctx_profile_context){.loop = loop_of(paths, unit, parent, loop)});
+}
+
+uint32_t ctx_paths_object(struct ctx_paths *paths, ctxsan_object object, uint32_t handle) {
+  (void)handle;
+  struct ctxsan_object_info info = ctxsan_describe_object(object);
+  if (!info.kind)
+    return 0;
+  return ctx_builder_object(
+      paths->builder, (struct ctx_profile_object){
+                          .kind = info.kind,
+                          .name = ctx_builder_string(paths->builder, info.name),
+                          .allocated = info.allocated ? ctx_paths_site(paths, info.allocated) : 0});
+}
+
+struct ctx_profile_row ctx_paths_row(struct ctx_paths *paths, uint32_t thread,
+                                     struct ctxsan_key key) {
+  return (struct ctx_profile_row){.thread = thread,
+                                  .context = ctx_paths_site(paths, key.context),
+                                  .earlier = key.earlier ? ctx_paths_site(paths, key.earlier) : 0,
+                                  .object = ctx_paths_object(paths, key.object, key.context)};
 }

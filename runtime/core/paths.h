@@ -3,6 +3,7 @@
 #define CTX_CORE_PATHS_H
 
 #include "core/tree.h"
+#include "ctxsan/client.h"
 #include "profile/builder.h"
 
 struct ctx_paths {
@@ -19,6 +20,12 @@ void ctx_paths_init(struct ctx_paths *paths, struct ctx_builder *builder);
 
 /* A handle that leads to no frame gets a context that says so. */
 uint32_t ctx_paths_site(struct ctx_paths *paths, uint32_t handle);
+
+/* The handle is that of the access, whose site may know the field. */
+uint32_t ctx_paths_object(struct ctx_paths *paths, ctxsan_object object, uint32_t handle);
+
+struct ctx_profile_row ctx_paths_row(struct ctx_paths *paths, uint32_t thread,
+                                     struct ctxsan_key key);
 
 /* A line of a frame's function. */
 uint32_t ctx_paths_place(struct ctx_paths *paths, struct ctx_frame *frame, uint32_t place,

@@ -4,6 +4,7 @@
 #include "core/losses.h"
 #include "core/regions.h"
 #include "core/thread.h"
+#include "platform/message.h"
 #include "platform/room.h"
 #include "support/pages.h"
 #include "support/syscall.h"
@@ -51,13 +52,19 @@ char **ctx_no_chunks(void) {
 /* Under a limit on address space, a quarter is always left to the program; or half once it has
  * threads, since the shadow cannot then be given back. An eighth stays free, for what cannot ask us
  * to make room: its stack, its libraries, and our own profile. */
-static struct ctx_chunk *map_chunk(void) {
+void *ctx_shadow_map(size_t size) {
   uint64_t limit = ctx_address_space_limit();
-  if (limit != CTX_UNLIMITED &&
-      (mapped_bytes + sizeof(struct ctx_chunk) > limit / 4 * (ctx_is_only_thread() ? 3 : 2) ||
-       ctx_address_space_used() + sizeof(struct ctx_chunk) > limit / 8 * 7))
+  if (limit != CTX_UNLIMITED && (mapped_bytes + size > limit / 4 * (ctx_is_only_thread() ? 3 : 2) ||
+                                 ctx_address_space_used() + size > limit / 8 * 7))
     return NULL;
-  return map_sparse(sizeof(struct ctx_chunk));
+  return map_sparse(size);
+}
+
+void *ctx_shadow_table(size_t size) {
+  void *table = map_sparse(size);
+  if (!table)
+    ctx_die("cannot reserve %zu MB of address space; raise the limit (ulimit -v)", size >> 20);
+  return table;
 }
 
 static void link_chunk(struct ctx_chunk *chunk, uintptr_t address) {
@@ -83,7 +90,7 @@ struct ctx_chunk *ctx_chunk_create(uintptr_t address) {
   ctx_lock();
   struct ctx_chunk *chunk = ctx_chunk_at(address);
   if (!chunk) {
-    chunk = spare ? spare : map_chunk();
+    chunk = spare ? spare : ctx_shadow_map(sizeof *chunk);
     if (chunk) {
       spare = chunk->next;
       link_chunk(chunk, address);
@@ -127,6 +134,8 @@ static void clear(void *at, uint64_t size, bool is_large) {
   else
     clear_sparingly(at, size);
 }
+
+void ctx_shadow_clear(void *at, uint64_t size) { clear(at, size, size >= WORTH_RELEASING); }
 
 static void clear_extents(struct ctx_chunk *chunk, enum ctx_extent_plane plane, uint64_t offset,
                           uint64_t size, bool is_large) {

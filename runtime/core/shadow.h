@@ -99,6 +99,13 @@ CTX_INLINE uint32_t *ctx_handle_at(struct ctx_chunk *chunk, enum ctx_side side, 
 /* It may be called again, and before the runtime starts. */
 bool ctx_shadow_init(void);
 
+/* Sparse memory for other shadows. Call these two with the lock held. The first gives null rather
+ * than crowd the program out, and the second, which is for start-up, stops the program. */
+void *ctx_shadow_map(size_t size);
+void *ctx_shadow_table(size_t size);
+/* Zeroes such memory, and touches no more of it than it must. */
+void ctx_shadow_clear(void *at, uint64_t size);
+
 /* A table that stays empty; or, with no memory for that, the real one. */
 char **ctx_no_chunks(void);
 

@@ -1,7 +1,9 @@
 #include "core/thread.h"
 
 #include "core/call.h"
+#include "core/clients.h"
 #include "core/hooks.h"
+#include "core/lifetimes.h"
 #include "core/lock.h"
 #include "core/losses.h"
 #include "core/options.h"
@@ -88,6 +90,10 @@ static bool has_gone(const struct ctx_thread *thread, long process) {
   return id == FREE || (id != STARTING && ctx_syscall(SYS_tgkill, process, id, 0) == -ESRCH);
 }
 
+bool ctx_thread_has_gone(const struct ctx_thread *thread) {
+  return has_gone(thread, ctx_syscall(SYS_getpid));
+}
+
 /* Looks at the newest records, and at a few of the others in turn. */
 static struct ctx_thread *find_unused(void) {
   long process = ctx_syscall(SYS_getpid);
@@ -107,6 +113,7 @@ static struct ctx_thread *find_unused(void) {
 static struct ctx_thread *take_record(uint64_t origin, bool is_main) {
   ctx_lock();
   uint32_t number = is_main ? 0 : ctx_thread_count++;
+  uint32_t serial = number;
   struct ctx_thread *thread = find_unused();
   if (!thread) {
     thread = ctx_pool_require(&pool, sizeof *thread + 64); /* Its own cache lines. */
@@ -117,6 +124,7 @@ static struct ctx_thread *take_record(uint64_t origin, bool is_main) {
     number = CTX_THREAD_MANY;
   }
   thread->number = number;
+  thread->serial = serial;
   thread->id = STARTING;
   thread->start = (struct ctx_thread_start){0};
   thread->outermost = NULL;
@@ -136,20 +144,20 @@ static void adopt(struct ctx_thread *thread, bool is_main) {
 
 /* The stack, and with it the thread-local variables, may have been another thread's. */
 static void forget_stack(const struct ctx_thread *thread, uintptr_t from) {
-  if (ctx_watch.accesses && from < thread->stack_end)
-    ctx_shadow_forget(from, thread->stack_end - from);
+  if (from < thread->stack_end)
+    ctx_unseen_variables(from, thread->stack_end - from);
 }
 
 struct ctx_thread *ctx_thread_attach(void) {
   bool is_main = ctx_syscall(SYS_gettid) == ctx_syscall(SYS_getpid);
   ctx_lock();
-  if (!ctx_own_thread) {
+  bool is_new = !ctx_own_thread;
+  if (is_new)
     adopt(take_record(0, is_main), is_main);
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    if (!is_main && ctx_is_on_own_stack(here))
-      forget_stack(ctx_own_thread, here);
-  }
   ctx_unlock();
+  uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+  if (is_new && !is_main && ctx_is_on_own_stack(here))
+    forget_stack(ctx_own_thread, here);
   return ctx_own_thread;
 }
 
@@ -213,5 +221,6 @@ void ctx_fork_child(void) {
   ctx_losses =
       (struct ctx_losses){.contexts = ctx_losses.contexts, .analyses = ctx_losses.analyses};
   ctx_atomics_forked();
+  ctx_clients_forked();
   ctx_unlock();
 }

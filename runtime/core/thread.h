@@ -26,7 +26,8 @@ struct ctx_thread {
   void *const *outermost; /* The return slot of the last call from outside all instrumented code. */
   void *outermost_return;
   struct ctx_thread_start start;
-  uint32_t number;
+  struct ctx_seats *seats;
+  uint32_t number, serial; /* They differ only once threads are merged. */
   int32_t id; /* The kernel's; 0 until the thread runs, and -1 when the record is free. */
   struct ctx_thread *next;
 };
@@ -50,6 +51,8 @@ struct ctx_thread *ctx_thread_attach(void);
 CTX_INLINE struct ctx_thread *ctx_thread(void) {
   return CTX_LIKELY(ctx_own_thread) ? ctx_own_thread : ctx_thread_attach();
 }
+
+bool ctx_thread_has_gone(const struct ctx_thread *thread);
 
 /* Call before the counts would grow. In a signal handler they must not move, since the interrupted
  * code may be about to add to one; so they are set aside where they lie, and a new table begins. */

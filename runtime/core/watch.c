@@ -1,34 +1,29 @@
 #include "core/watch.h"
 
 #include "core/bursts.h"
+#include "core/clients.h"
 #include "core/lock.h"
 #include "core/losses.h"
 #include "core/module.h"
 #include "core/options.h"
+#include "core/owners.h"
 #include "core/range.h"
 #include "platform/floats.h"
 #include "platform/message.h"
 #include "platform/vectors.h"
+#include "support/out.h"
+
+#include <string.h>
 
 struct ctx_watch ctx_watch;
 
-static const struct {
-  const char *name;
-  uint32_t hooks;
-  bool is_default;
-} analyses[] = {
-#define CTXSAN_ANALYSIS(identifier, name, needs, uses, kind)                                       \
-  {name, CTXSAN_HOOKS_##needs, CTXSAN_KIND_##kind == CTXSAN_KIND_DEFAULT},
-#include "ctxsan/analyses.def"
-};
-enum { ANALYSIS_COUNT = sizeof analyses / sizeof *analyses };
-
-static uint64_t wanted, impossible;
+static uint64_t asked_for, wanted, impossible;
 static bool is_enabled, has_ended;
 
-static bool needs(uint32_t hooks) {
-  for (unsigned i = 0; i < ANALYSIS_COUNT; i++)
-    if (ctx_runs(i) && (analyses[i].hooks & hooks) == hooks)
+/* Whether one of these analyses runs, and needs these hooks. */
+static bool needs(uint64_t among, uint32_t hooks) {
+  for (unsigned i = 0; i < ctx_analysis_count; i++)
+    if ((ctx_watch.analyses & among) >> i & 1 && (ctx_analyses[i].hooks & hooks) == hooks)
       return true;
   return false;
 }
@@ -40,15 +35,32 @@ void ctx_watch_apply(struct ctxsan_module *module) {
   CTX_STORE(module->watching, ctx_watch.now);
 }
 
-/* Call with the lock held. */
+/* Call these two with the lock held. */
+static void choose(uint64_t analyses) {
+  ctx_watch.analyses = analyses;
+  ctx_clients_run(analyses);
+  ctx_watch.values = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_VALUES);
+  bool owners = ctx_runs(CTX_ANALYSIS_objects) || ctx_clients_have(CTXSAN_NEEDS_OBJECTS);
+  if (owners && !ctx_watch.owners)
+    ctx_owners_init();
+  CTX_STORE(ctx_watch.owners, ctx_watch.owners || owners);
+  ctx_watch.objects = ctx_runs(CTX_ANALYSIS_objects);
+  ctx_watch.lifetimes = ctx_watch.owners || ctx_clients_need_lifetimes();
+  ctx_watch.is_routed = ctx_watch.lifetimes || needs(ctx_clients.running, CTXSAN_HOOKS_ACCESSES);
+}
+
 static void update(void) {
   bool now = is_enabled && !has_ended && ctx_in_burst();
-  if (now && !ctx_watch.now)
-    ctx_shadow_forget_all(); /* No pair may span a gap. */
+  bool history = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_ACCESSES);
+  if (now && !ctx_watch.now) { /* No pair may span a gap. */
+    ctx_shadow_forget_all();
+    ctx_owners_forget_variables();
+  }
   ctx_watch.now = now;
-  ctx_watch.values = needs(CTXSAN_HOOKS_VALUES);
-  CTX_STORE(ctx_watch.chunks, needs(CTXSAN_HOOKS_ACCESSES) ? ctx_chunks : ctx_no_chunks());
-  CTX_STORE(ctx_watch.accesses, now && needs(CTXSAN_HOOKS_ACCESSES));
+  CTX_STORE(ctx_watch.chunks, history && !ctx_watch.is_routed ? ctx_chunks : ctx_no_chunks());
+  CTX_STORE(ctx_watch.history, now && history);
+  CTX_STORE(ctx_watch.accesses, now && (history || ctx_watch.is_routed));
+  ctx_clients_watch(now);
   for (struct ctx_module *module = ctx_modules; module; module = module->next)
     if (module->state)
       ctx_watch_apply(module->state);
@@ -61,44 +73,68 @@ void ctx_watch_init(void) {
   ctx_floats_restore(floats);
   ctx_ranges = CTX_WIDEST(ctx_ranges, ctx_options.vector_bytes);
   ctx_watch.chunks = ctx_chunks;
-  wanted = ctx_options.analysis_mask;
+  asked_for = ctx_parse_analyses("CTXSAN_OPTIONS: analyses=", ctx_options.analyses);
+  wanted = asked_for | ctx_guest_analyses();
   is_enabled = ctx_options.start;
   ctx_bursts_init();
 }
 
-static uint64_t defaults_of(const struct ctxsan_registration *unit) {
-  uint64_t chosen = ctx_parse_analyses(unit->analyses), usual = 0;
-  for (unsigned i = 0; i < ANALYSIS_COUNT; i++)
-    usual |= (uint64_t)analyses[i].is_default << i;
-  return chosen ? chosen : usual;
+static bool names_an_analysis(uint64_t mask) {
+  return mask & ~ctx_analyses_of_kind(CTXSAN_KIND_ADD_ON);
 }
 
+static uint64_t defaults_of(const struct ctxsan_registration *unit) {
+  uint64_t chosen = ctx_parse_analyses("-fsanitize-ctx-analyses=", unit->analyses);
+  return chosen | (names_an_analysis(chosen) ? 0 : ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT));
+}
+
+/* A guest has no name that the driver knows. */
+static const char *remedy(unsigned analysis, uint32_t hooks) {
+  static char flag[128];
+  uint32_t missing = ctx_analyses[analysis].hooks & ~hooks;
+  struct ctx_out out = ctx_out_to(-1, memset(flag, 0, sizeof flag), sizeof flag - 1);
+  if (analysis < CTX_BUILT_IN_COUNT)
+    ctx_out_format(&out, "-fsanitize-ctx-analyses=%s", ctx_analyses[analysis].name);
+#define NAME_IF_MISSING(name, set)                                                                 \
+  if (analysis >= CTX_BUILT_IN_COUNT && (ctx_analyses[analysis].hooks & (set)) == (set) &&         \
+      missing & (set))                                                                             \
+    ctx_out_format(&out, "%s" name, out.used ? "," : "-fsanitize-ctx-events=");
+  CTXSAN_EACH_EVENT_SET(NAME_IF_MISSING)
+  return out.used ? flag : "-fsanitize-ctx-events=accesses";
+}
+
+struct lack {
+  const char *source;
+  uint32_t hooks;
+};
+
 /* An analysis would be wrong with the hooks of any one unit missing. */
-static void refuse(unsigned analysis, const char *source, bool is_starting) {
-  const char *name = analyses[analysis].name;
-  bool was_asked_for = ctx_options.analysis_mask >> analysis & 1;
-#define LACKS "%s was built without the hooks for '%s'; rebuild it with -fsanitize-ctx-analyses=%s"
-  if (was_asked_for && is_starting)
-    ctx_die(LACKS, source, name, name);
-  ctx_warn(LACKS ". That analysis is off", source, name, name);
+static void refuse(unsigned analysis, const struct lack *lack, bool is_starting) {
+  const char *name = ctx_analyses[analysis].name, *flag = remedy(analysis, lack->hooks);
+#define LACKS "%s was built without the hooks for '%s'; rebuild it with %s"
+  if ((asked_for | ctx_guest_analyses()) >> analysis & 1 && is_starting)
+    ctx_die(LACKS, lack->source, name, flag);
+  ctx_warn(LACKS ". That analysis is off", lack->source, name, flag);
   CTX_LOSE(analyses);
 }
 
 void ctx_watch_admit(const struct ctxsan_registration *unit, bool is_starting) {
-  static const char *lacking[ANALYSIS_COUNT];
+  static struct lack lacks[CTX_MOST_ANALYSES];
+  static bool has_defaults;
   uint64_t refused = wanted & impossible;
-  if (!ctx_options.analysis_mask && (is_starting || !wanted))
+  if (!names_an_analysis(asked_for) && (is_starting || !has_defaults))
     wanted |= defaults_of(unit);
-  for (unsigned i = 0; i < ANALYSIS_COUNT; i++) {
-    if ((unit->hooks & analyses[i].hooks) != analyses[i].hooks && !(impossible >> i & 1)) {
+  has_defaults = true;
+  for (unsigned i = 0; i < ctx_analysis_count; i++) {
+    if (ctx_analyses[i].hooks & ~unit->hooks && !(impossible >> i & 1)) {
       impossible |= UINT64_C(1) << i;
-      lacking[i] = unit->source;
+      lacks[i] = (struct lack){unit->source, unit->hooks};
     }
     if ((wanted & impossible & ~refused) >> i & 1)
-      refuse(i, lacking[i], is_starting);
+      refuse(i, &lacks[i], is_starting);
   }
   if (ctx_watch.analyses != (wanted & ~impossible)) {
-    ctx_watch.analyses = wanted & ~impossible;
+    choose(wanted & ~impossible);
     update();
   }
 }

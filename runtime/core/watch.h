@@ -2,17 +2,17 @@
 #ifndef CTX_CORE_WATCH_H
 #define CTX_CORE_WATCH_H
 
-#include "core/common.h"
-
-enum ctx_analysis {
-#define CTXSAN_ANALYSIS(identifier, ...) CTX_ANALYSIS_##identifier,
-#include "ctxsan/analyses.def"
-};
+#include "core/analyses.h"
 
 struct ctx_watch {
   _Alignas(64) bool now;
-  bool accesses;       /* `now`, and some analysis needs the history of bytes. */
-  bool values;         /* Some analysis compares values. */
+  bool accesses;  /* `now`, and the calls that leave instrumented code are to be modelled. */
+  bool history;   /* `now`, and a default analysis needs the history of bytes. */
+  bool values;    /* A default analysis compares values. */
+  bool is_routed; /* Accesses and variables go by routed.h, and the fast paths' table is empty. */
+  bool objects;   /* The add-on runs. */
+  bool owners;    /* owners.h is kept up, watched or not. */
+  bool lifetimes; /* lifetimes.h has someone to tell. */
   char *const *chunks; /* The shadow's table for the fast paths, or else an empty one. */
   uint64_t analyses;
   uint64_t tolerance;

@@ -10,10 +10,10 @@
 static const struct analysis {
   const char *name;
   unsigned hooks;
-  bool is_default;
+  enum ctxsan_analysis_kind kind;
 } analyses[] = {
 #define CTXSAN_ANALYSIS(identifier, name, needs, uses, kind)                                       \
-  {name, CTXSAN_HOOKS_##needs | CTXSAN_HOOKS_##uses, CTXSAN_KIND_##kind == CTXSAN_KIND_DEFAULT},
+  {name, CTXSAN_HOOKS_##needs | CTXSAN_HOOKS_##uses, CTXSAN_KIND_##kind},
 #include "ctxsan/analyses.def"
 };
 enum { ANALYSIS_COUNT = sizeof analyses / sizeof *analyses };
@@ -39,6 +39,25 @@ static void split(struct ctx_words *words, const char *list, const char *separat
     ctx_words_addf(words, "%.*s", (int)length, list);
     list += length;
   }
+}
+
+static void add_events(struct ctx_request *request, const char *list) {
+#define NAME(name, set) name,
+#define SET(name, set) set,
+  static const char *const names[] = {CTXSAN_EACH_EVENT_SET(NAME)};
+  static const unsigned sets[] = {CTXSAN_EACH_EVENT_SET(SET)};
+  enum { COUNT = sizeof sets / sizeof *sets };
+  struct ctx_words words = {0};
+  split(&words, list, ", ");
+  for (size_t i = 0; i < words.count; i++) {
+    const char *word = words.items[i], *nearest = ctx_nearest(word, strlen(word), names, COUNT);
+    for (size_t known = 0; known < COUNT; known++)
+      request->hooks |= strcmp(word, names[known]) ? 0 : sets[known];
+    if (strcmp(word, nearest) != 0 && !request->error)
+      request->error = ctx_string_format(
+          "unknown events '%s' in -fsanitize-ctx-events; did you mean '%s'?", word, nearest);
+  }
+  ctx_words_free(&words);
 }
 
 /* Passes on what is left of a -fsanitize= or -fno-sanitize= list without ctx. */
@@ -77,18 +96,22 @@ static bool take_own_option(struct parser *parser, const char *option) {
     return false;
   request->mentioned = true;
   const char *list = ctx_word_after(option, "-fsanitize-ctx-analyses=");
+  const char *events = ctx_word_after(option, "-fsanitize-ctx-events=");
   const char *file = ctx_word_after(option, "-fsanitize-ctx-ignorelist=");
   if (list) {
     parser->analyses_given = true;
     ctx_words_free(&request->analyses);
     split(&request->analyses, list, ", ");
+  } else if (events && *events) {
+    add_events(request, events);
   } else if (file && *file) {
     ctx_words_add(&request->ignorelists, file);
   } else if (!request->error) {
-    request->error = ctx_string_format("unknown argument '%s'; CtxSan has "
-                                       "-fsanitize-ctx-analyses=LIST and "
-                                       "-fsanitize-ctx-ignorelist=FILE",
-                                       option);
+    request->error =
+        ctx_string_format("unknown argument '%s'; CtxSan has "
+                          "-fsanitize-ctx-analyses=LIST, -fsanitize-ctx-events=LIST and "
+                          "-fsanitize-ctx-ignorelist=FILE",
+                          option);
   }
   return true;
 }
@@ -194,6 +217,7 @@ static char *choose_hooks(const struct parser *parser) {
   struct ctx_request *request = parser->request;
   if (parser->analyses_given && !request->analyses.count)
     return ctx_string_format("-fsanitize-ctx-analyses needs a list, such as %s", analyses[0].name);
+  bool only_add_ons = true;
   for (size_t i = 0; i < request->analyses.count; i++) {
     size_t known = 0;
     while (known < ANALYSIS_COUNT && strcmp(analyses[known].name, request->analyses.items[i]) != 0)
@@ -201,9 +225,10 @@ static char *choose_hooks(const struct parser *parser) {
     if (known == ANALYSIS_COUNT)
       return unknown_analysis(request->analyses.items[i]);
     request->hooks |= analyses[known].hooks;
+    only_add_ons &= analyses[known].kind == CTXSAN_KIND_ADD_ON;
   }
-  for (size_t i = 0; i < ANALYSIS_COUNT && !parser->analyses_given; i++)
-    if (analyses[i].is_default)
+  for (size_t i = 0; i < ANALYSIS_COUNT && only_add_ons; i++)
+    if (analyses[i].kind == CTXSAN_KIND_DEFAULT)
       request->hooks |= analyses[i].hooks;
   return NULL;
 }

@@ -49,6 +49,7 @@ static void add_compile_flags(struct ctx_words *command, const struct ctx_reques
   ctx_words_addf(command, "-idirafter%s/include", prefix);
   ctx_words_add(command, LINE_TABLES);
   ctx_words_add(command, "-fdebug-info-for-profiling"); /* Keeps inlined frames' class names. */
+  ctx_words_add(command, "-fno-discard-value-names");   /* Names stack variables without -g. */
   /* This only makes clang mark where variables begin, as it does whenever it optimises. */
   if (!request->optimizes)
     ADD_FOR_FRONTEND(command, "-fsanitize-address-use-after-scope");

@@ -8,7 +8,8 @@
 
 A frame is its function without parameters, and its line's label if that has one. The rows of each
 analysis that is named must be all its rows, in any order, so every other access is a control.
-`// dead-store(CASE): ...` applies only if that case is given.
+`// dead-store(CASE): ...` applies only if that case is given. With --objects, a row ends in its
+object: `[static table]`, `[heap .next make@new < main]`.
 """
 
 import argparse
@@ -19,7 +20,7 @@ import re
 import subprocess
 import sys
 
-EXPECTATION = re.compile(r"// (dead-store|silent-store|redundant-load|calls)(?:\((\w+)\))?: (.*)")
+EXPECTATION = re.compile(r"// ([a-z-]+)(?:\((\w+)\))?: ((?:total |none|\w+=\d).*)")
 METRIC = re.compile(r"(\w+)=(\d+) ?")
 
 
@@ -39,6 +40,7 @@ def main():
     parser.add_argument("cases", nargs="*")
     parser.add_argument("--metrics", default="wasted,unread,approx", help="those to compare")
     parser.add_argument("--labelled", action="store_true", help="drop frames that have no label")
+    parser.add_argument("--objects", action="store_true", help="compare the objects too")
     parser.add_argument("--within", type=float, default=0, help="the relative error to allow")
     arguments = parser.parse_intermixed_args()
 
@@ -58,6 +60,13 @@ def main():
                 words.append(name.partition("(")[0] + label)
         return " < ".join(words)
 
+    def describe_object(found):
+        if not arguments.objects or not found:
+            return ""
+        name = (found.get("name") or "") + ("." + found["field"] if found.get("field") else "")
+        words = [found["kind"], name, describe(found.get("allocated"))]
+        return f" [{' '.join(filter(None, words))}]"
+
     command = ["ctxsan", "report", "--format=json", "--all", arguments.profile]
     report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     expected = expectations(text, arguments.cases)
@@ -70,8 +79,9 @@ def main():
                 found[metric, "total"] = total
         for row in analysis["rows"]:
             paths = [describe(row[key]) for key in ("path", "earlier") if row.get(key)]
+            where = " | ".join(paths) + describe_object(row.get("object"))
             for metric in arguments.metrics.split(",") if all(paths) else []:
-                found[metric, " | ".join(paths)] += row["metrics"].get(metric, 0)
+                found[metric, where] += row["metrics"].get(metric, 0)
         for key in sorted({*found, *wanted}):
             if abs(found[key] - wanted[key]) > arguments.within * wanted[key]:
                 problems.append(f"{name}: {key[0]}={found[key]} {key[1]} (expected {wanted[key]})")

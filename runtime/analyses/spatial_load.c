@@ -1,0 +1,144 @@
+/* spatial_load.c: loads that see what the thread's last load from the same object saw elsewhere.
+ *
+ * The shadow cell of an object's first byte leads to a short list, with a record for each thread
+ * that has loaded from there. A record stays with its address, and is emptied for each new object.
+ */
+#include "ctxsan/client.h"
+
+enum { BYTES, WASTED, APPROX };
+
+static const struct ctxsan_metric metrics[] = {
+    [BYTES] = {"bytes", "bytes", "All bytes loaded.", .is_base = true},
+    [WASTED] = {"wasted", "bytes",
+                .help = "Equal to the last load from another part of the object."},
+    [APPROX] = {"approx", "bytes", .help = "Different from it by less than fp_tolerance."},
+    {0}};
+
+struct last_load {
+  struct last_load *next;
+  const struct ctxsan_self *seat; /* Threads that follow one another share a seat. */
+  uintptr_t address;
+  uint64_t value;
+  ctxsan_moment when;
+  uint32_t thread;
+  uint8_t size;  /* 0 if there is none. */
+  uint8_t begin; /* Of the object, within the cell. */
+};
+
+enum { UNIT = 16, PIECE = 8, BATCH = 1024, LONGEST_LIST = 1 << 16 };
+
+/* After a time unwatched no list is left, so a thread uses its records again. */
+struct state {
+  struct batch {
+    struct batch *next;
+    struct last_load records[BATCH];
+  } *first, *current;
+  unsigned used;
+};
+
+static void on_resume(struct ctxsan_self *self) {
+  struct state *state = self->state;
+  state->current = NULL;
+}
+
+__attribute__((noinline)) static struct last_load *add(struct ctxsan_self *self,
+                                                       struct last_load **list, uintptr_t begin) {
+  struct state *state = self->state;
+  if (!state->current || state->used == BATCH) {
+    struct batch **next = state->current ? &state->current->next : &state->first;
+    if (!*next && !(*next = ctxsan_map(sizeof **next))) {
+      ctxsan_lose("spatial-load",
+                  "Loads were not compared, for lack of memory. Raise the process's memory limit "
+                  "(ulimit -v).",
+                  1);
+      return NULL;
+    }
+    state->current = *next;
+    state->used = 0;
+  }
+  struct last_load *last = &state->current->records[state->used++];
+  *last = (struct last_load){.next = *list, .seat = self, .begin = begin % UNIT};
+  while (!__atomic_compare_exchange_n(list, &last->next, last, false, __ATOMIC_RELEASE,
+                                      __ATOMIC_RELAXED))
+    continue;
+  return last;
+}
+
+/* The bound matters only if a record is used again while a late thread still follows it. */
+#define EACH_RECORD(last, list)                                                                    \
+  unsigned steps = 0;                                                                              \
+  for (struct last_load *last = __atomic_load_n(list, __ATOMIC_ACQUIRE);                           \
+       (last) && steps++ < LONGEST_LIST; (last) = (last)->next)
+
+static inline struct last_load *find(struct ctxsan_self *self, uintptr_t begin) {
+  struct last_load **list = CTXSAN_SHADOW(self, struct last_load *, UNIT, begin);
+  if (!list)
+    return NULL;
+  EACH_RECORD(last, list) {
+    if (last->seat == self && last->begin == begin % UNIT)
+      return last;
+  }
+  return add(self, list, begin);
+}
+
+static void on_allocate(struct ctxsan_self *self, const struct ctxsan_allocation *object) {
+  struct last_load **list = CTXSAN_SHADOW(self, struct last_load *, UNIT, object->address);
+  if (!list)
+    return;
+  EACH_RECORD(last, list) {
+    if (last->begin == object->address % UNIT)
+      last->size = 0;
+  }
+}
+
+static inline void compare(struct ctxsan_self *self, struct last_load *last,
+                           const struct ctxsan_access *load, uint64_t at, unsigned size,
+                           uint64_t value) {
+  if (last->size == size && last->address != load->address + at && last->thread == self->thread) {
+    if (last->value == value)
+      ctxsan_pair(self, load->context, last->when)[WASTED] += size;
+    else if (load->lane >= CTXSAN_LANE_HALF && ctxsan_near(last->value, value, size, load->lane))
+      ctxsan_pair(self, load->context, last->when)[APPROX] += size;
+  }
+  last->address = load->address + at;
+  last->value = value;
+  last->when = ctxsan_now(self, load->context);
+  last->thread = self->thread;
+  last->size = size;
+}
+
+static void on_load(struct ctxsan_self *self, const struct ctxsan_access *load) {
+  ctxsan_row(self, load->context)[BYTES] += load->size;
+  uintptr_t begin = ctxsan_object_at(load->address).begin;
+  struct last_load *last = begin ? find(self, begin) : NULL;
+  if (!last)
+    return;
+  /* The halves of a long double are not two values. Its bits fold into one, to be compared whole.
+   */
+  if (load->lane == CTXSAN_LANE_EXTENDED || load->lane == CTXSAN_LANE_QUAD) {
+    const char *value = load->value;
+    uint64_t size = load->size < 2 * PIECE ? load->size : 2 * PIECE;
+    compare(self, last, load, 0, size,
+            ctxsan_bits(value, PIECE) * 0x9E3779B97F4A7C15u +
+                ctxsan_bits(value + PIECE, size - PIECE));
+    return;
+  }
+  for (uint64_t at = 0; at < load->size; at += PIECE) {
+    unsigned size = load->size - at < PIECE ? load->size - at : PIECE;
+    compare(self, last, load, at, size, ctxsan_bits((const char *)load->value + at, size));
+  }
+}
+
+static struct ctxsan_client spatial_load = {
+    .abi = CTXSAN_CLIENT_ABI,
+    .flags = CTXSAN_NEEDS_OBJECTS | CTXSAN_KEEPS_SHADOW,
+    .name = "spatial-load",
+    .help = "Loads of the value that a neighbour in the same object has.",
+    .metrics = metrics,
+    .state_size = sizeof(struct state),
+    .shadow_size = sizeof(struct last_load *),
+    .shadow_unit = UNIT,
+    .on_resume = on_resume,
+    .on_load = on_load,
+    .on_allocate = on_allocate};
+CTXSAN_REGISTER(spatial_load);

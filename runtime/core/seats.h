@@ -1,0 +1,29 @@
+/* seats.h: each client's place on a thread, and the slow side of the gate (see clients.h). */
+#ifndef CTX_CORE_SEATS_H
+#define CTX_CORE_SEATS_H
+
+#include "core/clients.h"
+
+/* No address is odd, or has these top bits. */
+#define CTX_FIRST_GENERATION UINT64_C(0xC7C5000000000003)
+enum { CTX_GENERATION_STEP = 2 };
+
+/* An access that a signal handler made while a callback ran. It is delivered afterwards. */
+struct ctx_deferred {
+  struct ctxsan_access access;
+  bool is_store;
+  char value[16], old[16];
+};
+
+/* It belongs to a thread's record, and so outlives the thread. */
+struct ctx_seats {
+  struct ctx_seat *of[CTX_MOST_ANALYSES];
+  const volatile uintptr_t *gate; /* The thread's, while it lives. */
+  uint32_t deferred_count;
+  struct ctx_deferred deferred[1 << 14];
+};
+
+/* Call with nothing watched, and without the lock. */
+void ctx_seats_end_all(void);
+
+#endif
