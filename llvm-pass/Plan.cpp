@@ -1,6 +1,8 @@
 #include "Plan.h"
 
 #include "Hints.h"
+
+#include "Layouts.h"
 #include "Options.h"
 #include "TailCalls.h"
 #include "Variables.h"
@@ -218,6 +220,8 @@ private:
     Site.loop = Described.loop(Current);
     Site.counter = Result.CounterCount;
     Site.kind = Kind;
+    if ((Kind == CTXSAN_SITE_CALL) == isa<CallBase>(I))
+      Site.fields = Described.fields(I);
     return Site;
   }
 
@@ -244,6 +248,7 @@ private:
     ctxsan_site Site = siteAt(*E.I, kindOf(E));
     if (Site.kind == CTXSAN_SITE_VARIABLE) {
       Site.callee = Described.string(variableName(*E.Address));
+      Site.fields = Described.string(layoutOf(typeOf(*E.Address, Layout.getTypeAllocSize(E.Type))));
       return Site;
     }
     if (E.Kind == Event::Copy || E.Kind == Event::Fill)

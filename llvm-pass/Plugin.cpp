@@ -120,6 +120,7 @@ struct RememberPass : PassInfoMixin<RememberPass> {
   static bool isRequired() { return true; }
   PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Manager*/) const {
     Exclusions::remember(M);
+    Fields::remember(M);
     if (Optimized)
       return PreservedAnalyses::all();
     markInlinedVariables(M);

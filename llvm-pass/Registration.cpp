@@ -1,7 +1,9 @@
 #include "Registration.h"
 
+#include "Layouts.h"
 #include "Options.h"
 #include "Unit.h"
+#include "Variables.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -59,8 +61,10 @@ static GlobalVariable *describe(Module &M, Runtime &RT, GlobalObject &Global) {
   GlobalObject *Anchor = Variable ? Variable : addressTaker(Global);
   Builder B(M.getContext());
   uint64_t Size = Variable ? M.getDataLayout().getTypeAllocSize(Variable->getValueType()) : 0;
+  std::string Layout = Variable ? layoutOf(typeOf(*Variable)) : "";
   Constant *Fields = ConstantStruct::getAnon(
-      {&Global, B.getInt64(Size), RT.string(Variable ? nameOf(*Variable) : symbolOf(Global))});
+      {&Global, B.getInt64(Size), RT.string(Variable ? nameOf(*Variable) : symbolOf(Global)),
+       Layout.empty() ? Constant::getNullValue(B.getPtrTy()) : RT.string(Layout)});
   auto *Record = new GlobalVariable(M, Fields->getType(), false, GlobalValue::PrivateLinkage,
                                     Fields, "__ctxsan_global");
   Record->setSection(CTXSAN_GLOBALS_SECTION);

@@ -2,6 +2,7 @@
 #ifndef CTXSAN_PASS_UNIT_H
 #define CTXSAN_PASS_UNIT_H
 
+#include "Fields.h"
 #include "SourceFile.h"
 #include "ctxsan/abi.h"
 #include "llvm/ADT/DenseMap.h"
@@ -25,6 +26,7 @@ public:
   Unit(llvm::Module &M, uint32_t Flags);
 
   uint32_t string(llvm::StringRef Text);
+  uint32_t fields(const llvm::Instruction &I) { return string(SourceFields.of(I)); }
   uint32_t entryPlace(const llvm::Function &F);
   uint32_t place(const llvm::Instruction &I);
   // The start of the instruction's line: work is not told apart by column.
@@ -48,6 +50,7 @@ private:
 
   llvm::Module &M;
   uint32_t Flags;
+  Fields SourceFields{M};
   llvm::GlobalVariable *Placeholder;
   std::vector<ctxsan_function> Functions;
   std::vector<ctxsan_site> Sites;

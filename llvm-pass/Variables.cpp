@@ -17,6 +17,20 @@ const DILocalVariable *declarationOf(Value &Address) {
   return nullptr;
 }
 
+const DIType *typeOf(const GlobalVariable &Global) {
+  SmallVector<DIGlobalVariableExpression *, 1> Described;
+  Global.getDebugInfo(Described);
+  return Described.size() == 1 && !Described.front()->getExpression()->getNumElements()
+             ? Described.front()->getVariable()->getType()
+             : nullptr;
+}
+
+const DIType *typeOf(Value &Address, uint64_t Size) {
+  const DILocalVariable *Declared = declarationOf(Address);
+  return Declared && Declared->getSizeInBits().value_or(8 * Size) == 8 * Size ? Declared->getType()
+                                                                              : nullptr;
+}
+
 StringRef variableName(Value &Address) {
   if (const DILocalVariable *Declared = declarationOf(Address))
     return Declared->getName();

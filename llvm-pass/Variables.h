@@ -1,13 +1,18 @@
-// Variables.h: what the source calls a stack variable.
+// Variables.h: what the source says of a variable.
 #ifndef CTXSAN_PASS_VARIABLES_H
 #define CTXSAN_PASS_VARIABLES_H
 
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/GlobalVariable.h"
 
 namespace ctxsan {
 
 // Null without -g.
 const llvm::DILocalVariable *declarationOf(llvm::Value &Address);
+
+// Null without -g, and for a piece that the optimiser has split from a variable.
+const llvm::DIType *typeOf(const llvm::GlobalVariable &Global);
+const llvm::DIType *typeOf(llvm::Value &Address, uint64_t Size);
 
 // Empty for a temporary, and wherever neither -g nor the front end's own names say.
 llvm::StringRef variableName(llvm::Value &Address);

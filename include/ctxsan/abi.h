@@ -106,10 +106,15 @@ struct ctxsan_site {
   /* Of an access that has a hook of its own; the other hooks add up their bytes as they run.
    * For a call, the bytes of the variadic arguments on the stack. */
   uint32_t bytes;
+  /* With -g: the field that an access names, or the layout of a variable or of what a call
+   * allocates. A layout is "STRIDE " and then, for each field, "OFFSET SIZE NAME\n". */
+  uint32_t fields;
   uint16_t flags;
   uint8_t kind;
   uint8_t lane : 4, lane_shift : 4; /* A lane is 1 << lane_shift bytes. */
 };
+
+#define CTXSAN_MOST_FIELDS 255
 
 /* The instructions that one counter stands for on one source line. */
 struct ctxsan_work {
@@ -153,7 +158,7 @@ static inline uint32_t ctxsan_symbol_hash(const char *symbol) {
 struct ctxsan_global {
   const void *address;
   uint64_t size;
-  const char *name;
+  const char *name, *layout;
 };
 #define CTXSAN_GLOBALS_SECTION "ctxsan_globals"
 

@@ -228,6 +228,7 @@ struct ctxsan_object_info {
   enum ctxsan_object_kind kind;
   const char *name;         /* Or null. */
   ctxsan_context allocated; /* 0 for a static one. */
+  const char *field;        /* Of an object at hand, in a build with -g; or null. */
 };
 
 struct ctxsan_object_info ctxsan_describe_object(ctxsan_object object);

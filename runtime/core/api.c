@@ -34,7 +34,7 @@ void ctxsan_object_end(const volatile void *begin) {
 }
 
 static void show_array(const struct ctxsan_array *array) {
-  ctxsan_object object = ctx_watch.objects ? ctx_object_of(array->address) : 0;
+  ctxsan_object object = ctx_watch.objects ? ctx_object_of(array->address, array->size) : 0;
   uint32_t floats = ctx_floats_hold();
   CTX_DELIVER_WITH(on_array, array, object);
   ctx_floats_restore(floats);

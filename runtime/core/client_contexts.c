@@ -14,11 +14,7 @@ struct spot {
 
 static struct spot spot_of(ctxsan_context context) {
   struct spot spot = {.frame = ctx_frame_of(context)};
-  const struct ctxsan_function *function = spot.frame ? spot.frame->function : NULL;
-  if (function && context - spot.frame->shared.base < function->site_count) {
-    spot.unit = ctx_unit_of(function);
-    spot.site = &ctx_sites_of(function)[context - spot.frame->shared.base];
-  }
+  spot.site = ctx_site_of(context, &spot.unit);
   return spot;
 }
 

@@ -2,14 +2,13 @@
 
 #include "core/lock.h"
 #include "core/losses.h"
-#include "core/owners.h"
 #include "core/shadow.h"
 #include "core/tree.h"
 #include "support/map.h"
 
 #include <string.h>
 
-enum { MOST_OBJECTS = 1 << (64 - CTX_OWNER_SHIFT) };
+enum { MOST_OBJECTS = 1 << CTX_OBJECT_BITS };
 
 struct ctx_identity *ctx_identities;
 
@@ -33,15 +32,8 @@ static const char *kept(const char *name) {
   return copy;
 }
 
-static const char *variable_name(ctxsan_context context) {
-  const struct ctx_frame *frame = ctx_frame_of(context);
-  if (!frame || !frame->function)
-    return NULL;
-  return ctx_unit_string(ctx_unit_of(frame->function),
-                         ctx_sites_of(frame->function)[context - frame->shared.base].callee);
-}
-
-CTX_NOINLINE static ctxsan_object add(uint64_t key, struct ctx_identity identity) {
+CTX_NOINLINE static ctxsan_object add(uint64_t key, struct ctx_identity identity,
+                                      const char *layout) {
   if (CTX_LOAD(count) == MOST_OBJECTS) {
     CTX_LOSE(objects);
     return 0;
@@ -49,8 +41,8 @@ CTX_NOINLINE static ctxsan_object add(uint64_t key, struct ctx_identity identity
   ctx_lock();
   struct ctx_entry *entry = ctx_table_at(&numbers, key);
   if (entry && !entry->value && count < MOST_OBJECTS) {
-    bool is_variable = identity.kind == CTXSAN_OBJECT_STACK;
-    identity.name = kept(is_variable ? variable_name(identity.allocated) : identity.name);
+    identity.name = kept(identity.name);
+    identity.layout = ctx_layout_of(layout);
     ctx_identities[count] = identity;
     CTX_STORE(entry->value, count++);
   }
@@ -61,14 +53,27 @@ CTX_NOINLINE static ctxsan_object add(uint64_t key, struct ctx_identity identity
   return object;
 }
 
-CTX_INLINE ctxsan_object find(uint64_t key, struct ctx_identity identity) {
+CTX_INLINE ctxsan_object find(uint64_t key, struct ctx_identity identity, const char *layout) {
   ctxsan_object object = ctx_table_get(&numbers, key);
-  return CTX_LIKELY(object) ? object : add(key, identity);
+  return CTX_LIKELY(object) ? object : add(key, identity, layout);
 }
 
-ctxsan_object ctx_identify(enum ctxsan_object_kind kind, ctxsan_context allocated) {
-  return find(ctx_pair(kind, allocated),
-              (struct ctx_identity){.kind = kind, .allocated = allocated});
+CTX_NOINLINE static ctxsan_object add_from_site(uint64_t key, struct ctxsan_allocation allocation) {
+  const struct ctxsan_unit *unit;
+  const struct ctxsan_site *site = ctx_site_of(allocation.context, &unit);
+  bool is_variable = site && allocation.kind == CTXSAN_OBJECT_STACK;
+  return add(
+      key,
+      (struct ctx_identity){.kind = allocation.kind,
+                            .allocated = allocation.context,
+                            .name = is_variable ? ctx_unit_string(unit, site->callee) : NULL},
+      site ? ctx_unit_string(unit, site->fields) : NULL);
+}
+
+ctxsan_object ctx_identify(struct ctxsan_allocation allocation) {
+  uint64_t key = ctx_pair(allocation.kind, allocation.context);
+  ctxsan_object object = ctx_table_get(&numbers, key);
+  return CTX_LIKELY(object) ? object : add_from_site(key, allocation);
 }
 
 /* The keys above are small, and these hashed ones never are. */
@@ -78,19 +83,24 @@ static uint64_t named_key(uint64_t hash, const char *name) {
 
 ctxsan_object ctx_identify_global(const struct ctxsan_global *global) {
   return find(named_key(ctx_hash(0, (uintptr_t)global->address), global->name),
-              (struct ctx_identity){.kind = CTXSAN_OBJECT_STATIC, .name = global->name});
+              (struct ctx_identity){.kind = CTXSAN_OBJECT_STATIC, .name = global->name},
+              global->layout);
 }
 
 ctxsan_object ctx_identify_custom(struct ctxsan_allocation allocation, const char *name,
                                   uint64_t owner) {
   uint64_t size = UINT64_C(1) << (63 - __builtin_clzll(allocation.size));
-  return find(named_key(ctx_hash(ctx_hash(ctx_hash(0, allocation.context), owner), size), name),
-              (struct ctx_identity){CTXSAN_OBJECT_CUSTOM, allocation.context, name, size, owner});
+  return find(
+      named_key(ctx_hash(ctx_hash(ctx_hash(0, allocation.context), owner), size), name),
+      (struct ctx_identity){NULL, CTXSAN_OBJECT_CUSTOM, allocation.context, name, size, owner},
+      NULL);
 }
 
 struct ctxsan_object_info ctxsan_describe_object(ctxsan_object object) {
-  if (object >= CTX_LOAD(count) || !ctx_identities)
+  if (object % MOST_OBJECTS >= CTX_LOAD(count) || !ctx_identities)
     return (struct ctxsan_object_info){0};
   const struct ctx_identity *identity = ctx_identity_of(object);
-  return (struct ctxsan_object_info){identity->kind, identity->name, identity->allocated};
+  return (struct ctxsan_object_info){
+      identity->kind, identity->name, identity->allocated,
+      identity->layout ? identity->layout->fields[object >> CTX_OBJECT_BITS].name : NULL};
 }

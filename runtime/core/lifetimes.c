@@ -36,7 +36,7 @@ void ctx_lifetime_end(struct ctxsan_allocation allocation) {
   enum { WORTH_RELEASING = 1 << 20 };
   last_begun.address = 0;
   if (CTX_WANTS(on_free)) {
-    ctxsan_object object = ctx_watch.objects ? ctx_object_of(allocation.address) : 0;
+    ctxsan_object object = ctx_watch.objects ? ctxsan_object_at(allocation.address).object : 0;
     CTX_DELIVER_WITH(on_free, &allocation, object);
   }
   if (ctx_watch.owners)

@@ -110,7 +110,7 @@ void ctx_owners_begin(struct ctxsan_allocation allocation, const char *name) {
       pool = under->pool;
     object = ctx_identify_custom(allocation, name, pool);
   } else if (allocation.context || allocation.kind != CTXSAN_OBJECT_STACK) {
-    object = ctx_identify(allocation.kind, allocation.context);
+    object = ctx_identify(allocation);
   }
   set(allocation.address, extent_of(allocation), object, allocation.address,
       allocation.kind == CTXSAN_OBJECT_STACK);

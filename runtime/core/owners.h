@@ -6,8 +6,7 @@
 #ifndef CTX_CORE_OWNERS_H
 #define CTX_CORE_OWNERS_H
 
-#include "core/common.h"
-#include "ctxsan/client.h"
+#include "core/identities.h"
 #include "platform/layout.h"
 
 struct ctx_module;
@@ -16,7 +15,7 @@ enum {
   CTX_OWNER_SPAN = 1 << 22,
   CTX_OWNER_PAGE = 1 << 12,
   CTX_OWNER_WORD = 8,
-  CTX_OWNER_SHIFT = 40,
+  CTX_OWNER_SHIFT = 64 - CTX_OBJECT_BITS,
   CTX_OWNER_SPLIT = 1,
 };
 
@@ -51,9 +50,14 @@ CTX_INLINE uint64_t ctx_owner_offset(uint64_t owner, uintptr_t address) {
   return (address - owner) & ctx_low_bits(CTX_OWNER_SHIFT);
 }
 
-/* The object for a row: of a struct whose layout is known, the one that stands for the field. */
-CTX_INLINE ctxsan_object ctx_object_of(uintptr_t address) {
-  return ctx_owner_at(address) >> CTX_OWNER_SHIFT;
+/* The object for a row, with the field that holds all these bytes, if its layout is known. */
+CTX_INLINE ctxsan_object ctx_object_of(uintptr_t address, uint64_t size) {
+  uint64_t owner = ctx_owner_at(address);
+  ctxsan_object object = owner >> CTX_OWNER_SHIFT;
+  const struct ctx_layout *layout = ctx_identities[object].layout;
+  return layout ? object | ctx_field_at(layout, ctx_owner_offset(owner, address), size)
+                               << CTX_OBJECT_BITS
+                : object;
 }
 
 /* Call these three with the lock held. */

@@ -224,14 +224,23 @@ uint32_t ctx_paths_place(struct ctx_paths *paths, struct ctx_frame *frame, uint3
 }
 
 uint32_t ctx_paths_object(struct ctx_paths *paths, ctxsan_object object, uint32_t handle) {
-  (void)handle;
   struct ctxsan_object_info info = ctxsan_describe_object(object);
   if (!info.kind)
     return 0;
+  /* A variable's layout is certain. A block's is a guess, which the access's own type outranks. */
+  const struct ctxsan_unit *unit;
+  const struct ctxsan_site *site = ctx_site_of(handle, &unit);
+  bool is_declared = info.kind == CTXSAN_OBJECT_STATIC || info.kind == CTXSAN_OBJECT_STACK;
+  if (site && site->fields &&
+      (site->kind == CTXSAN_SITE_LOAD || site->kind == CTXSAN_SITE_STORE ||
+       site->kind == CTXSAN_SITE_UPDATE) &&
+      !(is_declared && info.field))
+    info.field = ctx_unit_string(unit, site->fields);
   return ctx_builder_object(
       paths->builder, (struct ctx_profile_object){
                           .kind = info.kind,
                           .name = ctx_builder_string(paths->builder, info.name),
+                          .field = ctx_builder_string(paths->builder, info.field),
                           .allocated = info.allocated ? ctx_paths_site(paths, info.allocated) : 0});
 }
 

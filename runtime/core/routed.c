@@ -7,7 +7,7 @@
 
 #define DEFINE_DELIVERY(side)                                                                      \
   CTX_NOINLINE static void deliver_##side##_with_object(const struct ctxsan_access *access) {      \
-    ctxsan_object object = ctx_object_of(access->address);                                         \
+    ctxsan_object object = ctx_object_of(access->address, access->size);                           \
     CTX_DELIVER_WITH(on_##side, access, object);                                                   \
   }                                                                                                \
   CTX_INLINE void deliver_##side(const struct ctxsan_access *access) {                             \

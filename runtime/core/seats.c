@@ -115,7 +115,8 @@ static void deliver_deferred(struct ctx_seats *seats) {
     const struct ctx_deferred *late = &seats->deferred[done];
     enum ctx_event event = late->is_store ? CTX_EVENT_on_store : CTX_EVENT_on_load;
     for (struct ctx_seat *seat = ctx_audience.first[event]; seat; seat = seat->next[event]) {
-      seat->self.object = ctx_watch.objects ? ctx_object_of(late->access.address) : 0;
+      seat->self.object =
+          ctx_watch.objects ? ctx_object_of(late->access.address, late->access.size) : 0;
       (late->is_store ? seat->calls->on_store : seat->calls->on_load)(&seat->self, &late->access);
       seat->self.object = 0;
     }

@@ -23,6 +23,14 @@ struct ctx_frame *ctx_frame_of(uint32_t handle) {
   return entry ? CTX_LOAD(*entry) : NULL;
 }
 
+const struct ctxsan_site *ctx_site_of(uint32_t handle, const struct ctxsan_unit **unit) {
+  const struct ctx_frame *frame = ctx_frame_of(handle);
+  if (!frame || !frame->function || handle - frame->shared.base >= frame->function->site_count)
+    return NULL;
+  *unit = ctx_unit_of(frame->function);
+  return &ctx_sites_of(frame->function)[handle - frame->shared.base];
+}
+
 uint32_t ctx_handle_limit(void) { return ctx_min(CTX_LOAD(next_handle), HANDLES); }
 
 bool ctx_frame_has_run(struct ctx_frame *frame) {

@@ -59,6 +59,8 @@ CTX_INLINE uint32_t ctx_call_handle(uint64_t word) {
 
 /* Null if no frame has this handle. */
 struct ctx_frame *ctx_frame_of(uint32_t handle);
+/* Null if the handle is not an instrumented function's. */
+const struct ctxsan_site *ctx_site_of(uint32_t handle, const struct ctxsan_unit **unit);
 uint32_t ctx_handle_limit(void);
 
 /* The frame that a function has when called by this call word; it may be an ancestor. */

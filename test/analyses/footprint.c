@@ -14,7 +14,7 @@
 //
 // RUN: %clang_ctx -O1 -DSPARSE %s -o %t && %run_with(analyses=footprint:max_set_data=1) %t
 // RUN: ctxsan report %t.prof | FileCheck %s --check-prefix=LIMIT
-// LIMIT: Raise max_set_data
+// LIMIT: Accesses were left out of footprints
 #include "Inputs/access.h"
 #include <string.h>
 
