@@ -2,6 +2,7 @@
 #ifndef CTXSAN_PASS_LAYOUTS_H
 #define CTXSAN_PASS_LAYOUTS_H
 
+#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 
 #include <string>
