@@ -19,7 +19,7 @@ for rank in range(ranks):
     dead = p.waste("dead-store")
     mine = p.analysis("mine").metric("count").metric("hits").metric("peak", combine=MAXIMUM)
     mine.metric("rate", combine=RATIO, ratio=(1, 0)).metric("span", combine=UNION)
-    contexts, frames = [], {}
+    contexts, frames, block = [], {}, p.object(HEAP, allocated=p.frame(0, "make", 90))
     for _ in range(12):
         path = draw.choices(FUNCTIONS, k=draw.randint(1, 3))
         context = 0
@@ -32,7 +32,6 @@ for rank in range(ranks):
         expected[path[-1]][rank] += count
         thread, span = draw.randrange(2), p.set(begin, begin + 20)
         mine.row(context, thread=thread, count=count, hits=1, peak=begin, span=span)
-        block = p.object(HEAP, allocated=contexts[0])
         dead.row(context, draw.choice(contexts), object=block, bytes=16, wasted=count)
     p.write(f"in/{rank}.prof")
 with open("expected.json", "w", encoding="utf-8") as file:
