@@ -14,6 +14,11 @@ export const findings = section("findings");
 /** @type {Names} */
 const names = section("names");
 
+/** A fact about the run, or "". @param {string} name */
+export function property(name) {
+  return run.properties.find((each) => each[0] === name)?.[1] ?? "";
+}
+
 export const files = names.files.map((path) => ({ path, name: path.replace(/.*\/(?=.)/s, "") }));
 
 export const functions = names.functions.map(([name, full, file, line, module, library]) => ({
@@ -25,12 +30,11 @@ export const functions = names.functions.map(([name, full, file, line, module, l
   where: file ? files[file].name : module,
 }));
 
-export const places = names.places.map(([fn, file, line, column, vectorized, note]) => ({
+export const places = names.places.map(([fn, file, line, column, note]) => ({
   fn,
   file,
   line,
   column,
-  isVectorized: vectorized === 1,
   note,
 }));
 
@@ -48,6 +52,11 @@ export const sources = new Map(
     return [source.file, { ...source, lines }];
   }),
 );
+
+/** Lines, with those that several functions share taken apart. @param {Analysis} analysis */
+export function linesByFunction({ lines, sharedLines }) {
+  return [...lines.rows.filter((row) => !row[3]), ...sharedLines.rows];
+}
 
 /** "app.c:6" @param {number} place */
 export function placeText(place) {
@@ -72,6 +81,12 @@ export function siteOf(path = []) {
 export function sidesOf(analysis, row) {
   const [later, earlier] = [siteOf(row.path), siteOf(row.earlier)];
   return analysis.chargesEarlier && earlier ? [earlier, later] : [later, earlier];
+}
+
+/** "heap, app.c:3" @param {number} object */
+export function objectOrigin(object) {
+  const { kind, allocated } = objects[object];
+  return allocated.length ? `${kind}, ${placeText(siteOf(allocated))}` : kind;
 }
 
 /** @param {number} object @param {string} [field] */

@@ -10,9 +10,11 @@ import { about } from "./views/about.js";
 import { findingsView } from "./views/findings.js";
 import { flame } from "./views/flame.js";
 import { functionsView } from "./views/functions.js";
+import { missesView } from "./views/misses.js";
 import { objectsView } from "./views/objects.js";
 import { overview } from "./views/overview.js";
 import { paths } from "./views/paths.js";
+import { reuse } from "./views/reuse.js";
 import { source } from "./views/source.js";
 import { treemap } from "./views/treemap.js";
 
@@ -25,6 +27,8 @@ const views = [
   source,
   paths,
   objectsView,
+  reuse,
+  missesView,
   about,
 ].filter((view) => view.isAvailable);
 

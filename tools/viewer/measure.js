@@ -24,9 +24,11 @@ export function measureOf(analysis, index = analysis.rank) {
     measure.heat = { title: metric.name, of };
   } else if (base >= 0 && !metric.isBase && metric.combine !== "maximum") {
     const { name, unit } = analysis.metrics[base];
-    if (unit === metric.unit)
+    const isCount = unit !== "bytes" && metric.unit !== "bytes";
+    if (unit === metric.unit || (isCount && of(analysis.totals) <= analysis.totals[base]))
       measure.heat = {
-        title: `share of ${name} ${analysis.verb}`.trim(),
+        title:
+          unit === metric.unit ? `share of ${name} ${analysis.verb}`.trim() : `ratio to ${name}`,
         of: (values) => Math.min(1, shareOf(of(values), values[base] ?? 0)),
       };
   }

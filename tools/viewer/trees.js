@@ -1,5 +1,5 @@
 // The hierarchies that the flame graph and the treemap draw. Children are made when first asked for.
-import { files, functions, places, placeText } from "./data.js";
+import { files, functions, linesByFunction, places, placeText } from "./data.js";
 import { functionLink, link, sourceLink } from "./link.js";
 import { combine } from "./measure.js";
 
@@ -77,7 +77,7 @@ export function callerTree(analysis) {
 
 /** Files, their functions, and those functions' lines. @param {Analysis} analysis */
 export function sourceTree(analysis) {
-  const lines = groupBy(analysis.lines.rows, ([place]) => places[place].fn);
+  const lines = groupBy(linesByFunction(analysis), ([place]) => places[place].fn);
   /** @param {TreeNode} parent */
   const linesOf = (parent) =>
     (lines.get(parent.fn) ?? []).map(([key, , values]) => {

@@ -34,15 +34,8 @@ interface Names {
     module: string,
     library: number,
   ][];
-  /** The note is a loop's remark, or the libc function that made an access. */
-  places: [
-    fn: number,
-    file: number,
-    line: number,
-    column: number,
-    vectorized: number,
-    note: string,
-  ][];
+  /** The note says whether a loop was vectorised, or which libc function made an access. */
+  places: [fn: number, file: number, line: number, column: number, note: string][];
   objects: [kind: string, name: string, allocated: number[]][];
 }
 
@@ -94,7 +87,7 @@ interface Metric {
   denominator: number;
 }
 
-type Group = [id: number, inclusive: Values, self: Values];
+type Group = [id: number, inclusive: Values, self: Values, isShared?: number];
 
 interface Analysis {
   name: string;
@@ -112,6 +105,8 @@ interface Analysis {
   functions: Table<Group>;
   /** By place. */
   lines: Table<Group>;
+  /** For each line that `isShared`, such as a template's, the part of each function. */
+  sharedLines: Table<Group>;
   calls: Table<[callee: number, inclusive: Values, self: Values, caller: number]>;
   /** A parent is a position in this table, from 1. */
   tree: Table<[fn: number, inclusive: Values, self: Values, parent: number]>;

@@ -14,7 +14,8 @@ enum { ROOM = 5500 * 1000 };
 struct writer {
   struct ctx_html_page *page;
   struct ctx_html_grouping groupings[CTX_HTML_GROUPINGS];
-  uint64_t end; /* The size at which the table at hand is full. */
+  uint32_t *owners; /* For each group by line: how many functions it serves. */
+  uint64_t end;     /* The size at which the table at hand is full. */
 
   /* For the table at hand. */
   struct ctx_arena scratch;
@@ -107,19 +108,27 @@ static struct entry *measure_groups(struct writer *w, const struct ctx_html_grou
   return entries;
 }
 
+static uint32_t *owners_of(const struct writer *w, uint32_t context) {
+  return &w->owners[ctx_html_group_of(&w->groupings[CTX_HTML_BY_LINE], context)];
+}
+
 static void put_groups(struct writer *w, int by) {
   struct ctx_html_page *page = w->page;
   const struct ctx_html_grouping *grouping = &w->groupings[by];
   const struct ctx_profile_context *contexts = page->view.profile->contexts;
   struct entry *entries = measure_groups(w, grouping, by != CTX_HTML_BY_CALL);
   uint32_t *positions = CTX_NEW(&w->scratch, uint32_t, grouping->count);
+  bool is_line = by == CTX_HTML_BY_LINE || by == CTX_HTML_BY_OWN_LINE;
+  for (uint32_t id = 0; id < grouping->count && by == CTX_HTML_BY_OWN_LINE; id++)
+    if (*owners_of(w, grouping->members[id]) < 2) /* The table of lines has the same row. */
+      entries[id].values = NULL;
   uint32_t count = rank(w, entries, grouping->count);
   for (uint32_t i = 0; next_row(w, entries, i, count); i++) {
     uint32_t context = grouping->members[entries[i].id], parent = contexts[context].parent;
     positions[entries[i].id] = i + 1;
     ctx_html_put(page, "[%u,",
-                 by == CTX_HTML_BY_LINE ? ctx_html_place(page, context)
-                                        : ctx_html_function(page, contexts[context].function));
+                 is_line ? ctx_html_place(page, context)
+                         : ctx_html_function(page, contexts[context].function));
     ctx_html_put_values(page, &w->selection, entries[i].values);
     ctx_html_put(page, ",");
     ctx_html_put_values(page, &w->selection, entries[i].self);
@@ -127,7 +136,9 @@ static void put_groups(struct writer *w, int by) {
       ctx_html_put(page, ",%u", positions[ctx_html_group_of(grouping, parent)]);
     if (by == CTX_HTML_BY_CALL)
       ctx_html_put(page, ",%u", ctx_html_place(page, page->view.tree.sites[parent]));
-    if (by == CTX_HTML_BY_LINE)
+    if (by == CTX_HTML_BY_LINE && *owners_of(w, context) > 1)
+      ctx_html_put(page, ",1");
+    if (is_line)
       ctx_html_quote(page, context, entries[i].weight);
     ctx_html_put(page, "]");
   }
@@ -217,7 +228,8 @@ static const struct {
     {"calls", put_groups, CTX_HTML_BY_CALL, 12},
     {"paths", put_rows, PATHS, 5},
     {"pairs", put_rows, PAIRS, 10},
-    {"lines", put_groups, CTX_HTML_BY_LINE, 25},
+    {"sharedLines", put_groups, CTX_HTML_BY_OWN_LINE, 5},
+    {"lines", put_groups, CTX_HTML_BY_LINE, 20},
     {"tree", put_groups, CTX_HTML_BY_NODE, 25},
 };
 enum { ALL_SHARES = 100 };
@@ -269,6 +281,10 @@ void ctx_html_analyses(struct ctx_html_page *page) {
     _longjmp(page->view.arena->exhausted, 1);
   for (enum ctx_html_by by = 0; by < CTX_HTML_GROUPINGS; by++)
     ctx_html_group(&w->groupings[by], &page->view.tree, by);
+  const struct ctx_html_grouping *own_lines = &w->groupings[CTX_HTML_BY_OWN_LINE];
+  w->owners = CTX_NEW(page->view.arena, uint32_t, w->groupings[CTX_HTML_BY_LINE].count);
+  for (uint32_t id = 1; id < own_lines->count; id++)
+    ++*owners_of(w, own_lines->members[id]);
 
   uint64_t full = size_so_far(page) + ctx_html_room(page, ROOM);
   uint64_t shares = (uint64_t)ALL_SHARES * page->view.selection_count;

@@ -10,6 +10,8 @@ static uint64_t key_of(const struct ctx_html_grouping *g, const struct ctx_tree 
     return ctx_pair(contexts[tree->sites[c->parent]].function, c->function);
   case CTX_HTML_BY_LINE:
     return ctx_place(c, false);
+  case CTX_HTML_BY_OWN_LINE:
+    return ctx_hash(ctx_place(c, false), c->function);
   default:
     return ctx_pair(ctx_html_group_of(g, c->parent), c->function);
   }

@@ -11,7 +11,8 @@ enum ctx_html_by {
   CTX_HTML_BY_FUNCTION,
   CTX_HTML_BY_CALL, /* A function with its caller. */
   CTX_HTML_BY_LINE,
-  CTX_HTML_BY_NODE, /* A function with all its callers. A parent has the smaller number. */
+  CTX_HTML_BY_OWN_LINE, /* A line with its function: templates and macros serve several. */
+  CTX_HTML_BY_NODE,     /* A function with all its callers. A parent has the smaller number. */
   CTX_HTML_GROUPINGS,
 };
 

@@ -1,6 +1,7 @@
 /* html_names.c: the files, functions, places and objects that the page's sections refer to. */
 #include "ctxsan/export/html_page.h"
 #include "report/names.h"
+#include "report/phrases.h"
 
 #include <string.h>
 
@@ -133,14 +134,23 @@ static void put_object(struct ctx_html_page *page, uint32_t object) {
   ctx_html_put(page, "]");
 }
 
+static const char *note_of(const struct ctx_html_page *page, uint32_t context) {
+  const struct ctx_profile *p = page->view.profile;
+  if (!(p->contexts[context].flags & CTX_CONTEXT_LOOP))
+    return ctx_tree_callee(&page->view.tree, context);
+  if (!ctx_is_vectorizing_known(p, context))
+    return "";
+  const char *remark = ctx_loop_remark(p, context);
+  return ctx_arena_format(page->view.arena, "%svectorised%s%s",
+                          p->contexts[context].flags & CTX_CONTEXT_VECTORIZED ? "" : "not ",
+                          remark ? ": " : "", remark ? remark : "");
+}
+
 static void put_place(struct ctx_html_page *page, uint32_t context) {
   const struct ctx_profile_context *c = &page->view.profile->contexts[context];
-  ctx_html_put(page, "[%u,%u,%u,%u,%u,%s]", ctx_html_function(page, c->function),
+  ctx_html_put(page, "[%u,%u,%u,%u,%s]", ctx_html_function(page, c->function),
                ctx_html_file(page, c->file), c->line, c->column,
-               (unsigned)!!(c->flags & CTX_CONTEXT_VECTORIZED),
-               clipped(page, c->flags & CTX_CONTEXT_LOOP
-                                 ? string_at(page, c->note)
-                                 : ctx_tree_callee(&page->view.tree, context)));
+               clipped(page, note_of(page, context)));
 }
 
 static void put_function(struct ctx_html_page *page, uint32_t function) {

@@ -1,5 +1,5 @@
 // Source text, lightly coloured.
-import { files, places, sources } from "../data.js";
+import { files, places, placeText, sources } from "../data.js";
 import { h } from "../dom.js";
 import { empty, warning } from "./widgets.js";
 
@@ -47,6 +47,11 @@ export function quote(place) {
   const { file, line } = places[place];
   const text = sources.get(file)?.lines.get(line);
   return text && !sources.get(file)?.isChanged ? codeLine(text.trimStart()) : "";
+}
+
+/** The same, after the name of the place. @param {number} place */
+export function quoted(place) {
+  return [h("span.place", {}, placeText(place)), quote(place)];
 }
 
 /** Why a file's lines cannot be shown, or trusted. @param {number} file */

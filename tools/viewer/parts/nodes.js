@@ -46,7 +46,7 @@ export function nodeBox(node, measure, attributes, ...children) {
   const color = heat
     ? `--heat: ${Math.round(100 * Math.min(1, heat.of(node.values)))}%;`
     : seriesColor(node.fn ? functions[node.fn].file : node.key);
-  const search = !param("q") ? "" : isFound(node) ? ".found" : ".dimmed";
+  const search = param("q") && (isFound(node) ? ".found" : ".dimmed");
   const tip = tipped(() => describe(node, measure));
   const style = color + attributes.style;
   return h(`a.node${heat ? ".heat" : ""}${search}`, { ...attributes, ...tip, style }, children);

@@ -22,7 +22,14 @@ export function heatColumns({ heat, metric }, values) {
   if (!heat || metric.combine === "ratio") return [];
   /** @param {Row} row */
   const value = (row) => heat.of(values(row));
-  return [{ title: "Rate", help: heat.title, value, cell: (row) => percent(value(row)) }];
+  return [
+    {
+      title: "Rate",
+      help: heat.title,
+      value,
+      cell: (row) => value(row) > 0 && percent(value(row)),
+    },
+  ];
 }
 
 /** @template Row

@@ -101,10 +101,9 @@ export function toggle(name, choices, reset = {}) {
   return h("span.toggle", {}, buttons);
 }
 
-/** @param {string[]} names */
-export function legend(names) {
-  const keys = names.map((name, i) => h("span", { style: seriesColor(i) }, h("i"), name));
-  return h("div.legend", {}, keys);
+/** @param {string} name @param {string} where @param {string} [title] */
+export function named(name, where, title) {
+  return [h("span.name", { title }, name), h("span.place", {}, where)];
 }
 
 const tip = document.body.appendChild(h("div.tip", { role: "tooltip", hidden: true }));

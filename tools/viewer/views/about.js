@@ -11,6 +11,7 @@ const TABLES = /** @type {const} */ ([
   ["functions", "functions"],
   ["calls", "callers and callees"],
   ["lines", "lines"],
+  ["sharedLines", "lines of templates and macros"],
   ["paths", "call paths"],
   ["pairs", "pairs of lines"],
   ["objects", "objects"],

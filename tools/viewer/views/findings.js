@@ -3,7 +3,7 @@ import { analyses, findings, functions, places, placeText } from "../data.js";
 import { h } from "../dom.js";
 import { amount, counted, percent, shareOf } from "../format.js";
 import { link, matches, numberParam, sourceLink } from "../link.js";
-import { quote } from "../parts/code.js";
+import { quoted } from "../parts/code.js";
 import { findingEntry, findingTitle } from "../parts/finding.js";
 import { FRAME_PARAMS, pairFacts, pairPanels } from "../parts/pair.js";
 import { table } from "../parts/table.js";
@@ -14,13 +14,12 @@ const rateOf = (site) => Math.min(1, shareOf(site.waste, site.base));
 
 /** @param {Finding} finding @param {Changes} showing */
 function loopText({ loop = 0, loopShare = 0, ownsLoop }, showing) {
-  const { fn, isVectorized, note } = places[loop];
+  const { fn, note } = places[loop];
   return [
     placeName(loop, showing),
     !ownsLoop && ` in the caller ${functions[fn].name}`,
     loopShare > 0 && `, ${percent(loopShare)} of the run`,
-    isVectorized && ", vectorised",
-    note && `; ${note}`,
+    note && `, ${note}`,
   ];
 }
 
@@ -38,7 +37,7 @@ function details(finding) {
     columns: [
       {
         title: "Source",
-        cell: ({ place }) => [h("span.place", {}, placeText(place)), " ", quote(place)],
+        cell: ({ place }) => quoted(place),
       },
       {
         title: metric.name,

@@ -8,7 +8,7 @@ import { empty, toggle } from "../parts/widgets.js";
 import { addressOf, ancestry, calleeTree, callerTree, divide, nodeAt } from "../trees.js";
 
 const ROW_HEIGHT = 22;
-const [NARROWEST, NARROWEST_NAMED, NARROWEST_COUNTED] = [0.001, 0.015, 0.15];
+const [NARROWEST, NARROWEST_NAMED, NARROWEST_COUNTED] = [0.001, 0.025, 0.15];
 
 /** @typedef {{node: TreeNode, depth: number, left: number, width: number}} Frame */
 

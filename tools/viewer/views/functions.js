@@ -1,16 +1,16 @@
 // Every function, and one's callers, callees and costliest lines.
-import { analyses, files, functions, places, placeText } from "../data.js";
+import { analyses, files, functions, linesByFunction, places } from "../data.js";
 import { h } from "../dom.js";
 import { link, matches, numberParam, sourceLink } from "../link.js";
 import { measureOf, ranked } from "../measure.js";
-import { quote } from "../parts/code.js";
+import { quoted } from "../parts/code.js";
 import { heatColumns, measureColumn, table } from "../parts/table.js";
-import { card, empty, split } from "../parts/widgets.js";
+import { card, empty, named, split } from "../parts/widgets.js";
 
 /** @param {number} fn */
 function nameCell(fn) {
   const { name, full, where } = functions[fn];
-  return [h("span.name", { title: full }, name), " ", h("span.place", {}, where)];
+  return named(name, where, full);
 }
 
 /** @param {Measure} measure @param {number} fn @param {"Callers" | "Callees"} title */
@@ -35,14 +35,16 @@ function neighbours(measure, fn, title) {
 
 /** @param {Measure} measure @param {number} fn */
 function lines(measure, fn) {
-  const own = measure.analysis.lines.rows.filter(([at]) => places[at].fn === fn && places[at].file);
+  const own = linesByFunction(measure.analysis).filter(
+    ([at]) => places[at].fn === fn && places[at].file,
+  );
   const rows = table({
     id: "lines",
     rows: ranked(own, measure, (row) => row[1]),
     limit: 12,
     href: ([place]) => sourceLink(place),
     columns: [
-      { title: "Source", cell: ([at]) => [h("span.place", {}, placeText(at)), " ", quote(at)] },
+      { title: "Source", cell: ([at]) => quoted(at) },
       measureColumn("Self", measure, (row) => row[2]),
       ...heatColumns(measure, (/** @type {Group} */ row) => row[2]),
       measureColumn("Inclusive", measure, (row) => row[1]),

@@ -1,21 +1,15 @@
 // The data objects, and one's fields, accesses and allocation.
-import { analyses, objects, objectText, placeText, sidesOf, siteOf } from "../data.js";
+import { analyses, objectOrigin, objects, objectText, sidesOf } from "../data.js";
 import { h } from "../dom.js";
 import { link, matches, numberParam, sourceLink } from "../link.js";
 import { combine, ranked } from "../measure.js";
-import { quote } from "../parts/code.js";
+import { quoted } from "../parts/code.js";
 import { pathPanel } from "../parts/pair.js";
 import { heatColumns, measureColumn, table } from "../parts/table.js";
-import { card, empty, split } from "../parts/widgets.js";
+import { card, empty, named, split } from "../parts/widgets.js";
 
 /** @param {Row} row */
 const valuesOf = (row) => row.values;
-
-/** @param {number} object */
-function origin(object) {
-  const { kind, allocated } = objects[object];
-  return allocated.length ? `${kind}, ${placeText(siteOf(allocated))}` : kind;
-}
 
 /** @param {Measure} measure @param {number} object */
 function fields(measure, object) {
@@ -54,7 +48,7 @@ function accesses(measure, object) {
     columns: [
       {
         title: "Source",
-        cell: ({ place }) => [h("span.place", {}, placeText(place)), " ", quote(place)],
+        cell: ({ place }) => quoted(place),
       },
       { title: "Field", cell: (line) => h("span.name", {}, line.field) },
       measureColumn(metric.name, measure, (line) => line.values),
@@ -66,18 +60,14 @@ function accesses(measure, object) {
 /** @param {Measure} measure */
 function render(measure) {
   const found = measure.analysis.objects.rows.filter(({ object = 0 }) =>
-    matches(objectText(object), origin(object)),
+    matches(objectText(object), objectOrigin(object)),
   );
   const rows = ranked(found, measure, valuesOf);
   const wanted = numberParam("object");
   const object = wanted && objects[wanted] ? wanted : rows[0]?.object;
   if (!object) return empty(`No object here has any ${measure.metric.name}.`);
   /** @param {Row} row */
-  const name = ({ object = 0 }) => [
-    h("span.name", {}, objectText(object)),
-    " ",
-    h("span.place", {}, origin(object)),
-  ];
+  const name = ({ object = 0 }) => named(objectText(object), objectOrigin(object));
   const list = table({
     id: "objects",
     rows,

@@ -18,17 +18,15 @@ function total(analysis, index) {
   const measure = measureOf(analysis);
   const base = metrics.findIndex((metric) => metric.isBase);
   const share = measure.metric.combine === "ratio" ? undefined : measure.heat?.of(totals);
-  const whole = base < 0 ? "" : `${measureOf(analysis, base).text(totals)} ${verb}`;
+  const whole =
+    base < 0 ? "" : `${measureOf(analysis, base).text(totals)} ${verb || metrics[base].name}`;
+  const part = `${measure.text(totals)}${analysis.hasFindings ? "" : ` ${measure.metric.name}`}`;
   return h(
     "a.card.total",
     { href: link({ view: "flame", analysis: name, metric: "" }), style: seriesColor(index) },
     badge(analysis),
     h("strong", {}, share === undefined ? measure.text(totals) : percent(share)),
-    h(
-      "span",
-      {},
-      share === undefined ? measure.metric.name : `${measure.text(totals)} of ${whole}`,
-    ),
+    h("span", {}, share === undefined ? measure.metric.name : `${part} of ${whole}`),
     share !== undefined && bar(share),
   );
 }

@@ -5,7 +5,7 @@ import { link, matches, numberParam } from "../link.js";
 import { measureOf, ranked } from "../measure.js";
 import { FRAME_PARAMS, pairFacts, pairPanels } from "../parts/pair.js";
 import { measureColumn, table } from "../parts/table.js";
-import { badge, empty, gauge, split } from "../parts/widgets.js";
+import { badge, empty, gauge, named, split } from "../parts/widgets.js";
 
 /** @param {Row} row */
 function isFound({ path = [], earlier = [], object = 0, field }) {
@@ -19,11 +19,7 @@ function isFound({ path = [], earlier = [], object = 0, field }) {
 /** @param {Analysis} analysis @param {Row} row */
 function title(analysis, row) {
   const [place] = sidesOf(analysis, row);
-  return [
-    h("span.name", {}, functions[places[place].fn].name),
-    " ",
-    h("span.place", {}, placeText(place)),
-  ];
+  return named(functions[places[place].fn].name, placeText(place));
 }
 
 /** @param {Measure} measure */

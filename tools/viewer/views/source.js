@@ -16,7 +16,7 @@ import { ranked } from "../measure.js";
 import { codeLine, quote, trouble } from "../parts/code.js";
 import { objectName, scopeText } from "../parts/pair.js";
 import { measureColumn, table } from "../parts/table.js";
-import { empty, functionName, placeName, split, warning } from "../parts/widgets.js";
+import { empty, functionName, named, placeName, split, warning } from "../parts/widgets.js";
 
 /** Lines drawn on each side of the chosen one. A browser is slow to lay out many more. */
 const WINDOW = 600;
@@ -34,13 +34,13 @@ function partners(measure, file, line) {
   /** @param {Row} row */
   const partner = (row) => {
     const [, place] = sidesOf(analysis, row);
-    return place > 0 && [placeName(place), " ", quote(place)];
+    return place > 0 && [placeName(place), quote(place)];
   };
   const words = analysis.words[0];
   /** @type {(Column<Row> | false)[]} */
   const columns = [
     rows.some((row) => row.earlier) && {
-      title: (analysis.chargesEarlier ? words.later : words.earlier).replace(" here", ""),
+      title: analysis.chargesEarlier ? words.later : words.earlier,
       cell: partner,
     },
     rows.some((row) => row.object) && {
@@ -167,11 +167,7 @@ function render(measure) {
     columns: [
       {
         title: "Line",
-        cell: ([at]) => [
-          h("span.name", {}, placeText(at)),
-          " ",
-          h("span.place", {}, functions[places[at].fn].name),
-        ],
+        cell: ([at]) => named(placeText(at), functions[places[at].fn].name),
       },
       measureColumn("Self", measure, (row) => row[2]),
     ],
