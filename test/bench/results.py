@@ -30,6 +30,8 @@ class Run:
     elapsed: float = 0
     peak: int = 0
     profile_size: int = 0
+    page_size: int = 0
+    page_opening: float = 0
     failure: str = ""
     ctxsan: str = ""  # The fingerprint of the CtxSan that made it.
     top_rows: dict[str, dict[str, list[str]]] = field(default_factory=dict)

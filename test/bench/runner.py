@@ -10,9 +10,10 @@ from functools import partial
 from pathlib import Path
 
 import fidelity
+import page
 from commands import Error, output_of, progress
 from results import Built, Missing, Results, Run
-from setups import COMMON_FLAGS, Build, Setup
+from setups import COMMON_FLAGS, PAGE, Build, Setup
 from subjects import PROGRAMS, Subject
 from toolchain import Toolchain, digest
 
@@ -139,6 +140,8 @@ class Runner:
             if not profile.exists():
                 return Run(failure=f"wrote no profile; see {stem}.stderr")
             run.ctxsan, run.profile_size = self.toolchain.fingerprint, profile.stat().st_size
+            if setup == PAGE:
+                run.page_size, run.page_opening = page.measure(self.toolchain.ctxsan, profile)
             if setup.scale > 1:
                 run.top_rows = fidelity.top_rows(self.toolchain.ctxsan, profile)
         return run

@@ -62,7 +62,9 @@ LONG_SAMPLED = Setup(
     "long-sampled", "sample=100 at scale 10", DEFAULT, "sample=100", 10, once=True, timed=False
 )
 
+PAGE = Setup("page", "HTML page", DEFAULT, once=True)
+
 BASELINES = (NATIVE, ASAN, TSAN)
 COLUMNS = (*BASELINES, EXACT, DEAD_STORE, CALLS, SAMPLED, STOPPED, CALLGRIND)
 # In the order of running: a native run comes before those that are compared with it.
-SETUPS = (*COLUMNS, LONG_NATIVE, LONG_EXACT, LONG_SAMPLED)
+SETUPS = (*COLUMNS, LONG_NATIVE, LONG_EXACT, LONG_SAMPLED, PAGE)

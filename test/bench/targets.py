@@ -73,11 +73,11 @@ def mean(ratio: Ratio) -> Callable[[Results], Figure]:
     return measure
 
 
-def worst(ratio: Ratio) -> Callable[[Results], Figure]:
+def worst(ratio: Ratio, unit: str = "x") -> Callable[[Results], Figure]:
     def measure(results: Results) -> Figure:
         values = each_program(results, ratio)
         program, value = max(values.items(), key=lambda item: item[1])
-        return Figure(value, f"{times(value).text} ({program}){_coverage(results, values)}")
+        return Figure(value, f"{value:.2f}{unit} ({program}){_coverage(results, values)}")
 
     return measure
 
@@ -104,6 +104,14 @@ def long_overhead(results: Results, program: str) -> float:
 def long_profile(results: Results, program: str) -> float:
     long, short = results.run(program, s.LONG_EXACT), results.run(program, s.EXACT)
     return long.profile_size / short.profile_size
+
+
+def page_size(results: Results, program: str) -> float:
+    return results.run(program, s.PAGE).page_size / 1e6
+
+
+def page_opening(results: Results, program: str) -> float:
+    return results.run(program, s.PAGE).page_opening
 
 
 def _working_set(results: Results) -> Figure:
@@ -190,6 +198,13 @@ ROWS = {
             Target("Sampled findings, by line", "none", None, _fidelity("line")),
         ),
         (s.LONG_EXACT, s.LONG_SAMPLED),
+    ),
+    "page": Row(
+        (
+            Target("HTML page, largest", "at most {} MB", 10, worst(page_size, " MB")),
+            Target("HTML page, slowest to open", "at most {} s", 2, worst(page_opening, " s")),
+        ),
+        (s.PAGE,),
     ),
     "callgrind": Row(setups=(s.CALLGRIND,)),
 }

@@ -24,7 +24,20 @@ static const char *const format_names[] = {CTX_EXPORT_FORMATS(NAME) NULL};
 
 static const char *const graphs[] = {[CTX_GRAPH_TREE] = "tree", [CTX_GRAPH_CALLS] = "calls", NULL};
 
-enum { TO, OUTPUT, ANALYSIS, METRIC, EARLIER, LINES, GRAPH, THREAD, TOP, ALL, SUPPRESSIONS };
+enum {
+  TO,
+  OUTPUT,
+  ANALYSIS,
+  METRIC,
+  EARLIER,
+  LINES,
+  GRAPH,
+  NO_SOURCE,
+  THREAD,
+  TOP,
+  ALL,
+  SUPPRESSIONS
+};
 static const struct ctx_cli_option cli_options[] = {
     [TO] = {"--to", "FORMAT", "One of the formats above; by default, what the ending of OUT says"},
     [OUTPUT] = {"-o", "OUT", "The file to write; by default, standard output"},
@@ -33,6 +46,7 @@ static const struct ctx_cli_option cli_options[] = {
     [EARLIER] = {"--earlier", NULL, "Charge each pair to its earlier access"},
     [LINES] = {"--lines", NULL, "In folded stacks and the tree, keep a function's lines apart"},
     [GRAPH] = {"--graph", "KIND", "For dot: tree (the default) or calls"},
+    [NO_SOURCE] = {"--no-source", NULL, "For html: leave the source text out of the page"},
     [THREAD] = {"--thread", "N", "Export only this thread; the main thread is 0"},
     [TOP] = {"--top", "N", "In a format that prunes, keep N nodes or findings"},
     [ALL] = {"--all", NULL, "Prune nothing"},
@@ -46,6 +60,7 @@ static const char usage[] = "Usage: ctxsan export [OPTION...] PROFILE...\n\n"
                             "Writes a profile for another tool. Several profiles are summed.\n\n"
                             "Formats:\n" CTX_EXPORT_FORMATS(HELP);
 static const char examples[] =
+    "  ctxsan export -o app.html app.prof\n"
     "  ctxsan export --to=folded --analysis=dead-store app.prof | flamegraph.pl > app.svg\n"
     "  ctxsan export --to=callgrind -o callgrind.out app.prof && kcachegrind callgrind.out\n"
     "  ctxsan export --to=pprof -o app.pb.gz app.prof && go tool pprof -top app.pb.gz\n"
@@ -88,6 +103,9 @@ static void apply_option(struct ctx_arena *arena, struct request *request, int o
     break;
   case GRAPH:
     request->export.graph = ctx_cli_choice(cli, graphs);
+    break;
+  case NO_SOURCE:
+    request->export.no_source = true;
     break;
   case THREAD:
     options->one_thread = true;

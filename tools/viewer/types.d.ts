@@ -18,6 +18,7 @@ interface Run {
   threads: number;
   thread?: number;
   contexts: number;
+  hasSource: number;
   properties: [name: string, value: string][];
   losses: [name: string, count: number, advice: string][];
   notes: string[];

@@ -117,7 +117,7 @@ def check_tables():
     visit("view=objects")
     expect(rows("fields"), ["head 600 bytes 60%", "tail 100 bytes 10%"])
     press("j")
-    expect(rows("accesses"), ["app.c:12std::fill(); 300 bytes 30%"])
+    expect(rows("accesses"), ["app.c:12 std::fill(); 300 bytes 30%"])
 
     visit("view=reuse")
     expect(rows("bins"), ["0 50 50%", "1 20 20% 64 B 50%", "2 to 3 10 10% 128 B 30%",

@@ -27,6 +27,7 @@ struct ctx_export {
   size_t path_count;
   const char *metric; /* From --metric, or null. Some selection has it. */
   bool lines;         /* Frames of one function on different lines are kept apart. */
+  bool no_source;
   enum ctx_graph graph;
 };
 

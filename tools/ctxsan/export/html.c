@@ -1,7 +1,6 @@
 /* html.c: one page that needs no other file: the viewer, with the profile's sections inside it. */
 #include "config.h"
 #include "ctxsan/cli.h"
-#include "ctxsan/export/formats.h"
 #include "ctxsan/export/html_page.h"
 #include "report/names.h"
 #include "report/notes.h"
@@ -67,7 +66,7 @@ static void put_run(struct ctx_html_page *page) {
                p->processes, p->threads, p->context_count - 1);
   if (page->view.options->one_thread)
     ctx_html_put(page, "'thread':%u,", page->view.options->thread);
-  ctx_html_put(page, "'command':[");
+  ctx_html_put(page, "'hasSource':%u,'command':[", (unsigned)!page->request->no_source);
   for (uint32_t i = 0; i < p->argument_count; i++)
     ctx_html_put(page, i ? ",%s" : "%s", p->strings[p->arguments[i]]);
   ctx_html_put(page, "],'properties':[");
@@ -113,7 +112,7 @@ static void copy_escaped(int fd, char *buffer, struct ctx_out *out) {
 void ctx_export_html(struct ctx_export *e) {
   struct ctx_report_options options = *e->view.options;
   options.top = options.top ? options.top : FINDINGS;
-  struct ctx_html_page page = {.view = e->view, .metric = e->metric};
+  struct ctx_html_page page = {.view = e->view, .request = e};
   for (uint32_t i = 0; i < page.view.selection_count; i++)
     page.view.selections[i].options = &options;
 

@@ -256,18 +256,19 @@ static void put_metrics(struct ctx_html_page *page, const struct ctx_selection *
 
 static void put_description(struct ctx_html_page *page, const struct ctx_selection *s) {
   const struct ctx_guide *guide = ctx_guide_for(s->name);
+  const char *metric = page->request->metric;
   ctx_html_put(page, "'name':%s,'help':%s,'rank':%u,'blamesEarlier':%u,'suppressedRows':%lu,",
                s->name, s->profile->strings[s->analysis->help],
-               page->metric ? ctx_find_metric(s, page->metric) : s->rank,
+               metric ? ctx_find_metric(s, metric) : s->rank,
                s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER, s->suppressed_rows);
   ctx_html_put(page, "'chargesEarlier':%u,'hasFindings':%u,'verb':%s,'words':[",
                (unsigned)charges_earlier(page, s), (unsigned)ctx_has_findings(s), guide->verb);
   for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++) {
     const struct ctx_waste_words *words = &guide->words[kind];
-    uint32_t metric = ctx_waste_metric(s, kind);
+    uint32_t waste = ctx_waste_metric(s, kind);
     ctx_html_comma(page, kind);
     ctx_html_put(page, "{'metric':%u,'adjective':%s,'earlier':%s,'later':%s}",
-                 metric == CTX_NO_METRIC ? s->rank : metric, words->adjective, words->earlier_label,
+                 waste == CTX_NO_METRIC ? s->rank : waste, words->adjective, words->earlier_label,
                  words->later_label);
   }
   ctx_html_put(page, "],");

@@ -6,7 +6,7 @@
 #ifndef CTX_CTXSAN_EXPORT_HTML_PAGE_H
 #define CTX_CTXSAN_EXPORT_HTML_PAGE_H
 
-#include "report/view.h"
+#include "ctxsan/export/formats.h"
 
 /* Things of the profile that the sections refer to by number, from 1. */
 struct ctx_html_list {
@@ -17,7 +17,7 @@ struct ctx_html_list {
 
 struct ctx_html_page {
   struct ctx_view view; /* Its `out` takes the section at hand. */
-  const char *metric;   /* The one to show first, or null. */
+  const struct ctx_export *request;
   struct ctx_html_list files, functions, places, objects;
   uint64_t names_size;   /* About what those lists will add to the page. */
   struct ctx_map quoted; /* From a file and a line to how much its source is wanted. */

@@ -25,7 +25,7 @@ struct quoter {
 /* Weights are not negative, so their bits order as they do. */
 void ctx_html_quote(struct ctx_html_page *page, uint32_t context, double weight) {
   const struct ctx_profile_context *c = &page->view.profile->contexts[context];
-  if (!c->file || !c->line)
+  if (!c->file || !c->line || page->request->no_source)
     return;
   uint64_t bits, *most = ctx_map_at(page->view.arena, &page->quoted, ctx_pair(c->file, c->line));
   memcpy(&bits, &weight, sizeof bits);

@@ -1,5 +1,5 @@
 // Source text, lightly coloured.
-import { files, places, placeText, sources } from "../data.js";
+import { files, places, placeText, run, sources } from "../data.js";
 import { h } from "../dom.js";
 import { empty, warning } from "./widgets.js";
 
@@ -51,12 +51,13 @@ export function quote(place) {
 
 /** The same, after the name of the place. @param {number} place */
 export function quoted(place) {
-  return [h("span.place", {}, placeText(place)), quote(place)];
+  return [h("span.place", {}, placeText(place)), " ", quote(place)];
 }
 
 /** Why a file's lines cannot be shown, or trusted. @param {number} file */
 export function trouble(file) {
   if (!file) return "This frame has no source.";
+  if (!run.hasSource) return "This page was exported without source.";
   const { error, isChanged } = sources.get(file) ?? {};
   if (error) return `${files[file].path}: ${error}. If it has moved, export with --remap=OLD=NEW.`;
   if (isChanged)

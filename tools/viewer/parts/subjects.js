@@ -43,12 +43,14 @@ export function subjectView(analysis, weight, columns, details, tools = "") {
     ["line", "Lines"],
   ];
   if (analysis.objects.count) kinds.push(["object", "Objects"]);
+  /** @type {Column<Subject>[]} */
+  const shown = [{ title: "Name", cell: (each) => named(each.name, each.where) }, ...columns];
   const list = table({
     id: "subjects",
     rows: [whole, ...parts],
     chosen,
     href: (each) => link({ of: each.id || "" }),
-    columns: [{ title: "Name", cell: (each) => named(each.name, each.where) }, ...columns],
+    columns: shown,
   });
   const more = chosen.href && h("a.button", { href: chosen.href }, "Open");
   return split([h("div.tools", {}, toggle("by", kinds, { of: "" }), tools), list], `${chosen.id}`, [

@@ -103,7 +103,7 @@ export function toggle(name, choices, reset = {}) {
 
 /** @param {string} name @param {string} where @param {string} [title] */
 export function named(name, where, title) {
-  return [h("span.name", { title }, name), h("span.place", {}, where)];
+  return [h("span.name", { title }, name), " ", h("span.place", {}, where)];
 }
 
 const tip = document.body.appendChild(h("div.tip", { role: "tooltip", hidden: true }));

@@ -34,7 +34,7 @@ function partners(measure, file, line) {
   /** @param {Row} row */
   const partner = (row) => {
     const [, place] = sidesOf(analysis, row);
-    return place > 0 && [placeName(place), quote(place)];
+    return place > 0 && [placeName(place), " ", quote(place)];
   };
   const words = analysis.words[0];
   /** @type {(Column<Row> | false)[]} */
@@ -133,9 +133,12 @@ function listing(measure, file, line) {
   );
 }
 
-/** @param {number} file */
-function fileChooser(file) {
-  const options = [...new Set([file, ...sources.keys()])]
+/** @param {Measure} measure @param {number} file */
+function fileChooser(measure, file) {
+  const options = [
+    ...new Set([file, ...measure.analysis.lines.rows.map(([place]) => places[place].file)]),
+  ]
+    .filter(Boolean)
     .sort((a, b) => files[a].path.localeCompare(files[b].path))
     .map((each) => h("option", { value: each, selected: each === file }, files[each].path));
   /** @param {Event} event */
@@ -174,7 +177,7 @@ function render(measure) {
   });
   const source = sources.get(file);
   return split(list, "source", [
-    h("div.tools", {}, fileChooser(file), chosen && functionName(places[chosen[0]].fn)),
+    h("div.tools", {}, fileChooser(measure, file), chosen && functionName(places[chosen[0]].fn)),
     (!source || source.error || source.isChanged === 1) && warning(trouble(file)),
     listing(measure, file, line),
   ]);
