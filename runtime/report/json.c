@@ -1,9 +1,9 @@
 /* json.c: the report for scripts. docs/reports.md lists its keys; add to them, but rename none. */
+#include "report/json.h"
+
 #include "report/findings.h"
 #include "report/notes.h"
 #include "report/spread.h"
-#include "report/table.h"
-#include "report/view.h"
 #include "support/escape.h"
 
 enum { SCHEMA = 1 };
@@ -29,10 +29,17 @@ static void put_optional(const struct ctx_view *v, const char *key, uint32_t str
     put(v, "null");
 }
 
-static void put_frame(const struct ctx_view *v, uint32_t context, enum ctx_report_by by) {
+void ctx_json_frame(const struct ctx_view *v, uint32_t context, enum ctx_report_by by) {
   const struct ctx_profile_context *c = &v->profile->contexts[context];
   const struct ctx_profile_function *f = &v->profile->functions[c->function];
   put(v, "{\"function\": ");
+  if (by == CTX_BY_FILE || by == CTX_BY_MODULE) {
+    put(v, "null");
+    put_optional(v, "file", by == CTX_BY_FILE ? c->file : 0);
+    put_optional(v, "module", by == CTX_BY_FILE && c->file ? 0 : f->module);
+    put(v, "}");
+    return;
+  }
   put_string(v, f->name);
   put_optional(v, "file", by == CTX_BY_FUNCTION && f->file ? f->file : c->file);
   ctx_out_format(v->out, ", \"line\": %u, \"column\": %u",
@@ -47,15 +54,15 @@ static void put_frame(const struct ctx_view *v, uint32_t context, enum ctx_repor
 static void put_path(const struct ctx_view *v, uint32_t context, enum ctx_report_by by) {
   put(v, "[");
   while (context) {
-    put_frame(v, context, by);
+    ctx_json_frame(v, context, by);
     context = by == CTX_BY_CONTEXT ? v->profile->contexts[context].parent : 0;
     put(v, context ? ", " : "");
   }
   put(v, "]");
 }
 
-static void put_metrics(const struct ctx_view *v, const struct ctx_selection *s,
-                        const uint64_t *values, bool zeros) {
+void ctx_json_metrics(const struct ctx_view *v, const struct ctx_selection *s,
+                      const uint64_t *values, bool zeros) {
   const char *separator = "";
   put(v, "{");
   for (uint32_t i = 0; i < s->analysis->metric_count; i++) {
@@ -86,7 +93,7 @@ static void put_object(const struct ctx_view *v, uint32_t object, bool with_fiel
   put(v, "}");
 }
 
-static void put_key(const struct ctx_view *v, const char *key) {
+void ctx_json_key(const struct ctx_view *v, const char *key) {
   ctx_out_format(v->out, ",\n         \"%s\": ", key);
 }
 
@@ -94,7 +101,7 @@ static void put_callee(const struct ctx_view *v, const char *key, uint32_t conte
   const char *callee = ctx_tree_callee(&v->tree, context);
   if (!*callee)
     return;
-  put_key(v, key);
+  ctx_json_key(v, key);
   ctx_out_json_string(v->out, callee);
 }
 
@@ -107,34 +114,50 @@ static const char *advice_for(const struct section *section, uint32_t group) {
                     plain ? CTX_WASTE_PLAIN : CTX_WASTE_WEAK);
 }
 
-static void put_row(const struct ctx_view *v, const struct section *section, uint32_t group) {
-  const struct ctx_table *table = &section->table;
+void ctx_json_subject(const struct ctx_view *v, const struct ctx_table *table, uint32_t group) {
   const struct ctx_profile_row *row = &table->groups[group];
-  put(v, "        {\"metrics\": ");
-  put_metrics(v, table->selection, ctx_table_values(table, group), false);
-  ctx_put_group_spread(v->out, table, group);
-  put_key(v, "path");
+  ctx_json_key(v, "path");
   put_path(v, row->context, table->by);
   if (table->by == CTX_BY_CONTEXT)
     put_callee(v, "callee", row->context);
   if (row->earlier) {
-    put_key(v, "earlier");
+    ctx_json_key(v, "earlier");
     put_path(v, row->earlier, CTX_BY_CONTEXT);
     put_callee(v, "earlier_callee", row->earlier);
   }
   if (row->object) {
-    put_key(v, "object");
+    ctx_json_key(v, "object");
     put_object(v, row->object, table->by != CTX_BY_OBJECT);
   }
   if (row->scope) {
-    put_key(v, "scope");
-    put_frame(v, row->scope, CTX_BY_CONTEXT);
-    put_key(v, "same_iteration");
+    ctx_json_key(v, "scope");
+    ctx_json_frame(v, row->scope, CTX_BY_CONTEXT);
+    ctx_json_key(v, "same_iteration");
     put(v, row->flags & CTX_ROW_SAME_ITERATION ? "true" : "false");
   }
+}
+
+static void put_row(const struct ctx_view *v, const struct section *section, uint32_t group) {
+  const struct ctx_table *table = &section->table;
+  put(v, "        {\"metrics\": ");
+  ctx_json_metrics(v, table->selection, ctx_table_values(table, group), false);
+  ctx_put_group_spread(v->out, table, group);
+  if (table->self) {
+    ctx_json_key(v, "self");
+    ctx_json_metrics(v, table->selection, ctx_table_self(table, group), false);
+  }
+  if (table->parents) {
+    uint32_t parent = table->parents[group];
+    ctx_json_key(v, "parent");
+    if (parent == CTX_NO_GROUP)
+      put(v, "null");
+    else
+      ctx_out_format(v->out, "%u", section->positions[parent] - 1);
+  }
+  ctx_json_subject(v, table, group);
   const char *advice = advice_for(section, group);
   if (advice) {
-    put_key(v, "advice");
+    ctx_json_key(v, "advice");
     ctx_out_json_string(v->out, advice);
   }
   put(v, "}");
@@ -146,46 +169,43 @@ static void put_analysis(const struct ctx_view *v, const struct section *section
   put(v, "    ");
   put_string(v, s->analysis->name);
   put(v, ": {\n      \"totals\": ");
-  put_metrics(v, s, s->totals, true);
+  ctx_json_metrics(v, s, s->totals, true);
   ctx_put_total_spreads(v->out, s);
   if (v->options->suppressions) {
     ctx_out_format(v->out,
                    ",\n      \"suppressed\": {\"rows\": %lu, \"metrics\": ", s->suppressed_rows);
-    put_metrics(v, s, s->suppressed, false);
+    ctx_json_metrics(v, s, s->suppressed, false);
     put(v, "}");
   }
   ctx_out_format(v->out, ",\n      \"row_count\": %u,\n      \"rows\": [", table->listed);
-  for (uint32_t i = 0; i < table->listed && !v->out->error; i++) {
-    if (!section->positions[table->order[i]])
-      continue;
+  for (uint32_t i = 0; i < table->ordered && !v->out->error; i++) {
     put(v, i ? ",\n" : "\n");
     put_row(v, section, table->order[i]);
   }
   put(v, "]}");
 }
 
-/* The group that holds a finding's row, or group_count if it is in none. */
-static uint32_t group_of(struct section *section, const struct ctx_finding *finding) {
-  uint32_t count = section->table.group_count;
-  /* Inclusive tables have no group for rows with no path. */
-  if (finding->selection->options->inclusive && !ctx_finding_row(finding)->context)
-    return count;
-  return ctx_table_group_of(&section->table, finding->sites->best_row);
-}
-
 /* Takes the largest rows and, unless the user has limited their number, those of the findings. */
 static void choose_rows(const struct ctx_view *v, struct section *section,
-                        const struct ctx_findings *findings) {
-  const struct ctx_table *table = &section->table;
-  section->positions = CTX_NEW(v->arena, uint32_t, table->group_count + 1);
-  for (uint32_t i = 0; i < findings->count && !v->options->top; i++)
-    if (findings->list[i].selection == table->selection)
-      section->positions[group_of(section, &findings->list[i])] = true;
-  section->positions[table->group_count] = 0;
-  uint32_t largest = ctx_shown_count(v->options, table->listed, CTX_DEFAULT_ROWS), position = 0;
-  for (uint32_t i = 0; i < table->listed; i++)
-    if (i < largest || section->positions[table->order[i]])
-      section->positions[table->order[i]] = ++position;
+                        const struct ctx_selection *s, const struct ctx_findings *findings) {
+  struct ctx_table *table = &section->table;
+  if (v->options->tree) {
+    ctx_table_build_tree(table, s, v->options->by);
+  } else {
+    ctx_table_gather(table, s, v->options->by);
+    bool *pinned = CTX_NEW(v->arena, bool, table->group_count);
+    for (uint32_t i = 0; i < findings->count && !v->options->top; i++) {
+      uint32_t group = findings->list[i].selection == s
+                           ? ctx_table_group_of(table, findings->list[i].sites->best_row)
+                           : CTX_NO_GROUP;
+      if (group != CTX_NO_GROUP)
+        pinned[group] = true;
+    }
+    ctx_table_order(table, ctx_shown_count(v->options, table->listed, CTX_DEFAULT_ROWS), pinned);
+  }
+  section->positions = CTX_NEW(v->arena, uint32_t, table->group_count);
+  for (uint32_t i = 0; i < table->ordered; i++)
+    section->positions[table->order[i]] = i + 1;
 }
 
 static void put_vectorizing(const struct ctx_view *v, uint32_t loop) {
@@ -204,7 +224,8 @@ static void put_findings(struct ctx_view *v, struct section *sections,
   for (uint32_t i = 0; i < findings->count; i++) {
     const struct ctx_finding *finding = &findings->list[i];
     struct section *section = &sections[finding->selection - v->selections];
-    uint32_t position = section->positions[group_of(section, finding)];
+    uint32_t group = ctx_table_group_of(&section->table, finding->sites->best_row);
+    uint32_t position = group == CTX_NO_GROUP ? 0 : section->positions[group];
     if (!position)
       continue;
     ctx_out_format(v->out, "%s    {\"analysis\": ", separator);
@@ -214,7 +235,7 @@ static void put_findings(struct ctx_view *v, struct section *sections,
                    finding->score < 1 ? 6 : 1, finding->score);
     if (finding->loop) {
       put(v, ", \"loop\": ");
-      put_frame(v, finding->loop, CTX_BY_CONTEXT);
+      ctx_json_frame(v, finding->loop, CTX_BY_CONTEXT);
       ctx_out_format(v->out, ", \"loop_share\": %.4f",
                      ctx_tree_loop_share(&v->tree, finding->loop));
       put_vectorizing(v, finding->loop);
@@ -224,7 +245,7 @@ static void put_findings(struct ctx_view *v, struct section *sections,
   put(v, "],\n");
 }
 
-static void put_run(const struct ctx_view *v) {
+void ctx_json_run(const struct ctx_view *v) {
   const struct ctx_profile *p = v->profile;
   ctx_out_format(v->out, "  \"schema\": %d,\n  \"command\": [", SCHEMA);
   for (uint32_t i = 0; i < p->argument_count; i++) {
@@ -243,7 +264,7 @@ static void put_run(const struct ctx_view *v) {
   put(v, "},\n");
 }
 
-static void put_caveats(const struct ctx_view *v) {
+void ctx_json_caveats(const struct ctx_view *v) {
   const struct ctx_profile *p = v->profile;
   put(v, "  \"losses\": {");
   for (uint32_t i = 0; i < p->loss_count; i++) {
@@ -271,17 +292,16 @@ void ctx_render_json(struct ctx_view *v) {
   struct section *sections = CTX_NEW(v->arena, struct section, v->selection_count);
   struct ctx_findings findings = {0};
   for (uint32_t i = 0; i < v->selection_count; i++) {
-    if (ctx_has_findings(&v->selections[i])) {
+    if (ctx_has_findings(&v->selections[i]) && !v->options->tree) {
       ctx_assessor_init(&sections[i].assessor, &v->selections[i], &v->tree);
       ctx_findings_add(&findings, &sections[i].assessor);
     }
-    ctx_table_build(&sections[i].table, &v->selections[i], v->options->by);
-    choose_rows(v, &sections[i], &findings);
+    choose_rows(v, &sections[i], &v->selections[i], &findings);
   }
 
   put(v, "{\n");
-  put_run(v);
-  put_caveats(v);
+  ctx_json_run(v);
+  ctx_json_caveats(v);
   put_findings(v, sections, &findings);
   put(v, "  \"analyses\": {");
   for (uint32_t i = 0; i < v->selection_count; i++) {

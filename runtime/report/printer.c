@@ -101,12 +101,14 @@ const char *ctx_short_place(const struct ctx_printer *p, uint32_t context) {
   return place_in(p, c, ctx_base_name(p->view->profile->strings[c->file]), false);
 }
 
+const char *ctx_near_path(const struct ctx_printer *p, const char *path) {
+  bool is_inside = p->directory && !strncmp(path, p->directory, strlen(p->directory));
+  return is_inside ? path + strlen(p->directory) : path;
+}
+
 const char *ctx_full_place(const struct ctx_printer *p, uint32_t context) {
   const struct ctx_profile_context *c = &p->view->profile->contexts[context];
-  const char *file = p->view->profile->strings[c->file];
-  if (p->directory && !strncmp(file, p->directory, strlen(p->directory)))
-    file += strlen(p->directory);
-  return place_in(p, c, file, true);
+  return place_in(p, c, ctx_near_path(p, p->view->profile->strings[c->file]), true);
 }
 
 void ctx_print_frame(struct ctx_printer *p, uint32_t context) {

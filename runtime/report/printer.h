@@ -41,7 +41,10 @@ const char *ctx_function_name(struct ctx_printer *printer, uint32_t context);
 /* "app.c:6", or the module of a frame with no file. */
 const char *ctx_short_place(const struct ctx_printer *printer, uint32_t context);
 
-/* "src/app.c:6:38", relative to the current directory if it is inside it. */
+/* A path, relative to the current directory if it is inside it. */
+const char *ctx_near_path(const struct ctx_printer *printer, const char *path);
+
+/* "src/app.c:6:38" */
 const char *ctx_full_place(const struct ctx_printer *printer, uint32_t context);
 
 /* "heap block allocated in make app.c:3, field next" */
@@ -76,5 +79,11 @@ void ctx_print_finding(struct ctx_printer *printer, const struct ctx_finding *fi
                        uint32_t number, bool briefly);
 void ctx_print_table(struct ctx_printer *printer, const struct ctx_selection *selection,
                      enum ctx_report_by by);
+void ctx_print_table_title(struct ctx_printer *printer, const struct ctx_selection *selection,
+                           enum ctx_report_by by, bool is_empty);
+
+/* Says what a table's group is, and ends the line. */
+void ctx_print_subject(struct ctx_printer *printer, const struct ctx_profile_row *member,
+                       enum ctx_report_by by);
 
 #endif

@@ -8,29 +8,35 @@
 #include <sys/ioctl.h>
 
 const char *const ctx_report_by_names[] = {
-    [CTX_BY_FINDING] = "finding",
-    [CTX_BY_CONTEXT] = "context",
-    [CTX_BY_LINE] = "line",
-    [CTX_BY_FUNCTION] = "function",
-    [CTX_BY_OBJECT] = "object",
-    [CTX_BY_FIELD] = "field",
-    NULL,
+    [CTX_BY_FINDING] = "finding",   [CTX_BY_CONTEXT] = "context", [CTX_BY_LINE] = "line",
+    [CTX_BY_FUNCTION] = "function", [CTX_BY_FILE] = "file",       [CTX_BY_MODULE] = "module",
+    [CTX_BY_OBJECT] = "object",     [CTX_BY_FIELD] = "field",     NULL,
 };
+
+void ctx_view_init(struct ctx_view *view, struct ctx_arena *arena,
+                   const struct ctx_profile *profile, const struct ctx_report_options *options,
+                   struct ctx_out *out) {
+  *view = (struct ctx_view){.arena = arena,
+                            .profile = profile,
+                            .options = options,
+                            .out = out,
+                            .selections =
+                                CTX_NEW(arena, struct ctx_selection, profile->analysis_count)};
+  ctx_tree_init(&view->tree, arena, profile);
+  for (uint32_t i = 0; i < profile->analysis_count; i++) {
+    const struct ctx_profile_analysis *analysis = &profile->analyses[i];
+    if (options->analysis && strcmp(options->analysis, profile->strings[analysis->name]))
+      continue;
+    struct ctx_selection *s = &view->selections[view->selection_count++];
+    ctx_select(s, arena, profile, analysis, options);
+    s->sites = options->unfolded ? NULL : view->tree.sites;
+  }
+}
 
 void ctx_report(struct ctx_arena *arena, const struct ctx_profile *profile,
                 const struct ctx_report_options *options, struct ctx_out *out) {
-  struct ctx_view view = {.arena = arena,
-                          .profile = profile,
-                          .options = options,
-                          .out = out,
-                          .selections =
-                              CTX_NEW(arena, struct ctx_selection, profile->analysis_count)};
-  ctx_tree_init(&view.tree, arena, profile);
-  for (uint32_t i = 0; i < profile->analysis_count; i++) {
-    const struct ctx_profile_analysis *analysis = &profile->analyses[i];
-    if (!options->analysis || !strcmp(options->analysis, profile->strings[analysis->name]))
-      ctx_select(&view.selections[view.selection_count++], arena, profile, analysis, options);
-  }
+  struct ctx_view view;
+  ctx_view_init(&view, arena, profile, options, out);
   if (options->format == CTX_FORMAT_JSON)
     ctx_render_json(&view);
   else

@@ -18,6 +18,8 @@ enum ctx_report_by {
   CTX_BY_CONTEXT,
   CTX_BY_LINE,
   CTX_BY_FUNCTION,
+  CTX_BY_FILE,
+  CTX_BY_MODULE,
   CTX_BY_OBJECT,
   CTX_BY_FIELD,
 };
@@ -25,13 +27,20 @@ enum ctx_report_by {
 /* Indexed by the above, and ended by null. */
 extern const char *const ctx_report_by_names[];
 
-enum { CTX_DEFAULT_FINDINGS = 3, CTX_DEFAULT_ROWS = 20 };
+enum ctx_report_tree { CTX_TREE_NONE, CTX_TREE_TOP_DOWN, CTX_TREE_BOTTOM_UP };
+
+enum { CTX_DEFAULT_FINDINGS = 3, CTX_DEFAULT_ROWS = 20, CTX_DEFAULT_NODES = 40 };
 
 /* All zero gives the short text report. */
 struct ctx_report_options {
   enum ctx_report_format format;
   enum ctx_report_by by;
   const char *analysis; /* Null for all. */
+  enum ctx_report_tree tree;
+  uint32_t depth;      /* Of a tree; 0 for any. */
+  const char *sort;    /* The metric that orders tables, in the analyses that have it; or null. */
+  const char *metrics; /* Patterns, with commas, for the columns of text; or null for what fits. */
+  bool unfolded;       /* Lines, files and trees keep the standard library's frames. */
   bool inclusive;
   bool earlier; /* Tables charge a pair to its earlier access, not its later one. */
   bool one_thread;
@@ -41,6 +50,7 @@ struct ctx_report_options {
   bool totals_only;
   bool color;
   const struct ctx_suppressions *suppressions;
+  const struct ctx_suppressions *focus, *ignore; /* The paths to keep, and to leave out. */
   struct ctx_remaps remaps;
   const char *profile_path; /* If set, the text ends by saying how to see more. */
 };

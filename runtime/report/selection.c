@@ -7,31 +7,41 @@
 
 uint32_t ctx_find_metric(const struct ctx_selection *s, const char *name) {
   for (uint32_t i = 0; i < s->analysis->metric_count; i++)
-    if (!strcmp(s->profile->strings[s->analysis->metrics[i].name], name))
+    if (!strcmp(ctx_metric_name(s, i), name))
       return i;
   return CTX_NO_METRIC;
 }
 
-static uint64_t thread_value(const struct ctx_selection *s, uint32_t row, uint32_t metric) {
-  const struct ctx_profile_analysis *a = s->analysis;
-  if (s->options->one_thread && a->rows[row].thread != s->options->thread)
-    return 0;
-  return a->values[(size_t)row * a->metric_count + metric];
+static bool has_value(const struct ctx_selection *s, uint32_t row, enum ctx_row_state state) {
+  for (uint32_t metric = 0; metric < s->analysis->metric_count; metric++)
+    if (ctx_value_in_state(s, row, metric, state))
+      return true;
+  return false;
 }
 
-static bool is_suppressed(const struct ctx_selection *s, uint32_t row, uint32_t metric) {
-  const struct ctx_profile_row *r = &s->analysis->rows[row];
-  return s->suppressed_contexts && !(s->analysis->metrics[metric].flags & CTX_METRIC_BASE) &&
-         (s->suppressed_contexts[r->context] || s->suppressed_contexts[r->earlier]);
+bool ctx_row_is_selected(const struct ctx_selection *s, uint32_t row) {
+  return has_value(s, row, CTX_ROW_SEEN);
 }
 
-uint64_t ctx_selected_value(const struct ctx_selection *s, uint32_t row, uint32_t metric) {
-  return is_suppressed(s, row, metric) ? 0 : thread_value(s, row, metric);
+static void add_row(const struct ctx_selection *s, uint64_t *sums, uint32_t row,
+                    enum ctx_row_state state) {
+  for (uint32_t i = 0; i < s->analysis->metric_count; i++)
+    sums[i] = ctx_combine(&s->analysis->metrics[i], sums[i], ctx_value_in_state(s, row, i, state));
+}
+
+void ctx_add_row(const struct ctx_selection *s, uint64_t *sums, uint32_t row) {
+  add_row(s, sums, row, CTX_ROW_SEEN);
+}
+
+void ctx_add_values(const struct ctx_selection *s, uint64_t *sums, const uint64_t *added) {
+  for (uint32_t i = 0; i < s->analysis->metric_count; i++)
+    sums[i] = ctx_combine(&s->analysis->metrics[i], sums[i], added[i]);
 }
 
 bool ctx_worth_listing(const struct ctx_selection *s, const uint64_t *values) {
   for (uint32_t i = 0; i < s->analysis->metric_count; i++)
-    if (values[i] && !(s->analysis->metrics[i].flags & CTX_METRIC_BASE))
+    if (values[i] &&
+        (!(s->analysis->metrics[i].flags & CTX_METRIC_BASE) || (i == s->sort && s->options->sort)))
       return true;
   return false;
 }
@@ -42,33 +52,27 @@ double ctx_real_value(const struct ctx_selection *s, const uint64_t *values, uin
                                     : (double)values[metric];
 }
 
-static uint64_t *add_up(const struct ctx_selection *s, bool suppressed) {
+static uint64_t *add_up(const struct ctx_selection *s, enum ctx_row_state state) {
   const struct ctx_profile_analysis *a = s->analysis;
   uint64_t *totals = CTX_NEW(s->arena, uint64_t, a->metric_count);
-  if (suppressed && !s->suppressed_contexts)
+  if (state == CTX_ROW_SUPPRESSED && !s->suppressed_rows)
     return totals;
-  struct ctx_union sets = {.arena = s->arena, .profile = s->profile};
+  for (uint32_t row = 0; row < a->row_count; row++)
+    add_row(s, totals, row, state);
   for (uint32_t metric = 0; metric < a->metric_count; metric++) {
-    bool is_union = a->metrics[metric].combine == CTXSAN_UNION;
-    for (uint32_t row = 0; row < a->row_count; row++) {
-      uint64_t value =
-          is_suppressed(s, row, metric) == suppressed ? thread_value(s, row, metric) : 0;
-      if (is_union)
-        ctx_union_add(&sets, value);
-      else
-        totals[metric] = ctx_combine(&a->metrics[metric], totals[metric], value);
-    }
-    if (is_union)
-      totals[metric] = ctx_union_take(&sets);
+    if (a->metrics[metric].combine != CTXSAN_UNION)
+      continue;
+    uint32_t *nodes = CTX_NEW(s->arena, uint32_t, a->row_count);
+    for (uint32_t row = 0; row < a->row_count; row++)
+      nodes[row] = 1;
+    struct ctx_union_plan whole = {.node_of_row = nodes,
+                                   .node_count = 2,
+                                   .group_count = 1,
+                                   .suppressed = state == CTX_ROW_SUPPRESSED};
+    ctx_measure_union(s, metric, &whole, totals + metric, 1);
+    ctx_arena_release(s->arena, nodes, a->row_count, sizeof *nodes);
   }
   return totals;
-}
-
-static bool hides_something(const struct ctx_selection *s, uint32_t row) {
-  for (uint32_t metric = 0; metric < s->analysis->metric_count; metric++)
-    if (is_suppressed(s, row, metric) && thread_value(s, row, metric))
-      return true;
-  return false;
 }
 
 static uint32_t find_rank(const struct ctx_selection *s) {
@@ -81,6 +85,33 @@ static uint32_t find_rank(const struct ctx_selection *s) {
   return 0;
 }
 
+static const bool *matching(const struct ctx_selection *s, const struct ctx_suppressions *rules) {
+  return rules ? ctx_suppressed_contexts(s->arena, rules, s->profile, s->name) : NULL;
+}
+
+/* A filter goes by the access that is blamed, which has the base metrics too. */
+static void judge_rows(struct ctx_selection *s) {
+  const struct ctx_report_options *options = s->options;
+  const struct ctx_profile_analysis *a = s->analysis;
+  const bool *suppressed = matching(s, options->suppressions);
+  const bool *focused = matching(s, options->focus), *ignored = matching(s, options->ignore);
+  if (!suppressed && !focused && !ignored && !options->one_thread)
+    return;
+  uint8_t *states = CTX_NEW(s->arena, uint8_t, a->row_count);
+  s->row_states = states;
+  for (uint32_t i = 0; i < a->row_count; i++) {
+    const struct ctx_profile_row *row = &a->rows[i];
+    uint32_t blamed =
+        a->flags & CTX_ANALYSIS_BLAMES_EARLIER && row->earlier ? row->earlier : row->context;
+    if ((options->one_thread && row->thread != options->thread) || (focused && !focused[blamed]) ||
+        (ignored && ignored[blamed]))
+      states[i] = CTX_ROW_LEFT_OUT;
+    else if (suppressed && (suppressed[row->context] || suppressed[row->earlier]))
+      states[i] = CTX_ROW_SUPPRESSED;
+    s->suppressed_rows += has_value(s, i, CTX_ROW_SUPPRESSED);
+  }
+}
+
 void ctx_select(struct ctx_selection *s, struct ctx_arena *arena, const struct ctx_profile *profile,
                 const struct ctx_profile_analysis *analysis,
                 const struct ctx_report_options *options) {
@@ -91,16 +122,14 @@ void ctx_select(struct ctx_selection *s, struct ctx_arena *arena, const struct c
                               .name = profile->strings[analysis->name],
                               .base = CTX_NO_METRIC};
   s->rank = find_rank(s);
+  uint32_t sort = options->sort ? ctx_find_metric(s, options->sort) : CTX_NO_METRIC;
+  s->sort = sort == CTX_NO_METRIC ? s->rank : sort;
   for (uint32_t i = analysis->metric_count; i--;)
     if (analysis->metrics[i].flags & CTX_METRIC_BASE)
       s->base = i;
   for (uint32_t row = 0; row < analysis->row_count && !s->has_pairs; row++)
     s->has_pairs = analysis->rows[row].earlier;
-  if (options->suppressions)
-    s->suppressed_contexts =
-        ctx_suppressed_contexts(arena, options->suppressions, profile, s->name);
-  for (uint32_t row = 0; row < analysis->row_count && s->suppressed_contexts; row++)
-    s->suppressed_rows += hides_something(s, row);
-  s->totals = add_up(s, false);
-  s->suppressed = add_up(s, true);
+  judge_rows(s);
+  s->totals = add_up(s, CTX_ROW_SEEN);
+  s->suppressed = add_up(s, CTX_ROW_SUPPRESSED);
 }

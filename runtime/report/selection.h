@@ -1,5 +1,5 @@
-/* selection.h: one analysis as the options let it be seen, by thread and past the suppressions.
- * Every view reads values through here. */
+/* selection.h: one analysis as the options let it be seen: by thread, through the filters and past
+ * the suppressions. Every view reads values through here. */
 #ifndef CTX_REPORT_SELECTION_H
 #define CTX_REPORT_SELECTION_H
 
@@ -7,17 +7,21 @@
 
 #define CTX_NO_METRIC UINT32_MAX
 
+enum ctx_row_state { CTX_ROW_SEEN, CTX_ROW_SUPPRESSED, CTX_ROW_LEFT_OUT };
+
 struct ctx_selection {
   struct ctx_arena *arena;
   const struct ctx_profile *profile;
   const struct ctx_profile_analysis *analysis;
   const struct ctx_report_options *options;
   const char *name;
-  uint32_t rank; /* The metric that orders rows. */
+  uint32_t rank; /* The analysis's main metric. */
+  uint32_t sort; /* The one that orders a table: the same, unless the options name another. */
   uint32_t base; /* The first with CTX_METRIC_BASE, or CTX_NO_METRIC. */
   bool has_pairs;
-  const bool *suppressed_contexts; /* Or null. */
-  uint64_t *totals, *suppressed;   /* For each metric; a union's is its size. */
+  const uint8_t *row_states;     /* Null if every row is seen. */
+  const uint32_t *sites;         /* If set, lines, files and trees fold the standard library. */
+  uint64_t *totals, *suppressed; /* For each metric; a union's is its size. */
   uint64_t suppressed_rows;
 };
 
@@ -27,11 +31,38 @@ void ctx_select(struct ctx_selection *selection, struct ctx_arena *arena,
 
 uint32_t ctx_find_metric(const struct ctx_selection *selection, const char *name);
 
-/* A row's value, or 0 if it is not to be seen. Suppressions leave base metrics alone, so that
- * shares stay shares of the whole run. */
-uint64_t ctx_selected_value(const struct ctx_selection *selection, uint32_t row, uint32_t metric);
+static inline const char *ctx_metric_name(const struct ctx_selection *s, uint32_t metric) {
+  return s->profile->strings[s->analysis->metrics[metric].name];
+}
 
-/* Whether combined values have anything besides base metrics. */
+/* Suppressions leave base metrics alone, so that shares stay shares of the whole run. */
+static inline uint64_t ctx_value_in_state(const struct ctx_selection *s, uint32_t row,
+                                          uint32_t metric, enum ctx_row_state wanted) {
+  const struct ctx_profile_analysis *a = s->analysis;
+  enum ctx_row_state state = s->row_states ? s->row_states[row] : CTX_ROW_SEEN;
+  if (state == CTX_ROW_SUPPRESSED && a->metrics[metric].flags & CTX_METRIC_BASE)
+    state = CTX_ROW_SEEN;
+  return state == wanted ? a->values[(size_t)row * a->metric_count + metric] : 0;
+}
+
+/* A row's value, or 0 if it is not to be seen. */
+static inline uint64_t ctx_selected_value(const struct ctx_selection *s, uint32_t row,
+                                          uint32_t metric) {
+  return ctx_value_in_state(s, row, metric, CTX_ROW_SEEN);
+}
+
+static inline uint64_t ctx_suppressed_value(const struct ctx_selection *s, uint32_t row,
+                                            uint32_t metric) {
+  return ctx_value_in_state(s, row, metric, CTX_ROW_SUPPRESSED);
+}
+
+bool ctx_row_is_selected(const struct ctx_selection *selection, uint32_t row);
+
+/* Both combine into `sums`, where a union then means nothing until it is measured. */
+void ctx_add_row(const struct ctx_selection *selection, uint64_t *sums, uint32_t row);
+void ctx_add_values(const struct ctx_selection *selection, uint64_t *sums, const uint64_t *added);
+
+/* Whether combined values have anything besides base metrics, or have the one that sorts. */
 bool ctx_worth_listing(const struct ctx_selection *selection, const uint64_t *values);
 
 /* One of those values as a real number, which for a ratio is its only form. */

@@ -54,7 +54,7 @@ const struct ctx_profile_spread *ctx_total_spread(const struct ctx_selection *s,
 /* CTX_SPREAD_TOTAL if the table's groups have no spreads. */
 static enum ctx_spread_grouping grouping_of(const struct ctx_table *table) {
   const struct ctx_selection *s = table->selection;
-  if (s->options->earlier && s->has_pairs)
+  if ((s->options->earlier && s->has_pairs) || table->parents || s->sort != s->rank)
     return CTX_SPREAD_TOTAL;
   if (s->options->inclusive)
     return table->by == CTX_BY_FUNCTION ? CTX_SPREAD_FUNCTION_INCLUSIVE : CTX_SPREAD_TOTAL;

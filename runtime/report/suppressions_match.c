@@ -6,8 +6,7 @@
 
 #include <string.h>
 
-/* Whether the pattern matches all of the text, or all of it up to a `stop` character. */
-static bool glob(const char *pattern, const char *text, char stop) {
+bool ctx_glob(const char *pattern, const char *text, char stop) {
   const char *after_star = NULL, *retry = NULL;
   for (;;) {
     if (!*pattern && (!*text || *text == stop))
@@ -27,9 +26,9 @@ static bool glob(const char *pattern, const char *text, char stop) {
   }
 }
 
-/* The same, from the start of the text or from after any `separator`. */
+/* A match from the start of the text or from after any `separator`. */
 static bool glob_tail(const char *pattern, const char *text, const char *separator, char stop) {
-  while (!glob(pattern, text, stop)) {
+  while (!ctx_glob(pattern, text, stop)) {
     if (!(text = strstr(text, separator)))
       return false;
     text += strlen(separator);
@@ -60,7 +59,7 @@ static bool matches_path(const struct ctx_suppression *rule, const char *path) {
   bool may_be_folder = !rule->functions || strchr(rule->pattern, '/');
   if (may_be_folder || strchr(rule->pattern, '.'))
     return glob_tail(rule->pattern, path, "/", may_be_folder ? '/' : 0);
-  return glob(rule->pattern, ctx_base_name(path), 0);
+  return ctx_glob(rule->pattern, ctx_base_name(path), 0);
 }
 
 /* Adds the file's suppressed lines to `lines`, and returns whether all of it is suppressed. */
@@ -79,7 +78,7 @@ static void select_rules(struct matcher *m, const struct ctx_suppressions *all,
                          const char *analysis) {
   for (uint32_t i = 0; i < all->count; i++) {
     struct ctx_suppression rule = all->rules[i];
-    if (!glob(rule.analysis, analysis, 0))
+    if (!ctx_glob(rule.analysis, analysis, 0))
       continue;
     size_t length = strlen(rule.pattern);
     if (rule.files && rule.pattern[length - 1] == '/') {

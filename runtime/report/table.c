@@ -1,72 +1,80 @@
-/* table.c: a group owns spans of a list of rows, and its values combine the rows in them.
- *
- * For self costs a span is one row. For inclusive costs the list is in depth-first order, so a
- * subtree is a span, and a group takes only its outermost contexts: a function that is on a path
- * twice counts once. */
+/* table.c: for self costs a group combines its rows. For inclusive costs it combines the subtrees
+ * of its outermost contexts, so a function that is on a path twice counts once. */
 #include "report/table.h"
 
-#include "profile/metric.h"
 #include "report/unions.h"
 #include "support/sort.h"
 
 #include <string.h>
 
-struct key {
-  uint32_t words[6];
-};
+static bool is_by_data(enum ctx_report_by by) { return by == CTX_BY_OBJECT || by == CTX_BY_FIELD; }
 
-struct span {
-  uint32_t group, first, end;
-};
-
-struct grouping {
-  struct ctx_table *table;
-  struct ctx_arena *arena;
-  uint32_t *rows, row_count;
-  struct span *spans; /* Kept only if some metric is a union. */
-  uint32_t span_count;
-  bool has_unions;
-};
+static uint32_t folded(const struct ctx_table *table, uint32_t context) {
+  const uint32_t *sites = table->selection->sites;
+  return sites && (table->by == CTX_BY_LINE || table->by == CTX_BY_FILE) ? sites[context] : context;
+}
 
 /* A row reduced to what the table tells apart. */
-static struct ctx_profile_row reduce(const struct ctx_table *table, struct ctx_profile_row row) {
-  const struct ctx_report_options *options = table->selection->options;
-  if (table->by == CTX_BY_OBJECT || table->by == CTX_BY_FIELD)
+static struct ctx_profile_row reduce(const struct ctx_table *table, uint32_t index) {
+  const struct ctx_selection *s = table->selection;
+  struct ctx_profile_row row = s->analysis->rows[index];
+  if (is_by_data(table->by))
     return (struct ctx_profile_row){.object = row.object};
-  if (table->by != CTX_BY_CONTEXT || options->inclusive || options->earlier)
-    return (struct ctx_profile_row){.context = options->earlier && row.earlier ? row.earlier
-                                                                               : row.context};
+  if (table->by != CTX_BY_CONTEXT || s->options->inclusive || s->options->earlier)
+    return (struct ctx_profile_row){.context = folded(table, ctx_charged_context(s, index))};
   row.thread = 0;
   return row;
 }
 
-static struct key key_of(const struct ctx_table *table, const struct ctx_profile_row *row) {
-  const struct ctx_profile_context *c = &table->selection->profile->contexts[row->context];
-  const struct ctx_profile_object *o = &table->selection->profile->objects[row->object];
-  switch (table->by) {
+struct ctx_table_key ctx_table_key(enum ctx_report_by by, const struct ctx_profile_row *row,
+                                   const struct ctx_profile_context *c,
+                                   const struct ctx_profile_function *f,
+                                   const struct ctx_profile_object *o) {
+  switch (by) {
   case CTX_BY_LINE:
-    return (struct key){{c->file, c->line, c->file && c->line ? 0 : c->function}};
+    return (struct ctx_table_key){{c->file, c->line, c->file && c->line ? 0 : c->function}};
   case CTX_BY_FUNCTION:
-    return (struct key){{c->function}};
+    return (struct ctx_table_key){{c->function}};
+  case CTX_BY_FILE:
+    return (struct ctx_table_key){{c->file, c->file ? 0 : f->module}};
+  case CTX_BY_MODULE:
+    return (struct ctx_table_key){{f->module}};
   case CTX_BY_OBJECT:
   case CTX_BY_FIELD:
-    return (struct key){{o->kind, o->name, o->allocated, table->by == CTX_BY_FIELD ? o->field : 0}};
+    return (struct ctx_table_key){
+        {o->kind, o->name, o->allocated, by == CTX_BY_FIELD ? o->field : 0}};
   default:
-    return (struct key){{row->context, row->earlier, row->object, row->scope, row->flags}};
+    return (struct ctx_table_key){
+        {row->context, row->earlier, row->object, row->scope, row->flags}};
   }
 }
 
-static bool group_matches(const void *table, uint32_t id, const void *key) {
-  struct key known = key_of(table, &((const struct ctx_table *)table)->groups[id - 1]);
+struct ctx_table_key ctx_table_key_of(const struct ctx_table *table,
+                                      const struct ctx_profile_row *row) {
+  const struct ctx_profile *p = table->selection->profile;
+  const struct ctx_profile_context *c = &p->contexts[row->context];
+  return ctx_table_key(table->by, row, c, &p->functions[c->function], &p->objects[row->object]);
+}
+
+static bool group_matches(const void *self, uint32_t id, const void *key) {
+  const struct ctx_table *table = self;
+  struct ctx_table_key known = ctx_table_key_of(table, &table->groups[id - 1]);
   return !memcmp(&known, key, sizeof known);
 }
 
+/* Most contexts have one group, and an array by context is read in order, as an index is not. */
 static uint32_t intern(struct ctx_table *table, struct ctx_profile_row row) {
   struct ctx_arena *arena = table->selection->arena;
-  struct key key = key_of(table, &row);
-  uint32_t id = ctx_index_intern(arena, &table->index, ctx_hash_bytes(&key, sizeof key),
-                                 group_matches, table, &key, table->group_count + 1);
-  if (id > table->group_count) {
+  struct ctx_table_key key = ctx_table_key_of(table, &row);
+  uint32_t fresh = table->group_count + 1, id = 0;
+  if (table->first_groups) {
+    uint32_t *first = &table->first_groups[row.context];
+    id = !*first ? *first = fresh : group_matches(table, *first, &key) ? *first : 0;
+  }
+  if (!id)
+    id = ctx_index_intern(arena, &table->index, ctx_hash_bytes(&key, sizeof key), group_matches,
+                          table, &key, fresh);
+  if (id == fresh) {
     table->values = ctx_arena_grow(arena, table->values, table->group_count,
                                    table->selection->analysis->metric_count * sizeof(uint64_t));
     *CTX_PUSH(arena, table->groups, table->group_count) = row;
@@ -74,142 +82,143 @@ static uint32_t intern(struct ctx_table *table, struct ctx_profile_row row) {
   return id - 1;
 }
 
-uint32_t ctx_table_group_of(struct ctx_table *table, uint32_t row) {
-  return intern(table, reduce(table, table->selection->analysis->rows[row]));
+uint32_t ctx_table_find(const struct ctx_table *table, const struct ctx_table_key *key) {
+  if (table->first_groups) {
+    uint32_t context = key->words[0];
+    uint32_t first =
+        context < table->selection->profile->context_count ? table->first_groups[context] : 0;
+    if (!first || group_matches(table, first, key))
+      return first - 1;
+  }
+  return ctx_index_find(&table->index, ctx_hash_bytes(key, sizeof *key), group_matches, table,
+                        key) -
+         1;
 }
 
-static uint32_t charged_context(const struct ctx_table *table, uint32_t row) {
-  return reduce(table, table->selection->analysis->rows[row]).context;
+uint32_t ctx_table_group_of(const struct ctx_table *table, uint32_t row) {
+  struct ctx_profile_row reduced = reduce(table, row);
+  struct ctx_table_key key = ctx_table_key_of(table, &reduced);
+  return ctx_table_find(table, &key);
 }
 
-static void select_rows(struct grouping *g) {
-  const struct ctx_selection *s = g->table->selection;
-  g->rows = CTX_NEW(g->arena, uint32_t, s->analysis->row_count);
+/* `nodes` has room for a number for each row. */
+static void gather_self(struct ctx_table *table, uint32_t *nodes) {
+  const struct ctx_selection *s = table->selection;
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {
-    uint32_t metric = 0;
-    while (metric < s->analysis->metric_count && !ctx_selected_value(s, row, metric))
-      metric++;
-    if (metric < s->analysis->metric_count)
-      g->rows[g->row_count++] = row;
+    if (!ctx_row_is_selected(s, row) || (table->self && !ctx_charged_context(s, row)))
+      continue;
+    nodes[row] = intern(table, reduce(table, row)) + 1;
+    ctx_add_row(s, ctx_table_values(table, nodes[row] - 1), row);
   }
+  struct ctx_union_plan plan = {.node_of_row = nodes,
+                                .node_count = table->group_count + 1,
+                                .group_count = table->group_count};
+  ctx_measure_unions(s, &plan, table->values);
 }
 
-static void add_row(const struct ctx_selection *s, uint64_t *sums, uint32_t row) {
-  for (uint32_t i = 0; i < s->analysis->metric_count; i++)
-    sums[i] = ctx_combine(&s->analysis->metrics[i], sums[i], ctx_selected_value(s, row, i));
-}
-
-static void add_sums(const struct ctx_profile_analysis *a, uint64_t *sums, const uint64_t *added) {
-  for (uint32_t i = 0; i < a->metric_count; i++)
-    sums[i] = ctx_combine(&a->metrics[i], sums[i], added[i]);
-}
-
-static void add_span(struct grouping *g, struct span span) {
-  if (g->has_unions)
-    *CTX_PUSH(g->arena, g->spans, g->span_count) = span;
-}
-
-static void group_self(struct grouping *g) {
-  for (uint32_t i = 0; i < g->row_count; i++) {
-    uint32_t group = ctx_table_group_of(g->table, g->rows[i]);
-    add_row(g->table->selection, ctx_table_values(g->table, group), g->rows[i]);
-    add_span(g, (struct span){group, i, i + 1});
-  }
-}
-
-/* A context's subtree owns rows first to first + count of the depth-first list. */
-struct subtree {
-  uint32_t first, count, filled;
+/* For each context, what its subtree has. */
+struct subtrees {
+  uint64_t *sums;
+  uint32_t *sizes; /* The contexts that lead to a row. */
 };
 
-static struct subtree *order_depth_first(struct grouping *g) {
-  const struct ctx_profile *p = g->table->selection->profile;
-  struct subtree *subtrees = CTX_NEW(g->arena, struct subtree, p->context_count);
-  for (uint32_t i = 0; i < g->row_count; i++)
-    subtrees[charged_context(g->table, g->rows[i])].count++;
-  for (uint32_t i = p->context_count; --i;)
-    subtrees[p->contexts[i].parent].count += subtrees[i].count;
-  for (uint32_t i = 1; i < p->context_count; i++) {
-    struct subtree *parent = &subtrees[p->contexts[i].parent];
-    subtrees[i].first = parent->first + parent->filled;
-    parent->filled += subtrees[i].count;
-  }
-  uint32_t *ordered = CTX_NEW(g->arena, uint32_t, g->row_count);
-  for (uint32_t i = 0; i < g->row_count; i++) {
-    struct subtree *owner = &subtrees[charged_context(g->table, g->rows[i])];
-    ordered[owner->first + owner->filled++] = g->rows[i];
-  }
-  g->rows = ordered;
-  return subtrees;
-}
-
-static int outermost_first(const void *a, const void *b, void *context) {
-  const struct subtree *subtrees = context;
-  uint32_t i = *(const uint32_t *)a, j = *(const uint32_t *)b;
-  int order = CTX_ORDER(subtrees[i].first, subtrees[j].first);
-  return order ? order : CTX_ORDER(i, j);
-}
-
-static void group_inclusive(struct grouping *g) {
-  const struct ctx_selection *s = g->table->selection;
-  uint32_t context_count = s->profile->context_count, count = 0;
+static struct subtrees add_up_subtrees(const struct ctx_selection *s, uint32_t *nodes) {
+  const struct ctx_profile *p = s->profile;
   size_t width = s->analysis->metric_count;
-  struct subtree *subtrees = order_depth_first(g);
-
-  uint64_t *sums = CTX_NEW(g->arena, uint64_t, context_count *width);
-  for (uint32_t i = 0; i < g->row_count; i++) {
-    uint32_t context = charged_context(g->table, g->rows[i]);
-    add_row(s, sums + context * width, g->rows[i]);
-  }
-  uint32_t *contexts = CTX_NEW(g->arena, uint32_t, context_count);
-  for (uint32_t i = context_count; --i;) {
-    if (!subtrees[i].count)
+  struct subtrees t = {CTX_NEW(s->arena, uint64_t, width * p->context_count),
+                       CTX_NEW(s->arena, uint32_t, p->context_count)};
+  for (uint32_t row = 0; row < s->analysis->row_count; row++) {
+    if (!ctx_row_is_selected(s, row))
       continue;
-    add_sums(s->analysis, sums + s->profile->contexts[i].parent * width, sums + i * width);
-    contexts[count++] = i;
+    nodes[row] = ctx_charged_context(s, row);
+    ctx_add_row(s, t.sums + nodes[row] * width, row);
+    t.sizes[nodes[row]] = 1;
   }
-  ctx_sort(contexts, count, sizeof *contexts, outermost_first, subtrees);
-
-  uint32_t *counted_to = CTX_NEW(g->arena, uint32_t, count); /* For each group. */
-  for (uint32_t i = 0; i < count; i++) {
-    struct subtree subtree = subtrees[contexts[i]];
-    uint32_t group = intern(g->table, (struct ctx_profile_row){.context = contexts[i]});
-    if (subtree.first < counted_to[group])
+  for (uint32_t i = p->context_count; --i;) {
+    if (!t.sizes[i])
       continue;
-    counted_to[group] = subtree.first + subtree.count;
-    add_sums(s->analysis, ctx_table_values(g->table, group), sums + contexts[i] * width);
-    add_span(g, (struct span){group, subtree.first, counted_to[group]});
+    uint32_t parent = p->contexts[i].parent;
+    ctx_add_values(s, t.sums + parent * width, t.sums + i * width);
+    t.sizes[parent] += t.sizes[i] + !t.sizes[parent];
   }
-  ctx_arena_release(g->arena, sums, context_count * width, sizeof *sums);
-  ctx_arena_release(g->arena, subtrees, context_count, sizeof *subtrees);
+  return t;
 }
 
-static int by_group(const void *a, const void *b, void *unused) {
-  (void)unused;
-  return CTX_ORDER(((const struct span *)a)->group, ((const struct span *)b)->group);
-}
-
-/* Replaces the sums of set indexes, which mean nothing. */
-static void measure_unions(struct grouping *g, uint32_t metric) {
-  const struct ctx_selection *s = g->table->selection;
-  struct ctx_union sets = {.arena = g->arena, .profile = s->profile};
-  for (uint32_t i = 0; i < g->span_count; i++) {
-    struct span span = g->spans[i];
-    for (uint32_t at = span.first; at < span.end; at++)
-      ctx_union_add(&sets, ctx_selected_value(s, g->rows[at], metric));
-    if (i + 1 == g->span_count || g->spans[i + 1].group != span.group)
-      ctx_table_values(g->table, span.group)[metric] = ctx_union_take(&sets);
+/* The root, and the contexts that lead to a row. Each subtree follows its context. */
+static uint32_t *order_depth_first(const struct ctx_selection *s, const uint32_t *sizes) {
+  const struct ctx_profile *p = s->profile;
+  uint32_t *order = CTX_NEW(s->arena, uint32_t, sizes[0]);
+  uint32_t *last = CTX_NEW(s->arena, uint32_t, p->context_count); /* Given out in its subtree. */
+  for (uint32_t i = 1; i < p->context_count; i++) {
+    if (!sizes[i])
+      continue;
+    last[i] = last[p->contexts[i].parent] + 1;
+    last[p->contexts[i].parent] += sizes[i];
+    order[last[i]] = i;
   }
+  ctx_arena_release(s->arena, last, p->context_count, sizeof *last);
+  return order;
 }
 
-static int largest_first(const void *a, const void *b, void *context) {
-  const struct ctx_table *table = context;
+static void gather_inclusive(struct ctx_table *table, uint32_t *nodes) {
+  const struct ctx_selection *s = table->selection;
+  const struct ctx_profile *p = s->profile;
+  size_t width = s->analysis->metric_count;
+  struct subtrees t = add_up_subtrees(s, nodes);
+  uint32_t *order = order_depth_first(s, t.sizes);
+  uint32_t *counted_to = CTX_NEW(s->arena, uint32_t, t.sizes[0]); /* For each group. */
+  uint32_t *groups = CTX_NEW(s->arena, uint32_t, p->context_count);
+  uint32_t *above = CTX_NEW(s->arena, uint32_t, p->context_count); /* Skips inner contexts. */
+  bool *outermost = CTX_NEW(s->arena, bool, p->context_count);
+  for (uint32_t at = 1; at < t.sizes[0]; at++) {
+    uint32_t context = order[at], parent = p->contexts[context].parent;
+    uint32_t group = intern(table, (struct ctx_profile_row){.context = folded(table, context)});
+    groups[context] = group;
+    above[context] = outermost[parent] ? parent : above[parent];
+    if (at < counted_to[group])
+      continue;
+    outermost[context] = true;
+    counted_to[group] = at + t.sizes[context];
+    ctx_add_values(s, ctx_table_values(table, group), t.sums + context * width);
+  }
+  ctx_arena_release(s->arena, t.sums, width * p->context_count, sizeof *t.sums);
+  struct ctx_union_plan plan = {nodes, above, groups, p->context_count, table->group_count, false};
+  ctx_measure_unions(s, &plan, table->values);
+  uint32_t *by_context[] = {t.sizes, groups, above};
+  for (size_t i = 0; i < sizeof by_context / sizeof *by_context; i++)
+    ctx_arena_release(s->arena, by_context[i], p->context_count, sizeof(uint32_t));
+
+  /* Every row's own group exists by now, so the second table shares them all. */
+  table->self = CTX_NEW(s->arena, uint64_t, width * table->group_count);
+  struct ctx_table own = *table;
+  own.values = own.self;
+  gather_self(&own, nodes);
+  table->index = own.index;
+}
+
+void ctx_table_gather(struct ctx_table *table, const struct ctx_selection *s,
+                      enum ctx_report_by by) {
+  *table = (struct ctx_table){.selection = s, .by = by == CTX_BY_FINDING ? CTX_BY_CONTEXT : by};
+  if (table->by == CTX_BY_CONTEXT)
+    table->first_groups = CTX_NEW(s->arena, uint32_t, s->profile->context_count);
+  uint32_t *nodes = CTX_NEW(s->arena, uint32_t, s->analysis->row_count);
+  if (s->options->inclusive && !is_by_data(by))
+    gather_inclusive(table, nodes);
+  else
+    gather_self(table, nodes);
+  ctx_arena_release(s->arena, nodes, s->analysis->row_count, sizeof *nodes);
+  for (uint32_t group = 0; group < table->group_count; group++)
+    table->listed += ctx_worth_listing(s, ctx_table_values(table, group));
+}
+
+int ctx_table_compare(const void *a, const void *b, void *self) {
+  const struct ctx_table *table = self;
   const struct ctx_selection *s = table->selection;
   uint32_t i = *(const uint32_t *)a, j = *(const uint32_t *)b;
   const uint64_t *x = ctx_table_values(table, i), *y = ctx_table_values(table, j);
-  int order = s->analysis->metrics[s->rank].combine == CTXSAN_RATIO
-                  ? CTX_ORDER(ctx_real_value(s, y, s->rank), ctx_real_value(s, x, s->rank))
-                  : CTX_ORDER(y[s->rank], x[s->rank]);
+  int order = s->analysis->metrics[s->sort].combine == CTXSAN_RATIO
+                  ? CTX_ORDER(ctx_real_value(s, y, s->sort), ctx_real_value(s, x, s->sort))
+                  : CTX_ORDER(y[s->sort], x[s->sort]);
   for (uint32_t metric = 0; !order && metric < s->analysis->metric_count; metric++)
     if (!(s->analysis->metrics[metric].flags & CTX_METRIC_BASE))
       order = CTX_ORDER(y[metric], x[metric]);
@@ -220,26 +229,22 @@ static int largest_first(const void *a, const void *b, void *context) {
   return order ? order : CTX_ORDER(i, j);
 }
 
-void ctx_table_build(struct ctx_table *table, const struct ctx_selection *s,
-                     enum ctx_report_by by) {
-  *table = (struct ctx_table){.selection = s, .by = by == CTX_BY_FINDING ? CTX_BY_CONTEXT : by};
-  struct grouping g = {.table = table, .arena = s->arena};
-  for (uint32_t i = 0; i < s->analysis->metric_count; i++)
-    g.has_unions |= s->analysis->metrics[i].combine == CTXSAN_UNION;
-  select_rows(&g);
-  if (s->options->inclusive && by != CTX_BY_OBJECT && by != CTX_BY_FIELD)
-    group_inclusive(&g);
-  else
-    group_self(&g);
-
-  ctx_sort(g.spans, g.span_count, sizeof *g.spans, by_group, NULL);
-  for (uint32_t i = 0; i < s->analysis->metric_count; i++)
-    if (s->analysis->metrics[i].combine == CTXSAN_UNION)
-      measure_unions(&g, i);
-
-  table->order = CTX_NEW(s->arena, uint32_t, table->group_count);
+void ctx_table_order(struct ctx_table *table, uint32_t count, const bool *pinned) {
+  const struct ctx_selection *s = table->selection;
+  uint32_t *order = table->order = CTX_NEW(s->arena, uint32_t, table->listed), listed = 0;
   for (uint32_t group = 0; group < table->group_count; group++)
     if (ctx_worth_listing(s, ctx_table_values(table, group)))
-      table->order[table->listed++] = group;
-  ctx_sort(table->order, table->listed, sizeof *table->order, largest_first, table);
+      order[listed++] = group;
+  ctx_sort_first(order, listed, count, sizeof *order, ctx_table_compare, table);
+  table->ordered = count;
+  for (uint32_t i = count; i < listed && pinned; i++)
+    if (pinned[order[i]])
+      order[table->ordered++] = order[i];
+  ctx_sort(order + count, table->ordered - count, sizeof *order, ctx_table_compare, table);
+}
+
+void ctx_table_build(struct ctx_table *table, const struct ctx_selection *s,
+                     enum ctx_report_by by) {
+  ctx_table_gather(table, s, by);
+  ctx_table_order(table, table->listed, NULL);
 }

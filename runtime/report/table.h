@@ -1,30 +1,77 @@
-/* table.h: an analysis's rows, grouped by context, line, function, object or field. */
+/* table.h: an analysis's rows, in the groups that --by names. */
 #ifndef CTX_REPORT_TABLE_H
 #define CTX_REPORT_TABLE_H
 
 #include "report/selection.h"
 #include "support/map.h"
 
+#define CTX_NO_GROUP UINT32_MAX
+
 struct ctx_table {
   const struct ctx_selection *selection;
   enum ctx_report_by by;
   struct ctx_profile_row *groups; /* A member of each group, with what does not apply zeroed. */
   uint64_t *values;               /* metric_count for each group; a union's is its size. */
+  uint64_t *self;    /* The same without callees, if `values` includes them; or null. */
+  uint32_t *parents; /* In a call tree, each group's, or CTX_NO_GROUP; else null. */
   uint32_t group_count;
-  uint32_t *order; /* The groups worth listing, largest first. */
-  uint32_t listed;
+  uint32_t listed; /* How many groups are worth listing. */
+  uint32_t *order; /* The first `ordered` of them: largest first, or a tree depth first. */
+  uint32_t ordered;
+  uint32_t *first_groups; /* By context: its first group plus one, which is not in the index. */
   struct ctx_index index;
 };
 
+/* Makes the groups, and leaves them in no order. */
+void ctx_table_gather(struct ctx_table *table, const struct ctx_selection *selection,
+                      enum ctx_report_by by);
+
+/* Orders the `count` largest groups, and after them any others that are `pinned`, if it is given.
+ */
+void ctx_table_order(struct ctx_table *table, uint32_t count, const bool *pinned);
+
+/* Both, with every group in order. */
 void ctx_table_build(struct ctx_table *table, const struct ctx_selection *selection,
                      enum ctx_report_by by);
 
-/* The group of one of the analysis's rows, which must have a selected value. */
-uint32_t ctx_table_group_of(struct ctx_table *table, uint32_t row);
+/* The call tree that the options ask for, pruned and in order. A node is one frame, grouped `by`.
+ */
+void ctx_table_build_tree(struct ctx_table *table, const struct ctx_selection *selection,
+                          enum ctx_report_by by);
+
+/* The context that a table charges a row to, before any folding. */
+static inline uint32_t ctx_charged_context(const struct ctx_selection *s, uint32_t row) {
+  const struct ctx_profile_row *r = &s->analysis->rows[row];
+  return s->options->earlier && r->earlier ? r->earlier : r->context;
+}
+
+/* What tells groups apart. */
+struct ctx_table_key {
+  uint32_t words[5];
+};
+
+/* The key of a group, from the things that its member names. */
+struct ctx_table_key ctx_table_key(enum ctx_report_by by, const struct ctx_profile_row *row,
+                                   const struct ctx_profile_context *frame,
+                                   const struct ctx_profile_function *function,
+                                   const struct ctx_profile_object *object);
+struct ctx_table_key ctx_table_key_of(const struct ctx_table *table,
+                                      const struct ctx_profile_row *row);
+
+/* Both return CTX_NO_GROUP if there is none, as in any tree. */
+uint32_t ctx_table_find(const struct ctx_table *table, const struct ctx_table_key *key);
+uint32_t ctx_table_group_of(const struct ctx_table *table, uint32_t row);
 
 static inline uint64_t *ctx_table_values(const struct ctx_table *table, uint32_t group) {
   return table->values + (size_t)group * table->selection->analysis->metric_count;
 }
+
+static inline uint64_t *ctx_table_self(const struct ctx_table *table, uint32_t group) {
+  return table->self + (size_t)group * table->selection->analysis->metric_count;
+}
+
+/* Negative if the first of two groups of a table is the larger. It is a ctx_compare. */
+int ctx_table_compare(const void *a, const void *b, void *table);
 
 /* How many of `count` entries the options ask for. */
 static inline uint32_t ctx_shown_count(const struct ctx_report_options *options, uint32_t count,

@@ -43,6 +43,8 @@ static void print_title(struct ctx_printer *p) {
     ctx_print(p, CTX_PLAIN, ", thread %u only", p->view->options->thread);
   else if (profile->threads > profile->processes)
     ctx_print(p, CTX_PLAIN, ", %'u threads", profile->threads);
+  if (p->view->options->focus || p->view->options->ignore)
+    ctx_print(p, CTX_PLAIN, ", some paths only");
   ctx_print(p, CTX_PLAIN, "\n");
 }
 
@@ -230,13 +232,13 @@ void ctx_render_text(struct ctx_view *v) {
   ctx_print_spreads(&printer);
 
   const struct ctx_report_options *options = v->options;
-  bool tables = options->by != CTX_BY_FINDING || options->inclusive || options->earlier;
+  bool tables = ctx_wants_tables(options);
   bool there_is_more = !tables && print_findings(&printer);
   for (uint32_t i = 0; i < v->selection_count; i++) {
     if (!tables && ctx_has_findings(&v->selections[i]))
       continue;
     ctx_print(&printer, CTX_PLAIN, "\n");
-    ctx_print_table(&printer, &v->selections[i], tables ? options->by : CTX_BY_FUNCTION);
+    ctx_print_table(&printer, &v->selections[i], ctx_text_grouping(options));
   }
   print_footer(&printer, there_is_more);
 }

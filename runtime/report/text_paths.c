@@ -14,7 +14,8 @@ struct layout {
 };
 
 static uint32_t shown_frame(const struct ctx_printer *p, uint32_t context) {
-  return p->view->options->all ? context : p->view->tree.sites[context];
+  return p->view->options->all || p->view->options->unfolded ? context
+                                                             : p->view->tree.sites[context];
 }
 
 static uint32_t next_frame(const struct ctx_printer *p, uint32_t frame) {

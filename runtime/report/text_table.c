@@ -4,56 +4,60 @@
 #include "report/printer.h"
 #include "report/spread.h"
 #include "report/table.h"
+#include "report/text_columns.h"
 
 #include <string.h>
 
-enum { GAP = 2, SHARE_WIDTH = sizeof ">99.9%" - 1, CELL_SIZE = 32, PATH_FRAMES = 4 };
+enum { CELL_SIZE = 32, PATH_FRAMES = 4, DEEPEST_INDENT = 60 };
 
-struct columns {
-  struct ctx_printer *printer;
-  const struct ctx_table *table;
-  size_t *widths; /* For each metric; 0 hides one that no row has. */
-};
-
-static size_t format_cell(char *cell, const struct ctx_table *table, uint32_t group,
+static size_t format_cell(char *cell, const struct ctx_selection *s, const uint64_t *values,
                           uint32_t metric) {
-  const uint64_t *values = ctx_table_values(table, group);
-  if (table->selection->analysis->metrics[metric].combine == CTXSAN_RATIO)
-    return ctx_format(cell, CELL_SIZE, "%.3f", ctx_real_value(table->selection, values, metric));
+  if (s->analysis->metrics[metric].combine == CTXSAN_RATIO)
+    return ctx_format(cell, CELL_SIZE, "%.3f", ctx_real_value(s, values, metric));
   return ctx_format(cell, CELL_SIZE, "%'lu", values[metric]);
 }
 
-static size_t *measure(const struct ctx_table *table, uint32_t shown) {
-  const struct ctx_selection *s = table->selection;
-  size_t *widths = CTX_NEW(s->arena, size_t, s->analysis->metric_count);
-  for (uint32_t metric = 0; metric < s->analysis->metric_count; metric++) {
-    size_t width = strlen(s->profile->strings[s->analysis->metrics[metric].name]);
-    bool used = metric == s->rank;
-    for (uint32_t i = 0; i < shown; i++) {
-      char cell[CELL_SIZE];
-      size_t length = format_cell(cell, table, table->order[i], metric);
-      width = length > width ? length : width;
-      used |= ctx_real_value(s, ctx_table_values(table, table->order[i]), metric) > 0;
-    }
-    widths[metric] = used ? width + GAP : 0;
-  }
-  return widths;
-}
+struct layout {
+  struct ctx_printer *printer;
+  const struct ctx_table *table;
+  struct ctx_text_columns columns;
+  int share_width, self_width; /* 0 hides either. */
+};
 
-/* The ranking metric comes first, and the others keep their order. */
-static uint32_t metric_in_column(const struct ctx_selection *s, uint32_t column) {
-  return !column ? s->rank : column <= s->rank ? column - 1 : column;
+static void measure(struct layout *l) {
+  const struct ctx_table *table = l->table;
+  const struct ctx_selection *s = table->selection;
+  char cell[CELL_SIZE];
+  size_t self = strlen("self");
+  ctx_text_columns_init(&l->columns, s);
+  for (uint32_t i = 0; i < table->ordered; i++) {
+    const uint64_t *values = ctx_table_values(table, table->order[i]);
+    for (uint32_t metric = 0; metric < s->analysis->metric_count; metric++)
+      ctx_text_columns_add(&l->columns, metric, format_cell(cell, s, values, metric),
+                           ctx_real_value(s, values, metric));
+    size_t length =
+        table->self ? format_cell(cell, s, ctx_table_self(table, table->order[i]), s->sort) : 0;
+    self = length > self ? length : self;
+  }
+  l->self_width = table->self ? (int)self + CTX_COLUMN_GAP : 0;
+  if (s->analysis->metrics[s->sort].combine != CTXSAN_RATIO)
+    l->share_width = (int)strlen(">99.9%") + CTX_COLUMN_GAP;
+  ctx_text_columns_fit(&l->columns, (size_t)l->share_width + (size_t)l->self_width +
+                                        (table->parents ? DEEPEST_INDENT / 3 : 0));
 }
 
 static void print_path(struct ctx_printer *p, uint32_t context) {
   const struct ctx_profile *profile = p->view->profile;
+  const struct ctx_report_options *options = p->view->options;
   const char *callee = ctx_tree_callee(&p->view->tree, context);
   ctx_print_frame(p, context);
   if (*callee)
     ctx_print(p, CTX_PLAIN, " (%s)", callee);
   for (int shown = 1; (context = profile->contexts[context].parent); shown++) {
+    if (!options->all && !options->unfolded)
+      context = p->view->tree.sites[context];
     ctx_print(p, CTX_MARGIN, " < ");
-    if (shown == PATH_FRAMES && !p->view->options->all) {
+    if (shown == PATH_FRAMES && !options->all) {
       ctx_print(p, CTX_FAINT, "...");
       break;
     }
@@ -83,82 +87,142 @@ static void print_context(struct ctx_printer *p, const struct ctx_profile_row *r
   }
 }
 
-static void print_subject(struct ctx_printer *p, const struct ctx_profile_row *row,
-                          enum ctx_report_by by) {
+void ctx_print_subject(struct ctx_printer *p, const struct ctx_profile_row *row,
+                       enum ctx_report_by by) {
   const struct ctx_profile *profile = p->view->profile;
+  const struct ctx_profile_context *c = &profile->contexts[row->context];
+  const struct ctx_profile_function *f = &profile->functions[c->function];
   if (by == CTX_BY_CONTEXT) {
     print_context(p, row);
   } else if (by == CTX_BY_LINE) {
     ctx_print_frame(p, row->context);
     ctx_print(p, CTX_PLAIN, "\n");
   } else if (by == CTX_BY_FUNCTION) {
-    const struct ctx_profile_function *f =
-        &profile->functions[profile->contexts[row->context].function];
     ctx_print(p, CTX_PLAIN, "%s", ctx_function_name(p, row->context));
     ctx_print(p, CTX_FAINT, f->file ? " %s:%u\n" : "\n", ctx_base_name(profile->strings[f->file]),
               f->line);
+  } else if (by == CTX_BY_FILE) {
+    ctx_print(p, CTX_PLAIN, "%s\n",
+              c->file ? ctx_near_path(p, profile->strings[c->file])
+                      : ctx_short_place(p, row->context));
+  } else if (by == CTX_BY_MODULE) {
+    ctx_print(p, CTX_PLAIN, "%s\n",
+              f->module ? ctx_near_path(p, profile->strings[f->module]) : "<unknown>");
   } else {
     ctx_print(p, CTX_PLAIN, "%s\n", ctx_object_text(p, row->object, by == CTX_BY_FIELD));
   }
 }
 
-static void print_row(const struct columns *c, uint32_t group) {
-  const struct ctx_selection *s = c->table->selection;
-  for (uint32_t column = 0; column < s->analysis->metric_count; column++) {
-    uint32_t metric = metric_in_column(s, column);
-    char cell[CELL_SIZE];
-    format_cell(cell, c->table, group, metric);
-    if (c->widths[metric])
-      ctx_print(c->printer, CTX_PLAIN, "%*s", (int)c->widths[metric], cell);
-    if (metric == s->rank) {
-      double share = ctx_share(ctx_table_values(c->table, group)[metric], s->totals[metric]);
-      ctx_print(c->printer, CTX_PLAIN, "%*s", SHARE_WIDTH + GAP, ctx_percent(s->arena, share));
-      ctx_print_spread_cells(c->printer, c->table, group);
-    }
+/* For no group, the headings. */
+static void print_numbers(const struct layout *l, uint32_t group) {
+  const uint64_t *values = group == CTX_NO_GROUP ? NULL : ctx_table_values(l->table, group);
+  const uint64_t *self = values && l->table->self ? ctx_table_self(l->table, group) : NULL;
+  const struct ctx_selection *s = l->table->selection;
+  struct ctx_printer *p = l->printer;
+  enum ctx_ink ink = values ? CTX_PLAIN : CTX_STRONG;
+  char cell[CELL_SIZE];
+  for (uint32_t i = 0; i < l->columns.count; i++) {
+    uint32_t metric = l->columns.shown[i];
+    if (values)
+      format_cell(cell, s, values, metric);
+    ctx_print(p, ink, "%*s", l->columns.widths[metric], values ? cell : ctx_metric_name(s, metric));
+    if (!i && l->share_width)
+      ctx_print(p, ink, "%*s", l->share_width,
+                values ? ctx_percent(s->arena, ctx_share(values[metric], s->totals[metric]))
+                       : "share");
+    if (!i && self)
+      format_cell(cell, s, self, metric);
+    if (!i && l->self_width)
+      ctx_print(p, ink, "%*s", l->self_width, self ? cell : "self");
+    if (!i && values)
+      ctx_print_spread_cells(p, l->table, group);
+    else if (!i)
+      ctx_print_spread_headings(p, l->table);
   }
-  ctx_print_to(c->printer, c->printer->column + GAP);
-  print_subject(c->printer, &c->table->groups[group], c->table->by);
+  ctx_print_to(p, p->column + CTX_COLUMN_GAP);
 }
 
-static void print_header(const struct columns *c) {
-  const struct ctx_selection *s = c->table->selection;
-  for (uint32_t column = 0; column < s->analysis->metric_count; column++) {
-    uint32_t metric = metric_in_column(s, column);
-    if (c->widths[metric])
-      ctx_print(c->printer, CTX_STRONG, "%*s", (int)c->widths[metric],
-                s->profile->strings[s->analysis->metrics[metric].name]);
-    if (metric == s->rank) {
-      ctx_print(c->printer, CTX_STRONG, "%*s", SHARE_WIDTH + GAP, "share");
-      ctx_print_spread_headings(c->printer, c->table);
+/* A node's lines to its parent, and those of its ancestors to their later siblings. An only child
+ * stays under its parent, so that a long chain of calls takes no width. */
+struct branch {
+  const char *own, *below;
+};
+
+static struct branch *draw_branches(const struct ctx_table *table) {
+  struct ctx_arena *arena = table->selection->arena;
+  struct branch *branches = CTX_NEW(arena, struct branch, table->group_count);
+  struct family {
+    uint32_t children, drawn;
+  } *families = CTX_NEW(arena, struct family, table->group_count + 1);
+  for (uint32_t i = 0; i < table->ordered; i++)
+    families[table->parents[table->order[i]] + 1].children++;
+  for (uint32_t i = 0; i < table->ordered; i++) {
+    uint32_t group = table->order[i], parent = table->parents[group];
+    struct family *family = &families[parent + 1];
+    const char *above = parent == CTX_NO_GROUP ? "" : branches[parent].below;
+    bool is_last = ++family->drawn == family->children;
+    if (parent == CTX_NO_GROUP) {
+      branches[group] = (struct branch){"", ""};
+      continue;
     }
+    bool is_only = family->children == 1;
+    branches[group].own = ctx_arena_format(arena, "%s%s ", above,
+                                           is_only   ? ">"
+                                           : is_last ? "`-"
+                                                     : "|-");
+    branches[group].below = is_only || strlen(above) >= DEEPEST_INDENT
+                                ? above
+                                : ctx_arena_format(arena, "%s%s", above, is_last ? "   " : "|  ");
   }
-  ctx_print(c->printer, CTX_STRONG, "%*s%s\n", GAP, "", ctx_report_by_names[c->table->by]);
+  return branches;
 }
 
-static void print_title(struct ctx_printer *p, const struct ctx_table *table) {
-  const struct ctx_selection *s = table->selection;
+void ctx_print_table_title(struct ctx_printer *p, const struct ctx_selection *s,
+                           enum ctx_report_by by, bool is_empty) {
+  static const char *const trees[] = {[CTX_TREE_TOP_DOWN] = ", callees below callers",
+                                      [CTX_TREE_BOTTOM_UP] = ", callers below callees"};
+  const struct ctx_report_options *options = s->options;
   ctx_print(p, CTX_FAULT, "%s", s->name);
-  ctx_print(p, CTX_STRONG, " by %s%s", ctx_report_by_names[table->by],
-            s->options->inclusive ? ", callees included" : "");
-  if (s->has_pairs && s->options->earlier)
+  ctx_print(p, CTX_STRONG, " by %s%s", ctx_report_by_names[by],
+            options->tree        ? trees[options->tree]
+            : options->inclusive ? ", callees included"
+                                 : "");
+  if (s->has_pairs && options->earlier)
     ctx_print(p, CTX_FAINT, " (of the earlier access)");
-  else if (s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER &&
-           (table->by == CTX_BY_LINE || table->by == CTX_BY_FUNCTION))
+  else if (s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER && by != CTX_BY_CONTEXT &&
+           by < CTX_BY_OBJECT)
     ctx_print(p, CTX_FAINT, " (of the later access; --earlier shows the wasted one)");
-  ctx_print(p, CTX_PLAIN, table->listed ? "\n" : ": no rows\n");
+  ctx_print(p, CTX_PLAIN, is_empty ? ": no rows\n" : "\n");
 }
 
 void ctx_print_table(struct ctx_printer *p, const struct ctx_selection *s, enum ctx_report_by by) {
   struct ctx_table table;
-  ctx_table_build(&table, s, by);
-  print_title(p, &table);
+  if (s->options->tree) {
+    ctx_table_build_tree(&table, s, by);
+  } else {
+    ctx_table_gather(&table, s, by);
+    ctx_table_order(&table, ctx_shown_count(s->options, table.listed, CTX_DEFAULT_ROWS), NULL);
+  }
+  ctx_print_table_title(p, s, table.by, !table.listed);
   if (!table.listed)
     return;
-  uint32_t shown = ctx_shown_count(s->options, table.listed, CTX_DEFAULT_ROWS);
-  struct columns columns = {p, &table, measure(&table, shown)};
-  print_header(&columns);
-  for (uint32_t i = 0; i < shown && !p->view->out->error; i++)
-    print_row(&columns, table.order[i]);
-  if (shown < table.listed)
-    ctx_print(p, CTX_FAINT, "%*s... and %'u more\n", GAP, "", table.listed - shown);
+  struct layout layout = {.printer = p, .table = &table};
+  measure(&layout);
+  print_numbers(&layout, CTX_NO_GROUP);
+  ctx_print(p, CTX_STRONG, "%s\n", ctx_report_by_names[table.by]);
+  const struct branch *branches = table.parents ? draw_branches(&table) : NULL;
+  for (uint32_t i = 0; i < table.ordered && !p->view->out->error; i++) {
+    uint32_t group = table.order[i];
+    print_numbers(&layout, group);
+    if (branches)
+      ctx_print(p, CTX_MARGIN, "%s", branches[group].own);
+    ctx_print_subject(p, &table.groups[group],
+                      branches && table.by == CTX_BY_CONTEXT ? CTX_BY_LINE : table.by);
+  }
+  if (table.ordered < table.listed && branches)
+    ctx_print(p, CTX_FAINT, "%*s... and lighter nodes, which --top shows\n", CTX_COLUMN_GAP, "");
+  else if (table.ordered < table.listed)
+    ctx_print(p, CTX_FAINT, "%*s... and %'u more\n", CTX_COLUMN_GAP, "",
+              table.listed - table.ordered);
+  ctx_print_hidden_columns(p, &layout.columns);
 }

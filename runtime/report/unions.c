@@ -1,42 +1,80 @@
+/* unions.c: a heap merges the rows' sorted sets. Ranges then come in order of their start, so a
+ * group needs to remember only the furthest end that it has reached. */
 #include "report/unions.h"
 
-#include "support/sort.h"
+struct cursor {
+  uint64_t begin; /* Of the range at `next`. */
+  uint32_t next, end, node;
+};
 
-enum { SLACK = 4096 };
+struct sweep {
+  const struct ctx_union_plan *plan;
+  uint64_t *node_reached, *group_reached, *sizes;
+  size_t stride;
+};
 
-static int by_begin(const void *a, const void *b, void *unused) {
-  (void)unused;
-  return CTX_ORDER(((const struct ctx_profile_range *)a)->begin,
-                   ((const struct ctx_profile_range *)b)->begin);
-}
-
-static void compact(struct ctx_union *sets) {
-  ctx_sort(sets->ranges, sets->count, sizeof *sets->ranges, by_begin, NULL);
-  size_t kept = 0;
-  for (size_t i = 0; i < sets->count; i++) {
-    struct ctx_profile_range range = sets->ranges[i];
-    if (!kept || range.begin > sets->ranges[kept - 1].end)
-      sets->ranges[kept++] = range;
-    else if (range.end > sets->ranges[kept - 1].end)
-      sets->ranges[kept - 1].end = range.end;
+static void sift_down(struct cursor *heap, size_t count, size_t at) {
+  struct cursor moved = heap[at];
+  for (size_t child; (child = 2 * at + 1) < count; at = child) {
+    child += child + 1 < count && heap[child + 1].begin < heap[child].begin;
+    if (moved.begin <= heap[child].begin)
+      break;
+    heap[at] = heap[child];
   }
-  sets->count = sets->compacted = kept;
+  heap[at] = moved;
 }
 
-void ctx_union_add(struct ctx_union *sets, uint64_t set) {
-  struct ctx_profile_set added = sets->profile->sets[set];
-  for (uint32_t i = 0; i < added.range_count; i++)
-    *CTX_PUSH(sets->arena, sets->ranges, sets->count) =
-        sets->profile->ranges[added.first_range + i];
-  if (sets->count > 2 * sets->compacted + SLACK) /* Memory follows the result, not the input. */
-    compact(sets);
+static void add_range(const struct sweep *sweep, uint32_t node, struct ctx_profile_range range) {
+  const struct ctx_union_plan *plan = sweep->plan;
+  /* What a node has, its ancestors have. */
+  while (node && sweep->node_reached[node] < range.end) {
+    sweep->node_reached[node] = range.end;
+    uint32_t group = plan->groups ? plan->groups[node] : node - 1;
+    uint64_t reached = sweep->group_reached[group];
+    if (reached < range.end) {
+      sweep->sizes[group * sweep->stride] +=
+          range.end - (reached > range.begin ? reached : range.begin);
+      sweep->group_reached[group] = range.end;
+    }
+    node = plan->parents ? plan->parents[node] : 0;
+  }
 }
 
-uint64_t ctx_union_take(struct ctx_union *sets) {
-  compact(sets);
-  uint64_t size = 0;
-  for (size_t i = 0; i < sets->count; i++)
-    size += sets->ranges[i].end - sets->ranges[i].begin;
-  sets->count = sets->compacted = 0;
-  return size;
+void ctx_measure_union(const struct ctx_selection *s, uint32_t metric,
+                       const struct ctx_union_plan *plan, uint64_t *sizes, size_t stride) {
+  const struct ctx_profile *p = s->profile;
+  struct sweep sweep = {plan, CTX_NEW(s->arena, uint64_t, plan->node_count),
+                        CTX_NEW(s->arena, uint64_t, plan->group_count), sizes, stride};
+  for (uint32_t group = 0; group < plan->group_count; group++)
+    sizes[group * stride] = 0;
+
+  struct cursor *heap = CTX_NEW(s->arena, struct cursor, s->analysis->row_count);
+  size_t count = 0;
+  for (uint32_t row = 0; row < s->analysis->row_count; row++) {
+    struct ctx_profile_set set = p->sets[plan->suppressed ? ctx_suppressed_value(s, row, metric)
+                                                          : ctx_selected_value(s, row, metric)];
+    if (set.range_count && plan->node_of_row[row])
+      heap[count++] = (struct cursor){p->ranges[set.first_range].begin, set.first_range,
+                                      set.first_range + set.range_count, plan->node_of_row[row]};
+  }
+  for (size_t at = count / 2; at--;)
+    sift_down(heap, count, at);
+  while (count) {
+    add_range(&sweep, heap->node, p->ranges[heap->next]);
+    if (++heap->next < heap->end)
+      heap->begin = p->ranges[heap->next].begin;
+    else
+      *heap = heap[--count];
+    sift_down(heap, count, 0);
+  }
+  ctx_arena_release(s->arena, heap, s->analysis->row_count, sizeof *heap);
+  ctx_arena_release(s->arena, sweep.node_reached, plan->node_count, sizeof(uint64_t));
+  ctx_arena_release(s->arena, sweep.group_reached, plan->group_count, sizeof(uint64_t));
+}
+
+void ctx_measure_unions(const struct ctx_selection *s, const struct ctx_union_plan *plan,
+                        uint64_t *values) {
+  for (uint32_t i = 0; i < s->analysis->metric_count && plan->group_count; i++)
+    if (s->analysis->metrics[i].combine == CTXSAN_UNION)
+      ctx_measure_union(s, i, plan, values + i, s->analysis->metric_count);
 }

@@ -86,3 +86,18 @@ void ctx_sort(void *array, size_t count, size_t size, ctx_compare *compare, void
   struct sorter s = {array, size, compare, context};
   quick_sort(&s, 0, count, 2 * (64 - __builtin_clzll(count | 1)));
 }
+
+void ctx_sort_first(void *array, size_t count, size_t first, size_t size, ctx_compare *compare,
+                    void *context) {
+  struct sorter s = {array, size, compare, context};
+  first = first < count ? first : count;
+  for (size_t node = first < count ? first / 2 : 0; node--;)
+    sift_down(&s, 0, first, node);
+  for (size_t i = first; i < count && first; i++) {
+    if (!less(&s, i, 0))
+      continue;
+    swap(&s, i, 0);
+    sift_down(&s, 0, first, 0);
+  }
+  ctx_sort(array, first, size, compare, context);
+}

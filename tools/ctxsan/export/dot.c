@@ -36,17 +36,15 @@ struct drawing {
 static void unite(const struct drawing *d, struct grouping groups, bool inclusive,
                   uint64_t *values) {
   const struct ctx_selection *s = d->column.selection;
-  struct ctx_union *unions = CTX_NEW(d->arena, struct ctx_union, groups.count);
-  for (uint32_t i = 0; i < groups.count; i++)
-    unions[i] = (struct ctx_union){.arena = d->arena, .profile = d->profile};
-  for (uint32_t row = 0; row < s->analysis->row_count; row++) {
-    uint64_t set = ctx_selected_value(s, row, d->column.index);
-    for (uint32_t context = ctx_charge_of(s, row).context; context && set;
-         context = inclusive ? d->profile->contexts[context].parent : 0)
-      ctx_union_add(&unions[groups.of[context]], set);
-  }
-  for (uint32_t i = 0; i < groups.count; i++)
-    values[i] = ctx_union_take(&unions[i]);
+  uint32_t *contexts = CTX_NEW(d->arena, uint32_t, s->analysis->row_count);
+  for (uint32_t row = 0; row < s->analysis->row_count; row++)
+    contexts[row] = ctx_charge_of(s, row).context;
+  uint32_t count = d->profile->context_count;
+  uint32_t *parents = inclusive ? CTX_NEW(d->arena, uint32_t, count) : NULL;
+  for (uint32_t i = 0; i < count && parents; i++)
+    parents[i] = d->profile->contexts[i].parent;
+  struct ctx_union_plan plan = {contexts, parents, groups.of, count, groups.count, false};
+  ctx_measure_union(s, d->column.index, &plan, values, 1);
 }
 
 static uint64_t *measure(const struct drawing *d, struct grouping groups, bool inclusive) {

@@ -163,7 +163,7 @@ static void forget_callers(struct writer *w) {
           ctx_selected_value(&w->selection, i, metric);
   }
   w->selection.analysis = a;
-  w->selection.suppressed_contexts = NULL; /* They have been applied. */
+  w->selection.row_states = NULL; /* They have been applied. */
 }
 
 static void put_advice(struct writer *w, const struct ctx_assessor *assessor,

@@ -1,0 +1,223 @@
+/* table_tree.c: a call tree as a table.
+ *
+ * No node outweighs its parent, so the heaviest nodes make a tree. From the bottom up, a whole tree
+ * would have a node for each frame of each path, so it grows a level at a time, and only under
+ * nodes that are still among the heaviest. */
+#include "report/table.h"
+
+#include "report/unions.h"
+#include "support/sort.h"
+
+#include <string.h>
+
+/* Here a node is a group plus one, and 0 is the root. */
+struct grower {
+  struct ctx_table *table;
+  const struct ctx_selection *selection;
+  struct ctx_arena *arena;
+  uint32_t *nodes_of_rows;
+  uint32_t *depths; /* For each group; 0 at the top. */
+  uint32_t weight;  /* The metric that prunes. */
+  uint32_t most, deepest;
+  uint32_t *kept, kept_count; /* Groups. */
+  struct ctx_index index;
+};
+
+struct search {
+  uint32_t parent;
+  struct ctx_table_key key;
+};
+
+static uint32_t shown_frame(const struct grower *g, uint32_t context) {
+  return g->selection->sites ? g->selection->sites[context] : context;
+}
+
+static bool node_matches(const void *self, uint32_t node, const void *key) {
+  const struct ctx_table *table = self;
+  struct search known = {table->parents[node - 1] + 1,
+                         ctx_table_key_of(table, &table->groups[node - 1])};
+  return !memcmp(&known, key, sizeof known);
+}
+
+static uint32_t child_of(struct grower *g, uint32_t parent, uint32_t context) {
+  struct ctx_table *table = g->table;
+  struct ctx_profile_row row = {.context = context};
+  struct search search = {parent, ctx_table_key_of(table, &row)};
+  uint32_t count = table->group_count;
+  uint32_t node = ctx_index_intern(g->arena, &g->index, ctx_hash_bytes(&search, sizeof search),
+                                   node_matches, table, &search, count + 1);
+  if (node > count) {
+    table->values = ctx_arena_grow(g->arena, table->values, count,
+                                   g->selection->analysis->metric_count * sizeof(uint64_t));
+    table->parents = ctx_arena_grow(g->arena, table->parents, count, sizeof *table->parents);
+    g->depths = ctx_arena_grow(g->arena, g->depths, count, sizeof *g->depths);
+    table->parents[count] = parent - 1;
+    g->depths[count] = parent ? g->depths[parent - 1] + 1 : 0;
+    *CTX_PUSH(g->arena, table->groups, table->group_count) = row;
+  }
+  return node;
+}
+
+/* A call within one file or module is no step in a tree of those. */
+static bool is_step(const struct ctx_table *table, uint32_t from, uint32_t to) {
+  if (!from || !to || (table->by != CTX_BY_FILE && table->by != CTX_BY_MODULE))
+    return true;
+  struct ctx_table_key a = ctx_table_key_of(table, &(struct ctx_profile_row){.context = from});
+  struct ctx_table_key b = ctx_table_key_of(table, &(struct ctx_profile_row){.context = to});
+  return memcmp(&a, &b, sizeof a) != 0;
+}
+
+/* For the groups from `first` on, whose nodes the rows then count from 1. */
+static void measure_unions(const struct grower *g, uint32_t first, const uint32_t *parents,
+                           uint64_t *values) {
+  const struct ctx_profile_analysis *a = g->selection->analysis;
+  uint32_t count = g->table->group_count - first;
+  struct ctx_union_plan plan = {g->nodes_of_rows, parents, NULL, count + 1, count, false};
+  if (count)
+    ctx_measure_unions(g->selection, &plan, values + (size_t)first * a->metric_count);
+}
+
+static int heaviest_first(const void *a, const void *b, void *grower) {
+  const struct grower *g = grower;
+  uint32_t i = *(const uint32_t *)a, j = *(const uint32_t *)b;
+  int order =
+      CTX_ORDER(ctx_table_values(g->table, j)[g->weight], ctx_table_values(g->table, i)[g->weight]);
+  return order ? order : CTX_ORDER(ctx_pair(g->depths[i], i), ctx_pair(g->depths[j], j));
+}
+
+/* Lets the groups from `first` on compete with those kept so far. */
+static void prune(struct grower *g, uint32_t first) {
+  struct ctx_table *table = g->table;
+  for (uint32_t group = first; group < table->group_count; group++)
+    if (g->depths[group] < g->deepest &&
+        ctx_worth_listing(g->selection, ctx_table_values(table, group))) {
+      *CTX_PUSH(g->arena, g->kept, g->kept_count) = group;
+      table->listed++;
+    }
+  if (g->kept_count <= g->most)
+    return;
+  ctx_sort_first(g->kept, g->kept_count, g->most, sizeof *g->kept, heaviest_first, g);
+  g->kept_count = g->most;
+}
+
+static void grow_down(struct grower *g) {
+  const struct ctx_selection *s = g->selection;
+  const struct ctx_profile *p = s->profile;
+  struct ctx_table *table = g->table;
+  uint32_t *nodes = CTX_NEW(g->arena, uint32_t, p->context_count);
+  for (uint32_t i = 1; i < p->context_count; i++) {
+    uint32_t parent = p->contexts[i].parent;
+    nodes[i] = shown_frame(g, i) == i && is_step(table, shown_frame(g, parent), i)
+                   ? child_of(g, nodes[parent], i)
+                   : nodes[parent];
+  }
+  ctx_index_free(g->arena, &g->index);
+  table->self = CTX_NEW(g->arena, uint64_t, (size_t)s->analysis->metric_count * table->group_count);
+  for (uint32_t row = 0; row < s->analysis->row_count; row++) {
+    uint32_t node = g->nodes_of_rows[row] = nodes[ctx_charged_context(s, row)];
+    if (node)
+      ctx_add_row(s, ctx_table_self(table, node - 1), row);
+  }
+  for (uint32_t group = table->group_count; group--;) {
+    ctx_add_values(s, ctx_table_values(table, group), ctx_table_self(table, group));
+    if (table->parents[group] != CTX_NO_GROUP)
+      ctx_add_values(s, ctx_table_values(table, table->parents[group]),
+                     ctx_table_values(table, group));
+    nodes[group + 1] = table->parents[group] + 1;
+  }
+  measure_unions(g, 0, NULL, table->self);
+  measure_unions(g, 0, nodes, table->values);
+  prune(g, 0);
+}
+
+/* A row on its way up its path. */
+struct climber {
+  uint32_t row, frame, node;
+};
+
+/* Moves those that are at a kept node of the last level to their callers, and drops the rest. */
+static uint32_t climb(struct grower *g, uint32_t first, struct climber *climbers, uint32_t count) {
+  const struct ctx_profile_context *contexts = g->selection->profile->contexts;
+  uint32_t level_size = g->table->group_count - first, left = 0;
+  bool *is_kept = CTX_NEW(g->arena, bool, level_size);
+  for (uint32_t i = 0; i < g->kept_count; i++)
+    if (g->kept[i] >= first)
+      is_kept[g->kept[i] - first] = true;
+  for (uint32_t i = 0; i < count; i++) {
+    struct climber c = climbers[i];
+    g->nodes_of_rows[c.row] = 0;
+    if (!is_kept[c.node - 1 - first])
+      continue;
+    do
+      c.frame = shown_frame(g, contexts[c.frame].parent);
+    while (!is_step(g->table, climbers[i].frame, c.frame));
+    if (c.frame)
+      climbers[left++] = c;
+  }
+  ctx_arena_release(g->arena, is_kept, level_size, sizeof *is_kept);
+  return left;
+}
+
+static void grow_up(struct grower *g) {
+  const struct ctx_selection *s = g->selection;
+  struct climber *climbers = CTX_NEW(g->arena, struct climber, s->analysis->row_count);
+  uint32_t count = 0;
+  for (uint32_t row = 0; row < s->analysis->row_count; row++)
+    if (ctx_row_is_selected(s, row))
+      climbers[count++] = (struct climber){row, shown_frame(g, ctx_charged_context(s, row)), 0};
+  for (uint32_t depth = 0; count && depth < g->deepest; depth++) {
+    uint32_t first = g->table->group_count;
+    for (struct climber *c = climbers; c < climbers + count; c++) {
+      c->node = child_of(g, c->node, c->frame);
+      g->nodes_of_rows[c->row] = c->node - first;
+      ctx_add_row(s, ctx_table_values(g->table, c->node - 1), c->row);
+    }
+    ctx_index_free(g->arena, &g->index);
+    measure_unions(g, first, NULL, g->table->values);
+    prune(g, first);
+    count = climb(g, first, climbers, count);
+  }
+}
+
+/* Each node is followed by its subtrees, largest first. */
+static void order_depth_first(struct grower *g) {
+  struct ctx_table *table = g->table;
+  ctx_sort(g->kept, g->kept_count, sizeof *g->kept, ctx_table_compare, table);
+  struct links {
+    uint32_t child, sibling;
+  } *links = CTX_NEW(g->arena, struct links, table->group_count + 1);
+  for (uint32_t i = g->kept_count; i--;) {
+    uint32_t node = g->kept[i] + 1, parent = table->parents[g->kept[i]] + 1;
+    links[node].sibling = links[parent].child;
+    links[parent].child = node;
+  }
+  table->order = g->kept;
+  for (uint32_t node = links->child; node;) {
+    table->order[table->ordered++] = node - 1;
+    if (links[node].child) {
+      node = links[node].child;
+      continue;
+    }
+    while (node && !links[node].sibling)
+      node = table->parents[node - 1] + 1;
+    node = links[node].sibling;
+  }
+}
+
+void ctx_table_build_tree(struct ctx_table *table, const struct ctx_selection *s,
+                          enum ctx_report_by by) {
+  *table = (struct ctx_table){.selection = s, .by = by == CTX_BY_FINDING ? CTX_BY_FUNCTION : by};
+  const struct ctx_profile_metric *sort = &s->analysis->metrics[s->sort];
+  struct grower g = {.table = table,
+                     .selection = s,
+                     .arena = s->arena,
+                     .nodes_of_rows = CTX_NEW(s->arena, uint32_t, s->analysis->row_count),
+                     .weight = sort->combine == CTXSAN_RATIO ? sort->numerator : s->sort,
+                     .most = ctx_shown_count(s->options, UINT32_MAX, CTX_DEFAULT_NODES),
+                     .deepest = s->options->depth ? s->options->depth : UINT32_MAX};
+  if (s->options->tree == CTX_TREE_TOP_DOWN)
+    grow_down(&g);
+  else
+    grow_up(&g);
+  order_depth_first(&g);
+}
