@@ -97,7 +97,8 @@ static void align_contexts(struct ctx_aligner *a) {
 
 struct ctx_profile_object ctx_aligned_object(const struct ctx_alignment *al, uint32_t object) {
   struct ctx_profile_object o = al->profiles[CTX_BEFORE]->objects[object];
-  return (struct ctx_profile_object){o.kind, al->strings[o.name], al->strings[o.field], al->contexts[o.allocated]};
+  return (struct ctx_profile_object){o.kind, al->strings[o.name], al->strings[o.field],
+                                     al->contexts[o.allocated]};
 }
 
 static bool object_matches(const void *objects, uint32_t id, const void *key) {

@@ -1,7 +1,8 @@
 /* align.h: finds the things of one profile in another.
  *
  * The second may come from another build: in another folder, with lines that have moved or changed,
- * and with other inlining. Inlined frames are contexts like any other, so inlining needs no work. */
+ * and with other inlining. Inlined frames are contexts like any other, so inlining needs no work.
+ */
 #ifndef CTX_CTXSAN_DIFF_ALIGN_H
 #define CTX_CTXSAN_DIFF_ALIGN_H
 

@@ -66,7 +66,7 @@ enum key_parts {
   WHOLE_NAME = 1, /* Else without parameters and template arguments, which a fix often changes. */
   FILE_NAME = 2,
   FIRST_LINE = 4,
-  TURN = 8,      /* How many had the rest of the key before it. */
+  TURN = 8,       /* How many had the rest of the key before it. */
   LOST_FILE = 16, /* No part of the key: it takes only functions whose files are not aligned. */
 };
 
@@ -78,7 +78,8 @@ static void enter_functions(const struct matcher *m, enum ctx_side side, unsigne
   for (uint32_t i = 1; i < p->function_count; i++) {
     const struct ctx_profile_function *f = &p->functions[i];
     uint32_t file = side == CTX_AFTER ? f->file : m->result->paths[f->file];
-    bool is_paired = side == CTX_AFTER ? m->taken_functions[i] : m->result->functions[i] != CTX_UNALIGNED;
+    bool is_paired =
+        side == CTX_AFTER ? m->taken_functions[i] : m->result->functions[i] != CTX_UNALIGNED;
     bool has_file = side == CTX_AFTER ? m->taken_paths[file] : file != CTX_UNALIGNED;
     if (is_paired || (parts & LOST_FILE && has_file))
       continue;

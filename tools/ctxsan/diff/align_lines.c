@@ -40,7 +40,7 @@ struct side {
 struct matcher {
   struct ctx_aligner *aligner;
   struct side sides[CTX_SIDES];
-  struct ctx_position *positions; /* For each id of BEFORE. */
+  struct ctx_position *positions;   /* For each id of BEFORE. */
   const struct line *at[CTX_SIDES]; /* The lines whose sites are being paired. */
 };
 
@@ -50,8 +50,9 @@ static bool site_matches(const void *sites, uint32_t id, const void *key) {
 
 static void add_site(struct ctx_arena *arena, struct side *side, struct ctx_index *index,
                      uint32_t context, const struct ctx_profile_context *c) {
-  struct site site = {c->function, c->file, c->line, c->column, c->flags & CTX_CONTEXT_LOOP,
-                      0,           context, side->site_count + 1};
+  struct site site = {
+      c->function,         c->file, c->line, c->column, c->flags & CTX_CONTEXT_LOOP, 0, context,
+      side->site_count + 1};
   side->site_of[context] = ctx_index_intern(arena, index, ctx_hash_bytes(&site, IDENTITY),
                                             site_matches, side->sites, &site, site.id);
   if (side->site_of[context] == site.id)
@@ -193,8 +194,8 @@ static int score_sites(const void *matcher, uint32_t i, uint32_t j) {
   const struct site *a = &m->sides[CTX_BEFORE].sites[i], *b = &m->sides[CTX_AFTER].sites[j];
   if (a->is_loop != b->is_loop || (!a->is_loop && !a->column != !b->column))
     return 0;
-  bool same_column = !a->column || a->column - m->at[CTX_BEFORE]->indent ==
-                                       b->column - m->at[CTX_AFTER]->indent;
+  bool same_column =
+      !a->column || a->column - m->at[CTX_BEFORE]->indent == b->column - m->at[CTX_AFTER]->indent;
   return 1 + 4 * same_column + 2 * agreement(a->callee, b->callee);
 }
 
@@ -226,7 +227,8 @@ static void pair_all(struct matcher *m) {
   }
   for (uint32_t i = 0; i < before->line_count; i++) {
     const struct line *line = m->at[CTX_BEFORE] = &before->lines[i];
-    const struct line *now = m->at[CTX_AFTER] = line->partner ? &after->lines[line->partner - 1] : NULL;
+    const struct line *now = m->at[CTX_AFTER] =
+        line->partner ? &after->lines[line->partner - 1] : NULL;
     for (uint32_t site = line->sites.begin; site < line->sites.end; site++)
       m->positions[before->sites[site].id] =
           (struct ctx_position){now ? now->number : CTX_UNALIGNED, CTX_UNALIGNED};

@@ -3,6 +3,7 @@
 #include "profile/metric.h"
 #include "report/spread.h"
 #include "report/table.h"
+#include "report/tree.h"
 #include "support/sort.h"
 
 #include <stdlib.h>
@@ -64,7 +65,7 @@ static void add_value(const struct gatherer *g, enum ctx_spread_grouping groupin
 
 /* The report's own tables say what a group is, so that it finds each of them again. */
 static void add_process(const struct gatherer *g, struct ctx_arena *scratch,
-                        const struct ctx_profile *profile, const struct ctx_profile_analysis *a) {
+                        const struct ctx_tree *tree, const struct ctx_profile_analysis *a) {
   static const enum ctx_report_by tables[CTX_SPREAD_GROUPINGS] = {
       [CTX_SPREAD_CONTEXT] = CTX_BY_CONTEXT,
       [CTX_SPREAD_LINE] = CTX_BY_LINE,
@@ -72,13 +73,14 @@ static void add_process(const struct gatherer *g, struct ctx_arena *scratch,
       [CTX_SPREAD_FUNCTION_INCLUSIVE] = CTX_BY_FUNCTION};
   struct ctx_report_options options = {0};
   struct ctx_selection s;
-  ctx_select(&s, scratch, profile, a, &options);
+  ctx_select(&s, scratch, tree->profile, a, &options);
+  s.sites = tree->sites;
   for (uint32_t metric = 0; metric < a->metric_count; metric++)
     add_value(g, CTX_SPREAD_TOTAL, metric, (struct ctx_profile_row){0}, s.totals[metric]);
   for (enum ctx_spread_grouping i = CTX_SPREAD_CONTEXT; i < CTX_SPREAD_GROUPINGS; i++) {
     options.inclusive = i == CTX_SPREAD_FUNCTION_INCLUSIVE;
     struct ctx_table table;
-    ctx_table_build(&table, &s, tables[i]);
+    ctx_table_gather(&table, &s, tables[i]);
     for (uint32_t group = 0; group < table.group_count; group++)
       add_value(g, i, s.rank, table.groups[group], ctx_table_values(&table, group)[s.rank]);
   }
@@ -94,6 +96,8 @@ void ctx_spreads_add(struct ctx_spreads *spreads, struct ctx_builder *sum,
                      struct ctx_arena *scratch, const struct ctx_profile *profile) {
   while (spreads->count < sum->profile.analysis_count)
     (void)CTX_PUSH(sum->arena, spreads->tallies, spreads->count);
+  struct ctx_tree tree;
+  ctx_tree_init(&tree, scratch, profile);
   for (uint32_t i = 0; i < profile->analysis_count; i++) {
     const struct ctx_profile_analysis *a = &profile->analyses[i];
     uint32_t at = sum->merged.analyses[i];
@@ -102,7 +106,7 @@ void ctx_spreads_add(struct ctx_spreads *spreads, struct ctx_builder *sum,
     for (uint32_t j = 0; j < a->spread_count; j++)
       add_spread(&g, a->spreads[j]);
     if (!a->spread_count)
-      add_process(&g, scratch, profile, a);
+      add_process(&g, scratch, &tree, a);
   }
 }
 
