@@ -217,15 +217,6 @@ static void put_vectorizing(const struct ctx_view *v, uint32_t loop) {
     put_optional(v, "remark", c->note);
 }
 
-static void put_vectorizing(const struct ctx_view *v, uint32_t loop) {
-  const struct ctx_profile_context *c = &v->profile->contexts[loop];
-  if (ctx_is_vectorizing_known(v->profile, loop))
-    put(v,
-        c->flags & CTX_CONTEXT_VECTORIZED ? ", \"vectorized\": true" : ", \"vectorized\": false");
-  if (ctx_loop_remark(v->profile, loop))
-    put_optional(v, "remark", c->note);
-}
-
 static void put_findings(struct ctx_view *v, struct section *sections,
                          const struct ctx_findings *findings) {
   const char *separator = "\n";
@@ -247,7 +238,6 @@ static void put_findings(struct ctx_view *v, struct section *sections,
       ctx_json_frame(v, finding->loop, CTX_BY_CONTEXT);
       ctx_out_format(v->out, ", \"loop_share\": %.4f",
                      ctx_tree_loop_share(&v->tree, finding->loop));
-      put_vectorizing(v, finding->loop);
       put_vectorizing(v, finding->loop);
     }
     put(v, "}");
