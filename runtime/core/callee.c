@@ -10,6 +10,7 @@
 #include "core/shared.h"
 #include "core/stubs.h"
 #include "core/thread.h"
+#include "core/tree.h"
 #include "core/unread.h"
 #include "core/watch.h"
 #include "support/map.h"
@@ -106,6 +107,10 @@ CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
                                                    const void *address, struct ctxsan_call *record,
                                                    uint64_t shape, uint32_t handle) {
   struct ctx_call call = unpack(record, shape, handle);
+  /* The caller is about to say that this call is in progress, and a client may ask before that. */
+  const struct ctx_frame *frame = CTX_UNLIKELY(ctx_watch.is_routed) ? ctx_frame_of(handle) : NULL;
+  if (frame)
+    __ctxsan_tls.call = ctx_call_word(frame, handle - frame->shared.base);
   if (!callee) {
     if (!ctx_watch.accesses)
       return false;
