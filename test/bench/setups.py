@@ -62,9 +62,14 @@ LONG_SAMPLED = Setup(
     "long-sampled", "sample=100 at scale 10", DEFAULT, "sample=100", 10, once=True, timed=False
 )
 
+CLIENTS = tuple(
+    Setup(name, name, DEFAULT, f"analyses={name}")
+    for name in ("footprint", "zero-bytes", "spatial-load")
+)
+
 PAGE = Setup("page", "HTML page", DEFAULT, once=True)
 
 BASELINES = (NATIVE, ASAN, TSAN)
 COLUMNS = (*BASELINES, EXACT, DEAD_STORE, CALLS, SAMPLED, STOPPED, CALLGRIND)
 # In the order of running: a native run comes before those that are compared with it.
-SETUPS = (*COLUMNS, LONG_NATIVE, LONG_EXACT, LONG_SAMPLED, PAGE)
+SETUPS = (*COLUMNS, LONG_NATIVE, LONG_EXACT, LONG_SAMPLED, *CLIENTS, PAGE)

@@ -199,6 +199,7 @@ ROWS = {
         ),
         (s.LONG_EXACT, s.LONG_SAMPLED),
     ),
+    **{setup.name: _time_row(setup.title, 20, setup) for setup in s.CLIENTS},
     "page": Row(
         (
             Target("HTML page, largest", "at most {} MB", 10, worst(page_size, " MB")),

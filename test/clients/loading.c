@@ -20,8 +20,8 @@
 // EMPTY: client=./empty.so: the library registers no client
 // RUN: not %run_with(client=./one.so:analyses=countre) %t 2>&1 | FileCheck %s --check-prefix=NEAR
 // NEAR: unknown analysis 'countre'; did you mean 'counter'?
-// RUN: %{client} -DNAME='"cache"' -o clash.so && not %run_with(client=./clash.so) %t 2>&1 | FileCheck %s --check-prefix=CLASH
-// CLASH: two analyses are named 'cache'
+// RUN: %{client} -DNAME='"footprint"' -o clash.so && not %run_with(client=./clash.so) %t 2>&1 | FileCheck %s --check-prefix=CLASH
+// CLASH: two analyses are named 'footprint'
 // RUN: %{client} -DABI=99 -o newer.so && not %run_with(client=./newer.so) %t 2>&1 | FileCheck %s --check-prefix=ABI
 // ABI: a client has abi = 99
 // RUN: %{client} -DCALLS -o calls.so && not %run_with(client=./calls.so) %t 2>&1 | FileCheck %s --check-prefix=HOOKS
