@@ -38,6 +38,8 @@ public:
       return masked(E);
     case Event::Atomic:
       return call("before_atomic", {word(E.Address), E.Size, oldValue(E)});
+    case Event::Prefetch:
+      return call("prefetch", {word(E.Address), handle(E)});
     case Event::Variable:
       return call("variable", {word(E.Address), variableSize(E), handle(E)});
     case Event::EscapingVariable:

@@ -173,6 +173,10 @@ static void addIntrinsic(IntrinsicInst &Call, Events &Found) {
   case Intrinsic::masked_scatter:
   case Intrinsic::masked_compressstore:
     return Masked(Event::MaskedStore, Argument(1), Argument(0), Argument(-1));
+  case Intrinsic::prefetch:
+    if (cast<ConstantInt>(Argument(-1))->isOne()) // Of data, not of code.
+      Found.push_back({Event::Prefetch, &Call, Argument(0)});
+    return;
   case Intrinsic::lifetime_start:
     if (auto *Alloca = dyn_cast<AllocaInst>(Argument(-1)->stripPointerCasts()))
       addVariable(Call, *Alloca, Found);
@@ -184,7 +188,6 @@ static void addIntrinsic(IntrinsicInst &Call, Events &Found) {
     return Found.push_back({Event::Variadic, &Call, Argument(0)});
   case Intrinsic::lifetime_end:
   case Intrinsic::vaend:
-  case Intrinsic::prefetch:
   case Intrinsic::stackrestore:
   case Intrinsic::invariant_start:
   case Intrinsic::invariant_end:

@@ -17,6 +17,7 @@ struct Event {
     MaskedLoad,
     MaskedStore,
     Atomic,
+    Prefetch,
     Variable,
     EscapingVariable,
     Variadic,

@@ -167,7 +167,7 @@ private:
     else if (E.Kind == Event::Load || (E.Kind == Event::Atomic && !isa<StoreInst>(E.I)) ||
              (E.Kind == Event::MaskedLoad && E.Address->getType()->isPointerTy()))
       E = {Event::Escape, E.I, E.Address, E.Size};
-    return E.Kind > Event::Atomic || E.Kind == Event::MaskedLoad;
+    return E.Kind > Event::Prefetch || E.Kind == Event::MaskedLoad;
   }
 
   void add(Event E, Instruction *Before) {
@@ -232,6 +232,8 @@ private:
       return CTXSAN_SITE_LOAD;
     case Event::Copy:
       return CTXSAN_SITE_UPDATE;
+    case Event::Prefetch:
+      return CTXSAN_SITE_PREFETCH;
     case Event::Atomic:
       return isa<LoadInst>(E.I)    ? CTXSAN_SITE_LOAD
              : isa<StoreInst>(E.I) ? CTXSAN_SITE_STORE

@@ -1,6 +1,7 @@
 // Plugin.cpp: the pass that finds a unit's sites, describes them and inserts the hooks of abi.h.
 // It runs last in the pipeline, so it sees the program as optimised. It knows no analysis.
 #include "AccessHooks.h"
+#include "BranchHooks.h"
 #include "CallHooks.h"
 #include "Clock.h"
 #include "Inliner.h"
@@ -50,6 +51,7 @@ SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library
     if (L->isInnermost())
       formLCSSA(*L, Dominators, &Loops, nullptr);
   Plan P = makePlan(F, Loops, Library, Described, Excluded);
+  std::vector<Branch> Branches = planBranches(F, Loops, P, Described, Excluded);
   Constant *Key = Described.addFunction(F, P.Sites, P.slotCount(), P.Work, P.CounterCount);
 
   LoopHooks InLoops(P, Dominators, Loops);
@@ -74,6 +76,7 @@ SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library
     for (CallInst *Call : reverse(Inlinable))
       Calls.push_back({Call, Quiet});
   }
+  hookBranches(Own, Branches);
   hookCallsAndReturns(F, Own, P.Calls);
 
   for (Attribute::AttrKind Lost : {Attribute::Memory, Attribute::Speculatable, Attribute::NoSync})

@@ -84,6 +84,8 @@ enum ctxsan_site_kind {
   CTXSAN_SITE_STORE,
   CTXSAN_SITE_UPDATE, /* Loads and then stores: a copy, or an atomic read-modify-write. */
   CTXSAN_SITE_VARIABLE,
+  CTXSAN_SITE_PREFETCH,
+  CTXSAN_SITE_BRANCH, /* Or the destination of one. */
   CTXSAN_SITE_LOOP,
 };
 
@@ -319,6 +321,14 @@ void __ctxsan_fill(uintptr_t to, uint64_t byte, uint64_t size, uint32_t handle);
 /* `value` is null for a load. Bit i of `mask` is lane i, of lane_size bytes. */
 void __ctxsan_masked(uintptr_t address, uint64_t mask, uint32_t handle, uint32_t lane,
                      const void *value, uint32_t lane_size);
+
+void __ctxsan_prefetch(uintptr_t address, uint32_t handle);
+
+/* With CTXSAN_HOOKS_BRANCHES. Each takes its frame's base, its site's index and its function's
+ * symbol hash. `jumped` runs at the destination, and takes the index of that site too. */
+void __ctxsan_branch(uint32_t base, uint32_t site, uint32_t function, uint64_t is_taken);
+void __ctxsan_jumped(uint32_t base, uint32_t site, uint32_t function, uint64_t destination);
+void __ctxsan_indirect_call(uint32_t base, uint32_t site, uint32_t function, uint64_t target);
 
 /* These two bracket an atomic operation, and keep the value that it found in `old`. */
 void __ctxsan_before_atomic(uintptr_t address, uint64_t size, void *old);

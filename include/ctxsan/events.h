@@ -75,7 +75,23 @@ struct ctxsan_loop_event {
 
 /* ---- Branches and prefetches --------------------------------------------------------------- */
 
-struct ctxsan_branch;
+enum ctxsan_branch_kind {
+  CTXSAN_BRANCH_CONDITIONAL,
+  CTXSAN_BRANCH_JUMP,     /* A switch or a computed goto. */
+  CTXSAN_BRANCH_CALL,     /* Through a pointer, to the function that on_call will next be given. */
+  CTXSAN_BRANCH_CALL_OUT, /* Through a pointer, to uninstrumented code. */
+};
+
+struct ctxsan_branch {
+  ctxsan_context context;
+  ctxsan_context destination; /* Of a jump. */
+  enum ctxsan_branch_kind kind;
+  uint32_t id; /* Stands for its address: equal from any caller, and in every run of one build. */
+  /* 1 if the condition holds and 0 if not; or a number that tells the destinations apart. */
+  uint32_t outcome;
+};
+
+/* A software prefetch is a struct ctxsan_access of one byte, with no value. Its address is any. */
 
 /* ---- Operations ---------------------------------------------------------------------------- */
 
