@@ -34,6 +34,7 @@ class Run:
     page_opening: float = 0
     failure: str = ""
     ctxsan: str = ""  # The fingerprint of the CtxSan that made it.
+    counts: dict[str, int] = field(default_factory=dict)  # Of a simulation.
     top_rows: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
 

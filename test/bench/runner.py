@@ -11,6 +11,7 @@ from pathlib import Path
 
 import fidelity
 import page
+import simulation
 from commands import Error, output_of, progress
 from results import Built, Missing, Results, Run
 from setups import COMMON_FLAGS, PAGE, Build, Setup
@@ -144,6 +145,7 @@ class Runner:
                 run.page_size, run.page_opening = page.measure(self.toolchain.ctxsan, profile)
             if setup.scale > 1:
                 run.top_rows = fidelity.top_rows(self.toolchain.ctxsan, profile)
+        run.counts = simulation.counts(setup, self.toolchain.ctxsan, profile)
         return run
 
     def _launcher(self, stem: Path) -> list[str]:

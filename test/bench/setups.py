@@ -1,6 +1,6 @@
 """The ways in which a program is built and run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 # Callgrind cannot read DWARF 5, and TSan does not intercept _longjmp. Every build gets both flags,
 # so that builds differ only by their sanitizer.
@@ -27,11 +27,15 @@ class Setup:
     launcher: tuple[str, ...] = ()
     once: bool = False  # Too slow to repeat.
     timed: bool = True
+    only: tuple[str, ...] = ()  # The workloads that it is for, if not all.
+    reference: "Setup | None" = None  # A native run, if the launcher changes what is printed.
 
     @property
     def native(self) -> "Setup":
         """The run whose output and cost this one's are compared with."""
-        return NATIVE if self.scale == 1 else LONG_NATIVE
+        if self.build == PLAIN and self.launcher == ONE_XZ_THREAD:
+            return self
+        return self.reference or (NATIVE if self.scale == 1 else LONG_NATIVE)
 
 
 def _only(analysis: str) -> Build:
@@ -69,7 +73,40 @@ CLIENTS = tuple(
 
 PAGE = Setup("page", "HTML page", DEFAULT, once=True)
 
+# The simulators get one geometry, whatever the machine has.
+CACHEGRIND_FILE = "cachegrind.out"
+_GEOMETRY = ("--cache-sim=yes", "--I1=32768,8,64", "--D1=32768,8,64", "--LL=1048576,16,64")
+CACHE = Setup("cache", "cache", _only("cache"), "cache=32K/8,1M/16:cache_line=64")
+OWN_CACHE = Setup("own-cache", "cache as on this machine", CACHE.build, once=True)
+REUSE = Setup("reuse", "reuse", _only("reuse"))
+BRANCH = Setup("branch", "branch", _only("branch"))
+CALLGRIND_CACHE = replace(
+    CALLGRIND,
+    name="callgrind-cache",
+    title="callgrind --cache-sim=yes",
+    launcher=(*CALLGRIND.launcher, *_GEOMETRY),
+)
+CACHEGRIND = Setup(
+    "cachegrind",
+    "Cachegrind",
+    PLAIN,
+    launcher=("valgrind", "--tool=cachegrind", f"--cachegrind-out-file={CACHEGRIND_FILE}",
+              *_GEOMETRY),
+    timed=False,
+    only=("bzip2", "svm"),
+)
+# Cachegrind has one cache for all threads, so xz is compared with one. Its last -T counts.
+ONE_XZ_THREAD = ("sh", "-c", 'exec "$@" -T1', "sh")
+XZ_NATIVE = Setup("xz-native", "Native, one thread", PLAIN, launcher=ONE_XZ_THREAD, once=True,
+                  only=("xz",))
+XZ_CACHES = tuple(
+    replace(each, name=f"xz-{each.name}", launcher=(*ONE_XZ_THREAD, *each.launcher), timed=False,
+            only=XZ_NATIVE.only, reference=XZ_NATIVE)
+    for each in (CACHEGRIND, CACHE)
+)
+MACHINE = (CACHE, REUSE, BRANCH, CALLGRIND_CACHE, CACHEGRIND, XZ_NATIVE, *XZ_CACHES)
+
 BASELINES = (NATIVE, ASAN, TSAN)
 COLUMNS = (*BASELINES, EXACT, DEAD_STORE, CALLS, SAMPLED, STOPPED, CALLGRIND)
 # In the order of running: a native run comes before those that are compared with it.
-SETUPS = (*COLUMNS, LONG_NATIVE, LONG_EXACT, LONG_SAMPLED, *CLIENTS, PAGE)
+SETUPS = (*COLUMNS, LONG_NATIVE, LONG_EXACT, LONG_SAMPLED, *CLIENTS, PAGE, *MACHINE)

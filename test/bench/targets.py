@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import fidelity
 import setups as s
+import simulation
 from results import Failed, Missing, Results
 from subjects import EMPTY, ONE_THREAD, TWO_THREADS, WORKING_SET, Probe
 
@@ -36,8 +37,9 @@ class Target:
 class Row:
     targets: tuple[Target, ...] = ()
     setups: tuple[s.Setup, ...] = ()  # Run on every workload, each beside its native run.
-    probes: tuple[Probe, ...] = ()  # Run natively and with the default analyses.
+    probes: tuple[Probe, ...] = ()
     builds: tuple[s.Build, ...] = ()  # Timed on every workload.
+    probe_setups: tuple[s.Setup, ...] = (s.NATIVE, s.EXACT)
 
 
 def each_program(results: Results, ratio: Ratio) -> dict[str, float]:
@@ -144,6 +146,21 @@ def _fidelity(grouping: str) -> Callable[[Results], Figure]:
     return measure
 
 
+def _cachegrind(results: Results) -> Figure:
+    ratios = each_program(results, simulation.misses_over_cachegrind)
+    differences = {program: 100 * (ratio - 1) for program, ratio in ratios.items()}
+    text = ", ".join(f"{program} {each:+.1f}%" for program, each in differences.items())
+    return Figure(max(abs(each) for each in differences.values()), text)
+
+
+def _ranking(example: str) -> Target:
+    def measure(results: Results) -> Figure:
+        wrong, figures = simulation.ranking(results, example)
+        return Figure(wrong, f"{wrong} ({figures})")
+
+    return Target(f"{example}.c, cycles against time", "{} pairs out of order", 0, measure)
+
+
 def _time_row(title: str, limit: float, setup: s.Setup, base: s.Setup = s.NATIVE) -> Row:
     wording = "at most {}x " + ("native" if base == s.NATIVE else f"{base.title}'s time")
     return Row((Target(title, wording, limit, mean(slowdown(setup, base))),), (setup, base))
@@ -206,6 +223,18 @@ ROWS = {
             Target("HTML page, slowest to open", "at most {} s", 2, worst(page_opening, " s")),
         ),
         (s.PAGE,),
+    ),
+    "cache": _time_row("cache build, two levels", 0.25, s.CACHE, s.CALLGRIND_CACHE),
+    "reuse": _time_row("reuse build", 40, s.REUSE),
+    "branch": Row((Target("branch build", "none", None, mean(slowdown(s.BRANCH))),), (s.BRANCH,)),
+    "cachegrind": Row(
+        (Target("L1 misses", "within {}% of Cachegrind's", 10, _cachegrind),),
+        (s.CACHEGRIND, s.CACHE, *s.XZ_CACHES),
+    ),
+    "cache-examples": Row(
+        tuple(map(_ranking, simulation.EXAMPLES)),
+        probes=tuple(probe for each in simulation.EXAMPLES.values() for probe in each.values()),
+        probe_setups=(s.NATIVE, s.OWN_CACHE),
     ),
     "callgrind": Row(setups=(s.CALLGRIND,)),
 }
