@@ -268,6 +268,8 @@ bool ctxsan_near(uint64_t a, uint64_t b, unsigned size, enum ctxsan_lane lane);
 
 /* An option's value as it was written, or its default; null if there is no such option. */
 const char *ctxsan_option(const char *name);
+/* Whether an option that is 0 or 1 is on, however that was spelt. */
+bool ctxsan_flag(const char *name);
 
 /* For on_start: prints one line, and ends the program before it begins. */
 __attribute__((noreturn, format(printf, 1, 2))) void ctxsan_refuse(const char *format, ...);

@@ -71,6 +71,7 @@ bool ctxsan_near(uint64_t a, uint64_t b, unsigned size, enum ctxsan_lane lane) {
 }
 
 const char *ctxsan_option(const char *name) { return ctx_option_text(name); }
+bool ctxsan_flag(const char *name) { return ctx_option_is_on(name); }
 
 void ctxsan_refuse(const char *format, ...) {
   char buffer[1024] = {0};

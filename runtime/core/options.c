@@ -3,6 +3,7 @@
 
 #include "core/analyses.h"
 #include "core/option_syntax.h"
+#include "model/geometry.h"
 #include "platform/floats.h"
 #include "platform/message.h"
 #include "platform/sanitizer.h"
@@ -56,6 +57,16 @@ void ctx_options_help(void) {
   ctx_shield_end(shield);
 }
 
+/* These two depend on each other. A mistake in them is one even if no analysis reads them. */
+static void check_geometry(void) {
+  const char *levels = ctx_option_text("cache"), *line = ctx_option_text("cache_line");
+  struct ctx_geometry geometry;
+  char error[CTX_GEOMETRY_TEXT];
+  if (*levels ? !ctx_geometry_parse(&geometry, levels, line, error)
+              : *line && !ctx_geometry_parse_line(&geometry, line, error))
+    check(error);
+}
+
 static void read_options(void) {
   if (_setjmp(arena.exhausted))
     ctx_die("no memory is left to read " VARIABLE);
@@ -70,6 +81,7 @@ static void read_options(void) {
   check(ctx_options_normalize(&arena, text, &text));
   ctx_sanitizer_parse_flags(flags, CTX_OPTION_COUNT, text);
   ctx_arena_free(&arena);
+  check_geometry();
 }
 
 void ctx_options_init(void) {
@@ -83,4 +95,13 @@ const char *ctx_option_text(const char *name) {
     if (!strcmp(name, ctx_option_names[i]))
       return texts[i];
   return NULL;
+}
+
+bool ctx_option_is_on(const char *wanted) {
+#define CTX_OPTION(kind, name, ...)                                                                \
+  _Generic(ctx_options.name, bool: ctx_options.name, default: false) && !strcmp(wanted, #name),
+  const bool matches[] = {
+#include "core/options.def"
+  };
+  return memchr(matches, true, sizeof matches);
 }

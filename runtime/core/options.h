@@ -27,5 +27,6 @@ void ctx_options_help(void);
 
 /* An option's value as it was written; null if there is no such option. */
 const char *ctx_option_text(const char *name);
+bool ctx_option_is_on(const char *name);
 
 #endif

@@ -77,6 +77,10 @@ void ctx_print_paths(struct ctx_printer *printer, size_t indent, const struct ct
                      const struct ctx_waste_words *words);
 void ctx_print_finding(struct ctx_printer *printer, const struct ctx_finding *finding,
                        uint32_t number, bool briefly);
+/* These two print nothing unless the metrics have their shape. The second says if it printed. */
+void ctx_print_levels(struct ctx_printer *printer, const struct ctx_selection *selection);
+bool ctx_print_histogram(struct ctx_printer *printer, const struct ctx_selection *selection,
+                         enum ctx_report_by by);
 void ctx_print_table(struct ctx_printer *printer, const struct ctx_selection *selection,
                      enum ctx_report_by by);
 void ctx_print_table_title(struct ctx_printer *printer, const struct ctx_selection *selection,

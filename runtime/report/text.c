@@ -235,7 +235,11 @@ void ctx_render_text(struct ctx_view *v) {
   bool tables = ctx_wants_tables(options);
   bool there_is_more = !tables && print_findings(&printer);
   for (uint32_t i = 0; i < v->selection_count; i++) {
-    if (!tables && ctx_has_findings(&v->selections[i]))
+    ctx_print_levels(&printer, &v->selections[i]);
+    bool is_drawn =
+        !options->tree && ctx_print_histogram(&printer, &v->selections[i],
+                                              tables ? ctx_text_grouping(options) : CTX_BY_CONTEXT);
+    if (!tables && (is_drawn || ctx_has_findings(&v->selections[i])))
       continue;
     ctx_print(&printer, CTX_PLAIN, "\n");
     ctx_print_table(&printer, &v->selections[i], ctx_text_grouping(options));
