@@ -35,7 +35,7 @@ struct search {
 
 bool ctx_peek(void *to, const void *from, size_t size) {
   struct iovec local = {to, size}, remote = {(void *)from, size};
-  long copied = ctx_syscall(SYS_process_vm_readv, ctx_syscall(SYS_getpid), &local, 1, &remote, 1);
+  long copied = ctx_syscall(SYS_process_vm_readv, ctx_syscall(SYS_gettid), &local, 1, &remote, 1);
   if (copied != -ENOSYS && copied != -EPERM)
     return copied == (long)size;
   /* Where that call is forbidden: the kernel reads a signal mask before it checks the rest. */

@@ -1,5 +1,6 @@
 #include "core/module.h"
 
+#include "core/control.h"
 #include "core/lifecycle.h"
 #include "core/lock.h"
 #include "core/objects.h"
@@ -172,6 +173,7 @@ void __ctxsan_register(const struct ctxsan_registration *unit) {
   ctx_watch_admit(unit, is_starting);
   last = *unit;
   ctx_unlock();
+  ctx_control_init();
   errno = saved_errno;
 }
 

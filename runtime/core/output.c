@@ -24,12 +24,18 @@
 #include <stdatomic.h>
 #include <sys/auxv.h>
 
-enum action { DUMP, MAY_FINISH, WITHDRAW, FINISH };
+enum action { DUMP, CALL, MAY_FINISH, WITHDRAW, FINISH };
 
 struct job {
   enum action action;
   enum ctx_ending ending;
   const char *how, *label;
+  struct outcome {
+    struct ctx_out *out;
+    bool is_told, is_saved;
+  } *outcome;               /* Of a dump, if someone waits for it. */
+  void (*function)(void *); /* For CALL. */
+  void *argument;
 };
 
 static struct ctx_suppressions suppressions;
@@ -70,14 +76,28 @@ static void print_report(const struct ctx_profile *profile, const char *profile_
   ctx_log_close(fd);
 }
 
-static void write_profile(const struct job *job) {
-  struct ctx_profile profile = {0};
+static void begin_symbols(const struct job *job) {
   ctx_symbolize_begin(ctx_options.symbolize && job->ending != CTX_ENDING_CRASH &&
                       !getauxval(AT_SECURE));
+}
+
+static void tell(struct outcome *outcome, struct ctx_saved saved) {
+  outcome->is_told = true;
+  outcome->is_saved = !saved.failure;
+  if (saved.failure || saved.path)
+    ctx_out_format(outcome->out, saved.failure ? "It %s\n" : "%s\n",
+                   saved.failure ? saved.failure : saved.path);
+}
+
+static void write_profile(const struct job *job) {
+  struct ctx_profile profile = {0};
+  begin_symbols(job);
   ctx_collect(&arena, &profile, job->action == FINISH);
   ctx_symbolize_end();
   ctx_run_describe(&arena, &profile, job->how, job->label);
   struct ctx_saved saved = ctx_save(&arena, &profile, job->action == DUMP);
+  if (job->outcome)
+    tell(job->outcome, saved);
   if (job->action == MAY_FINISH && saved.path)
     ctx_format(provisional_path, sizeof provisional_path, "%s", saved.path);
   if (job->action != DUMP && ctx_options.top)
@@ -86,6 +106,12 @@ static void write_profile(const struct job *job) {
 
 static void perform(void *argument) {
   const struct job *job = argument;
+  if (job->action == CALL) {
+    begin_symbols(job);
+    job->function(job->argument);
+    ctx_symbolize_end();
+    return;
+  }
   if (job->action != DUMP && *provisional_path) {
     ctx_save_withdraw(provisional_path);
     *provisional_path = '\0';
@@ -130,6 +156,18 @@ bool ctx_output_is_ours(void) { return ctx_running && ctx_syscall(SYS_getpid) ==
 
 void ctx_output_dump(const char *label) {
   submit((struct job){.action = DUMP, .how = "dump", .label = label});
+}
+
+bool ctx_output_dump_telling(const char *label, struct ctx_out *out) {
+  struct outcome outcome = {.out = out};
+  submit((struct job){.action = DUMP, .how = "dump", .label = label, .outcome = &outcome});
+  if (!outcome.is_told)
+    ctx_out_string(out, "It is ending, or has no memory left for a profile\n");
+  return outcome.is_saved;
+}
+
+void ctx_output_with_symbols(void (*function)(void *), void *argument) {
+  submit((struct job){.action = CALL, .function = function, .argument = argument});
 }
 
 void ctx_output_finish(enum ctx_ending ending, const char *how) {

@@ -4,11 +4,19 @@
 
 #include <stdbool.h>
 
+struct ctx_out;
+
 /* Call once, after ctx_options_init. It arms every way of ending, and the fork handlers. */
 void ctx_output_init(void);
 
 /* Writes the counts so far to a numbered profile. The label may be null. */
 void ctx_output_dump(const char *label);
+
+/* The same, and writes a line with its path, or else returns false and says why there is none. */
+bool ctx_output_dump_telling(const char *label, struct ctx_out *out);
+
+/* Runs a function that uses platform/symbolize.h, unless the last profile has been written. */
+void ctx_output_with_symbols(void (*function)(void *), void *argument);
 
 /* Whether this is the process that the counts belong to. A child of vfork or of a bare clone is
  * not: it may share its parent's memory, so it must change and write nothing. The functions here

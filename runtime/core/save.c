@@ -186,11 +186,14 @@ struct ctx_saved ctx_save(struct ctx_arena *arena, const struct ctx_profile *pro
   } else {
     error = write_in_place(profile, path);
   }
-  if (error)
-    ctx_warn("cannot write the profile %s: %s", path, ctx_error_text(error));
-  if (error || !is_regular)
-    return (struct ctx_saved){0};
-  return (struct ctx_saved){path, path + strlen(base_directory())};
+  const char *failure = error ? ctx_arena_format(arena, "cannot write the profile %s: %s", path,
+                                                 ctx_error_text(error))
+                              : NULL;
+  if (failure)
+    ctx_warn("%s", failure);
+  if (failure || !is_regular)
+    return (struct ctx_saved){.failure = failure};
+  return (struct ctx_saved){.path = path, .name = path + strlen(base_directory())};
 }
 
 void ctx_save_forked(void) { last_number = 0; }

@@ -14,8 +14,9 @@ struct ctx_profile;
 void ctx_save_init(struct ctx_arena *arena);
 
 struct ctx_saved {
-  const char *path; /* Null if no regular file was made. */
-  const char *name; /* The same, as seen from the starting directory. */
+  const char *path;    /* Null if no regular file was made. */
+  const char *name;    /* The same, as seen from the starting directory. */
+  const char *failure; /* Or null. */
 };
 
 /* A failure gives a message that names the path. */

@@ -1,7 +1,7 @@
 #include "core/thread.h"
 
 #include "core/call.h"
-#include "core/clients.h"
+#include "core/client_rows.h"
 #include "core/hooks.h"
 #include "core/lifetimes.h"
 #include "core/lock.h"
@@ -118,7 +118,7 @@ static struct ctx_thread *take_record(uint64_t origin, bool is_main) {
   if (!thread) {
     thread = ctx_pool_require(&pool, sizeof *thread + 64); /* Its own cache lines. */
     thread->next = ctx_threads;
-    ctx_threads = thread;
+    CTX_STORE(ctx_threads, thread);
   } else if (!retire(thread)) {
     CTX_ADD(ctx_losses.threads, thread->number == CTX_THREAD_MANY ? 1 : 2);
     number = CTX_THREAD_MANY;
@@ -138,6 +138,7 @@ static void adopt(struct ctx_thread *thread, bool is_main) {
   extern void *__libc_stack_end;
   thread->stack_end = is_main ? (uintptr_t)__libc_stack_end : (uintptr_t)pthread_self();
   thread->stack_begin = thread->stack_end;
+  thread->call_word = &__ctxsan_tls.call;
   CTX_STORE(thread->id, ctx_syscall(SYS_gettid));
   ctx_own_thread = thread;
 }
@@ -204,22 +205,41 @@ void ctx_fork_prepare(void) {
 }
 void ctx_fork_parent(void) { ctx_unlock(); }
 
+/* A thread that still runs may be looking for a key, so the keys stay. */
+static void zero_counts(struct ctx_thread *thread) {
+  for (struct ctx_frame *frame = CTX_LOAD(thread->frames); frame; frame = frame->next)
+    if (ctx_frame_has_run(frame))
+      memset(ctx_frame_counters(frame), 0, frame->function->counter_count * sizeof(uint64_t));
+  for (uint64_t i = 0; i < ctx_table_capacity(&thread->counts); i++)
+    if (thread->counts.entries[i].value)
+      thread->counts.entries[i].value = 0;
+  memset(thread->unplaced, 0, sizeof thread->unplaced);
+}
+
+static void forget_retired_and_losses(void) {
+  ctx_retired = NULL;
+  retired_bytes = 0;
+  /* Contexts stay merged, and analyses dropped. */
+  ctx_losses =
+      (struct ctx_losses){.contexts = ctx_losses.contexts, .analyses = ctx_losses.analyses};
+}
+
+void ctx_threads_reset(void) {
+  for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next)
+    zero_counts(thread);
+  forget_retired_and_losses();
+  ctx_rows_reset();
+}
+
 void ctx_fork_child(void) {
   for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next) {
-    for (struct ctx_frame *frame = thread->frames; frame; frame = frame->next)
-      if (ctx_frame_has_run(frame))
-        memset(ctx_frame_counters(frame), 0, frame->function->counter_count * sizeof(uint64_t));
     ctx_table_clear(&thread->counts);
-    memset(thread->unplaced, 0, sizeof thread->unplaced);
+    zero_counts(thread);
     thread->number = 0;
     thread->id = thread == ctx_own_thread ? (int32_t)ctx_syscall(SYS_gettid) : FREE;
   }
-  ctx_retired = NULL;
-  retired_bytes = 0;
+  forget_retired_and_losses();
   ctx_thread_count = 1;
-  /* Merged contexts and dropped analyses are the child's too. */
-  ctx_losses =
-      (struct ctx_losses){.contexts = ctx_losses.contexts, .analyses = ctx_losses.analyses};
   ctx_atomics_forked();
   ctx_clients_forked();
   ctx_unlock();

@@ -26,6 +26,7 @@ struct ctx_thread {
   void *const *outermost; /* The return slot of the last call from outside all instrumented code. */
   void *outermost_return;
   struct ctx_thread_start start;
+  const uint64_t *call_word; /* Its own, in thread-local storage. */
   struct ctx_seats *seats;
   uint32_t number, serial; /* They differ only once threads are merged. */
   int32_t id; /* The kernel's; 0 until the thread runs, and -1 when the record is free. */
@@ -51,6 +52,9 @@ struct ctx_thread *ctx_thread_attach(void);
 CTX_INLINE struct ctx_thread *ctx_thread(void) {
   return CTX_LIKELY(ctx_own_thread) ? ctx_own_thread : ctx_thread_attach();
 }
+
+/* Call with the lock held. Every count becomes zero, those of clients too. */
+void ctx_threads_reset(void);
 
 bool ctx_thread_has_gone(const struct ctx_thread *thread);
 

@@ -18,7 +18,7 @@
 struct ctx_watch ctx_watch;
 
 static uint64_t asked_for, wanted, impossible;
-static bool is_enabled, has_ended;
+static bool is_enabled, is_paused, has_ended;
 
 /* Whether one of these analyses runs, and needs these hooks. */
 static bool needs(uint64_t among, uint32_t hooks) {
@@ -50,7 +50,7 @@ static void choose(uint64_t analyses) {
 }
 
 static void update(void) {
-  bool now = is_enabled && !has_ended && ctx_in_burst();
+  bool now = is_enabled && !is_paused && !has_ended && ctx_in_burst();
   bool history = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_ACCESSES);
   if (now && !ctx_watch.now) { /* No pair may span a gap. */
     ctx_shadow_forget_all();
@@ -142,6 +142,13 @@ void ctx_watch_admit(const struct ctxsan_registration *unit, bool is_starting) {
 void ctx_watch_enable(bool enabled) {
   ctx_lock();
   is_enabled = enabled;
+  update();
+  ctx_unlock();
+}
+
+void ctx_watch_pause(bool paused) {
+  ctx_lock();
+  is_paused = paused;
   update();
   ctx_unlock();
 }

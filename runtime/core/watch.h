@@ -34,4 +34,7 @@ void ctx_watch_apply(struct ctxsan_module *module);
 void ctx_watch_enable(bool enabled);
 void ctx_watch_end(void);
 
+/* A gap that leaves that switch as it is. */
+void ctx_watch_pause(bool paused);
+
 #endif

@@ -100,6 +100,10 @@ CTX_BOUND_INTERCEPTOR(int, dlclose, void *library) {
   return result;
 }
 
+void ctx_after_fork_in_child(void (*handler)(void)) {
+  __register_atfork(NULL, NULL, handler, NULL);
+}
+
 void ctx_process_init(void) {
   __cxa_at_quick_exit(finish_at_quick_exit, NULL);
   __register_atfork(before_fork, after_fork_in_parent, after_fork_in_child, NULL);

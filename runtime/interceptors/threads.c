@@ -3,6 +3,7 @@
 #include "core/lifecycle.h"
 #include "interceptors/allocators.h"
 #include "interceptors/interpose.h"
+#include "interceptors/process.h"
 #include "interceptors/signals.h"
 #include "platform/room.h"
 
@@ -78,6 +79,16 @@ CTX_BOUND_INTERCEPTOR(int, pthread_create, pthread_t *id, const pthread_attr_t *
 static int real_create(pthread_t *id, const pthread_attr_t *attributes, posix_routine *routine,
                        void *argument) {
   return CTX_REAL(pthread_create)(id, attributes, routine, argument);
+}
+
+int ctx_create_unseen_thread(void *(*routine)(void *)) {
+  pthread_t id;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  int error = real_create(&id, &attributes, routine, NULL);
+  pthread_attr_destroy(&attributes);
+  return error;
 }
 
 CTX_BOUND_INTERCEPTOR(int, thrd_create, thrd_t *id, thrd_start_t routine, void *argument) {

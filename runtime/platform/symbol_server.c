@@ -39,14 +39,6 @@ static bool receive_message(int fd, struct message *message) {
   return ctx_syscall(SYS_read, fd, message, sizeof *message) == sizeof *message;
 }
 
-static void close_from(unsigned first) {
-  struct rlimit limit = {0};
-  if (ctx_syscall(SYS_close_range, first, ~0u, 0) &&
-      !ctx_syscall(SYS_getrlimit, RLIMIT_NOFILE, &limit))
-    for (rlim_t fd = first; fd < limit.rlim_cur && fd < 65536; fd++)
-      ctx_close((int)fd);
-}
-
 static void answer(struct message *message) {
   char *text = message->text;
   if (!message->return_address) {
@@ -65,7 +57,7 @@ static void answer(struct message *message) {
 
 static _Noreturn void serve(int fd) {
   ctx_syscall(SYS_dup2, fd, SERVER_SOCKET);
-  close_from(SERVER_SOCKET + 1);
+  ctx_close_from(SERVER_SOCKET + 1);
   int null = ctx_open("/dev/null", O_RDWR);
   for (int standard = 0; standard < SERVER_SOCKET; standard++)
     if (ctx_syscall(SYS_dup2, null, standard) < 0)
@@ -80,7 +72,7 @@ static _Noreturn void serve(int fd) {
     answer(&message);
     send_message(SERVER_SOCKET, &message);
   }
-  close_from(0); /* llvm-symbolizer ends with its input. */
+  ctx_close_from(0); /* llvm-symbolizer ends with its input. */
   while (ctx_syscall(SYS_wait4, -1) > 0)
     ;
   for (;;)

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,6 +26,14 @@ int ctx_open(const char *path, int flags) {
 }
 
 void ctx_close(int fd) { ctx_syscall(SYS_close, fd); }
+
+void ctx_close_from(unsigned first) {
+  struct rlimit limit = {0};
+  if (ctx_syscall(SYS_close_range, first, ~0u, 0) &&
+      !ctx_syscall(SYS_getrlimit, RLIMIT_NOFILE, &limit))
+    for (rlim_t fd = first; fd < limit.rlim_cur && fd < 65536; fd++)
+      ctx_close((int)fd);
+}
 
 long ctx_read_file(const char *path, char *buffer, size_t size) {
   int fd = ctx_open(path, O_RDONLY);

@@ -11,6 +11,7 @@
 /* Opens for our own use: closed on exec, and never as one of the three standard descriptors. */
 int ctx_open(const char *path, int flags);
 void ctx_close(int fd);
+void ctx_close_from(unsigned first);
 
 /* Moves a new descriptor off the three standard ones, which the program may have closed. */
 int ctx_move_above_standard(int fd);

@@ -204,6 +204,8 @@ const char *ctx_error_text(int error) {
     const char *text;
   } texts[] = {
       {EACCES, "Permission denied"},
+      {EADDRINUSE, "Address already in use"},
+      {EAGAIN, "Resource temporarily unavailable"},
       {EBADF, "Bad file descriptor"},
       {EDQUOT, "Disk quota exceeded"},
       {EEXIST, "File exists"},

@@ -8,6 +8,7 @@
   COMMAND(report, "PROFILE...", "Show the findings or the rows of profiles, as text or JSON")      \
   COMMAND(merge, "PROFILE...", "Sum processes, ranks or runs into one profile")                    \
   COMMAND(export, "PROFILE...", "Write profiles as a web page, or for another tool")               \
+  COMMAND(control, "PID ACTION", "Dump, start, stop, reset or trace a running process")            \
   COMMAND(env, "", "Print the shell commands that make clang know -fsanitize=ctx")                 \
   COMMAND(doctor, "", "Check the installation, and say what to fix")
 
