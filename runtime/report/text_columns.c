@@ -6,6 +6,13 @@
 
 enum { ROOM = 76 };
 
+size_t ctx_format_cell(char *cell, const struct ctx_selection *s, const uint64_t *values,
+                       uint32_t metric) {
+  if (s->analysis->metrics[metric].combine == CTXSAN_RATIO)
+    return ctx_format(cell, CTX_CELL_SIZE, "%.3f", ctx_real_value(s, values, metric));
+  return ctx_format(cell, CTX_CELL_SIZE, "%'lu", values[metric]);
+}
+
 void ctx_text_columns_init(struct ctx_text_columns *c, const struct ctx_selection *s) {
   uint32_t count = s->analysis->metric_count;
   *c = (struct ctx_text_columns){.selection = s,

@@ -4,7 +4,11 @@
 
 #include "report/printer.h"
 
-enum { CTX_COLUMN_GAP = 2 };
+enum { CTX_COLUMN_GAP = 2, CTX_CELL_SIZE = 32 };
+
+/* Writes one of a group's values in full, and returns its length. */
+size_t ctx_format_cell(char *cell, const struct ctx_selection *selection, const uint64_t *values,
+                       uint32_t metric);
 
 struct ctx_text_columns {
   const struct ctx_selection *selection;

@@ -8,14 +8,7 @@
 
 #include <string.h>
 
-enum { CELL_SIZE = 32, PATH_FRAMES = 4, DEEPEST_INDENT = 60 };
-
-static size_t format_cell(char *cell, const struct ctx_selection *s, const uint64_t *values,
-                          uint32_t metric) {
-  if (s->analysis->metrics[metric].combine == CTXSAN_RATIO)
-    return ctx_format(cell, CELL_SIZE, "%.3f", ctx_real_value(s, values, metric));
-  return ctx_format(cell, CELL_SIZE, "%'lu", values[metric]);
-}
+enum { PATH_FRAMES = 4, DEEPEST_INDENT = 60 };
 
 struct layout {
   struct ctx_printer *printer;
@@ -27,16 +20,16 @@ struct layout {
 static void measure(struct layout *l) {
   const struct ctx_table *table = l->table;
   const struct ctx_selection *s = table->selection;
-  char cell[CELL_SIZE];
+  char cell[CTX_CELL_SIZE];
   size_t self = strlen("self");
   ctx_text_columns_init(&l->columns, s);
   for (uint32_t i = 0; i < table->ordered; i++) {
     const uint64_t *values = ctx_table_values(table, table->order[i]);
     for (uint32_t metric = 0; metric < s->analysis->metric_count; metric++)
-      ctx_text_columns_add(&l->columns, metric, format_cell(cell, s, values, metric),
+      ctx_text_columns_add(&l->columns, metric, ctx_format_cell(cell, s, values, metric),
                            ctx_real_value(s, values, metric));
     size_t length =
-        table->self ? format_cell(cell, s, ctx_table_self(table, table->order[i]), s->sort) : 0;
+        table->self ? ctx_format_cell(cell, s, ctx_table_self(table, table->order[i]), s->sort) : 0;
     self = length > self ? length : self;
   }
   l->self_width = table->self ? (int)self + CTX_COLUMN_GAP : 0;
@@ -120,18 +113,18 @@ static void print_numbers(const struct layout *l, uint32_t group) {
   const struct ctx_selection *s = l->table->selection;
   struct ctx_printer *p = l->printer;
   enum ctx_ink ink = values ? CTX_PLAIN : CTX_STRONG;
-  char cell[CELL_SIZE];
+  char cell[CTX_CELL_SIZE];
   for (uint32_t i = 0; i < l->columns.count; i++) {
     uint32_t metric = l->columns.shown[i];
     if (values)
-      format_cell(cell, s, values, metric);
+      ctx_format_cell(cell, s, values, metric);
     ctx_print(p, ink, "%*s", l->columns.widths[metric], values ? cell : ctx_metric_name(s, metric));
     if (!i && l->share_width)
       ctx_print(p, ink, "%*s", l->share_width,
                 values ? ctx_percent(s->arena, ctx_share(values[metric], s->totals[metric]))
                        : "share");
     if (!i && self)
-      format_cell(cell, s, self, metric);
+      ctx_format_cell(cell, s, self, metric);
     if (!i && l->self_width)
       ctx_print(p, ink, "%*s", l->self_width, self ? cell : "self");
     if (!i && values)

@@ -28,7 +28,7 @@ static void print_help(void) {
        "CtxSan finds dead stores, silent stores and redundant loads, with their call paths.\n\n"
        "Commands:");
   for (size_t i = 0; i < COMMAND_COUNT; i++)
-    printf("  %-7s %-11s %s\n", commands[i].name, commands[i].arguments, commands[i].help);
+    printf("  %-8s %-12s %s\n", commands[i].name, commands[i].arguments, commands[i].help);
   puts("\nExample:\n"
        "  eval \"$(ctxsan env)\"\n"
        "  clang -fsanitize=ctx -O2 app.c && ./a.out\n"

@@ -1,0 +1,134 @@
+/* diff.c: `ctxsan diff` compares two profiles, and can fail if a total has grown. */
+#include "ctxsan/commands.h"
+#include "ctxsan/diff/render.h"
+#include "ctxsan/load.h"
+#include "ctxsan/progress.h"
+#include "ctxsan/request.h"
+
+enum { FAIL_ABOVE = CTX_TABLE_OPTIONS_END, INPUTS };
+static const struct ctx_cli_option cli_options[] = {
+    CTX_VIEW_OPTIONS("findings or rows"),
+    CTX_TABLE_OPTIONS,
+    [FAIL_ABOVE] = {"--fail-above", "GATE",
+                    "Exit with 1 if ANALYSIS.METRIC=LIMIT grew by more; may be repeated"},
+    [INPUTS] = {"--inputs", NULL, "The two are one program on two inputs"},
+    {0},
+};
+
+static const char usage[] =
+    "Usage: ctxsan diff [OPTION...] BEFORE AFTER\n\n"
+    "Shows what was fixed, what is new and what grew. Each metric is AFTER minus BEFORE.\n";
+static const char examples[] =
+    "  ctxsan diff old.prof new.prof\n"
+    "  ctxsan diff --by=function --analysis=dead-store old.prof new.prof\n"
+    "  ctxsan diff --fail-above=dead-store.wasted=5% --fail-above=cache.l1_misses=2M old.prof "
+    "new.prof\n"
+    "  ctxsan diff --inputs small.prof large.prof\n";
+
+static void add_note(struct ctx_diff_report *report, const char *text) {
+  *CTX_PUSH(report->diff.arena, report->notes.list, report->notes.count) =
+      (struct ctx_note){.text = text};
+}
+
+static void note_limits(struct ctx_diff_report *report, enum ctx_side side) {
+  const struct ctx_diff *diff = &report->diff;
+  const struct ctx_view *v = &diff->views[side];
+  const char *path = report->paths[side];
+  for (const struct ctx_selection *s = v->selections; s < v->selections + v->selection_count; s++) {
+    uint32_t i = 0;
+    while (i < diff->analysis_count && diff->analyses[i].sides[side] != s)
+      i++;
+    if (i == diff->analysis_count)
+      add_note(report, ctx_arena_format(diff->arena,
+                                        "%s of %s is left out: the other profile lacks "
+                                        "it, or has other metrics.",
+                                        s->name, path));
+  }
+  for (uint32_t i = 0; i < v->profile->loss_count; i++)
+    add_note(report, ctx_arena_format(diff->arena, "%s is not exact (%s: %'lu).", path,
+                                      v->profile->strings[v->profile->losses[i].name],
+                                      v->profile->losses[i].count));
+  struct ctx_notes notes = ctx_notes_of(&v->tree);
+  for (uint32_t i = 0; i < notes.count; i++)
+    add_note(report, ctx_arena_format(diff->arena, "%s: %s", path, notes.list[i].text));
+}
+
+static void note_differences(struct ctx_diff_report *report) {
+  const struct ctx_diff *diff = &report->diff;
+  const struct ctx_profile *const *profiles = diff->alignment.profiles;
+  for (enum ctx_side side = 0; side < CTX_SIDES; side++)
+    note_limits(report, side);
+  if (profiles[CTX_BEFORE]->processes != profiles[CTX_AFTER]->processes)
+    add_note(report,
+             ctx_arena_format(diff->arena, "They are sums of %'u and of %'u processes.",
+                              profiles[CTX_BEFORE]->processes, profiles[CTX_AFTER]->processes));
+  if (diff->other_arguments && !diff->two_inputs)
+    add_note(report, "The two runs had different arguments, so a change may come from the input.");
+}
+
+static int compare(struct ctx_request *request, struct ctx_diff_report *report, bool two_inputs) {
+  struct ctx_arena *arena = request->arena;
+  const struct ctx_profile *profiles[CTX_SIDES];
+  report->paths = request->operands;
+  for (enum ctx_side side = 0; side < CTX_SIDES; side++)
+    profiles[side] = ctx_load_profiles(arena, &report->paths[side], 1);
+  ctx_request_fit(request, profiles, CTX_SIDES);
+
+  struct ctx_out out = ctx_standard_output(arena);
+  ctx_progress("aligning profiles", 0, 0);
+  ctx_diff_init(&report->diff, arena, profiles, &request->options, &out);
+  ctx_progress_end();
+  report->diff.two_inputs |= two_inputs;
+  if (!report->diff.analysis_count)
+    ctx_fail("%s: It has no analysis%s with the same metrics as in %s", report->paths[CTX_AFTER],
+             request->options.analysis ? " of that name" : "", report->paths[CTX_BEFORE]);
+  for (uint32_t i = 0; i < report->gate_count; i++)
+    ctx_gate_check(&report->gates[i], &report->diff, report->paths);
+  note_differences(report);
+  if (request->options.format == CTX_FORMAT_JSON)
+    ctx_render_diff_json(report);
+  else
+    ctx_render_diff_text(report);
+  ctx_check_output(ctx_out_flush(&out));
+
+  int status = CTX_EXIT_DONE;
+  for (uint32_t i = 0; i < report->gate_count; i++) {
+    if (!report->gates[i].has_failed)
+      continue;
+    ctx_note("%s: %s", report->paths[CTX_AFTER], report->gates[i].verdict);
+    status = CTX_EXIT_GATE_FAILED;
+  }
+  return status;
+}
+
+static int run(struct ctx_arena *arena, char **argv) {
+  struct ctx_request request;
+  struct ctx_diff_report report = {0};
+  bool two_inputs = false;
+  ctx_request_init(&request, arena);
+  struct ctx_cli cli = {
+      .next = argv + 1, .options = cli_options, .usage = usage, .examples = examples};
+  for (int option; (option = ctx_cli_next(&cli)) != CTX_CLI_END;) {
+    if (option == FAIL_ABOVE)
+      *CTX_PUSH(arena, report.gates, report.gate_count) = ctx_gate_parse(arena, cli.value);
+    else if (option == INPUTS)
+      two_inputs = true;
+    else
+      ctx_request_apply(&request, &cli, option);
+  }
+  if (request.operand_count != CTX_SIDES)
+    ctx_fail("diff needs two profiles, as in 'ctxsan diff old.prof new.prof', and has %zu%s",
+             request.operand_count,
+             request.operand_count > CTX_SIDES ? "; 'ctxsan merge' sums several" : "");
+  return compare(&request, &report, two_inputs);
+}
+
+int ctx_command_diff(int argc, char **argv) {
+  (void)argc;
+  struct ctx_arena arena = {0};
+  if (_setjmp(arena.exhausted))
+    ctx_fail("not enough memory for this diff");
+  int status = run(&arena, argv);
+  ctx_arena_free(&arena);
+  return status;
+}

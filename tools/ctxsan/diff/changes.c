@@ -1,0 +1,165 @@
+/* changes.c: which findings were fixed, are new or grew.
+ *
+ * A finding is a loop or a line, and the optimiser decides which loops there are, so findings of
+ * two builds need not pair one to one. Each wasteful line therefore goes to one change, which
+ * findings join by their lines or their loop, and a change adds up its lines on both sides. */
+#include "ctxsan/diff/diff.h"
+
+#include "profile/metric.h"
+#include "support/sort.h"
+
+#include <math.h>
+
+/* A finding does not hold where its wasted share is under this part of what it is elsewhere. */
+#define HOLDS 0.25
+
+struct gatherer {
+  struct ctx_diff *diff;
+  struct ctx_changes *changes;
+  uint32_t analysis, first; /* The analysis at hand, and its first change. */
+};
+
+/* Equal for one line on both sides. */
+static uint64_t line_of(const struct ctx_diff *diff, enum ctx_side side, uint32_t context) {
+  const struct ctx_profile_context *own = &diff->views[side].profile->contexts[context];
+  if (side == CTX_AFTER)
+    return ctx_place(own, false);
+  struct ctx_profile_context now = ctx_aligned_frame(&diff->alignment, context);
+  return now.line == CTX_UNALIGNED ? ~ctx_place(own, false) : ctx_place(&now, false);
+}
+
+static uint64_t loop_of(const struct ctx_diff *diff, enum ctx_side side, uint32_t loop) {
+  return ctx_hash(line_of(diff, side, loop), CTX_CONTEXT_LOOP);
+}
+
+uint32_t ctx_change_at(const struct ctx_changes *changes, const struct ctx_diff *diff,
+                       uint32_t analysis, enum ctx_side side, uint32_t context) {
+  return (uint32_t)ctx_map_get(&changes->owners[analysis],
+                               line_of(diff, side, diff->views[side].tree.sites[context]));
+}
+
+static struct ctx_change *numbered(const struct gatherer *g, uint64_t number) {
+  return &g->changes->list[g->first + number - 1];
+}
+
+static uint32_t change_to_join(const struct gatherer *g, enum ctx_side side,
+                               const struct ctx_finding *finding) {
+  uint32_t number = 0, tried = side == CTX_AFTER ? 1 : finding->site_count;
+  for (uint32_t i = 0; i < tried && !number; i++)
+    number = ctx_change_at(g->changes, g->diff, g->analysis, side, finding->sites[i].context);
+  if (number || !finding->loop || side == CTX_AFTER)
+    return number;
+  return (uint32_t)ctx_map_get(&g->changes->owners[g->analysis],
+                               loop_of(g->diff, side, finding->loop));
+}
+
+static uint64_t claim(const struct gatherer *g, uint64_t key, uint32_t number) {
+  uint64_t *owner = ctx_map_at(g->diff->arena, &g->changes->owners[g->analysis], key);
+  return *owner = *owner ? *owner : number;
+}
+
+static void add_finding(const struct gatherer *g, enum ctx_side side,
+                        const struct ctx_finding *finding) {
+  uint32_t number = change_to_join(g, side, finding);
+  if (!number) {
+    number = g->changes->count - g->first + 1;
+    *CTX_PUSH(g->diff->arena, g->changes->list, g->changes->count) =
+        (struct ctx_change){.analysis = g->analysis, .number = number};
+  }
+  if (!numbered(g, number)->findings[side])
+    numbered(g, number)->findings[side] = finding;
+  if (finding->loop)
+    claim(g, loop_of(g->diff, side, finding->loop), number);
+  for (uint32_t i = 0; i < finding->site_count; i++) {
+    const struct ctx_finding_site *site = &finding->sites[i];
+    numbered(g, claim(g, line_of(g->diff, side, site->context), number))->scores[side] +=
+        site->score;
+  }
+}
+
+static void add_usage(const struct gatherer *g, enum ctx_side side,
+                      const struct ctx_assessor *assessor) {
+  for (uint32_t context = 0; context < assessor->selection->profile->context_count; context++) {
+    const struct ctx_usage *usage = &assessor->usage[context];
+    if (!usage->base && !usage->waste[CTX_WASTE_PLAIN] && !usage->waste[CTX_WASTE_WEAK])
+      continue;
+    uint32_t number = ctx_change_at(g->changes, g->diff, g->analysis, side, context);
+    if (!number)
+      continue;
+    struct ctx_usage *sum = &numbered(g, number)->usage[side];
+    sum->base = ctx_add(sum->base, usage->base);
+    for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
+      sum->waste[kind] = ctx_add(sum->waste[kind], usage->waste[kind]);
+  }
+}
+
+static void judge(struct ctx_change *c, bool two_inputs) {
+  const struct ctx_usage *before = &c->usage[CTX_BEFORE], *after = &c->usage[CTX_AFTER];
+  c->kind = c->findings[c->findings[CTX_AFTER] ? CTX_AFTER : CTX_BEFORE]->sites->best_kind;
+  if (c->findings[CTX_BEFORE] && c->scores[CTX_BEFORE] > c->scores[CTX_AFTER])
+    c->kind = c->findings[CTX_BEFORE]->sites->best_kind;
+  if (before->waste[c->kind] == after->waste[c->kind] &&
+      before->waste[!c->kind] != after->waste[!c->kind])
+    c->kind = !c->kind;
+  double waste[CTX_SIDES], shares[CTX_SIDES];
+  for (enum ctx_side side = 0; side < CTX_SIDES; side++) {
+    waste[side] = (double)c->usage[side].waste[c->kind];
+    shares[side] =
+        before->base && after->base ? waste[side] / (double)c->usage[side].base : waste[side] > 0;
+  }
+  c->status = ctx_status_of(waste[CTX_BEFORE], waste[CTX_AFTER],
+                            CTX_ORDER(after->waste[c->kind], before->waste[c->kind]));
+  c->only = shares[CTX_AFTER] < HOLDS * shares[CTX_BEFORE] && c->findings[CTX_BEFORE]  ? CTX_BEFORE
+            : shares[CTX_BEFORE] < HOLDS * shares[CTX_AFTER] && c->findings[CTX_AFTER] ? CTX_AFTER
+                                                                                       : CTX_SIDES;
+  c->weight = fmax(c->scores[CTX_BEFORE], c->scores[CTX_AFTER]);
+  if (!two_inputs && c->status != CTX_UNCHANGED)
+    c->weight *=
+        fabs(waste[CTX_AFTER] - waste[CTX_BEFORE]) / fmax(waste[CTX_BEFORE], waste[CTX_AFTER]);
+}
+
+static void gather(struct gatherer *g) {
+  struct ctx_diff *diff = g->diff;
+  struct ctx_report_options *every = CTX_NEW(diff->arena, struct ctx_report_options, 1);
+  *every = *diff->options;
+  every->all = true;
+  struct ctx_assessor assessors[CTX_SIDES];
+  for (enum ctx_side side = CTX_SIDES; side--;) { /* AFTER's findings shape the changes. */
+    struct ctx_selection *s = CTX_NEW(diff->arena, struct ctx_selection, 1);
+    *s = *diff->analyses[g->analysis].sides[side];
+    s->options = every;
+    struct ctx_findings findings = {0};
+    ctx_assessor_init(&assessors[side], s, &diff->views[side].tree);
+    ctx_findings_add(&findings, &assessors[side]);
+    for (uint32_t i = 0; i < findings.count; i++)
+      add_finding(g, side, &findings.list[i]);
+  }
+  for (enum ctx_side side = 0; side < CTX_SIDES; side++) {
+    add_usage(g, side, &assessors[side]);
+    ctx_assessor_free(&assessors[side]);
+  }
+}
+
+static int weightiest_first(const void *a, const void *b, void *unused) {
+  (void)unused;
+  const struct ctx_change *x = a, *y = b;
+  int order = CTX_ORDER(y->weight, x->weight);
+  return order ? order
+               : CTX_ORDER(ctx_pair(x->analysis, x->number), ctx_pair(y->analysis, y->number));
+}
+
+void ctx_find_changes(struct ctx_changes *changes, struct ctx_diff *diff) {
+  *changes =
+      (struct ctx_changes){.owners = CTX_NEW(diff->arena, struct ctx_map, diff->analysis_count)};
+  for (uint32_t i = 0; i < diff->analysis_count; i++)
+    if (ctx_diff_has_findings(&diff->analyses[i]))
+      gather(&(struct gatherer){diff, changes, i, changes->count});
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < changes->count; i++) {
+    judge(&changes->list[i], diff->two_inputs);
+    if (diff->two_inputs || changes->list[i].status != CTX_UNCHANGED)
+      changes->list[kept++] = changes->list[i];
+  }
+  changes->count = kept;
+  ctx_sort(changes->list, kept, sizeof *changes->list, weightiest_first, NULL);
+}

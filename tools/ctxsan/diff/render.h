@@ -1,0 +1,30 @@
+/* render.h: a diff as text or JSON, written to the output of its views. */
+#ifndef CTX_CTXSAN_DIFF_RENDER_H
+#define CTX_CTXSAN_DIFF_RENDER_H
+
+#include "ctxsan/diff/gates.h"
+#include "report/notes.h"
+#include "report/printer.h"
+
+enum { CTX_DEFAULT_CHANGES = 5 };
+
+struct ctx_diff_report {
+  struct ctx_diff diff;
+  const char *const *paths; /* For each side. */
+  struct ctx_gate *gates;
+  uint32_t gate_count;
+  struct ctx_notes notes; /* What makes the two hard to compare. */
+};
+
+void ctx_render_diff_text(struct ctx_diff_report *report);
+void ctx_render_diff_json(struct ctx_diff_report *report);
+
+/* There is a printer for each side. */
+void ctx_print_diff_table(struct ctx_printer *printers, const struct ctx_diff *diff,
+                          const struct ctx_diff_analysis *analysis, enum ctx_report_by by);
+
+/* "8 bytes -> 24 bytes (+200%)" */
+const char *ctx_change_text(const struct ctx_selection *selection,
+                            const uint64_t *const values[CTX_SIDES], uint32_t metric);
+
+#endif
