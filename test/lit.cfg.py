@@ -79,5 +79,7 @@ features = {
     "openmp": links("-fopenmp", "-include", "omp.h"),
     "jemalloc": links("-ljemalloc"),
     "zlib": links("-lz"),
+    "groff": shutil.which("groff"),
+    "zsh": shutil.which("zsh"),
 }
 config.available_features.update(name for name, present in features.items() if present)

@@ -40,6 +40,8 @@ if(main)
   install(TARGETS ctxsan DESTINATION bin)
 endif()
 
+add_subdirectory(manual)
+
 # A program of its own, so that ctxsan runs where there is no MPI.
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_C_FOUND)

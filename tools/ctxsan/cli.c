@@ -118,6 +118,12 @@ unsigned ctx_cli_choice(const struct ctx_cli *cli, const char *const *choices) {
   for (; choices[count]; count++)
     if (!strcmp(choices[count], cli->value))
       return count;
+  if (!strcmp(cli->value, "help")) {
+    for (unsigned i = 0; i < count; i++)
+      printf("%s%c", choices[i], i + 1 < count ? ' ' : '\n');
+    ctx_check_output(fflush(stdout) ? errno : 0);
+    exit(CTX_EXIT_DONE);
+  }
   ctx_fail("unknown value '%s' for %s; did you mean '%s'?", cli->value, cli->option,
            ctx_nearest(cli->value, strlen(cli->value), choices, count));
 }

@@ -34,7 +34,8 @@ enum { CTX_CLI_END = -1, CTX_CLI_OPERAND = -2 };
 /* Returns the index of the next option, or one of the above. It answers --help, and exits. */
 int ctx_cli_next(struct ctx_cli *cli);
 
-/* The last option's value, as a number or as an index into a list that ends with null. */
+/* The last option's value, as a number or as an index into a list that ends with null. The
+ * value "help" prints that list, from which shell completion learns it, and exits. */
 uint32_t ctx_cli_number(const struct ctx_cli *cli);
 unsigned ctx_cli_choice(const struct ctx_cli *cli, const char *const *choices);
 
