@@ -32,6 +32,7 @@ class Run:
     profile_size: int = 0
     page_size: int = 0
     page_opening: float = 0
+    merge_growth: float = 0
     failure: str = ""
     ctxsan: str = ""  # The fingerprint of the CtxSan that made it.
     counts: dict[str, int] = field(default_factory=dict)  # Of a simulation.

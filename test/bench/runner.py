@@ -10,11 +10,12 @@ from functools import partial
 from pathlib import Path
 
 import fidelity
+import merging
 import page
 import simulation
 from commands import Error, output_of, progress
 from results import Built, Missing, Results, Run
-from setups import COMMON_FLAGS, PAGE, Build, Setup
+from setups import COMMON_FLAGS, MERGE, PAGE, Build, Setup
 from subjects import PROGRAMS, Subject
 from toolchain import Toolchain, digest
 
@@ -143,6 +144,8 @@ class Runner:
             run.ctxsan, run.profile_size = self.toolchain.fingerprint, profile.stat().st_size
             if setup == PAGE:
                 run.page_size, run.page_opening = page.measure(self.toolchain.ctxsan, profile)
+            if setup == MERGE:
+                run.merge_growth = merging.growth(self._measure, self.toolchain.ctxsan, profile)
             if setup.scale > 1:
                 run.top_rows = fidelity.top_rows(self.toolchain.ctxsan, profile)
         run.counts = simulation.counts(setup, self.toolchain.ctxsan, profile)

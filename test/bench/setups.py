@@ -72,6 +72,7 @@ CLIENTS = tuple(
 )
 
 PAGE = Setup("page", "HTML page", DEFAULT, once=True)
+MERGE = Setup("merge", "merge", DEFAULT, timed=False, only=("svm",))
 
 # The simulators get one geometry, whatever the machine has.
 CACHEGRIND_FILE = "cachegrind.out"
@@ -109,4 +110,4 @@ MACHINE = (CACHE, REUSE, BRANCH, CALLGRIND_CACHE, CACHEGRIND, XZ_NATIVE, *XZ_CAC
 BASELINES = (NATIVE, ASAN, TSAN)
 COLUMNS = (*BASELINES, EXACT, DEAD_STORE, CALLS, SAMPLED, STOPPED, CALLGRIND)
 # In the order of running: a native run comes before those that are compared with it.
-SETUPS = (*COLUMNS, LONG_NATIVE, LONG_EXACT, LONG_SAMPLED, *CLIENTS, PAGE, *MACHINE)
+SETUPS = (*COLUMNS, LONG_NATIVE, LONG_EXACT, LONG_SAMPLED, *CLIENTS, PAGE, MERGE, *MACHINE)

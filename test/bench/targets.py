@@ -116,6 +116,10 @@ def page_opening(results: Results, program: str) -> float:
     return results.run(program, s.PAGE).page_opening
 
 
+def merge_growth(results: Results, program: str) -> float:
+    return results.run(program, s.MERGE).merge_growth
+
+
 def _working_set(results: Results) -> Figure:
     return times(results.growth(WORKING_SET.name, s.EXACT))
 
@@ -223,6 +227,10 @@ ROWS = {
             Target("HTML page, slowest to open", "at most {} s", 2, worst(page_opening, " s")),
         ),
         (s.PAGE,),
+    ),
+    "merge": Row(
+        (Target("10,000 merged, peak memory", "at most {}x that of 2", 1.5, worst(merge_growth)),),
+        (s.MERGE,),
     ),
     "cache": _time_row("cache build, two levels", 0.25, s.CACHE, s.CALLGRIND_CACHE),
     "reuse": _time_row("reuse build", 40, s.REUSE),

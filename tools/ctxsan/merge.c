@@ -30,12 +30,17 @@ static void merge(struct ctx_arena *arena, char **argv) {
   struct ctx_merge_request request = ctx_merge_parse(arena, argv);
   if (request.mpi)
     hand_over(arena, argv);
+  bool is_input = false;
+  for (size_t i = 0; i < request.path_count; i++)
+    is_input |= ctx_same_file(request.output, request.paths[i]);
   int fd = ctx_destination_open(request.output, true);
   struct ctx_sum *sum = ctx_sum_new(arena, request.paths, request.doubts);
   const char *error = ctx_sum_add_files(sum, 0, request.path_count);
   if (error)
     ctx_fail("%s", error);
   ctx_destination_close(ctx_profile_encode(arena, ctx_sum_finish(sum), fd));
+  if (is_input) /* As when a pattern matches the last merge's result. */
+    ctx_note("%s was also an input, so the others were added to what it held", request.output);
 }
 
 int ctx_command_merge(int argc, char **argv) {
