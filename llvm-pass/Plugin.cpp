@@ -5,10 +5,12 @@
 #include "CallHooks.h"
 #include "Clock.h"
 #include "Inliner.h"
+#include "KeptLoops.h"
 #include "LoopHooks.h"
 #include "Options.h"
 #include "Registration.h"
 #include "Remarks.h"
+#include "Resolutions.h"
 #include "TailCalls.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -93,9 +95,12 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     if (M.getModuleFlag(Done))
       return PreservedAnalyses::all();
     M.addModuleFlag(Module::Max, Done, 1);
+    if (applyResolutions(M, Manager))
+      return PreservedAnalyses::none();
 
     Exclusions Excluded(M);
     SmallVector<GlobalObject *> Globals = globalsToDescribe(M);
+    keepLoops(M);
     Runtime RT(M);
     Unit Described(M, (Optimized ? 0 : CTXSAN_UNIT_UNOPTIMIZED) | (ForLto ? CTXSAN_UNIT_LTO : 0));
     auto &Functions = Manager.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();

@@ -1,9 +1,11 @@
 #include "driver/rewrite.h"
 
 #include "config.h"
+#include "ctxsan/dice.h"
 #include "driver/clang_options.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define LINE_TABLES "-gline-tables-only"
@@ -16,6 +18,12 @@
 /* Unlike -Wl, this leaves the commas of a path alone; and unlike an input, it ignores -x. */
 #define ADD_FOR_LINKER(command, ...)                                                               \
   (ctx_words_add(command, "-Xlinker"), ctx_words_addf(command, __VA_ARGS__))
+
+/* What `ctxsan dice` wants to time in place of a profiled build, or null. */
+static const char *resolutions(void) {
+  const char *lines = getenv(CTXSAN_RESOLUTION_VARIABLE);
+  return lines && *lines ? lines : NULL;
+}
 
 static void add_pass(struct ctx_words *command, const struct ctx_request *request,
                      const char *prefix) {
@@ -34,6 +42,13 @@ static void add_pass(struct ctx_words *command, const struct ctx_request *reques
     ADD_FOR_PASS(command, "-ctxsan-ignorelist=%s", request->ignorelists.items[i]);
     ADD_FOR_FRONTEND(command, "-fdepfile-entry=%s", request->ignorelists.items[i]);
   }
+  if (ctx_words_contain(&request->analyses, "trace"))
+    ADD_FOR_PASS(command, "-ctxsan-keep-loops");
+  for (const char *line = resolutions(); line && *line; line += strspn(line, "\n")) {
+    int length = (int)strcspn(line, "\n");
+    ADD_FOR_PASS(command, "-ctxsan-resolution=%.*s", length, line);
+    line += length;
+  }
   if (request->lto)
     ADD_FOR_PASS(command, "-ctxsan-lto");
   for (size_t i = 0; i < request->pass_options.count; i++)
@@ -44,7 +59,8 @@ static void add_pass(struct ctx_words *command, const struct ctx_request *reques
 static void add_compile_flags(struct ctx_words *command, const struct ctx_request *request,
                               const char *prefix) {
   ctx_words_add(command, "--start-no-unused-arguments");
-  ctx_words_add(command, "-D__SANITIZE_CTX__=1");
+  if (!resolutions())
+    ctx_words_add(command, "-D__SANITIZE_CTX__=1");
   /* With a prefix of /usr, -isystem would reorder the system's headers and break #include_next. */
   ctx_words_addf(command, "-idirafter%s/include", prefix);
   ctx_words_add(command, LINE_TABLES);
@@ -101,6 +117,6 @@ void ctx_rewrite(struct ctx_words *command, const struct ctx_request *request, c
   if (request->enabled && request->compiles)
     add_compile_flags(command, request, prefix);
   add_user_arguments(command, request);
-  if (request->enabled && request->link != CTX_LINK_NONE)
+  if (request->enabled && request->link != CTX_LINK_NONE && !resolutions())
     add_link_flags(command, request, prefix);
 }
