@@ -53,6 +53,9 @@ struct ctxsan_client {
   void (*on_resume)(struct ctxsan_self *self);
   /* In a forked child, whose rows are zero again. The other threads get no on_thread_end. */
   void (*on_fork)(struct ctxsan_self *self);
+  /* As each profile is made, dumps too, while other threads may run. It must add no row. `self` is
+   * that of the thread that asked for the profile, if its state can be used; or null. */
+  void (*on_profile)(struct ctxsan_self *self);
 
   void (*on_load)(struct ctxsan_self *self, const struct ctxsan_access *load);
   void (*on_store)(struct ctxsan_self *self, const struct ctxsan_access *store);
@@ -280,6 +283,30 @@ void ctxsan_lose(const char *name, const char *advice, uint64_t count);
 
 /* A fact about the run, for the profile. */
 void ctxsan_property(const char *name, const char *value);
+
+/* ---- A file beside the profile ------------------------------------------------------------- */
+
+/* Each process has its own, which is made when it is first needed. Its name is the profile's and
+ * the suffix, with a number between them if that name is taken. */
+struct ctxsan_file {
+  const char *suffix;
+  const void *header; /* Its first bytes: at least one. */
+  size_t header_size;
+  void (*on_create)(void); /* It may change the header. */
+
+  char path[4096]; /* The rest starts zeroed, and is the runtime's to set. */
+  long process;
+  uint64_t size;
+  bool is_full;
+};
+
+/* Adds bytes in one piece, and returns their offset; or 0 if they were not written. Once a piece
+ * has failed, or would have taken the file past `limit`, only those with a limit of 0 are tried. */
+uint64_t ctxsan_append(struct ctxsan_file *file, const void *bytes, size_t size, uint64_t limit);
+
+/* For on_profile: the indexes that the profile's tables give these. */
+uint32_t ctxsan_profile_context(ctxsan_context context);
+uint32_t ctxsan_profile_object(ctxsan_object object);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

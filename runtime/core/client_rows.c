@@ -134,6 +134,7 @@ static void add_rows(const struct collector *collector, uint32_t thread,
 void ctx_rows_collect(struct ctx_paths *paths, unsigned analysis) {
   const struct ctxsan_client *client = ctx_analyses[analysis].client;
   unsigned count = ctx_metric_count(client);
+  ctx_clients_profile(paths, analysis);
   struct collector collector = {paths, client->metrics, count,
                                 ctx_describe_analysis(paths->builder, client->name, client),
                                 CTX_NEW(paths->builder->arena, uint64_t, count)};

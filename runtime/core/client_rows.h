@@ -17,6 +17,7 @@ void ctx_rows_hand_over(struct ctx_seat *seat);
 /* Call these with the lock held. The first makes every row zero again. */
 void ctx_rows_reset(void);
 void ctx_rows_collect(struct ctx_paths *paths, unsigned analysis);
+void ctx_clients_profile(struct ctx_paths *paths, unsigned analysis);
 
 /* What clients have said through ctxsan_lose and ctxsan_property. */
 void ctx_notes_collect(struct ctx_builder *builder);

@@ -72,6 +72,32 @@ static bool is_from_earlier_image(struct ctx_arena *arena, const char *path) {
   return found;
 }
 
+const char *ctx_save_path(struct ctx_arena *arena) {
+  const char *path = expand(arena, &(bool){0});
+  struct stat status = {0};
+  /* A device or a pipe, as /dev/stdout, has no folder to write in. */
+  bool is_regular = (ctx_syscall(SYS_stat, path, &status) || S_ISREG(status.st_mode)) &&
+                    strncmp(path, "/dev/std", strlen("/dev/std")) != 0;
+  return is_regular ? path
+                    : ctx_arena_format(arena, "%sctxsan.%s.%ld" SUFFIX, ctx_run.directory,
+                                       ctx_run.program, ctx_run.pid);
+}
+
+bool ctx_save_will_orphan(struct ctx_arena *arena, const char *profile, const char *path) {
+  struct stat old = {0}, beside = {0};
+  if (ctx_run.is_forked || ctx_syscall(SYS_stat, profile, &old) ||
+      ctx_syscall(SYS_stat, path, &beside) || is_from_earlier_image(arena, profile))
+    return false;
+  bool is_newer = beside.st_mtim.tv_sec != old.st_mtim.tv_sec
+                      ? beside.st_mtim.tv_sec > old.st_mtim.tv_sec
+                      : beside.st_mtim.tv_nsec > old.st_mtim.tv_nsec;
+  const char *name = strrchr(path, '/') ? strrchr(path, '/') : path;
+  struct ctx_mapped_file file = ctx_map_file(profile);
+  bool is_named = file.bytes && memmem(file.bytes, file.size, name, strlen(name) + 1);
+  ctx_unmap_file(file);
+  return is_named && !is_newer;
+}
+
 /* These return 0 or an error number. */
 
 static int rename_unless_taken(const char *from, const char *to) {

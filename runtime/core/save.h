@@ -28,4 +28,10 @@ void ctx_save_withdraw(const char *path);
 
 void ctx_save_forked(void);
 
+/* The name that a file beside the profile is to begin with. */
+const char *ctx_save_path(struct ctx_arena *arena);
+
+/* Whether a file belongs to the old profile of that name, which this process will replace. */
+bool ctx_save_will_orphan(struct ctx_arena *arena, const char *profile, const char *path);
+
 #endif

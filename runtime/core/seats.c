@@ -200,6 +200,12 @@ static bool becomes_idle(const struct ctx_thread *thread) {
   return ctx_thread_has_gone(thread);
 }
 
+struct ctxsan_self *ctx_seat_if_idle(unsigned analysis) {
+  struct ctx_seats *seats = ctx_own_thread && ctx_audience.gate ? ctx_own_thread->seats : NULL;
+  struct ctx_seat *seat = seats && !is_held(ctx_audience.gate) ? seats->of[analysis] : NULL;
+  return seat && seat->is_live ? &seat->self : NULL;
+}
+
 void ctx_seats_end_all(void) {
   bool is_idle = !is_held(ctx_audience.gate);
   if (is_idle && ctx_own_thread && ctx_own_thread->seats && ctx_audience.gate)

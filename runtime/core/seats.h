@@ -26,4 +26,7 @@ struct ctx_seats {
 /* Call with nothing watched, and without the lock. */
 void ctx_seats_end_all(void);
 
+/* This thread's seat, if it has begun and is in no callback; or null. */
+struct ctxsan_self *ctx_seat_if_idle(unsigned analysis);
+
 #endif

@@ -47,4 +47,9 @@ struct ctx_checksum {
 struct ctx_checksum *ctx_checksum_new(struct ctx_arena *arena);
 void ctx_checksum_add(struct ctx_checksum *checksum, const void *bytes, size_t size);
 
+/* For tables that threads share: the caller keeps the value, which starts at 0. */
+struct ctx_checksum *ctx_checksum_init(struct ctx_checksum *checksum);
+uint32_t ctx_checksum_extend(const struct ctx_checksum *checksum, uint32_t value, const void *bytes,
+                             size_t size);
+
 #endif
