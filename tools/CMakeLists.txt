@@ -24,7 +24,7 @@ endfunction()
 add_subdirectory(viewer)
 ctxsan_tool_library(ctxsan-support FOLDERS runtime/support)
 ctxsan_tool_library(ctxsan-driver-library FOLDERS tools/driver USES ctxsan-support)
-ctxsan_tool_library(ctxsan-library FOLDERS runtime/model runtime/profile runtime/report tools/ctxsan
+ctxsan_tool_library(ctxsan-library FOLDERS runtime/model runtime/profile runtime/report runtime/trace tools/ctxsan
                     USES ctxsan-driver-library ctxsan-viewer)
 
 find_package(ZLIB QUIET)

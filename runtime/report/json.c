@@ -51,7 +51,7 @@ void ctx_json_frame(const struct ctx_view *v, uint32_t context, enum ctx_report_
   put(v, "}");
 }
 
-static void put_path(const struct ctx_view *v, uint32_t context, enum ctx_report_by by) {
+void ctx_json_path(const struct ctx_view *v, uint32_t context, enum ctx_report_by by) {
   put(v, "[");
   while (context) {
     ctx_json_frame(v, context, by);
@@ -80,14 +80,14 @@ void ctx_json_metrics(const struct ctx_view *v, const struct ctx_selection *s,
   put(v, "}");
 }
 
-static void put_object(const struct ctx_view *v, uint32_t object, bool with_field) {
+void ctx_json_object(const struct ctx_view *v, uint32_t object, bool with_field) {
   const struct ctx_profile_object *o = &v->profile->objects[object];
   ctx_out_format(v->out, "{\"kind\": \"%s\"", ctx_object_kind_name(o->kind));
   put_optional(v, "name", o->name);
   put_optional(v, "field", with_field ? o->field : 0);
   put(v, ", \"allocated\": ");
   if (o->allocated)
-    put_path(v, o->allocated, CTX_BY_CONTEXT);
+    ctx_json_path(v, o->allocated, CTX_BY_CONTEXT);
   else
     put(v, "null");
   put(v, "}");
@@ -117,17 +117,17 @@ static const char *advice_for(const struct section *section, uint32_t group) {
 void ctx_json_subject(const struct ctx_view *v, const struct ctx_table *table, uint32_t group) {
   const struct ctx_profile_row *row = &table->groups[group];
   ctx_json_key(v, "path");
-  put_path(v, row->context, table->by);
+  ctx_json_path(v, row->context, table->by);
   if (table->by == CTX_BY_CONTEXT)
     put_callee(v, "callee", row->context);
   if (row->earlier) {
     ctx_json_key(v, "earlier");
-    put_path(v, row->earlier, CTX_BY_CONTEXT);
+    ctx_json_path(v, row->earlier, CTX_BY_CONTEXT);
     put_callee(v, "earlier_callee", row->earlier);
   }
   if (row->object) {
     ctx_json_key(v, "object");
-    put_object(v, row->object, table->by != CTX_BY_OBJECT);
+    ctx_json_object(v, row->object, table->by != CTX_BY_OBJECT);
   }
   if (row->scope) {
     ctx_json_key(v, "scope");

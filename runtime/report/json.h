@@ -16,6 +16,8 @@ void ctx_json_key(const struct ctx_view *view, const char *key);
 void ctx_json_subject(const struct ctx_view *view, const struct ctx_table *table, uint32_t group);
 
 void ctx_json_frame(const struct ctx_view *view, uint32_t context, enum ctx_report_by by);
+void ctx_json_path(const struct ctx_view *view, uint32_t context, enum ctx_report_by by);
+void ctx_json_object(const struct ctx_view *view, uint32_t object, bool with_field);
 void ctx_json_metrics(const struct ctx_view *view, const struct ctx_selection *selection,
                       const uint64_t *values, bool zeros);
 

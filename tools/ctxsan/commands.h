@@ -10,6 +10,7 @@
   COMMAND(merge, "PROFILE...", "Sum processes, ranks or runs into one profile")                    \
   COMMAND(export, "PROFILE...", "Write profiles as a web page, or for another tool")               \
   COMMAND(control, "PID ACTION", "Dump, start, stop, reset or trace a running process")            \
+  COMMAND(dice, "ACTION ...", "Replay a trace, and test why the program is slow")                  \
   COMMAND(env, "", "Print the shell commands that make clang know -fsanitize=ctx")                 \
   COMMAND(doctor, "", "Check the installation, and say what to fix")
 

@@ -1,0 +1,179 @@
+/* dice.c: `ctxsan dice` replays a trace, and tests hypotheses about why its program is slow. */
+#include "ctxsan/cli.h"
+#include "ctxsan/commands.h"
+#include "ctxsan/dice/dicer.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum {
+  BUFFER_SIZE = 64 << 10,
+  MOST_CHUNKS = 1 << 14,
+  LEAST_WINDOW = 1 << 10,
+  MOST_WINDOW = 1 << 28
+};
+
+enum { FORMAT, CHUNKS, THRESHOLD, SEED, WINDOW, CPU, HARDWARE, BUILD, RUN, RUNS, ALL, COLOR };
+static const struct ctx_cli_option cli_options[] = {
+    [FORMAT] = {"--format", "FORMAT", "text (the default) or json"},
+    [CHUNKS] = {"--chunks", "N", "Cut the trace into N chunks; the default is 64"},
+    [THRESHOLD] = {"--threshold", "PERCENT", "Confirm a change that saves this much of the run; 5"},
+    [SEED] = {"--seed", "N", "Choose other random changes"},
+    [WINDOW] = {"--window", "N", "Experiment on N events at a time; 1048576"},
+    [CPU] = {"--cpu", "NAME", "The processor for llvm-mca; the default is this one"},
+    [HARDWARE] = {"--hardware", NULL, "Time the addresses of each confirmed change on real memory"},
+    [BUILD] = {"--build", "COMMAND",
+               "Rebuilds the program; with --run, time changes in the program"},
+    [RUN] = {"--run", "COMMAND", "Runs the program"},
+    [RUNS] = {"--runs", "N", "Time each version N times; 10"},
+    [ALL] = {"--all", NULL, "Show rejected hypotheses too"},
+    [COLOR] = {"--color", "WHEN", "auto (the default), always or never"},
+    {0},
+};
+
+static const char usage[] =
+    "Usage: ctxsan dice chunks [OPTION...] PROFILE\n"
+    "       ctxsan dice splice [OPTION...] PROFILE\n"
+    "       ctxsan dice compare [OPTION...] FAST SLOW\n\n"
+    "Replays what analyses=trace recorded. `chunks` draws a timeline, and finds phases that evict\n"
+    "each other. `splice` tries changes on each costly loop. `compare` tries them where one run "
+    "is\n"
+    "slower than another.\n";
+static const char examples[] =
+    "  clang -fsanitize=ctx -fsanitize-ctx-analyses=trace -O2 app.c -o app && ./app\n"
+    "  ctxsan dice splice ctxsan.app.*.prof\n"
+    "  ctxsan dice compare --format=json before.prof after.prof\n"
+    "  ctxsan dice splice --build='make -B' --run='./app input' app.prof\n";
+
+enum action { DO_CHUNKS, DO_SPLICE, DO_COMPARE };
+
+struct request {
+  struct ctx_dice_options options;
+  struct ctx_report_options shown;
+  enum action action;
+  const char *profiles[2];
+  unsigned operands;
+};
+
+static uint32_t number_within(const struct ctx_cli *cli, uint32_t least, uint32_t most) {
+  uint32_t number = ctx_cli_number(cli);
+  if (number < least || number > most)
+    ctx_fail("%s takes a number from %u to %u, not %u", cli->option, least, most, number);
+  return number;
+}
+
+static void take_operand(struct request *request, struct ctx_cli cli) {
+  static const char *const actions[] = {"chunks", "splice", "compare", NULL};
+  if (!request->operands && strstr(cli.value, ".prof"))
+    ctx_fail("dice needs an action, as in 'ctxsan dice splice %s'", cli.value);
+  cli.option = "dice";
+  if (!request->operands)
+    request->action = ctx_cli_choice(&cli, actions);
+  else if (request->operands <= 2)
+    request->profiles[request->operands - 1] = cli.value;
+  request->operands++;
+}
+
+static void apply_option(struct request *request, int option, const struct ctx_cli *cli) {
+  static const char *const formats[] = {"text", "json", NULL};
+  static const char *const whens[] = {"never", "always", "auto", NULL};
+  struct ctx_dice_options *options = &request->options;
+  switch (option) {
+  case CTX_CLI_OPERAND:
+    take_operand(request, *cli);
+    break;
+  case FORMAT:
+    request->shown.format = ctx_cli_choice(cli, formats) ? CTX_FORMAT_JSON : CTX_FORMAT_TEXT;
+    break;
+  case CHUNKS:
+    options->chunks = number_within(cli, 1, MOST_CHUNKS);
+    break;
+  case THRESHOLD:
+    options->threshold = number_within(cli, 1, 100) / 100.0;
+    break;
+  case SEED:
+    options->seed = ctx_cli_number(cli);
+    break;
+  case WINDOW:
+    options->window = number_within(cli, LEAST_WINDOW, MOST_WINDOW);
+    break;
+  case CPU:
+    options->cpu = cli->value;
+    break;
+  case HARDWARE:
+    options->on_hardware = true;
+    break;
+  case BUILD:
+  case RUN:
+    *(option == BUILD ? &options->build : &options->run) = cli->value;
+    break;
+  case RUNS:
+    options->runs = number_within(cli, 2, CTX_MOST_RUNS);
+    break;
+  case ALL:
+    options->all = true;
+    break;
+  case COLOR:
+    request->shown.color = ctx_cli_choice(cli, whens) == 2 ? ctx_report_wants_color(STDOUT_FILENO)
+                                                           : ctx_cli_choice(cli, whens);
+    break;
+  }
+}
+
+static struct request parse_request(char **argv) {
+  struct request request = {.options = ctx_dice_defaults,
+                            .shown.color = ctx_report_wants_color(STDOUT_FILENO)};
+  struct ctx_cli cli = {
+      .next = argv + 1, .options = cli_options, .usage = usage, .examples = examples};
+  for (int option; (option = ctx_cli_next(&cli)) != CTX_CLI_END;)
+    apply_option(&request, option, &cli);
+  if (!request.operands)
+    ctx_fail("dice needs an action: chunks, splice or compare");
+  if (request.action == DO_COMPARE && request.operands != 3)
+    ctx_fail("dice compare takes two profiles, the fast run's and then the slow run's");
+  if (request.action != DO_COMPARE && request.operands != 2)
+    ctx_fail("dice takes one profile here, and was given %u", request.operands - 1);
+  if (!request.options.build != !request.options.run)
+    ctx_fail("--build and --run go together");
+  return request;
+}
+
+static void dice(struct ctx_arena *arena, const struct request *request) {
+  const struct ctx_dice_options *options = &request->options;
+  struct ctx_dicer *first = ctx_dicer_open(arena, request->profiles[0], options), *dicer = first;
+  if (request->action == DO_COMPARE)
+    dicer = ctx_dicer_open(arena, request->profiles[1], options);
+  if (request->action == DO_CHUNKS)
+    ctx_dice_chunks(dicer);
+  else if (request->action == DO_SPLICE)
+    ctx_dice_splice(dicer);
+  else
+    ctx_dice_compare(first, dicer);
+  if (request->action != DO_CHUNKS && !dicer->survey.total.branches)
+    ctx_dicer_note(dicer, "Branches and ports were not tested: they need a build with "
+                          "-fsanitize-ctx-analyses=trace.");
+  ctx_dicer_conclude(dicer);
+  if (options->on_hardware || options->build)
+    ctx_dicer_time(dicer);
+
+  struct ctx_out out = ctx_out_to(STDOUT_FILENO, CTX_NEW(arena, char, BUFFER_SIZE), BUFFER_SIZE);
+  dicer->view.out = &out;
+  dicer->view.options = &request->shown;
+  (request->shown.format == CTX_FORMAT_JSON ? ctx_dicer_print_json : ctx_dicer_print_text)(dicer);
+  ctx_check_output(ctx_out_flush(&out));
+  dicer->view.out = NULL;
+  ctx_survey_close(&first->survey);
+  if (dicer != first)
+    ctx_survey_close(&dicer->survey);
+}
+
+int ctx_command_dice(int argc, char **argv) {
+  (void)argc;
+  static struct ctx_arena arena;
+  if (_setjmp(arena.exhausted))
+    ctx_fail("not enough memory to replay this trace; try a smaller --window");
+  struct request request = parse_request(argv);
+  dice(&arena, &request);
+  ctx_arena_free(&arena);
+  return CTX_EXIT_DONE;
+}

@@ -1,0 +1,129 @@
+#include "ctxsan/dice/dicer.h"
+
+#include "ctxsan/cli.h"
+#include "ctxsan/load.h"
+#include "support/sort.h"
+
+#include <string.h>
+
+const char *const ctx_cause_names[] = {"capacity", "conflict", "latency",
+                                       "layout",   "branch",   "ports"};
+const char *const ctx_verdict_names[] = {"confirmed", "inconclusive", "rejected"};
+
+const struct ctx_dice_options ctx_dice_defaults = {
+    .chunks = 64, .window = 1 << 20, .seed = 1, .runs = 10, .threshold = 0.05, .cpu = "native"};
+
+struct ctx_dicer *ctx_dicer_open(struct ctx_arena *arena, const char *path,
+                                 const struct ctx_dice_options *options) {
+  static const struct ctx_report_options plain;
+  const struct ctx_profile *profile = ctx_load_profiles(arena, &path, 1);
+  struct ctx_dicer *dicer = CTX_NEW(arena, struct ctx_dicer, 1);
+  dicer->options = options;
+  dicer->arena = arena;
+  dicer->random = options->seed;
+  dicer->view = (struct ctx_view){.arena = arena, .profile = profile, .options = &plain};
+  ctx_tree_init(&dicer->view.tree, arena, profile);
+  ctx_printer_init(&dicer->printer, &dicer->view);
+  struct ctx_survey *survey = &dicer->survey;
+  const char *error = ctx_trace_open(&survey->trace, arena, profile, path);
+  if (error || (error = ctx_survey_run(survey, &dicer->view.tree, options->chunks)))
+    ctx_fail("%s: %s", survey->trace.path ? survey->trace.path : path, error);
+  dicer->window = ctx_window_new(survey, options->window);
+  dicer->cycles = ctx_cycles(&survey->total);
+  return dicer;
+}
+
+void ctx_dicer_note(struct ctx_dicer *dicer, const char *note) {
+  for (uint32_t i = 0; i < dicer->note_count; i++)
+    if (!strcmp(dicer->notes[i], note))
+      return;
+  *CTX_PUSH(dicer->arena, dicer->notes, dicer->note_count) = note;
+}
+
+uint32_t ctx_dicer_random(struct ctx_dicer *dicer, uint32_t limit) {
+  dicer->random = ctx_hash(dicer->random + 1, 0);
+  return (dicer->random >> 32) % limit;
+}
+
+const char *ctx_dicer_place(struct ctx_dicer *dicer, uint32_t context) {
+  context = dicer->view.tree.sites[context];
+  return ctx_arena_format(dicer->arena, "%s %s", ctx_function_name(&dicer->printer, context),
+                          ctx_short_place(&dicer->printer, context));
+}
+
+double ctx_stall_cycles(const struct ctx_work *work) { return (double)work->stalls.all; }
+
+double ctx_misprediction_cycles(const struct ctx_work *work) {
+  return (double)work->mispredicted * CTX_MISPREDICTION_CYCLES;
+}
+
+uint32_t ctx_costly_regions(const struct ctx_dicer *dicer, ctx_region_cost *cost,
+                            uint32_t regions[CTX_MOST_REGIONS]) {
+  enum { REGIONS_FOR_ONE_CHANGE = 4 }; /* Together, smaller ones may cross the threshold. */
+  const struct ctx_region *all = dicer->survey.regions;
+  double least = dicer->cycles * dicer->options->threshold / REGIONS_FOR_ONE_CHANGE;
+  uint32_t count = 0;
+  for (uint32_t i = 1; i < dicer->survey.region_count; i++) {
+    double own = cost(&all[i].work);
+    if (own <= least || (count == CTX_MOST_REGIONS && own <= cost(&all[regions[count - 1]].work)))
+      continue;
+    uint32_t at = count < CTX_MOST_REGIONS ? count++ : count - 1;
+    for (; at && cost(&all[regions[at - 1]].work) < own; at--)
+      regions[at] = regions[at - 1];
+    regions[at] = i;
+  }
+  return count;
+}
+
+static bool is_one_change(const struct ctx_dicer *dicer, const struct ctx_hypothesis *a,
+                          const struct ctx_hypothesis *b) {
+  const struct ctx_profile_context *contexts = dicer->view.profile->contexts;
+  const uint32_t *region_of = dicer->survey.region_of;
+  enum ctx_remedy_kind kind = a->remedy.kind;
+  if (a->cause != b->cause || a->verdict != b->verdict || kind != b->remedy.kind)
+    return false;
+  if (kind == CTX_REMEDY_GROUP)
+    return region_of[a->other] == b->region || region_of[b->other] == a->region;
+  if (kind == CTX_REMEDY_PAD || kind == CTX_REMEDY_SHIFT || kind == CTX_REMEDY_SPLIT)
+    return a->object == b->object && a->remedy.stride == b->remedy.stride;
+  return ctx_place(&contexts[a->context], true) == ctx_place(&contexts[b->context], true);
+}
+
+static int by_gain(const void *a, const void *b, void *context) {
+  (void)context;
+  const struct ctx_hypothesis *x = a, *y = b;
+  return x->verdict != y->verdict ? CTX_ORDER(x->verdict, y->verdict)
+         : x->gain != y->gain     ? CTX_ORDER(y->gain, x->gain)
+         : x->region != y->region ? CTX_ORDER(x->region, y->region)
+                                  : CTX_ORDER(x->cause, y->cause);
+}
+
+void ctx_dicer_sort(struct ctx_dicer *dicer) {
+  ctx_sort(dicer->hypotheses, dicer->hypothesis_count, sizeof *dicer->hypotheses, by_gain, NULL);
+}
+
+void ctx_dicer_conclude(struct ctx_dicer *dicer) {
+  struct ctx_hypothesis *all = dicer->hypotheses;
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < dicer->hypothesis_count; i++) {
+    uint32_t same = 0;
+    while (same < kept && !is_one_change(dicer, &all[same], &all[i]))
+      same++;
+    if (same < kept)
+      all[same].saved += all[i].saved;
+    else
+      all[kept++] = all[i];
+  }
+  dicer->hypothesis_count = kept;
+  for (struct ctx_hypothesis *h = all; h < all + kept; h++) {
+    h->gain = ctx_ratio(h->saved, dicer->cycles);
+    /* A processor overlaps a loop with what surrounds it, which llvm-mca does not see. */
+    double least = dicer->options->threshold * (h->cause == CTX_CAUSE_PORTS ? 2 : 1);
+    if (h->verdict == CTX_CONFIRMED && h->gain < least) {
+      h->verdict = CTX_REJECTED;
+      h->evidence =
+          ctx_arena_format(dicer->arena, "%s That is too small a part of the run.", h->evidence);
+    }
+  }
+  ctx_dicer_sort(dicer);
+}
