@@ -45,8 +45,9 @@ static void index_lines(struct ctx_arena *arena, struct ctx_source *source) {
   source->line_count = count - 1;
 }
 
-static void load(struct ctx_sources *sources, struct ctx_source *source, uint32_t file) {
-  source->path = remapped(sources, sources->profile->strings[file]);
+static void load(struct ctx_sources *sources, struct ctx_source *source, uint32_t file,
+                 const char *path) {
+  source->path = path ? path : remapped(sources, sources->profile->strings[file]);
   source->error = sources->bytes_read >= TOTAL_LIMIT
                       ? "Too much source has been read already"
                       : ctx_input_read(sources->arena, source->path, (size_t)FILE_LIMIT_MIB << 20,
@@ -61,9 +62,14 @@ static void load(struct ctx_sources *sources, struct ctx_source *source, uint32_
 }
 
 const struct ctx_source *ctx_source_file(struct ctx_sources *sources, uint32_t file) {
+  return ctx_source_file_at(sources, file, NULL);
+}
+
+const struct ctx_source *ctx_source_file_at(struct ctx_sources *sources, uint32_t file,
+                                            const char *path) {
   uint64_t *position = ctx_map_at(sources->arena, &sources->positions, file);
   if (!*position) {
-    load(sources, CTX_PUSH(sources->arena, sources->files, sources->count), file);
+    load(sources, CTX_PUSH(sources->arena, sources->files, sources->count), file, path);
     *position = sources->count;
   }
   return &sources->files[*position - 1];

@@ -39,6 +39,10 @@ void ctx_sources_init(struct ctx_sources *sources, struct ctx_arena *arena,
 /* `file` is a string of the profile. The pointer is good until another file is asked for. */
 const struct ctx_source *ctx_source_file(struct ctx_sources *sources, uint32_t file);
 
+/* The same, but a file that has not been read yet is read from `path`, if that is not null. */
+const struct ctx_source *ctx_source_file_at(struct ctx_sources *sources, uint32_t file,
+                                            const char *path);
+
 struct ctx_source_line {
   const char *text; /* Null if there is no such line to be had. It has no terminator. */
   size_t length;
