@@ -95,6 +95,8 @@ interface Analysis {
   help: string;
   metrics: Metric[];
   totals: Values;
+  /** Across the processes of a merged profile. */
+  spread?: { metric: number; minimum: number; maximum: number; mean: number };
   rank: number;
   hasFindings: number;
   blamesEarlier: number;

@@ -59,7 +59,8 @@ def every_view():
 
 
 def check_findings():
-    expect(texts("a.total")[:2], ["dead-store 50% 1,000 bytes of 2,000 bytes stored", "mine 10 hits"])
+    expect(texts("a.total")[:2],
+           ["dead-store 50% 1,000 bytes of 2,000 bytes stored", "mine 10 hits"])
     expect(texts("a.finding strong"), ["700 bytes dead in put", "300 bytes dead in main"])
     assert "Nothing was pruned" in texts(".footnote")[0]
     click("a.finding", "1")
@@ -112,7 +113,8 @@ def check_tables():
     expect(texts("h1 .name"), ["put"])
 
     visit("view=source")
-    expect(texts("[data-line='2'] .margin, [data-line='5'] .margin"), ["700 bytes 70% 2", "600 bytes 5"])
+    expect(texts("[data-line='2'] .margin, [data-line='5'] .margin"),
+           ["700 bytes 70% 2", "600 bytes 5"])
     expect(len(rows("partners")), 2)
     visit("view=objects")
     expect(rows("fields"), ["head 600 bytes 60%", "tail 100 bytes 10%"])

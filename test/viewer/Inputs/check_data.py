@@ -1,3 +1,4 @@
+import subprocess
 from pathlib import Path
 
 import profile_writer as w
@@ -29,6 +30,13 @@ def check_counts():
     expect(dead["totals"], [2000, 400])
     expect([row["values"] for row in dead["pairs"]["rows"]], [[0, 300], [0, 100]])
     expect((len(data["findings"]["rows"]), data["findings"]["count"]), (1, 2))
+
+
+def check_spread():
+    write_app("light", through_work=0)
+    subprocess.run(["ctxsan", "merge", "-o", "both.prof", "app.prof", "light.prof"], check=True)
+    expect(sections(export("both"))["analyses"][0]["spread"],
+           {"metric": 1, "minimum": 400, "maximum": 1000, "mean": 700})
 
 
 def check_sources():
@@ -79,5 +87,6 @@ def check_pruning(count=40000, depth=5000):
 
 
 check_counts()
+check_spread()
 check_sources()
 check_pruning()

@@ -4,6 +4,7 @@
 #include "ctxsan/export/html_page.h"
 #include "profile/metric.h"
 #include "report/evidence.h"
+#include "report/spread.h"
 #include "report/table.h"
 #include "support/sort.h"
 
@@ -272,6 +273,10 @@ static void put_description(struct ctx_html_page *page, const struct ctx_selecti
                  words->later_label);
   }
   ctx_html_put(page, "],");
+  const struct ctx_profile_spread *spread = ctx_total_spread(s, s->rank);
+  if (spread)
+    ctx_html_put(page, "'spread':{'metric':%u,'minimum':%lu,'maximum':%lu,'mean':%lu},", s->rank,
+                 spread->minimum, spread->maximum, spread->sum / s->profile->processes);
   put_metrics(page, s);
 }
 

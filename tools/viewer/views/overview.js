@@ -1,7 +1,7 @@
 // The totals, the best findings, and what limits the profile.
 import { analyses, findings, functions, run } from "../data.js";
 import { h } from "../dom.js";
-import { count, percent } from "../format.js";
+import { amount, count, percent } from "../format.js";
 import { functionLink, link } from "../link.js";
 import { measureOf, ranked } from "../measure.js";
 import { quote } from "../parts/code.js";
@@ -11,6 +11,14 @@ import { badge, bar, card, empty, seriesColor, warning } from "../parts/widgets.
 import { pruningSummary } from "./about.js";
 
 const [FINDINGS, FUNCTIONS] = [8, 5];
+
+/** @param {NonNullable<Analysis["spread"]>} spread @param {Metric[]} metrics */
+function spreadText({ metric, minimum, maximum, mean }, metrics) {
+  const [least, most, usual] = [minimum, maximum, mean].map((each) =>
+    amount(each, metrics[metric]),
+  );
+  return `${least} to ${most} a process, ${usual} on average`;
+}
 
 /** @param {Analysis} analysis @param {number} index */
 function total(analysis, index) {
@@ -27,6 +35,7 @@ function total(analysis, index) {
     badge(analysis),
     h("strong", {}, share === undefined ? measure.text(totals) : percent(share)),
     h("span", {}, share === undefined ? measure.metric.name : `${part} of ${whole}`),
+    analysis.spread && h("small", {}, spreadText(analysis.spread, metrics)),
     share !== undefined && bar(share),
   );
 }
