@@ -5,6 +5,7 @@
 #include "ctxsan/export/formats.h"
 #include "ctxsan/load.h"
 #include "ctxsan/progress.h"
+#include "ctxsan/request.h"
 #include "driver/process.h"
 
 #include <string.h>
@@ -33,6 +34,7 @@ enum {
   LINES,
   GRAPH,
   NO_SOURCE,
+  REMAP,
   THREAD,
   TOP,
   ALL,
@@ -47,6 +49,7 @@ static const struct ctx_cli_option cli_options[] = {
     [LINES] = {"--lines", NULL, "In folded stacks and the tree, keep a function's lines apart"},
     [GRAPH] = {"--graph", "KIND", "For dot: tree (the default) or calls"},
     [NO_SOURCE] = {"--no-source", NULL, "For html: leave the source text out of the page"},
+    [REMAP] = {"--remap", "OLD=NEW", "Read source that was under OLD from NEW; may be repeated"},
     [THREAD] = {"--thread", "N", "Export only this thread; the main thread is 0"},
     [TOP] = {"--top", "N", "In a format that prunes, keep N nodes or findings"},
     [ALL] = {"--all", NULL, "Prune nothing"},
@@ -106,6 +109,9 @@ static void apply_option(struct ctx_arena *arena, struct request *request, int o
     break;
   case NO_SOURCE:
     request->export.no_source = true;
+    break;
+  case REMAP:
+    ctx_add_remap(arena, &options->remaps, cli->value);
     break;
   case THREAD:
     options->one_thread = true;

@@ -83,16 +83,36 @@ export function sidesOf(analysis, row) {
   return analysis.chargesEarlier && earlier ? [earlier, later] : [later, earlier];
 }
 
-/** "heap, app.c:3" @param {number} object */
+/** The place that names each object. Blocks that come from one wrapper of malloc go by the first
+ * frame at which their paths differ. */
+const origins = (() => {
+  const paths = objects.map(({ name, allocated }) =>
+    name ? [] : allocated.slice(userFrame(allocated)),
+  );
+  /** @type {Map<number, {first: number[], shared: number}>} */
+  const sites = new Map();
+  for (const path of paths) {
+    const site = sites.get(path[0]) ?? { first: path, shared: Infinity };
+    const differing = path.findIndex((place, i) => place !== site.first[i]);
+    if (differing >= 0) site.shared = Math.min(site.shared, differing);
+    sites.set(path[0], site);
+  }
+  return paths.map((path, i) => {
+    const outer = path.slice(sites.get(path[0])?.shared);
+    return siteOf(outer) || siteOf(objects[i].allocated);
+  });
+})();
+
+/** "stack, app.c:3" @param {number} object */
 export function objectOrigin(object) {
-  const { kind, allocated } = objects[object];
-  return allocated.length ? `${kind}, ${placeText(siteOf(allocated))}` : kind;
+  const { kind, name } = objects[object];
+  return [name && kind, origins[object] && placeText(origins[object])].filter(Boolean).join(", ");
 }
 
 /** @param {number} object @param {string} [field] */
 export function objectText(object, field) {
-  const { kind, name, allocated } = objects[object];
-  const site = siteOf(allocated);
+  const { kind, name } = objects[object];
+  const site = origins[object];
   const whole = name || (site ? `${kind} from ${functions[places[site].fn].name}` : kind);
   return field ? `${whole}, field ${field}` : whole;
 }

@@ -8,7 +8,7 @@
 #include "report/table.h"
 #include "support/sort.h"
 
-enum { ROOM = 5500 * 1000 };
+enum { ROOM = 5500 * 1000, MOST_PATHS = 1000 };
 
 #define BASE_WEIGHT 0.1 /* Bytes that are merely stored matter less than bytes that are wasted. */
 
@@ -16,9 +16,9 @@ struct writer {
   struct ctx_html_page *page;
   struct ctx_html_grouping groupings[CTX_HTML_GROUPINGS];
   uint32_t *owners; /* For each group by line: how many functions it serves. */
-  uint64_t end;     /* The size at which the table at hand is full. */
 
   /* For the table at hand. */
+  uint64_t end, most_rows; /* It is full at this size of the page, or with this many rows. */
   struct ctx_arena scratch;
   struct ctx_selection selection;
   struct ctx_report_options options;
@@ -78,7 +78,7 @@ static uint32_t rank(struct writer *w, struct entry *entries, uint32_t count) {
 
 /* Begins row `i`, or ends the table. */
 static bool next_row(struct writer *w, const struct entry *entries, uint32_t i, uint32_t count) {
-  if (i < count && size_so_far(w->page) < w->end) {
+  if (i < count && i < w->most_rows && size_so_far(w->page) < w->end) {
     ctx_html_comma(w->page, i);
     return true;
   }
@@ -227,11 +227,11 @@ static const struct {
     {"fields", put_rows, FIELDS, 4},
     {"functions", put_groups, CTX_HTML_BY_FUNCTION, 14},
     {"calls", put_groups, CTX_HTML_BY_CALL, 12},
-    {"paths", put_rows, PATHS, 5},
     {"pairs", put_rows, PAIRS, 10},
     {"sharedLines", put_groups, CTX_HTML_BY_OWN_LINE, 5},
     {"lines", put_groups, CTX_HTML_BY_LINE, 20},
     {"tree", put_groups, CTX_HTML_BY_NODE, 25},
+    {"paths", put_rows, PATHS, 5},
 };
 enum { ALL_SHARES = 100 };
 
@@ -280,6 +280,13 @@ static void put_description(struct ctx_html_page *page, const struct ctx_selecti
   put_metrics(page, s);
 }
 
+/* The size at which this much of the room up to `end` will have been used. */
+static uint64_t portion(const struct ctx_html_page *page, uint64_t end, unsigned part,
+                        unsigned whole) {
+  uint64_t size = size_so_far(page);
+  return size < end ? size + (end - size) * part / whole : size;
+}
+
 void ctx_html_analyses(struct ctx_html_page *page) {
   struct writer *w = CTX_NEW(page->view.arena, struct writer, 1);
   w->page = page;
@@ -293,7 +300,6 @@ void ctx_html_analyses(struct ctx_html_page *page) {
     ++*owners_of(w, own_lines->members[id]);
 
   uint64_t full = size_so_far(page) + ctx_html_room(page, ROOM);
-  uint64_t shares = (uint64_t)ALL_SHARES * page->view.selection_count;
   ctx_html_put(page, "[");
   for (uint32_t i = 0; i < page->view.selection_count; i++) {
     const struct ctx_selection *selection = &page->view.selections[i];
@@ -301,9 +307,13 @@ void ctx_html_analyses(struct ctx_html_page *page) {
     ctx_html_put(page, "{'cutAtDepth':%u,",
                  w->groupings[CTX_HTML_BY_NODE].is_cut ? CTX_HTML_DEEPEST_NODE : 0u);
     put_description(page, selection);
+    uint64_t end = portion(page, full, 1, page->view.selection_count - i);
+    unsigned shares = ALL_SHARES;
     for (size_t t = 0; t < sizeof tables / sizeof *tables; t++) {
-      uint64_t size = size_so_far(page);
-      w->end = size < full ? size + (full - size) * tables[t].share / shares : size;
+      w->end = portion(page, end, tables[t].share, shares);
+      w->most_rows = tables[t].put == put_rows && tables[t].which == PATHS
+                         ? ctx_html_room(page, MOST_PATHS)
+                         : UINT64_MAX;
       shares -= tables[t].share;
       w->options = *selection->options;
       w->options.earlier = false;

@@ -1,9 +1,9 @@
 // Both accesses of a row side by side, each with its source and its call path.
-import { functions, objects, objectText, places, siteOf, userFrame } from "../data.js";
+import { functions, objectOrigin, objectText, places, userFrame } from "../data.js";
 import { h } from "../dom.js";
 import { link, numberParam } from "../link.js";
 import { snippet } from "./code.js";
-import { facts, functionName, placeName } from "./widgets.js";
+import { facts, placeName } from "./widgets.js";
 
 /** A link to another row clears these. */
 export const FRAME_PARAMS = { earlier: "", later: "" };
@@ -63,13 +63,6 @@ export function scopeText({ scope = 0, sameIteration }) {
 /** @param {Analysis} analysis @param {Pair} row @param {Parameters<typeof facts>[0]} others */
 export function pairFacts(analysis, row, others) {
   const { object, field, scope, advice } = row;
-  const allocated = siteOf(objects[object ?? 0].allocated);
-  const from = allocated > 0 && [
-    " in ",
-    functionName(places[allocated].fn),
-    " ",
-    placeName(allocated),
-  ];
   return [
     advice && h("p.advice", {}, advice),
     facts([
@@ -79,9 +72,8 @@ export function pairFacts(analysis, row, others) {
         "Object",
         [
           objectName(object, field, { analysis: analysis.name }),
-          ` (${objects[object].kind}`,
-          from,
-          ")",
+          " ",
+          h("span.place", {}, objectOrigin(object)),
         ],
       ],
     ]),

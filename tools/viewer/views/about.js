@@ -82,7 +82,10 @@ function pruning() {
 function totals(analysis) {
   const entries = analysis.metrics.map(({ name, help }, i) => {
     const value = count(measureOf(analysis, i).of(analysis.totals));
-    return /** @type {[string, Child]} */ ([name, [value, " ", h("span.faint", {}, help)]]);
+    return /** @type {[string, Child]} */ ([
+      name,
+      [h("span.count", {}, value), " ", h("span.faint", {}, help)],
+    ]);
   });
   return card([badge(analysis), h("small", {}, analysis.help)], facts(entries));
 }

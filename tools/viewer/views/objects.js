@@ -18,14 +18,14 @@ function fields(measure, object) {
     id: "fields",
     rows: ranked(own, measure, valuesOf),
     limit: 20,
-    none: "No fields are known. They need a build with -g.",
+    none: `None has any ${measure.metric.name}.`,
     columns: [
       { title: "Field", cell: (row) => h("span.name", {}, row.field) },
       measureColumn(measure.metric.name, measure, valuesOf),
       ...heatColumns(measure, valuesOf),
     ],
   });
-  return card("Fields", rows);
+  return own.length > 0 && card("Fields", rows);
 }
 
 /** @param {Measure} measure @param {number} object */

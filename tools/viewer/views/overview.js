@@ -27,7 +27,9 @@ function total(analysis, index) {
   const base = metrics.findIndex((metric) => metric.isBase);
   const share = measure.metric.combine === "ratio" ? undefined : measure.heat?.of(totals);
   const whole =
-    base < 0 ? "" : `${measureOf(analysis, base).text(totals)} ${verb || metrics[base].name}`;
+    base < 0
+      ? ""
+      : `${measureOf(analysis, base).text(totals)} ${verb || (metrics[base].name === "bytes" ? "" : metrics[base].name)}`;
   const part = `${measure.text(totals)}${analysis.hasFindings ? "" : ` ${measure.metric.name}`}`;
   return h(
     "a.card.total",
