@@ -53,7 +53,7 @@ static void note_limits(struct ctx_diff_report *report, enum ctx_side side) {
     add_note(report, ctx_arena_format(diff->arena, "%s: %s", path, notes.list[i].text));
 }
 
-static void note_differences(struct ctx_diff_report *report) {
+void ctx_diff_take_notes(struct ctx_diff_report *report) {
   const struct ctx_diff *diff = &report->diff;
   const struct ctx_profile *const *profiles = diff->alignment.profiles;
   for (enum ctx_side side = 0; side < CTX_SIDES; side++)
@@ -84,7 +84,7 @@ static int compare(struct ctx_request *request, struct ctx_diff_report *report, 
              request->options.analysis ? " of that name" : "", report->paths[CTX_BEFORE]);
   for (uint32_t i = 0; i < report->gate_count; i++)
     ctx_gate_check(&report->gates[i], &report->diff, report->paths);
-  note_differences(report);
+  ctx_diff_take_notes(report);
   if (request->options.format == CTX_FORMAT_JSON)
     ctx_render_diff_json(report);
   else

@@ -33,6 +33,7 @@ enum {
   EARLIER,
   LINES,
   GRAPH,
+  BEFORE,
   NO_SOURCE,
   REMAP,
   THREAD,
@@ -48,6 +49,7 @@ static const struct ctx_cli_option cli_options[] = {
     [EARLIER] = {"--earlier", NULL, "Charge each pair to its earlier access"},
     [LINES] = {"--lines", NULL, "In folded stacks and the tree, keep a function's lines apart"},
     [GRAPH] = {"--graph", "KIND", "For dot: tree (the default) or calls"},
+    [BEFORE] = {"--before", "PROFILE", "For html: also show what changed since this profile"},
     [NO_SOURCE] = {"--no-source", NULL, "For html: leave the source text out of the page"},
     [REMAP] = {"--remap", "OLD=NEW", "Read source that was under OLD from NEW; may be repeated"},
     [THREAD] = {"--thread", "N", "Export only this thread; the main thread is 0"},
@@ -107,6 +109,9 @@ static void apply_option(struct ctx_arena *arena, struct request *request, int o
   case GRAPH:
     request->export.graph = ctx_cli_choice(cli, graphs);
     break;
+  case BEFORE:
+    request->export.before_path = cli->value;
+    break;
   case NO_SOURCE:
     request->export.no_source = true;
     break;
@@ -152,6 +157,11 @@ static void parse_request(struct ctx_arena *arena, char **argv, struct request *
   for (size_t i = 0; i < request->profile_count && request->output; i++)
     if (ctx_same_file(request->output, request->profiles[i]))
       ctx_fail("%s: It is an input, so -o cannot name it", request->output);
+  const char *before = request->export.before_path;
+  if (before && request->format->write != ctx_export_html)
+    ctx_fail("--before goes with --to=html; 'ctxsan diff' compares profiles as text or JSON");
+  if (before && request->output && ctx_same_file(request->output, before))
+    ctx_fail("%s: It is an input, so -o cannot name it", before);
 }
 
 static void select_analyses(struct request *request) {
@@ -184,6 +194,7 @@ static void export(struct ctx_arena *arena, struct request *request) {
                   request->suppression_file_count, &request->options);
 
   struct ctx_export *e = &request->export;
+  e->before = e->before_path ? ctx_load_profiles(arena, &e->before_path, 1) : NULL;
   e->paths = request->profiles;
   e->path_count = request->profile_count;
   e->view = (struct ctx_view){

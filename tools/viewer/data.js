@@ -11,6 +11,8 @@ export const run = section("run");
 export const analyses = section("analyses");
 /** @type {Table<Finding>} */
 export const findings = section("findings");
+/** @type {Diff | null} */
+export const diff = section("diff");
 /** @type {Names} */
 const names = section("names");
 

@@ -34,7 +34,7 @@ export function brief(value) {
 export function amount(value, metric) {
   if (metric.combine === "ratio") return value.toFixed(3);
   if (metric.unit === "bytes") return value < 10000 ? counted(value, "byte") : bytes(value);
-  return value < 1e7 ? count(value) : brief(value);
+  return value < 1e5 ? count(value) : brief(value);
 }
 
 /** It never rounds to 0% or 100%. @param {number} share */

@@ -7,6 +7,7 @@ import { go, link, param, watch } from "./link.js";
 import { measureNamed, measureOf } from "./measure.js";
 import { hideTip } from "./parts/widgets.js";
 import { about } from "./views/about.js";
+import { diffView } from "./views/diff.js";
 import { findingsView } from "./views/findings.js";
 import { flame } from "./views/flame.js";
 import { functionsView } from "./views/functions.js";
@@ -21,6 +22,7 @@ import { treemap } from "./views/treemap.js";
 const views = [
   overview,
   findingsView,
+  diffView,
   flame,
   treemap,
   functionsView,

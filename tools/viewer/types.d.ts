@@ -121,6 +121,43 @@ interface Analysis {
   fields: Table<Row>;
 }
 
+/** A frame of either run, and its place in the later one or 0. */
+interface DiffFrame {
+  name: string;
+  where: string;
+  place: number;
+}
+
+interface DiffRow extends DiffFrame {
+  before: Values;
+  after: Values;
+}
+
+interface Diff {
+  before: string;
+  /** One program ran on two inputs. */
+  isOfInputs: number;
+  notes: string[];
+  loops: Table<DiffFrame & { isVectorized: number; share: number }>;
+  changes: Table<
+    DiffFrame & {
+      analysis: string;
+      kind: number;
+      status: string;
+      only: string;
+      before: number;
+      after: number;
+    }
+  >;
+  analyses: {
+    name: string;
+    before: Values;
+    after: Values;
+    function: Table<DiffRow>;
+    line: Table<DiffRow>;
+  }[];
+}
+
 type Child = Node | string | number | false | null | undefined | Child[];
 type Attributes = Record<string, string | number | boolean | undefined | ((event: Event) => void)>;
 type Changes = Record<string, string | number | undefined>;

@@ -153,9 +153,23 @@ def check_without_d3():
            ["Treemap", "Reuse"])
 
 
+def check_diff():
+    write_app("old", through_work=200, filled=0)
+    write_app("new", through_work=0, filled=500)
+    browser.open(export("new", "--before=old.prof"), "#view=diff")
+    expect(texts("a.total")[0], "dead-store +100% wasted: 300 bytes → 600 bytes")
+    expect([row.split()[:3] for row in rows("changes")],
+           [["new", "dead-store", "main"], ["shrank", "dead-store", "put"]])
+    click(".toggle a", "By line")
+    expect(rows("rows")[0], "main app.c:12 std::fill(); 0 bytes 500 bytes +500 bytes new")
+    assert rows("rows")[1].endswith("300 bytes 100 bytes −200 bytes −67%")
+    press("a")
+    expect(texts(".empty"), ["Nothing changed."])
+
+
 def check_hostile():
     write_hostile()
-    browser.open(export("hostile"))
+    browser.open(export("hostile", "--before=hostile.prof"))
     for _ in every_view():
         expect(texts("img, main script"), [])
     visit("view=source")
@@ -176,6 +190,7 @@ with chromium() as browser:
     if browser.evaluate("!!globalThis.d3"):
         check_d3()
     check_without_d3()
+    check_diff()
     check_hostile()
     browser.open(export("real"))
     assert "clear_counts" in texts("a.finding")[0]

@@ -16,6 +16,9 @@ struct ctx_diff_report {
   struct ctx_notes notes; /* What makes the two hard to compare. */
 };
 
+/* Fills in `notes`, with what makes the comparison less than exact. */
+void ctx_diff_take_notes(struct ctx_diff_report *report);
+
 void ctx_render_diff_text(struct ctx_diff_report *report);
 void ctx_render_diff_json(struct ctx_diff_report *report);
 

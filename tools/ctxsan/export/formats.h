@@ -25,8 +25,10 @@ struct ctx_export {
   struct ctx_view view;     /* Its options have --analysis, --thread, --earlier, --top and --all. */
   const char *const *paths; /* The profiles that were summed. */
   size_t path_count;
-  const char *metric; /* From --metric, or null. Some selection has it. */
-  bool lines;         /* Frames of one function on different lines are kept apart. */
+  const char *metric;      /* From --metric, or null. Some selection has it. */
+  bool lines;              /* Frames of one function on different lines are kept apart. */
+  const char *before_path; /* From --before, or null. */
+  const struct ctx_profile *before;
   bool no_source;
   enum ctx_graph graph;
 };

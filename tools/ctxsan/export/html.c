@@ -83,11 +83,8 @@ static const struct {
   const char *name;
   ctx_html_section *write;
 } sections[] = {
-    {"run", put_run},
-    {"findings", ctx_html_findings},
-    {"analyses", ctx_html_analyses},
-    {"sources", ctx_html_sources},
-    {"names", ctx_html_names},
+    {"run", put_run},        {"findings", ctx_html_findings}, {"analyses", ctx_html_analyses},
+    {"diff", ctx_html_diff}, {"sources", ctx_html_sources},   {"names", ctx_html_names},
 };
 
 static void check_memory_file(int error) {

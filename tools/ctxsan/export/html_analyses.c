@@ -30,10 +30,6 @@ struct entry {
   const uint64_t *values, *self;
 };
 
-static uint64_t size_so_far(const struct ctx_html_page *page) {
-  return page->view.out->total + page->names_size;
-}
-
 void ctx_html_put_values(struct ctx_html_page *page, const struct ctx_selection *s,
                          const uint64_t *values) {
   uint32_t count = values ? s->analysis->metric_count : 0;
@@ -78,7 +74,7 @@ static uint32_t rank(struct writer *w, struct entry *entries, uint32_t count) {
 
 /* Begins row `i`, or ends the table. */
 static bool next_row(struct writer *w, const struct entry *entries, uint32_t i, uint32_t count) {
-  if (i < count && i < w->most_rows && size_so_far(w->page) < w->end) {
+  if (i < count && i < w->most_rows && ctx_html_size(w->page) < w->end) {
     ctx_html_comma(w->page, i);
     return true;
   }
@@ -86,16 +82,11 @@ static bool next_row(struct writer *w, const struct entry *entries, uint32_t i, 
   return false;
 }
 
-/* A pair counts at its wasted access, beside the base metric of which it is a share. */
-static bool charges_earlier(const struct ctx_html_page *page, const struct ctx_selection *s) {
-  return page->view.options->earlier || s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER;
-}
-
 static struct entry *measure_groups(struct writer *w, const struct ctx_html_grouping *grouping,
                                     bool with_self) {
   struct entry *entries = CTX_NEW(&w->scratch, struct entry, grouping->count);
   w->selection.profile = &grouping->profile;
-  w->options.earlier = charges_earlier(w->page, &w->selection);
+  w->options.earlier = ctx_html_charges_earlier(w->page, &w->selection);
   for (int inclusive = !with_self; inclusive <= 1; inclusive++) {
     struct ctx_table table;
     w->options.inclusive = inclusive;
@@ -263,7 +254,8 @@ static void put_description(struct ctx_html_page *page, const struct ctx_selecti
                metric ? ctx_find_metric(s, metric) : s->rank,
                s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER, s->suppressed_rows);
   ctx_html_put(page, "'chargesEarlier':%u,'hasFindings':%u,'verb':%s,'words':[",
-               (unsigned)charges_earlier(page, s), (unsigned)ctx_has_findings(s), guide->verb);
+               (unsigned)ctx_html_charges_earlier(page, s), (unsigned)ctx_has_findings(s),
+               guide->verb);
   for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++) {
     const struct ctx_waste_words *words = &guide->words[kind];
     uint32_t waste = ctx_waste_metric(s, kind);
@@ -283,7 +275,7 @@ static void put_description(struct ctx_html_page *page, const struct ctx_selecti
 /* The size at which this much of the room up to `end` will have been used. */
 static uint64_t portion(const struct ctx_html_page *page, uint64_t end, unsigned part,
                         unsigned whole) {
-  uint64_t size = size_so_far(page);
+  uint64_t size = ctx_html_size(page);
   return size < end ? size + (end - size) * part / whole : size;
 }
 
@@ -299,7 +291,7 @@ void ctx_html_analyses(struct ctx_html_page *page) {
   for (uint32_t id = 1; id < own_lines->count; id++)
     ++*owners_of(w, own_lines->members[id]);
 
-  uint64_t full = size_so_far(page) + ctx_html_room(page, ROOM);
+  uint64_t full = ctx_html_size(page) + ctx_html_room(page, ROOM);
   ctx_html_put(page, "[");
   for (uint32_t i = 0; i < page->view.selection_count; i++) {
     const struct ctx_selection *selection = &page->view.selections[i];

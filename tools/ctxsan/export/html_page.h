@@ -26,7 +26,8 @@ struct ctx_html_page {
 /* A section writes one JSON value, or nothing if the profile has nothing for it. To add a view
  * with its own data, list its section in html.c and its module in tools/viewer/main.js. */
 typedef void ctx_html_section(struct ctx_html_page *page);
-ctx_html_section ctx_html_findings, ctx_html_analyses, ctx_html_sources, ctx_html_names;
+ctx_html_section ctx_html_findings, ctx_html_analyses, ctx_html_diff, ctx_html_sources,
+    ctx_html_names;
 
 /* Writes a format in which %s is a JSON string, and ' stands for ". It also knows %u, %lu and %f.
  */
@@ -37,7 +38,18 @@ static inline void ctx_html_comma(struct ctx_html_page *page, size_t index) {
     ctx_out_char(page->view.out, ',');
 }
 
-/* How many bytes a part of the page may take. */
+/* The bytes of the section at hand, and of the names so far. */
+static inline uint64_t ctx_html_size(const struct ctx_html_page *page) {
+  return page->view.out->total + page->names_size;
+}
+
+/* A pair counts at its wasted access, beside the base metric of which it is a share. */
+static inline bool ctx_html_charges_earlier(const struct ctx_html_page *page,
+                                            const struct ctx_selection *s) {
+  return page->view.options->earlier || s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER;
+}
+
+/* How many bytes or rows a part of the page may take. */
 static inline uint64_t ctx_html_room(const struct ctx_html_page *page, uint64_t by_default) {
   return page->view.options->all ? (uint64_t)1 << 48 : by_default;
 }

@@ -1,5 +1,5 @@
 // The run, every total, what the page left out, and the licences of the code in it.
-import { analyses, files, findings, run, sources } from "../data.js";
+import { analyses, diff, files, findings, run, sources } from "../data.js";
 import { h } from "../dom.js";
 import { count, percent } from "../format.js";
 import { measureOf } from "../measure.js";
@@ -36,13 +36,20 @@ function cuts() {
   const texts = [...sources.values()].map(({ file, lines, lineCount }) => {
     return { what: `lines of ${files[file].name}`, kept: lines.size, count: lineCount };
   });
-  const spots = run.blindSpots;
+  /** @param {string} what @param {Table<unknown> | undefined} whole */
+  const cut = (what, whole) => ({ what, kept: whole?.rows.length ?? 0, count: whole?.count ?? 0 });
   return [
-    { what: "findings", kept: findings.rows.length, count: findings.count },
-    { what: "uninstrumented functions", kept: spots.rows.length, count: spots.count },
+    cut("findings", findings),
+    cut("uninstrumented functions", run.blindSpots),
+    cut("changed findings", diff?.changes),
+    cut("changed loops", diff?.loops),
+    ...(diff?.analyses ?? []).flatMap((each) => [
+      cut(`${each.name}: changed functions`, each.function),
+      cut(`${each.name}: changed lines`, each.line),
+    ]),
     ...tables,
     ...texts,
-  ].filter((cut) => cut.kept < cut.count);
+  ].filter(({ kept, count }) => kept < count);
 }
 
 export function pruningSummary() {

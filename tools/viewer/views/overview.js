@@ -30,7 +30,7 @@ function total(analysis, index) {
     base < 0
       ? ""
       : `${measureOf(analysis, base).text(totals)} ${verb || (metrics[base].name === "bytes" ? "" : metrics[base].name)}`;
-  const part = `${measure.text(totals)}${analysis.hasFindings ? "" : ` ${measure.metric.name}`}`;
+  const part = `${measure.text(totals)}${measure.metric.name === "wasted" ? "" : ` ${measure.metric.name}`}`;
   return h(
     "a.card.total",
     { href: link({ view: "flame", analysis: name, metric: "" }), style: seriesColor(index) },

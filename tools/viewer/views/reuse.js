@@ -7,6 +7,9 @@ import { subjectView } from "../parts/subjects.js";
 import { table } from "../parts/table.js";
 import { bar, card, facts } from "../parts/widgets.js";
 
+/** Those of a common L1 cache. */
+const L1_LINES = 512;
+
 /** The bins of any analysis that has them. A first use is infinitely distant.
  * @param {Analysis} analysis */
 function binsOf({ metrics, totals }) {
@@ -117,12 +120,19 @@ function details(values) {
   ];
 }
 
-/** @type {Column<{values: Values}>} */
-const usesColumn = {
-  title: "Uses",
-  cell: (row) => brief(usesFrom(row.values)),
-  value: (row) => usesFrom(row.values),
-};
+/** @param {string} title @param {number} from @returns {Column<{values: Values}>} */
+function usesColumn(title, from) {
+  /** @param {{values: Values}} row */
+  const value = (row) => usesFrom(row.values, from);
+  return {
+    title,
+    help: `At a distance of ${from} lines or more`,
+    value,
+    cell: (row) => brief(value(row)),
+  };
+}
+
+const columns = [usesColumn("Uses", 0), usesColumn("Far", L1_LINES)];
 
 /** @type {View} */
 export const reuse = {
@@ -130,5 +140,5 @@ export const reuse = {
   title: "Reuse",
   isAvailable: !!analysis,
   search: "Filter by name",
-  render: () => analysis && subjectView(analysis, usesFrom, [usesColumn], details),
+  render: () => analysis && subjectView(analysis, usesFrom, columns, details),
 };
