@@ -142,14 +142,15 @@ static void *serve(void *unused) {
     CTX_ADD(__nptl_nthreads, -1u);
   CTX_STORE(opening_error, listener < 0 ? (int)-listener : 0);
   ctx_syscall(SYS_futex, &opening_error, FUTEX_WAKE_PRIVATE, 1);
-  while (listener >= 0) {
+  if (listener < 0)
+    return NULL;
+  for (;;) {
     int peer = (int)ctx_syscall(SYS_accept4, listener, 0, 0, SOCK_CLOEXEC);
     if (peer >= 0)
       answer(peer);
     else if (peer != -EINTR) /* Something has run out. */
       ctx_syscall(SYS_nanosleep, &(struct timespec){.tv_sec = 1});
   }
-  return NULL;
 }
 
 static void open_channel(void) {

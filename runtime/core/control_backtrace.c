@@ -6,6 +6,7 @@
 #include "core/lock.h"
 #include "core/output.h"
 #include "core/paths.h"
+#include "report/names.h"
 #include "support/escape.h"
 #include "support/sort.h"
 
@@ -51,7 +52,8 @@ static void print_path(struct ctx_out *out, const struct ctx_profile *p, uint32_
   for (unsigned depth = 0; context; context = p->contexts[context].parent) {
     const struct ctx_profile_context *c = &p->contexts[context];
     const struct ctx_profile_function *f = &p->functions[c->function];
-    ctx_out_format(out, "  #%u %s", depth, ctx_printable(&arena, p->strings[f->name]));
+    ctx_out_format(out, "  #%u %s", depth,
+                   ctx_printable(&arena, ctx_short_name(&arena, p->strings[f->name])));
     if (c->file)
       ctx_out_format(out, " %s:%u", ctx_printable(&arena, p->strings[c->file]), c->line);
     else if (f->module)

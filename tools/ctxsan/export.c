@@ -28,35 +28,50 @@ static const char *const graphs[] = {[CTX_GRAPH_TREE] = "tree", [CTX_GRAPH_CALLS
 enum {
   TO,
   OUTPUT,
-  ANALYSIS,
   METRIC,
-  EARLIER,
   LINES,
   GRAPH,
   BEFORE,
   NO_SOURCE,
-  REMAP,
+  ANALYSIS,
+  EARLIER,
   THREAD,
+  FOCUS,
+  IGNORE,
+  SUPPRESSIONS,
   TOP,
   ALL,
-  SUPPRESSIONS
+  REMAP
 };
+
+/* Those that mean what they do in a report. */
+static const int shared_options[] = {
+    [ANALYSIS] = CTX_OPTION_ANALYSIS, [EARLIER] = CTX_OPTION_EARLIER,
+    [THREAD] = CTX_OPTION_THREAD,     [FOCUS] = CTX_OPTION_FOCUS,
+    [IGNORE] = CTX_OPTION_IGNORE,     [SUPPRESSIONS] = CTX_OPTION_SUPPRESSIONS,
+    [TOP] = CTX_OPTION_TOP,           [ALL] = CTX_OPTION_ALL,
+    [REMAP] = CTX_OPTION_REMAP};
+
 static const struct ctx_cli_option cli_options[] = {
     [TO] = {"--to", "FORMAT", "One of the formats above; by default, what the ending of OUT says"},
     [OUTPUT] = {"-o", "OUT", "The file to write; by default, standard output"},
-    [ANALYSIS] = {"--analysis", "NAME", "Export only this analysis"},
     [METRIC] = {"--metric", "NAME", "Export this metric, not the one that ranks the rows"},
-    [EARLIER] = {"--earlier", NULL, "Charge each pair to its earlier access"},
     [LINES] = {"--lines", NULL, "In folded stacks and the tree, keep a function's lines apart"},
     [GRAPH] = {"--graph", "KIND", "For dot: tree (the default) or calls"},
     [BEFORE] = {"--before", "PROFILE", "For html: also show what changed since this profile"},
     [NO_SOURCE] = {"--no-source", NULL, "For html: leave the source text out of the page"},
-    [REMAP] = {"--remap", "OLD=NEW", "Read source that was under OLD from NEW; may be repeated"},
+    [ANALYSIS] = {"--analysis", "NAME", "Export only this analysis"},
+    [EARLIER] = {"--earlier", NULL, "Charge each pair to its earlier access"},
     [THREAD] = {"--thread", "N", "Export only this thread; the main thread is 0"},
-    [TOP] = {"--top", "N", "In a format that prunes, keep N nodes or findings"},
-    [ALL] = {"--all", NULL, "Prune nothing"},
+    [FOCUS] = {"--focus", "PATTERN",
+               "Keep only paths through such a function or file; may be repeated"},
+    [IGNORE] = {"--ignore", "PATTERN",
+                "Leave out paths through such a function or file; may be repeated"},
     [SUPPRESSIONS] = {"--suppressions", "FILE",
                       "Hide what the file's rules match; may be repeated"},
+    [TOP] = {"--top", "N", "In a format that prunes, keep N nodes or findings"},
+    [ALL] = {"--all", NULL, "Prune nothing"},
+    [REMAP] = {"--remap", "OLD=NEW", "Read source that was under OLD from NEW; may be repeated"},
     {0},
 };
 
@@ -74,34 +89,21 @@ static const char examples[] =
 
 struct request {
   struct ctx_export export;
-  struct ctx_report_options options;
+  struct ctx_request shared;
   const struct format *format;
   const char *output;
-  const char **profiles, **suppression_files;
-  size_t profile_count, suppression_file_count;
 };
 
-static void apply_option(struct ctx_arena *arena, struct request *request, int option,
-                         const struct ctx_cli *cli) {
-  struct ctx_report_options *options = &request->options;
+static void apply_option(struct request *request, int option, const struct ctx_cli *cli) {
   switch (option) {
-  case CTX_CLI_OPERAND:
-    *CTX_PUSH(arena, request->profiles, request->profile_count) = cli->value;
-    break;
   case TO:
     request->format = &formats[ctx_cli_choice(cli, format_names)];
     break;
   case OUTPUT:
     request->output = cli->value;
     break;
-  case ANALYSIS:
-    options->analysis = cli->value;
-    break;
   case METRIC:
     request->export.metric = cli->value;
-    break;
-  case EARLIER:
-    options->earlier = true;
     break;
   case LINES:
     request->export.lines = true;
@@ -115,24 +117,9 @@ static void apply_option(struct ctx_arena *arena, struct request *request, int o
   case NO_SOURCE:
     request->export.no_source = true;
     break;
-  case REMAP:
-    ctx_add_remap(arena, &options->remaps, cli->value);
-    break;
-  case THREAD:
-    options->one_thread = true;
-    options->thread = ctx_cli_number(cli);
-    break;
-  case TOP:
-    options->top = ctx_cli_number(cli);
-    if (!options->top)
-      ctx_fail("--top=0 would export nothing; --all prunes nothing");
-    break;
-  case ALL:
-    options->all = true;
-    break;
-  case SUPPRESSIONS:
-    *CTX_PUSH(arena, request->suppression_files, request->suppression_file_count) = cli->value;
-    break;
+  default:
+    ctx_request_apply(&request->shared, cli,
+                      option == CTX_CLI_OPERAND ? option : shared_options[option]);
   }
 }
 
@@ -145,17 +132,19 @@ static const struct format *implied_format(const char *output) {
   ctx_fail("export needs --to=FORMAT, which is one of:" CTX_EXPORT_FORMATS(WORD));
 }
 
-static void parse_request(struct ctx_arena *arena, char **argv, struct request *request) {
+static void parse_request(struct request *request, char **argv) {
   struct ctx_cli cli = {
       .next = argv + 1, .options = cli_options, .usage = usage, .examples = examples};
   for (int option; (option = ctx_cli_next(&cli)) != CTX_CLI_END;)
-    apply_option(arena, request, option, &cli);
-  if (!request->profile_count)
+    apply_option(request, option, &cli);
+  if (!request->shared.operand_count)
     ctx_fail("export needs a profile, as in 'ctxsan export --to=folded app.prof'");
+  if (request->shared.options.totals_only)
+    ctx_fail("--top=0 would export nothing; --all prunes nothing");
   if (!request->format)
     request->format = implied_format(request->output);
-  for (size_t i = 0; i < request->profile_count && request->output; i++)
-    if (ctx_same_file(request->output, request->profiles[i]))
+  for (size_t i = 0; i < request->shared.operand_count && request->output; i++)
+    if (ctx_same_file(request->output, request->shared.operands[i]))
       ctx_fail("%s: It is an input, so -o cannot name it", request->output);
   const char *before = request->export.before_path;
   if (before && request->format->write != ctx_export_html)
@@ -164,23 +153,19 @@ static void parse_request(struct ctx_arena *arena, char **argv, struct request *
     ctx_fail("%s: It is an input, so -o cannot name it", before);
 }
 
-static void select_analyses(struct request *request) {
-  struct ctx_view *view = &request->export.view;
-  const struct ctx_profile *p = view->profile;
-  const char *wanted = request->options.analysis, *metric = request->export.metric;
-  view->selections = CTX_NEW(view->arena, struct ctx_selection, p->analysis_count);
-  for (uint32_t i = 0; i < p->analysis_count; i++) {
-    if (wanted && strcmp(wanted, p->strings[p->analyses[i].name]))
-      continue;
-    struct ctx_selection *s = &view->selections[view->selection_count];
-    ctx_select(s, view->arena, p, &p->analyses[i], view->options);
-    view->selection_count += !metric || ctx_find_metric(s, metric) != CTX_NO_METRIC;
-  }
-  if (!view->selection_count && metric)
-    ctx_fail("%s: It has no metric '%s'%s%s", request->profiles[0], metric, wanted ? " in " : "",
+static void keep_those_with_metric(struct ctx_export *e) {
+  struct ctx_view *view = &e->view;
+  const char *wanted = view->options->analysis;
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < view->selection_count; i++)
+    if (!e->metric || ctx_find_metric(&view->selections[i], e->metric) != CTX_NO_METRIC)
+      view->selections[kept++] = view->selections[i];
+  view->selection_count = kept;
+  if (!kept && e->metric)
+    ctx_fail("%s: It has no metric '%s'%s%s", e->paths[0], e->metric, wanted ? " in " : "",
              wanted ? wanted : "");
-  if (!view->selection_count)
-    ctx_fail("%s: It has no analyses", request->profiles[0]);
+  if (!kept)
+    ctx_fail("%s: It has no analyses", e->paths[0]);
 }
 
 static void export(struct ctx_arena *arena, struct request *request) {
@@ -189,19 +174,18 @@ static void export(struct ctx_arena *arena, struct request *request) {
       ctx_out_to(ctx_destination_open(request->output, format->flags & CTX_EXPORT_BINARY),
                  CTX_NEW(arena, char, BUFFER_SIZE), BUFFER_SIZE);
   const struct ctx_profile *profile =
-      ctx_load_profiles(arena, request->profiles, request->profile_count);
-  ctx_fit_options(arena, profile, request->profiles[0], request->suppression_files,
-                  request->suppression_file_count, &request->options);
+      ctx_load_profiles(arena, request->shared.operands, request->shared.operand_count);
+  ctx_request_fit(&request->shared, &profile, 1);
 
   struct ctx_export *e = &request->export;
   e->before = e->before_path ? ctx_load_profiles(arena, &e->before_path, 1) : NULL;
-  e->paths = request->profiles;
-  e->path_count = request->profile_count;
-  e->view = (struct ctx_view){
-      .arena = arena, .profile = profile, .options = &request->options, .out = &out};
+  e->paths = request->shared.operands;
+  e->path_count = request->shared.operand_count;
   ctx_progress("exporting", 0, 0);
-  ctx_tree_init(&e->view.tree, arena, profile);
-  select_analyses(request);
+  ctx_view_init(&e->view, arena, profile, &request->shared.options, &out);
+  for (uint32_t i = 0; i < e->view.selection_count; i++)
+    e->view.selections[i].sites = NULL; /* A format keeps every frame, or does its own folding. */
+  keep_those_with_metric(e);
   format->write(e);
   ctx_destination_close(ctx_out_flush(&out));
   if (format->flags & CTX_EXPORT_ONE_ANALYSIS && e->view.selection_count > 1)
@@ -215,7 +199,8 @@ int ctx_command_export(int argc, char **argv) {
   if (_setjmp(arena.exhausted))
     ctx_fail("not enough memory for this export");
   struct request request = {0};
-  parse_request(&arena, argv, &request);
+  ctx_request_init(&request.shared, &arena);
+  parse_request(&request, argv);
   export(&arena, &request);
   ctx_arena_free(&arena);
   return CTX_EXIT_DONE;

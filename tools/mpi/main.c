@@ -54,23 +54,25 @@ static size_t first_input(const struct reducer *r, int rank) {
   return r->request.path_count * (size_t)rank / (size_t)r->ranks;
 }
 
-static struct block encode(struct reducer *r) {
+/* The encoder writes only to a descriptor. Returns 0 or an error number. */
+static int encode(struct reducer *r, struct block *block) {
   int fd = memfd_create("ctxsan", MFD_CLOEXEC);
-  int error = fd < 0 ? errno : ctx_profile_encode(r->arena, ctx_sum_finish(r->sum), fd);
-  struct block block = {0};
-  if (!error) {
-    block.size = (uint64_t)lseek(fd, 0, SEEK_CUR);
-    block.bytes = mmap(NULL, block.size, PROT_READ, MAP_PRIVATE, fd, 0);
-    error = block.bytes == MAP_FAILED ? errno : 0;
-  }
+  if (fd < 0)
+    return errno;
+  int error = ctx_profile_encode(r->arena, ctx_sum_finish(r->sum), fd);
   if (error)
-    r->error =
-        ctx_arena_format(r->arena, "rank %d cannot hold its sum: %s", r->rank, strerror(error));
-  return block;
+    return error;
+  block->size = (uint64_t)lseek(fd, 0, SEEK_CUR);
+  block->bytes = mmap(NULL, block->size, PROT_READ, MAP_PRIVATE, fd, 0);
+  return block->bytes == MAP_FAILED ? errno : 0;
 }
 
 static void give(struct reducer *r, int to) {
-  struct block profile = r->error ? (struct block){0} : encode(r);
+  struct block profile = {0};
+  int error = r->error ? 0 : encode(r, &profile);
+  if (error)
+    r->error =
+        ctx_arena_format(r->arena, "rank %d cannot hold its sum: %s", r->rank, strerror(error));
   send_block(to, (struct block){(char *)r->error, r->error ? strlen(r->error) : 0});
   if (r->error)
     return;

@@ -22,7 +22,7 @@ enum ctx_format_flags {
 enum ctx_graph { CTX_GRAPH_TREE, CTX_GRAPH_CALLS };
 
 struct ctx_export {
-  struct ctx_view view;     /* Its options have --analysis, --thread, --earlier, --top and --all. */
+  struct ctx_view view;     /* Its selections have been through the filters. */
   const char *const *paths; /* The profiles that were summed. */
   size_t path_count;
   const char *metric;      /* From --metric, or null. Some selection has it. */
