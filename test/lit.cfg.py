@@ -75,6 +75,7 @@ features = {
     "root": os.geteuid() == 0,
     "sanitized-tools": config.sanitized_tools,
     "lld": os.path.exists(os.path.join(config.llvm_bindir, "ld.lld")),
+    "chromium": shutil.which("chromium"),
     "gcc": shutil.which("gcc") and shutil.which("g++"),
     "openmp": links("-fopenmp", "-include", "omp.h"),
     "jemalloc": links("-ljemalloc"),

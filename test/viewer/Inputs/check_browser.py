@@ -4,6 +4,7 @@ from pathlib import Path
 
 from browser import chromium
 from pages import HOSTILE, expect, export, write_app, write_hostile
+from profile_writer import Profile
 
 
 def texts(selector):
@@ -180,6 +181,15 @@ def check_hostile():
         assert texts("main")[0]
 
 
+def check_empty():
+    profile = Profile(command=[])
+    profile.waste("dead-store")
+    profile.write("empty.prof")
+    browser.open(export("empty"))
+    expect(texts(".empty"), ["No findings."])
+    expect(len(list(every_view())), 8)
+
+
 write_app()
 app = export("app")
 with chromium() as browser:
@@ -192,6 +202,7 @@ with chromium() as browser:
     check_without_d3()
     check_diff()
     check_hostile()
+    check_empty()
     browser.open(export("real"))
     assert "clear_counts" in texts("a.finding")[0]
     expect(len(list(every_view())), 8)

@@ -100,10 +100,10 @@ static void put_loops(struct ctx_html_page *page, struct ctx_diff *diff) {
 }
 
 void ctx_html_diff(struct ctx_html_page *page) {
+  if (!page->request->before)
+    return;
   const char *paths[] = {page->request->before_path, page->request->paths[0]};
   const struct ctx_profile *profiles[] = {page->request->before, page->view.profile};
-  if (!profiles[CTX_BEFORE])
-    return;
   struct ctx_diff_report report = {.paths = paths};
   struct ctx_diff *diff = &report.diff;
   ctx_diff_init(diff, page->view.arena, profiles, page->view.options, page->view.out);

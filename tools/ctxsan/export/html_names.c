@@ -27,8 +27,16 @@ static bool enlist(struct ctx_html_page *page, struct ctx_html_list *list, uint6
   return is_new;
 }
 
+uint64_t ctx_html_text_size(const char *text, size_t length) {
+  uint64_t size = strlen("\"\",");
+  for (const unsigned char *c = (const unsigned char *)text; length--; c++)
+    size += *c < ' ' || *c > '~' || *c == '<' ? strlen("\\u003c") : 1 + (*c == '"' || *c == '\\');
+  return size;
+}
+
 static void charge(struct ctx_html_page *page, uint32_t string) {
-  page->names_size += strnlen(string_at(page, string), LONGEST_NAME);
+  const char *text = string_at(page, string);
+  page->names_size += ctx_html_text_size(text, strnlen(text, LONGEST_NAME));
 }
 
 uint32_t ctx_html_file(struct ctx_html_page *page, uint32_t string) {

@@ -43,6 +43,9 @@ static inline uint64_t ctx_html_size(const struct ctx_html_page *page) {
   return page->view.out->total + page->names_size;
 }
 
+/* No less than a string takes in the page, with its quotes, its comma and its escapes. */
+uint64_t ctx_html_text_size(const char *text, size_t length);
+
 /* A pair counts at its wasted access, beside the base metric of which it is a share. */
 static inline bool ctx_html_charges_earlier(const struct ctx_html_page *page,
                                             const struct ctx_selection *s) {

@@ -54,14 +54,10 @@ static void copy_line(struct quoter *q, const struct file *file, uint32_t number
   text[length] = '\0';
 }
 
-/* No less than a line takes in the page, with its quotes, its comma and its escapes. */
 static uint64_t size_of(struct quoter *q, const struct file *file, uint32_t number) {
   char text[LONGEST_LINE + 1];
   copy_line(q, file, number, text);
-  uint64_t size = strlen("\"\",");
-  for (const char *c = text; *c; c++)
-    size += *c < ' ' || *c > '~' || *c == '<' ? strlen("\\u003c") : 1 + (*c == '"' || *c == '\\');
-  return size;
+  return ctx_html_text_size(text, strlen(text));
 }
 
 /* Quotes all of these lines, or none. */
@@ -106,9 +102,11 @@ static void put_file(struct quoter *q, const struct file *file) {
 void ctx_html_sources(struct ctx_html_page *page) {
   struct quoter q = {.page = page, .room = ctx_html_room(page, ROOM)};
   ctx_sources_init(&q.sources, page->view.arena, page->view.profile, page->view.options->remaps);
-  struct ctx_map_entry *wanted = page->quoted.entries; /* Sorting it ends its use as a map. */
-  ctx_sort(wanted, page->quoted.count, sizeof *wanted, most_wanted_first, NULL);
-  for (uint32_t i = 0; i < page->quoted.count; i++) {
+  struct ctx_map_entry *wanted = page->quoted.entries;
+  uint32_t wanted_count = page->quoted.count;
+  page->quoted = (struct ctx_map){0}; /* Sorting spoils it as a map. */
+  ctx_sort(wanted, wanted_count, sizeof *wanted, most_wanted_first, NULL);
+  for (uint32_t i = 0; i < wanted_count; i++) {
     uint32_t line = (uint32_t)wanted[i].key;
     take(&q, open_file(&q, (uint32_t)(wanted[i].key >> 32)), line > AROUND ? line - AROUND : 1,
          (uint64_t)line + AROUND);

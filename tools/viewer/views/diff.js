@@ -21,9 +21,9 @@ const toneOf = (change, metric) =>
 /** "+25%" @param {number} before @param {number} after */
 function growth(before, after) {
   if (before === after) return "same";
-  return before
-    ? `${after > before ? "+" : "−"}${percent(Math.abs(after - before) / before)}`
-    : "new";
+  if (!before) return "new";
+  const share = percent(Math.abs(after - before) / before).replace(/[<>]/, "");
+  return (after > before ? "+" : "−") + share;
 }
 
 /** @template Row
