@@ -6,5 +6,6 @@ SECTIONS {
     ctx_text_end = .;
   }
   ctxsan_clients 0 : { KEEP(*(ctxsan_clients)) }
+  ctx_direct 0 : { KEEP(*(ctx_direct)) }
   .eh_frame 0 : { KEEP(*(.eh_frame)) }
 }

@@ -102,7 +102,12 @@ struct ctxsan_key {
   uint32_t scope; /* From ctxsan_scope_since. */
 };
 
-enum { CTXSAN_RECENT_ROWS = 1 << 14, CTXSAN_SHADOW_SPAN = 1 << 22, CTXSAN_CONTEXT_BITS = 29 };
+enum {
+  CTXSAN_RECENT_ROWS = 1 << 14,
+  CTXSAN_SHADOW_SPAN = 1 << 22,
+  CTXSAN_CONTEXT_BITS = 29,
+  CTXSAN_PART_BYTES = 2048
+};
 
 struct ctxsan_self {
   void *state;
@@ -127,8 +132,11 @@ static inline struct ctxsan_key **ctxsan_recent_row(struct ctxsan_self *self,
 
 static inline uint64_t *ctxsan_row_at(struct ctxsan_self *self, struct ctxsan_key key) {
   struct ctxsan_key *row = *ctxsan_recent_row(self, key);
-  if (__builtin_expect(row && row->context == key.context && row->earlier == key.earlier &&
-                           row->object == key.object && row->scope == key.scope,
+  if (__builtin_expect(row &&
+                           ((uint64_t)row->earlier << 32 | row->context) ==
+                               ((uint64_t)key.earlier << 32 | key.context) &&
+                           ((uint64_t)row->scope << 32 | row->object) ==
+                               ((uint64_t)key.scope << 32 | key.object),
                        1))
     return (uint64_t *)(row + 1);
   return ctxsan_find_row(self, key);
@@ -162,8 +170,25 @@ static inline uint64_t *ctxsan_pair(struct ctxsan_self *self, ctxsan_context con
   return ctxsan_row_at(self, key);
 }
 
-/* Adds bytes to a row's value of a CTXSAN_UNION metric. */
-void ctxsan_include(struct ctxsan_self *self, uint64_t *value, uintptr_t address, uint64_t size);
+/* A row's value of a CTXSAN_UNION metric points to the part of its set that was last added to. */
+struct ctxsan_part {
+  uint64_t index; /* Its address over CTXSAN_PART_BYTES. */
+  uint64_t bits[CTXSAN_PART_BYTES / 64];
+};
+
+void ctxsan_include_any(struct ctxsan_self *self, uint64_t *value, uintptr_t address,
+                        uint64_t size);
+
+/* Adds bytes to such a value. */
+static inline void ctxsan_include(struct ctxsan_self *self, uint64_t *value, uintptr_t address,
+                                  uint64_t size) {
+  struct ctxsan_part *part = (struct ctxsan_part *)(uintptr_t)*value;
+  if (__builtin_expect(
+          part && part->index == address / CTXSAN_PART_BYTES && size - 1 < 64 - address % 64, 1))
+    part->bits[address % CTXSAN_PART_BYTES / 64] |= UINT64_MAX >> (64 - size) << address % 64;
+  else
+    ctxsan_include_any(self, value, address, size);
+}
 
 /* ---- Shadow memory: shared by all threads, and zero wherever an object begins --------------- */
 

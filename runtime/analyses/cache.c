@@ -3,6 +3,7 @@
  * An access and all its misses go in one row, whose `earlier` is the access that took the line from
  * the innermost level that blames one. So every row adds up by itself. */
 #include "model/cache.h"
+#include "core/direct.h"
 #include "ctxsan/client.h"
 #include "support/out.h"
 
@@ -244,3 +245,4 @@ static struct ctxsan_client cache = {.abi = CTXSAN_CLIENT_ABI,
                                      .on_store = on_store,
                                      .on_prefetch = on_prefetch};
 CTXSAN_REGISTER(cache);
+CTX_DIRECT(cache, on_load, on_store);

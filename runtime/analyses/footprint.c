@@ -1,4 +1,5 @@
 /* footprint.c: the distinct bytes that each context touches. */
+#include "core/direct.h"
 #include "ctxsan/client.h"
 
 enum { FOOTPRINT, BYTES };
@@ -21,3 +22,4 @@ static struct ctxsan_client footprint = {.abi = CTXSAN_CLIENT_ABI,
                                          .on_load = on_access,
                                          .on_store = on_access};
 CTXSAN_REGISTER(footprint);
+CTX_DIRECT(footprint, on_access, on_access);

@@ -1,5 +1,6 @@
 /* reuse.c: how many other cache lines a thread touches between two uses of a line. */
 #include "model/reuse.h"
+#include "core/direct.h"
 #include "ctxsan/client.h"
 #include "model/geometry.h"
 #include "support/out.h"
@@ -61,3 +62,4 @@ static struct ctxsan_client reuse = {.abi = CTXSAN_CLIENT_ABI,
                                      .on_load = on_access,
                                      .on_store = on_access};
 CTXSAN_REGISTER(reuse);
+CTX_DIRECT(reuse, on_access, on_access);

@@ -3,6 +3,7 @@
  * The shadow cell of an object's first byte leads to a short list, with a record for each thread
  * that has loaded from there. A record stays with its address, and is emptied for each new object.
  */
+#include "core/direct.h"
 #include "ctxsan/client.h"
 
 enum { BYTES, WASTED, APPROX };
@@ -142,3 +143,4 @@ static struct ctxsan_client spatial_load = {
     .on_load = on_load,
     .on_allocate = on_allocate};
 CTXSAN_REGISTER(spatial_load);
+CTX_DIRECT(spatial_load, on_load, NULL);

@@ -7,13 +7,17 @@
 #include "core/thread.h"
 #include "support/sort.h"
 
-enum { BLOCK_BYTES = 1024, INDEX_BITS = 48 - 10, MOST_SETS = 1 << (64 - INDEX_BITS) };
+enum { BLOCK_BYTES = CTXSAN_PART_BYTES, INDEX_BITS = 48 - 11, MOST_SETS = 1 << (64 - INDEX_BITS) };
 
 struct block {
-  uint64_t key; /* The set's number on its thread, above the block's place in memory. */
   struct block *next;
-  uint64_t bits[BLOCK_BYTES / 64];
+  uint64_t set; /* Its number on its thread. */
+  struct ctxsan_part part;
 };
+
+CTX_INLINE struct block *block_of(uint64_t value) {
+  return value ? (struct block *)(value - offsetof(struct block, part)) : NULL;
+}
 
 CTX_INLINE uint64_t index_of(uint64_t key) { return key & ctx_low_bits(INDEX_BITS); }
 
@@ -30,7 +34,8 @@ CTX_NOINLINE static struct block *add_block(struct ctx_seat *seat, struct block 
   }
   CTX_ADD(spent, COST);
   entry->value = (uintptr_t)block;
-  block->key = key;
+  block->set = key >> INDEX_BITS;
+  block->part.index = index_of(key);
   block->next = last ? last->next : block;
   if (last)
     CTX_STORE(last->next, block);
@@ -38,44 +43,34 @@ CTX_NOINLINE static struct block *add_block(struct ctx_seat *seat, struct block 
 }
 
 CTX_INLINE struct block *block_at(struct ctxsan_self *self, uint64_t *value, uintptr_t address) {
-  struct block *last = (struct block *)*value;
+  struct block *last = block_of(*value);
   uint64_t index = index_of(address / BLOCK_BYTES);
-  if (CTX_LIKELY(last && index_of(last->key) == index))
+  if (CTX_LIKELY(last && last->part.index == index))
     return last;
   struct ctx_seat *seat = ctx_seat_of(self);
-  uint64_t set = last                              ? last->key >> INDEX_BITS
-                 : seat->set_count + 1 < MOST_SETS ? ++seat->set_count
-                                                   : 0;
+  uint64_t set = last ? last->set : seat->set_count + 1 < MOST_SETS ? ++seat->set_count : 0;
   uint64_t key = set << INDEX_BITS | index;
   struct block *block = (struct block *)ctx_table_get(&seat->blocks, key);
   if (CTX_UNLIKELY(!block) && !(block = add_block(seat, last, key)))
     return NULL;
-  CTX_STORE(*value, (uintptr_t)block);
+  CTX_STORE(*value, (uintptr_t)&block->part);
   return block;
 }
 
-CTX_NOINLINE static void include_any(struct ctxsan_self *self, uint64_t *value, uintptr_t address,
-                                     uint64_t size) {
+void ctxsan_include_any(struct ctxsan_self *self, uint64_t *value, uintptr_t address,
+                        uint64_t size) {
   for (uint64_t step; size; address += step, size -= step) {
     step = ctx_min(size, 64 - address % 64);
     struct block *block = block_at(self, value, address);
     if (block)
-      block->bits[address % BLOCK_BYTES / 64] |= ctx_low_bits(step) << address % 64;
+      block->part.bits[address % BLOCK_BYTES / 64] |= ctx_low_bits(step) << address % 64;
   }
-}
-
-void ctxsan_include(struct ctxsan_self *self, uint64_t *value, uintptr_t address, uint64_t size) {
-  struct block *last = (struct block *)*value;
-  if (CTX_LIKELY(last && index_of(last->key) == address / BLOCK_BYTES &&
-                 size - 1 < 64 - address % 64))
-    last->bits[address % BLOCK_BYTES / 64] |= ctx_low_bits(size) << address % 64;
-  else
-    include_any(self, value, address, size);
 }
 
 static int by_key(const void *a, const void *b, void *context) {
   (void)context;
-  return CTX_ORDER((*(const struct block *const *)a)->key, (*(const struct block *const *)b)->key);
+  return CTX_ORDER((*(const struct block *const *)a)->part.index,
+                   (*(const struct block *const *)b)->part.index);
 }
 
 /* The ranges go straight into the builder's table, since there may be millions. */
@@ -96,7 +91,7 @@ static void add_word(struct ctx_builder *builder, uint32_t first, uint64_t base,
 }
 
 uint32_t ctx_set_collect(struct ctx_builder *builder, uint64_t value) {
-  const struct block *start = (const struct block *)value, *block = start;
+  const struct block *start = block_of(value), *block = start;
   if (!start)
     return 0;
   size_t count = 0;
@@ -112,8 +107,8 @@ uint32_t ctx_set_collect(struct ctx_builder *builder, uint64_t value) {
   uint32_t first = profile->range_count;
   for (size_t i = 0; i < count; i++)
     for (uint64_t at = 0; at < BLOCK_BYTES; at += 64)
-      add_word(builder, first, index_of(blocks[i]->key) * BLOCK_BYTES + at,
-               blocks[i]->bits[at / 64]);
+      add_word(builder, first, blocks[i]->part.index * BLOCK_BYTES + at,
+               blocks[i]->part.bits[at / 64]);
   ctx_arena_release(builder->arena, (void *)blocks, count, sizeof *blocks);
   if (first == profile->range_count)
     return 0;

@@ -77,21 +77,24 @@ extern CTX_HIDDEN struct ctx_clients ctx_clients;
 uintptr_t ctx_gate_unlock(enum ctx_event event, uintptr_t argument);
 
 /* The fences keep a signal handler from seeing the callbacks' work outside the gate. */
+#define CTX_HOLDING_GATE(generation, ...)                                                          \
+  do {                                                                                             \
+    volatile uintptr_t mark = generation;                                                          \
+    ctx_audience.gate = (uintptr_t)&mark;                                                          \
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);                                                       \
+    __VA_ARGS__;                                                                                   \
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);                                                       \
+    ctx_audience.gate = mark;                                                                      \
+  } while (0)
+
 #define CTX_THROUGH_GATE(callback, argument, ...)                                                  \
   do {                                                                                             \
     uintptr_t found = ctx_audience.gate;                                                           \
-    if (CTX_UNLIKELY(found != ctx_clients.generation) &&                                           \
-        !(found = ctx_gate_unlock(CTX_EVENT_##callback, (uintptr_t)(argument))))                   \
-      break;                                                                                       \
-    volatile uintptr_t mark = found;                                                               \
-    ctx_audience.gate = (uintptr_t)&mark;                                                          \
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);                                                       \
-    for (struct ctx_seat *seat = ctx_audience.first[CTX_EVENT_##callback]; seat;                   \
-         seat = seat->next[CTX_EVENT_##callback]) {                                                \
-      __VA_ARGS__;                                                                                 \
-    }                                                                                              \
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);                                                       \
-    ctx_audience.gate = mark;                                                                      \
+    if (CTX_LIKELY(found == ctx_clients.generation) ||                                             \
+        (found = ctx_gate_unlock(CTX_EVENT_##callback, (uintptr_t)(argument))))                    \
+      CTX_HOLDING_GATE(                                                                            \
+          found, for (struct ctx_seat *seat = ctx_audience.first[CTX_EVENT_##callback]; seat;      \
+                      seat = seat->next[CTX_EVENT_##callback]) { __VA_ARGS__; });                  \
   } while (0)
 
 /* Test CTX_WANTS first. */

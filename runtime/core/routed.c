@@ -1,6 +1,6 @@
 #include "core/routed.h"
 
-#include "core/clients.h"
+#include "core/direct.h"
 #include "core/hooks.h"
 #include "core/owners.h"
 #include "core/watch.h"
@@ -19,21 +19,50 @@
 DEFINE_DELIVERY(load)
 DEFINE_DELIVERY(store)
 
-#define DEFINE_ROUTE(side, kind, type, size, lane, old)                                            \
+#define DEFINE_ROUTE(side, kind, type, size, lane)                                                 \
   void __ctxsan_routed_##side##_##kind(uintptr_t address, type bits, uint32_t handle) {            \
-    struct ctxsan_access access = {address, size, handle, lane, 0, &bits, old};                    \
+    ctx_routes.side##_##kind(address, bits, handle);                                               \
+  }                                                                                                \
+  static void route_##side##_##kind(uintptr_t address, type bits, uint32_t handle) {               \
+    struct ctxsan_access access = {                                                                \
+        address, size, handle, lane, 0, &bits, CTX_OLD_##side(address)};                           \
     if (CTX_LIKELY(CTX_WANTS(on_##side)))                                                          \
       deliver_##side(&access);                                                                     \
     if (ctx_watch.history)                                                                         \
       ctx_history_##side##_##kind(access.address, bits, access.context);                           \
   }
 #define DEFINE_ROUTES(kind, type, size, lane)                                                      \
-  DEFINE_ROUTE(load, kind, type, size, lane, NULL)                                                 \
-  DEFINE_ROUTE(store, kind, type, size, lane, (const void *)address)
+  DEFINE_ROUTE(load, kind, type, size, lane)                                                       \
+  DEFINE_ROUTE(store, kind, type, size, lane)
 #define DEFINE_SCALAR(kind, size, lane) DEFINE_ROUTES(kind, uint64_t, size, lane)
 #define DEFINE_VECTOR(kind, unit, lane) DEFINE_ROUTES(kind, ctxsan_bits128, 16, lane)
 CTXSAN_EACH_SCALAR(DEFINE_SCALAR)
 CTXSAN_EACH_VECTOR(DEFINE_VECTOR)
+
+#define ALL_ROUTES {CTXSAN_EACH_SCALAR(CTX_ROUTE_NAMES) CTXSAN_EACH_VECTOR(CTX_ROUTE_NAMES)}
+const struct ctx_routes ctx_general_routes = ALL_ROUTES;
+struct ctx_routes ctx_routes = ALL_ROUTES;
+
+void ctx_routes_choose(bool is_only_for_clients) {
+  extern CTX_HIDDEN const struct ctx_direct_routes __start_ctx_direct[], __stop_ctx_direct[];
+  const struct ctxsan_client *only = NULL;
+  unsigned count = 0;
+  for (unsigned i = 0; i < ctx_analysis_count; i++) {
+    const struct ctxsan_client *client = ctx_analyses[i].client;
+    if (ctx_clients.running >> i & 1 && (client->on_load || client->on_store) && !count++)
+      only = client;
+  }
+  const struct ctx_routes *chosen = &ctx_general_routes;
+  for (const struct ctx_direct_routes *at = __start_ctx_direct; at < __stop_ctx_direct; at++)
+    if (is_only_for_clients && count == 1 && at->client == only)
+      chosen = &at->routes;
+  /* One at a time, since other threads are calling them. */
+#define TAKE(kind, ...)                                                                            \
+  CTX_STORE(ctx_routes.load_##kind, chosen->load_##kind);                                          \
+  CTX_STORE(ctx_routes.store_##kind, chosen->store_##kind);
+  CTXSAN_EACH_SCALAR(TAKE)
+  CTXSAN_EACH_VECTOR(TAKE)
+}
 
 static void route(const struct ctx_access *access, bool is_store) {
   for (uint64_t begin = 0, end; begin < access->size; begin = end) {

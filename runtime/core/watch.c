@@ -1,7 +1,7 @@
 #include "core/watch.h"
 
 #include "core/bursts.h"
-#include "core/clients.h"
+#include "core/direct.h"
 #include "core/lock.h"
 #include "core/losses.h"
 #include "core/module.h"
@@ -60,6 +60,7 @@ static void update(void) {
   CTX_STORE(ctx_watch.chunks, history && !ctx_watch.is_routed ? ctx_chunks : ctx_no_chunks());
   CTX_STORE(ctx_watch.history, now && history);
   CTX_STORE(ctx_watch.accesses, now && (history || ctx_watch.is_routed));
+  ctx_routes_choose(!history && !ctx_watch.objects);
   ctx_clients_watch(now);
   for (struct ctx_module *module = ctx_modules; module; module = module->next)
     if (module->state)
