@@ -1,6 +1,7 @@
 /* trace.c: records each thread's accesses and branches in a file beside the profile, for `ctxsan
  * dice`. The file has the runtime's own numbers for contexts and objects, so for each profile that
  * is written it gets an index, which gives the profile's. */
+#include "core/direct.h"
 #include "ctxsan/client.h"
 #include "model/geometry.h"
 #include "support/out.h"
@@ -279,3 +280,4 @@ static struct ctxsan_client trace = {.abi = CTXSAN_CLIENT_ABI,
                                      .on_free = on_free,
                                      .on_branch = on_branch};
 CTXSAN_REGISTER(trace);
+CTX_DIRECT(trace, on_load, on_store);

@@ -76,8 +76,8 @@ void ctx_clients_watch(bool now) {
     ctx_clients.gaps++;
   }
   has_watched |= was_watching = now;
-  CTX_STORE(ctx_clients.generation, ctx_clients.generation + CTX_GENERATION_STEP);
   CTX_STORE(ctx_clients.events, now ? wanted_events : 0);
+  CTX_STORE(ctx_clients.generation, ctx_clients.generation + CTX_GENERATION_STEP);
 }
 
 bool ctx_clients_have(uint32_t flags) {
