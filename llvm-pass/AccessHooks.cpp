@@ -9,6 +9,24 @@ using namespace llvm;
 namespace ctxsan {
 namespace {
 
+uint32_t orderBits(AtomicOrdering Order) {
+  return (isAcquireOrStronger(Order) ? CTXSAN_ATOMIC_ACQUIRES : 0) |
+         (isReleaseOrStronger(Order) ? CTXSAN_ATOMIC_RELEASES : 0) |
+         (Order == AtomicOrdering::SequentiallyConsistent ? CTXSAN_ATOMIC_SEQUENTIAL : 0);
+}
+
+// What an atomic access does; for a compare-exchange, if it succeeds.
+uint32_t effectOf(const Instruction &I) {
+  if (const auto *Load = dyn_cast<LoadInst>(&I))
+    return CTXSAN_ATOMIC_LOADED | orderBits(Load->getOrdering());
+  if (const auto *Store = dyn_cast<StoreInst>(&I))
+    return CTXSAN_ATOMIC_STORED | orderBits(Store->getOrdering());
+  const auto *Update = dyn_cast<AtomicRMWInst>(&I);
+  return CTXSAN_ATOMIC_LOADED | CTXSAN_ATOMIC_STORED |
+         orderBits(Update ? Update->getOrdering()
+                          : cast<AtomicCmpXchgInst>(I).getSuccessOrdering());
+}
+
 class Emitter {
 public:
   Emitter(Frame &Own, Instruction *Before)
@@ -48,18 +66,19 @@ public:
       return call("variadic", {E.Address, Own.saved()});
     case Event::Iteration:
       return hookIteration(RT, B, E.Address);
+    case Event::Fence:
+      return call("fence", {B.getInt32(orderBits(cast<FenceInst>(E.I)->getOrdering()))});
     case Event::Escape:
       return call("escape", {word(E.Address), E.Size ? word(E.Size) : B.getInt64(0)});
     }
   }
 
   void finishAtomic(const Event &E) {
-    Value *Loaded = B.getInt32(CTXSAN_ATOMIC_LOADED);
-    Value *Did = isa<LoadInst>(E.I)    ? Loaded
-                 : isa<StoreInst>(E.I) ? B.getInt32(CTXSAN_ATOMIC_STORED)
-                                       : B.getInt32(CTXSAN_ATOMIC_LOADED | CTXSAN_ATOMIC_STORED);
-    if (isa<AtomicCmpXchgInst>(E.I))
-      Did = B.CreateSelect(B.CreateExtractValue(E.I, 1), Did, Loaded);
+    Value *Did = B.getInt32(effectOf(*E.I));
+    if (auto *Exchange = dyn_cast<AtomicCmpXchgInst>(E.I))
+      Did = B.CreateSelect(
+          B.CreateExtractValue(E.I, 1), Did,
+          B.getInt32(CTXSAN_ATOMIC_LOADED | orderBits(Exchange->getFailureOrdering())));
     call("after_atomic", {word(E.Address), E.Size, handle(E), lane(E), oldValue(E), Did});
   }
 

@@ -232,6 +232,9 @@ Events eventsOf(Instruction &I) {
                            Store->getValueOperand()->getType(), Store->getValueOperand()));
   else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
     Found.push_back(access(Event::Atomic, I, I.getOperand(0), I.getOperand(1)->getType(), nullptr));
+  else if (auto *Fence = dyn_cast<FenceInst>(&I);
+           Fence && Fence->getSyncScopeID() != SyncScope::SingleThread)
+    Found.push_back({Event::Fence, &I, nullptr});
   else if (auto *Call = dyn_cast<CallBase>(&I))
     addCall(*Call, Found);
   else if (auto *Alloca = dyn_cast<AllocaInst>(&I); Alloca && !Alloca->isStaticAlloca())

@@ -21,6 +21,7 @@ struct Event {
     Variable,
     EscapingVariable,
     Variadic,
+    Fence,     // It has no Address.
     Escape,    // A null Size means the whole object.
     Iteration, // Address is the loop's run, once it has one.
   };

@@ -4,6 +4,7 @@
 
 #include "Layouts.h"
 #include "Options.h"
+#include "Speculation.h"
 #include "TailCalls.h"
 #include "Variables.h"
 #include "llvm/ADT/MapVector.h"
@@ -267,6 +268,7 @@ private:
     const auto *Stored = Site.kind == CTXSAN_SITE_STORE ? dyn_cast<Constant>(E.Data) : nullptr;
     bool Loads = Site.kind != CTXSAN_SITE_STORE;
     auto Flag = [&](ctxsan_site_flags Which, bool Holds) { Site.flags |= Holds ? Which : 0; };
+    Flag(CTXSAN_SITE_SPECULATIVE, maybeSpeculative(*E.I));
     Flag(CTXSAN_SITE_VECTOR, E.Type && E.Type->isVectorTy());
     Flag(CTXSAN_SITE_VOLATILE, E.I->isVolatile());
     Flag(CTXSAN_SITE_ATOMIC, E.Kind == Event::Atomic);

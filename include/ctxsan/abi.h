@@ -90,6 +90,7 @@ enum ctxsan_site_kind {
 };
 
 enum ctxsan_site_flags {
+  CTXSAN_SITE_SPECULATIVE = 1, /* The source may not make this load, or all of it. */
   CTXSAN_SITE_VECTOR = 2,
   CTXSAN_SITE_VOLATILE = 4,
   CTXSAN_SITE_ATOMIC = 8,
@@ -243,8 +244,14 @@ struct ctxsan_call {
 #define CTXSAN_SHAPE_COUNT_BITS 8
 #define CTXSAN_MAX_ARGS 56u
 
-/* What an atomic operation did. */
-enum ctxsan_atomic { CTXSAN_ATOMIC_LOADED = 1, CTXSAN_ATOMIC_STORED = 2 };
+/* What an atomic operation did, and in what memory order. */
+enum ctxsan_atomic {
+  CTXSAN_ATOMIC_LOADED = 1,
+  CTXSAN_ATOMIC_STORED = 2,
+  CTXSAN_ATOMIC_ACQUIRES = 4,
+  CTXSAN_ATOMIC_RELEASES = 8,
+  CTXSAN_ATOMIC_SEQUENTIAL = 16,
+};
 
 /* One hidden copy in each executable and shared library, filled in by the runtime. Code reaches it
  * without the GOT or a PLT, and while it is still zero no hook runs. */
@@ -334,6 +341,7 @@ void __ctxsan_indirect_call(uint32_t base, uint32_t site, uint32_t function, uin
 void __ctxsan_before_atomic(uintptr_t address, uint64_t size, void *old);
 void __ctxsan_after_atomic(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane,
                            const void *old, uint32_t did);
+void __ctxsan_fence(uint32_t did);
 
 /* A stack variable begins. One whose address escapes is aligned to 8 bytes. */
 void __ctxsan_variable(uintptr_t address, uint64_t size, uint32_t handle);

@@ -194,9 +194,14 @@ static inline void ctxsan_include(struct ctxsan_self *self, uint64_t *value, uin
 
 char *ctxsan_make_shadow(struct ctxsan_self *self, uintptr_t address);
 
+/* The cells of an address's span, or null if no thread has asked for one of them. */
+static inline char *ctxsan_shadow_span(const struct ctxsan_self *self, uintptr_t address) {
+  return self->shadow[(address & 0xFFFFFFFFFFFFu) / CTXSAN_SHADOW_SPAN];
+}
+
 static inline void *ctxsan_shadow(struct ctxsan_self *self, uintptr_t address, size_t size,
                                   size_t unit) {
-  char *span = self->shadow[(address & 0xFFFFFFFFFFFFu) / CTXSAN_SHADOW_SPAN];
+  char *span = ctxsan_shadow_span(self, address);
   if (__builtin_expect(!span, 0) && !(span = ctxsan_make_shadow(self, address)))
     return NULL;
   return span + address % CTXSAN_SHADOW_SPAN / unit * size;
@@ -238,6 +243,7 @@ struct ctxsan_site_info {
   const char *callee; /* The symbol that it calls, or its bulk operation; or "". */
   uint8_t lane, lane_size;
   bool is_vector, is_volatile, is_in_loop;
+  bool is_speculative; /* A load that the optimiser may have moved ahead of a test, or widened. */
 };
 
 struct ctxsan_site_info ctxsan_site_of(ctxsan_context context);

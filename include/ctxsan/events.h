@@ -57,7 +57,54 @@ struct ctxsan_array {
 
 /* ---- Synchronisation ----------------------------------------------------------------------- */
 
-struct ctxsan_sync;
+/* What a thread did before a release happens before what another does after a later acquire of the
+ * same object. A release is told before it takes effect, and an acquire only once it has succeeded.
+ */
+enum ctxsan_sync_operation {
+  CTXSAN_SYNC_ACQUIRE,
+  CTXSAN_SYNC_RELEASE,
+  CTXSAN_SYNC_ARRIVE, /* At a barrier, */
+  CTXSAN_SYNC_LEAVE,  /* and from it. The barrier that ends an OpenMP region is never left. */
+  CTXSAN_SYNC_JOIN,   /* A thread has ended, and the object is its pthread_t. */
+  CTXSAN_SYNC_RESET,  /* The object is new. */
+  CTXSAN_SYNC_UNSEEN, /* I/O, or a call of code with no hooks: it may communicate unobserved. */
+};
+
+enum ctxsan_sync_kind {
+  CTXSAN_SYNC_MUTEX, /* Also a spin lock, and OpenMP's locks and critical. */
+  CTXSAN_SYNC_RWLOCK,
+  CTXSAN_SYNC_SEMAPHORE, /* Also flockfile. */
+  CTXSAN_SYNC_BARRIER,
+  CTXSAN_SYNC_ONCE, /* Also the guard of a C++ static variable. */
+  CTXSAN_SYNC_ATOMIC,
+  CTXSAN_SYNC_FENCE,  /* It has no object. */
+  CTXSAN_SYNC_THREAD, /* The creator releases, and the new thread acquires. */
+  CTXSAN_SYNC_TEAM,   /* The beginning or the end of an OpenMP region. */
+  CTXSAN_SYNC_TASK,   /* Any other order that OpenMP keeps. */
+  /* The objects of these are names, which no allocation makes new. */
+  CTXSAN_SYNC_DEPENDENCE, /* Of OpenMP tasks; `in` is shared. */
+  CTXSAN_SYNC_CHANNEL,    /* A pipe, a file or the like. All sockets are one. */
+};
+
+enum ctxsan_sync_flags {
+  CTXSAN_SYNC_SHARED = 1,     /* As a reader: two of these order nothing between them. */
+  CTXSAN_SYNC_RELAXED = 2,    /* An atomic load or store that orders only with a fence. */
+  CTXSAN_SYNC_SEQUENTIAL = 4, /* memory_order_seq_cst */
+  CTXSAN_SYNC_REPLACES = 8,   /* An atomic store, which unlike an update ends a release sequence. */
+  CTXSAN_SYNC_WAITS = 16,     /* A condition variable lets its mutex go, or takes it again. */
+  CTXSAN_SYNC_ABANDONED = 32, /* The last holder of a robust mutex died with it. */
+  CTXSAN_SYNC_LIBRARY = 64,   /* A lock or barrier that uninstrumented code uses for itself. */
+};
+
+/* An atomic operation's acquire comes before its load and store, and its release after them. */
+struct ctxsan_sync {
+  uintptr_t object;
+  ctxsan_context context;
+  /* An atomic's size, the thread that is joined, or the threads that open a barrier (0 if all that
+   * use it). */
+  uint32_t number;
+  uint8_t operation, kind, flags;
+};
 
 /* ---- Loops --------------------------------------------------------------------------------- */
 

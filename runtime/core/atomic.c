@@ -3,6 +3,7 @@
 #include "core/hooks.h"
 #include "core/lock.h"
 #include "core/shared.h"
+#include "core/sync_events.h"
 #include "core/thread.h"
 #include "ctxsan/client.h"
 
@@ -33,6 +34,8 @@ void __ctxsan_after_atomic(uintptr_t address, uint64_t size, uint32_t handle, ui
                               .lane = lane,
                               .value = old,
                               .origin = CTXSAN_ACCESS_ATOMIC};
+  if (CTX_WANTS(on_sync))
+    ctx_sync_atomic_load(address, size, handle, did);
   if (did & CTXSAN_ATOMIC_LOADED)
     ctx_access_load(access);
   if (did & CTXSAN_ATOMIC_STORED) {
@@ -41,6 +44,8 @@ void __ctxsan_after_atomic(uintptr_t address, uint64_t size, uint32_t handle, ui
     access.old_size = size;
     ctx_access_store(access);
   }
+  if (CTX_WANTS(on_sync))
+    ctx_sync_atomic_store(address, size, handle, did);
   ctx_take_shared_as_read();
   ctxsan_unlock(&stripe_of(address)->lock);
 }

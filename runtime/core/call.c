@@ -4,6 +4,7 @@
 #include "core/counts.h"
 #include "core/hooks.h"
 #include "core/objects.h"
+#include "core/sync_events.h"
 #include "core/thread.h"
 #include "core/watch.h"
 #include "support/pages.h"
@@ -38,6 +39,7 @@ static struct ctx_access access_of(const struct ctx_call *call, const void *addr
 
 void ctx_call_is_blind_spot(const struct ctx_call *call) {
   ctx_count(call->handle, call->target, CTX_UNKNOWN_CALL, 1);
+  CTX_SYNC(UNSEEN, CHANNEL, 0, .context = call->handle);
 }
 
 void ctx_call_load(const struct ctx_call *call, const void *from, size_t size) {

@@ -14,7 +14,6 @@
 struct ctx_clients ctx_clients = {.generation = CTX_FIRST_GENERATION};
 
 static uint64_t started;
-static uint32_t wanted_events;
 
 #define EACH_RUNNING(index)                                                                        \
   for (unsigned index = 0; index < ctx_analysis_count; index++)                                    \
@@ -58,13 +57,14 @@ static void start(unsigned analysis) {
 
 void ctx_clients_run(uint64_t analyses) {
   ctx_clients.running = analyses & ctx_analyses_of_kind(CTXSAN_KIND_CLIENT);
-  wanted_events = 0;
+  ctx_clients.wanted = 0;
   EACH_RUNNING(i) {
     if (!(started >> i & 1))
       start(i);
     started |= UINT64_C(1) << i;
 #define WANT(callback, ...)                                                                        \
-  wanted_events |= (uint32_t)(ctx_analyses[i].client->callback != NULL) << CTX_EVENT_##callback;
+  ctx_clients.wanted |= (uint32_t)(ctx_analyses[i].client->callback != NULL)                       \
+                        << CTX_EVENT_##callback;
     CTX_EACH_EVENT(WANT)
   }
 }
@@ -76,7 +76,7 @@ void ctx_clients_watch(bool now) {
     ctx_clients.gaps++;
   }
   has_watched |= was_watching = now;
-  CTX_STORE(ctx_clients.events, now ? wanted_events : 0);
+  CTX_STORE(ctx_clients.events, now ? ctx_clients.wanted : 0);
   CTX_STORE(ctx_clients.generation, ctx_clients.generation + CTX_GENERATION_STEP);
 }
 

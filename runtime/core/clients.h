@@ -67,6 +67,7 @@ extern CTX_HIDDEN _Thread_local struct ctx_audience ctx_audience;
 struct ctx_clients {
   _Alignas(64) uintptr_t generation;
   uint32_t events; /* A bit for each that some client wants now; none while nothing is watched. */
+  uint32_t wanted; /* The same, watched or not. */
   uint64_t running, gaps;
 };
 extern CTX_HIDDEN struct ctx_clients ctx_clients;

@@ -113,25 +113,36 @@ static void deliver_deferred(struct ctx_seats *seats) {
     if (CTX_SWAP_IF(seats->deferred_count, &expected, 0))
       return;
     const struct ctx_deferred *late = &seats->deferred[done];
-    enum ctx_event event = late->is_store ? CTX_EVENT_on_store : CTX_EVENT_on_load;
+    enum ctx_event event = late->event;
     for (struct ctx_seat *seat = ctx_audience.first[event]; seat; seat = seat->next[event]) {
+      if (event == CTX_EVENT_on_sync) {
+        seat->calls->on_sync(&seat->self, &late->sync);
+        continue;
+      }
       seat->self.object =
           ctx_watch.objects ? ctx_object_of(late->access.address, late->access.size) : 0;
-      (late->is_store ? seat->calls->on_store : seat->calls->on_load)(&seat->self, &late->access);
+      (event == CTX_EVENT_on_store ? seat->calls->on_store : seat->calls->on_load)(&seat->self,
+                                                                                   &late->access);
       seat->self.object = 0;
     }
   }
 }
 
-static bool defer(enum ctx_event event, const struct ctxsan_access *access) {
+static bool defer(enum ctx_event event, const void *argument) {
+  const struct ctxsan_access *access = argument;
   struct ctx_seats *seats = ctx_own_thread ? ctx_own_thread->seats : NULL;
-  if (!seats || (event != CTX_EVENT_on_load && event != CTX_EVENT_on_store) ||
-      access->size > sizeof seats->deferred->value ||
+  bool is_small_access = (event == CTX_EVENT_on_load || event == CTX_EVENT_on_store) &&
+                         access->size <= sizeof seats->deferred->value;
+  if (!seats || !(is_small_access || event == CTX_EVENT_on_sync) ||
       seats->deferred_count >= sizeof seats->deferred / sizeof *seats->deferred - 1)
     return false;
   struct ctx_deferred *late = &seats->deferred[CTX_ADD(seats->deferred_count, 1)];
+  late->event = event;
+  if (event == CTX_EVENT_on_sync) {
+    late->sync = *(const struct ctxsan_sync *)argument;
+    return true;
+  }
   late->access = *access;
-  late->is_store = event == CTX_EVENT_on_store;
   size_t value_size = access->flags & CTXSAN_ACCESS_FILL ? 1 : access->size;
   late->access.value = memcpy(late->value, access->value, value_size);
   late->access.old = access->old ? memcpy(late->old, access->old, access->size) : NULL;
@@ -153,7 +164,7 @@ static bool is_still_running(uintptr_t gate) {
 static void turn_away(uintptr_t gate, enum ctx_event event, uintptr_t argument) {
   if (event == CTX_EVENT_on_allocate || event == CTX_EVENT_on_free || !ctx_is_in_signal_handler())
     return;
-  if (defer(event, (const struct ctxsan_access *)argument))
+  if (defer(event, (const void *)argument))
     *(volatile uintptr_t *)gate = stale;
   else
     CTX_LOSE(handlers);

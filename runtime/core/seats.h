@@ -8,10 +8,13 @@
 #define CTX_FIRST_GENERATION UINT64_C(0xC7C5000000000003)
 enum { CTX_GENERATION_STEP = 2 };
 
-/* An access that a signal handler made while a callback ran. It is delivered afterwards. */
+/* What a signal handler did while a callback ran. It is delivered afterwards. */
 struct ctx_deferred {
-  struct ctxsan_access access;
-  bool is_store;
+  union {
+    struct ctxsan_access access;
+    struct ctxsan_sync sync;
+  };
+  enum ctx_event event;
   char value[16], old[16];
 };
 

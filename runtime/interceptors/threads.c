@@ -1,6 +1,9 @@
 /* threads.c: links a new thread to the call that created it, and gives it room for larger frames.
  * The start routine is reached by a jump, so no frame of ours is left under it. */
+#include "core/call.h"
 #include "core/lifecycle.h"
+#include "core/sync_events.h"
+#include "core/thread.h"
 #include "interceptors/allocators.h"
 #include "interceptors/interpose.h"
 #include "interceptors/process.h"
@@ -14,11 +17,26 @@
 typedef void *posix_routine(void *);
 
 static struct ctx_thread *prepare(void *routine, void *argument) {
-  return ctx_running ? ctx_thread_prepare((struct ctx_thread_start){routine, argument}) : NULL;
+  if (!ctx_running)
+    return NULL;
+  struct ctx_thread *thread = ctx_thread_prepare((struct ctx_thread_start){routine, argument});
+  CTX_SYNC(RESET, THREAD, thread);
+  CTX_SYNC(RELEASE, THREAD, thread);
+  return thread;
+}
+
+/* The new thread may already have freed the place of its id. */
+static void name_created(const pthread_t *id, uint32_t number) {
+  pthread_t copy;
+  if (ctx_sync_matters() && ctx_peek(&copy, id, sizeof copy))
+    ctx_sync_name_thread(copy, number);
 }
 
 static struct ctx_thread_start begin(struct ctx_thread *thread) {
   struct ctx_thread_start start = ctx_thread_begin(thread);
+  CTX_SYNC(ACQUIRE, THREAD, thread);
+  if (ctx_sync_matters())
+    ctx_sync_name_thread(pthread_self(), thread->serial);
   ctx_signal_stack_attach();
   return start;
 }
@@ -64,6 +82,7 @@ CTX_BOUND_INTERCEPTOR(int, pthread_create, pthread_t *id, const pthread_attr_t *
   struct ctx_thread *thread = prepare((void *)routine, argument);
   if (!thread)
     return CTX_REAL(pthread_create)(id, attributes, routine, argument);
+  uint32_t number = thread->serial;
   pthread_attr_t defaults;
   int error = attributes ? 0 : pthread_getattr_default_np(&defaults);
   if (!error) {
@@ -73,6 +92,8 @@ CTX_BOUND_INTERCEPTOR(int, pthread_create, pthread_t *id, const pthread_attr_t *
   }
   if (error)
     ctx_thread_abandon(thread);
+  else
+    name_created(id, number);
   return error;
 }
 
@@ -95,8 +116,11 @@ CTX_BOUND_INTERCEPTOR(int, thrd_create, thrd_t *id, thrd_start_t routine, void *
   struct ctx_thread *thread = prepare((void *)routine, argument);
   if (!thread)
     return CTX_REAL(thrd_create)(id, routine, argument);
+  uint32_t number = thread->serial;
   int result = CTX_REAL(thrd_create)(id, begin_c11, thread);
   if (result != thrd_success)
     ctx_thread_abandon(thread);
+  else
+    name_created(id, number);
   return result;
 }

@@ -1,5 +1,5 @@
 // The table agrees with itself and with glibc's headers, and needs no relocation.
-// RUN: %clang -I%checkout/runtime -D_GNU_SOURCE -fPIC -c \
+// RUN: %clang -I%checkout/runtime -I%checkout/include -D_GNU_SOURCE -fPIC -c \
 // RUN:   %checkout/runtime/interceptors/libc/table.c -o table.o
 // RUN: llvm-readelf -r table.o | FileCheck %s
 // CHECK: There are no relocations

@@ -34,6 +34,8 @@
   /* process.c */                                                                                  \
   BEFORE(error_number) BEFORE(program_name) BEFORE(environment) BEFORE(vector) BEFORE(list)        \
   BEFORE(options)                                                                                  \
+  /* ordering.c */                                                                                 \
+  BEFORE(release) AROUND(acquire) AROUND(atomic)                                                   \
   /* syscall.c */                                                                                  \
   AROUND(syscall)
 // clang-format on
@@ -71,6 +73,9 @@ enum ctx_effect_flags {
   CTX_ANY_CASE = 1,
   CTX_GNU_ALLOCATION = 1,
   CTX_THEN_ENVIRONMENT = 1,
+  CTX_ATOMIC_LOADS = 1,
+  CTX_ATOMIC_STORES = 2,
+  CTX_ATOMIC_COMPARES = 4,
 };
 
 /* It holds no address, so the table needs no relocation. An operand is an argument's index plus

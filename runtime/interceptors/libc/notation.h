@@ -5,6 +5,7 @@
 #ifndef CTX_LIBC_NOTATION_H
 #define CTX_LIBC_NOTATION_H
 
+#include "ctxsan/events.h"
 #include "interceptors/libc/effect.h"
 
 #define EFFECT(name, ...) {.operation = CTX_OP_##name, __VA_ARGS__}
@@ -127,6 +128,21 @@
 #define POLL EFFECT(poll, AT(0), COUNT(1))
 /* Runs the row that belongs to the system call's number. */
 #define SYSCALL EFFECT(syscall, EXTRA(0))
+
+/* ---- Order between threads. An acquire goes first in its row, and so before its stores. ------ */
+
+#define RELEASE(at, kind) EFFECT(release, AT(at), .size = CTXSAN_SYNC_##kind)
+#define ACQUIRE(at, kind, if_)                                                                     \
+  EFFECT(acquire, AT(at), .size = CTXSAN_SYNC_##kind, .condition = CTX_IF_##if_)
+#define TO(descriptor) EFFECT(release, EXTRA(descriptor), .size = CTXSAN_SYNC_CHANNEL)
+#define FROM(descriptor)                                                                           \
+  EFFECT(acquire, EXTRA(descriptor), .size = CTXSAN_SYNC_CHANNEL, .condition = CTX_IF_NOT_NEGATIVE)
+/* A call of libatomic, which ends with its memory order. */
+#define ATOMIC_LOAD(at) EFFECT(atomic, AT(at), .flags = CTX_ATOMIC_LOADS)
+#define ATOMIC_STORE(at) EFFECT(atomic, AT(at), .flags = CTX_ATOMIC_STORES)
+#define ATOMIC_UPDATE(at) EFFECT(atomic, AT(at), .flags = CTX_ATOMIC_LOADS | CTX_ATOMIC_STORES)
+#define ATOMIC_COMPARE(at)                                                                         \
+  EFFECT(atomic, AT(at), .flags = CTX_ATOMIC_LOADS | CTX_ATOMIC_STORES | CTX_ATOMIC_COMPARES)
 
 /* ---- State that no argument points to, and argument vectors -------------------------------- */
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdio_ext.h>
 
+#include "core/sync_events.h"
 #include "interceptors/libc/ranges.h"
 
 extern FILE *_IO_list_all;
@@ -35,6 +36,7 @@ static FILE *standard_stream(FILE **variable) {
 }
 
 static FILE *stream_of(const struct ctx_effect *effect, const struct ctx_call *call) {
+  CTX_SYNC(UNSEEN, CHANNEL, 0, .context = call->handle);
   switch (effect->flags & CTX_STANDARD_STREAM) {
   case CTX_STDIN:
     return standard_stream(&stdin);

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 
+#include "core/sync_events.h"
 #include "interceptors/libc/ranges.h"
 
 static bool is_outgoing(const struct ctx_effect *effect) { return effect->flags & CTX_OUTGOING; }
@@ -144,7 +145,9 @@ bool ctx_libc_poll(const struct ctx_effect *effect, struct ctx_call *call) {
 
 void ctx_libc_poll_after(const struct ctx_effect *effect, struct ctx_call *call) {
   struct pollfd *entries = ctx_pointer(call, effect->at);
-  if (ctx_result(call) >= 0)
-    for (size_t i = 0; i < ctx_limit(effect, call); i++)
-      ctx_call_stored(call, &entries[i].revents, sizeof entries[i].revents);
+  for (size_t i = 0; ctx_result(call) >= 0 && i < ctx_limit(effect, call); i++) {
+    if (CTX_WANTS(on_sync) && entries[i].revents)
+      ctx_sync_channel(CTXSAN_SYNC_ACQUIRE, entries[i].fd, call->handle);
+    ctx_call_stored(call, &entries[i].revents, sizeof entries[i].revents);
+  }
 }

@@ -4,6 +4,7 @@
  * is slow and hides findings. These calls' accesses are still not counted, so they stay blind
  * spots. */
 #include "core/call.h"
+#include "interceptors/libstdcxx/exceptions.h"
 #include "interceptors/libstdcxx/nodes.h"
 
 #include <string.h>
@@ -184,6 +185,9 @@ const struct ctx_model *ctx_libstdcxx_model(const char *symbol) {
       {"NSaIcE", NOTHING}, /* std::allocator is empty. */
       {"NSaIwE", NOTHING},
   };
+  const struct ctx_model *of_exceptions = ctx_exception_model(symbol);
+  if (of_exceptions)
+    return of_exceptions;
   if (!skip(&symbol, "_Z"))
     return NULL;
   for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)

@@ -1,0 +1,10 @@
+/* exceptions.h: an exception_ptr shares an exception between threads, by a count of references that
+ * the C++ library keeps unseen. Whoever drops the last one runs the program's destructor. */
+#ifndef CTX_LIBSTDCXX_EXCEPTIONS_H
+#define CTX_LIBSTDCXX_EXCEPTIONS_H
+
+#include "core/call.h"
+
+const struct ctx_model *ctx_exception_model(const char *symbol);
+
+#endif

@@ -1,0 +1,84 @@
+// The C++ library orders threads from code that has no hooks.
+// RUN: %clangxx_ctx -std=c++20 -O1 %s -o ours && %cases ./ours
+#include "Inputs/cases.h"
+
+#include <condition_variable>
+#include <future>
+#include <latch>
+#include <memory>
+#include <string>
+#include <thread>
+
+long cell;
+static thread_local volatile long sink;
+KEPT void store() { cell = 1; }   // @store
+KEPT void load() { sink = cell; } // @load
+
+CASE(threads) {
+  std::thread(store).join();
+  (void)std::jthread(store);
+  std::async(std::launch::async, store).get();
+  load();
+}
+
+// race(not_yet_joined): races=1 @load | @store
+CASE(not_yet_joined) {
+  std::jthread thread([] { store(), pass(); });
+  await(1);
+  load();
+}
+
+CASE(waiting) {
+  std::mutex mutex;
+  std::condition_variable condition;
+  std::promise<void> promise;
+  std::latch latch(1);
+  std::unique_lock lock(mutex);
+  std::jthread thread([&] {
+    (std::scoped_lock(mutex), store());
+    condition.notify_one();
+    latch.wait();
+    store();
+    promise.set_value();
+  });
+  condition.wait(lock, [] { return cell; });
+  latch.count_down();
+  promise.get_future().wait();
+  load();
+}
+
+static void use_static() {
+  static const std::string text(100 + sink, 'x');
+  static std::once_flag flag;
+  std::call_once(flag, store);
+  sink = text[50] + cell;
+}
+CASE(statics) { one_then_other(use_static, use_static); }
+
+// The last owner tests both counts with one load, and then stores to them plainly.
+static std::shared_ptr<long> owner;
+static std::weak_ptr<long> watcher;
+CASE(shared_pointers) {
+  watcher = owner = std::make_shared<long>(1);
+  one_then_other([] { watcher.reset(); }, [] { owner.reset(); });
+}
+
+// The worker drops the last reference, in libstdc++, after the other has read the exception.
+struct Failure {
+  long code = 1;
+  ~Failure() { *static_cast<volatile long *>(&code) = 0; }
+};
+CASE(exceptions) {
+  std::promise<void> promise;
+  std::future<void> future = promise.get_future();
+  std::jthread thread([own = std::move(promise)]() mutable {
+    own.set_exception(std::make_exception_ptr(Failure()));
+    await(1);
+  });
+  try {
+    future.get();
+  } catch (const Failure &failure) {
+    sink = failure.code;
+  }
+  pass();
+}

@@ -1,0 +1,177 @@
+// OpenMP's constructs order threads, and leaving one out is a race.
+// RUN: for level in -O0 -O2; do %clang_ctx -fopenmp $level %s -o ours && \
+// RUN:   env OMP_WAIT_POLICY=passive %cases ./ours || exit; done
+// RUN: %cases ./ours --analysis sync --only phases
+// REQUIRES: openmp
+#include "Inputs/cases.h"
+
+#include <omp.h>
+
+enum { COUNT = 600 };
+long cell, cells[COUNT];
+static _Thread_local volatile long sink;
+KEPT void store(void) { cell = 1; }   // @store
+KEPT void load(void) { sink = cell; } // @load
+KEPT void add(long *to, long value) { *to += value; }
+
+CASE(loops) {
+  for (int round = 0; round < 3; round++) {
+#pragma omp parallel num_threads(3)
+    {
+#pragma omp for
+      for (int i = 0; i < COUNT; i++)
+        add(&cells[i], 1);
+#pragma omp for schedule(dynamic)
+      for (int i = 0; i < COUNT; i++)
+        add(&cells[COUNT - 1 - i], cell);
+#pragma omp single
+      store();
+      load();
+    }
+    store();
+  }
+}
+
+// race(nowait): races=1 @load | @store
+CASE(nowait) {
+#pragma omp parallel num_threads(2)
+  {
+#pragma omp for nowait schedule(static)
+    for (int i = 0; i < 2; i++)
+      if (!i)
+        store(), pass();
+    if (omp_get_thread_num())
+      await(1), load();
+  }
+}
+
+CASE(exclusion) {
+  omp_lock_t lock;
+  omp_init_lock(&lock);
+#pragma omp parallel for ordered schedule(static, 1) num_threads(3)
+  for (int i = 0; i < COUNT; i++) {
+#pragma omp critical
+    add(&cells[0], 1);
+    omp_set_lock(&lock);
+    add(&cells[1], 1);
+    omp_unset_lock(&lock);
+#pragma omp atomic
+    cells[2]++;
+#pragma omp ordered
+    add(&cells[3], 1);
+  }
+#pragma omp parallel for ordered(1) schedule(static, 1) num_threads(3)
+  for (int i = 1; i < 50; i++) {
+#pragma omp ordered depend(sink : i - 1)
+    add(&cells[i], cells[i - 1]);
+#pragma omp ordered depend(source)
+  }
+}
+
+// race(two_criticals): races=1 @load | @store
+CASE(two_criticals) {
+#pragma omp parallel num_threads(2)
+  if (omp_get_thread_num()) {
+#pragma omp critical(one)
+    store();
+    pass();
+  } else {
+    await(1);
+#pragma omp critical(other)
+    load();
+  }
+}
+
+#pragma omp declare reduction(plus:long : add(&omp_out, omp_in)) initializer(omp_priv = 0)
+
+// A small team reduces with atomics or a lock, and a large one in a tree.
+CASE(reductions) {
+  for (int threads = 2; threads <= 10; threads += 4) {
+    long sum = 0, custom = 0, last = 0;
+#pragma omp parallel num_threads(threads) reduction(plus : custom)
+    {
+#pragma omp for reduction(+ : sum) lastprivate(last)
+      for (int i = 0; i < COUNT; i++)
+        sum += last = i;
+      long chosen;
+#pragma omp single copyprivate(chosen)
+      chosen = sum + last;
+      custom += chosen;
+    }
+    REQUIRE(custom == threads * (COUNT * (COUNT - 1L) / 2 + COUNT - 1));
+  }
+}
+
+static long fibonacci(int n) {
+  long a, b;
+  if (n < 2)
+    return n;
+#pragma omp task shared(a)
+  a = fibonacci(n - 1);
+#pragma omp task shared(b) untied
+  b = fibonacci(n - 2);
+#pragma omp taskwait
+  return a + b;
+}
+
+CASE(tasks) {
+#pragma omp parallel num_threads(3)
+  {
+#pragma omp single
+    {
+      REQUIRE(fibonacci(15) == 610);
+      long sum = 0;
+#pragma omp taskloop reduction(+ : sum) grainsize(4)
+      for (int i = 0; i < COUNT; i++)
+        sum += ++cells[i];
+      REQUIRE(sum == COUNT);
+      for (int i = 0; i < COUNT; i++) {
+#pragma omp task depend(inout : cell)
+        store();
+#pragma omp task depend(in : cell)
+        load(), add(&cells[i], 1);
+      }
+#pragma omp taskwait depend(inout : cell)
+      store();
+    }
+    sink = cells[7];
+  }
+}
+
+// race(sibling_tasks): races=1 @load | @store
+CASE(sibling_tasks) {
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  {
+#pragma omp task depend(in : cell)
+    await(1), store(), pass();
+#pragma omp task depend(in : cell)
+    pass(), await(2), load();
+  }
+}
+
+CASE(nested) {
+  omp_set_max_active_levels(2);
+#pragma omp parallel for num_threads(2)
+  for (int i = 0; i < 4; i++) {
+#pragma omp parallel for num_threads(2)
+    for (int j = 0; j < 8; j++)
+      add(&cells[8 * i + j], 1);
+    add(&cells[8 * i + 7], 1);
+  }
+}
+
+// sync(phases): wasted=2 @needless
+// sync(phases): operations=4 in all
+CASE(phases) {
+#pragma omp parallel num_threads(2)
+  {
+    int own = omp_get_thread_num();
+    add(&cells[own], 1);
+#pragma omp barrier // @needed
+    add(&cells[2 + own], cells[1 - own]);
+#pragma omp barrier // @needless
+    add(&cells[2 + own], 1);
+  }
+  sink = cells[2] + cells[3];
+}
