@@ -28,6 +28,7 @@ enum ctxsan_client_flags {
   CTXSAN_NEEDS_OBJECTS = 1,  /* It calls ctxsan_object_at, with or without the objects add-on. */
   CTXSAN_BLAMES_EARLIER = 2, /* The earlier access of a pair is the wasted one. */
   CTXSAN_KEEPS_SHADOW = 4,   /* Its shadow is not zeroed where an object begins. */
+  CTXSAN_NEEDS_THREADS = 8,  /* If it runs alone, watching waits for a second thread. */
 };
 
 struct ctxsan_self;

@@ -174,6 +174,7 @@ static void on_thread_end(struct ctxsan_self *self) {
 static void catch_up(struct ctxsan_self *self) { ctx_order_catch_up(&order, self, self->state); }
 
 static struct ctxsan_client race = {.abi = CTXSAN_CLIENT_ABI,
+                                    .flags = CTXSAN_NEEDS_THREADS,
                                     .name = "race",
                                     .help = "Two accesses, one a store, that nothing orders.",
                                     .metrics = metrics,

@@ -93,8 +93,9 @@ uint64_t ctx_block_end(uintptr_t begin, uint32_t handle) {
     size = remove_region(CTX_OUTER, CTXSAN_OBJECT_HEAP, begin);
   if (size)
     end_history(begin, size, handle);
-  if (CTX_UNLIKELY(ctx_watch.lifetimes) && size)
-    ctx_lifetime_end(ctx_allocation(CTXSAN_OBJECT_HEAP, begin, size));
+  if (CTX_UNLIKELY(ctx_watch.lifetimes) && size) /* A model runs before its call is in progress. */
+    ctx_lifetime_end(handle ? (struct ctxsan_allocation){begin, size, handle, CTXSAN_OBJECT_HEAP}
+                            : ctx_allocation(CTXSAN_OBJECT_HEAP, begin, size));
   return size;
 }
 

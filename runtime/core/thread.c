@@ -114,6 +114,8 @@ static struct ctx_thread *take_record(uint64_t origin, bool is_main) {
   ctx_lock();
   uint32_t number = is_main ? 0 : ctx_thread_count++;
   uint32_t serial = number;
+  if (!is_main)
+    ctx_watch_new_thread();
   struct ctx_thread *thread = find_unused();
   if (!thread) {
     thread = ctx_pool_require(&pool, sizeof *thread + 64); /* Its own cache lines. */

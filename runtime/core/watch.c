@@ -8,6 +8,7 @@
 #include "core/options.h"
 #include "core/owners.h"
 #include "core/range.h"
+#include "core/thread.h"
 #include "platform/floats.h"
 #include "platform/message.h"
 #include "platform/vectors.h"
@@ -18,7 +19,7 @@
 struct ctx_watch ctx_watch;
 
 static uint64_t asked_for, wanted, impossible;
-static bool is_enabled, is_paused, has_ended;
+static bool is_enabled, is_paused, has_ended, has_threads;
 
 /* Whether one of these analyses runs, and needs these hooks. */
 static bool needs(uint64_t among, uint32_t hooks) {
@@ -35,7 +36,7 @@ void ctx_watch_apply(struct ctxsan_module *module) {
   CTX_STORE(module->watching, ctx_watch.now);
 }
 
-/* Call these two with the lock held. */
+/* Call these with the lock held. */
 static void choose(uint64_t analyses) {
   ctx_watch.analyses = analyses;
   ctx_clients_run(analyses);
@@ -49,8 +50,13 @@ static void choose(uint64_t analyses) {
   ctx_watch.is_routed = ctx_watch.lifetimes || needs(ctx_clients.running, CTXSAN_HOOKS_ACCESSES);
 }
 
+static bool awaits_threads(void) {
+  return !has_threads && ctx_is_only_thread() && __builtin_popcountll(ctx_watch.analyses) == 1 &&
+         ctx_clients_have(CTXSAN_NEEDS_THREADS);
+}
+
 static void update(void) {
-  bool now = is_enabled && !is_paused && !has_ended && ctx_in_burst();
+  bool now = is_enabled && !is_paused && !has_ended && ctx_in_burst() && !awaits_threads();
   bool history = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_ACCESSES);
   if (now && !ctx_watch.now) { /* No pair may span a gap. */
     ctx_shadow_forget_all();
@@ -152,6 +158,14 @@ void ctx_watch_pause(bool paused) {
   is_paused = paused;
   update();
   ctx_unlock();
+}
+
+void ctx_watch_new_thread(void) {
+  if (has_threads)
+    return;
+  has_threads = true;
+  if (!ctx_watch.now && ctx_clients_have(CTXSAN_NEEDS_THREADS))
+    update();
 }
 
 void ctx_watch_end(void) {

@@ -34,6 +34,9 @@ void ctx_watch_apply(struct ctxsan_module *module);
 void ctx_watch_enable(bool enabled);
 void ctx_watch_end(void);
 
+/* Call with the lock held, for each thread but the main one. */
+void ctx_watch_new_thread(void);
+
 /* A gap that leaves that switch as it is. */
 void ctx_watch_pause(bool paused);
 
