@@ -70,6 +70,7 @@ CLIENTS = tuple(
     Setup(name, name, DEFAULT, f"analyses={name}")
     for name in ("footprint", "zero-bytes", "spatial-load")
 )
+RACE = Setup("race", "race", DEFAULT, "analyses=race")
 
 PAGE = Setup("page", "HTML page", DEFAULT, once=True)
 MERGE = Setup("merge", "merge", DEFAULT, timed=False, only=("svm",))
@@ -110,4 +111,4 @@ MACHINE = (CACHE, REUSE, BRANCH, CALLGRIND_CACHE, CACHEGRIND, XZ_NATIVE, *XZ_CAC
 BASELINES = (NATIVE, ASAN, TSAN)
 COLUMNS = (*BASELINES, EXACT, DEAD_STORE, CALLS, SAMPLED, STOPPED, CALLGRIND)
 # In the order of running: a native run comes before those that are compared with it.
-SETUPS = (*COLUMNS, LONG_NATIVE, LONG_EXACT, LONG_SAMPLED, *CLIENTS, PAGE, MERGE, *MACHINE)
+SETUPS = (*COLUMNS, LONG_NATIVE, LONG_EXACT, LONG_SAMPLED, *CLIENTS, RACE, PAGE, MERGE, *MACHINE)

@@ -244,5 +244,12 @@ ROWS = {
         probes=tuple(probe for each in simulation.EXAMPLES.values() for probe in each.values()),
         probe_setups=(s.NATIVE, s.OWN_CACHE),
     ),
+    "race": Row(
+        (
+            Target("race", "at most {}x TSan's time", 2, mean(slowdown(s.RACE, s.TSAN))),
+            Target("race, worst program", "none", None, worst(slowdown(s.RACE, s.TSAN))),
+        ),
+        (s.TSAN, s.RACE),
+    ),
     "callgrind": Row(setups=(s.CALLGRIND,)),
 }
