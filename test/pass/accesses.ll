@@ -64,7 +64,7 @@ define void @masked(ptr %p, ptr %q, <4 x i1> %on) {
 ; CHECK-LABEL: define void @atomic
 ; CHECK:       void {{%[0-9]+|@__ctxsan_before_atomic}}(i64 {{%[^,]+}}, i64 4, ptr [[OLD:%[^)]+]])
 ; CHECK:       cmpxchg
-; CHECK:       [[DID:%[^ ]+]] = select i1 {{%[^,]+}}, i32 3, i32 1
+; CHECK:       [[DID:%[^ ]+]] = select i1 {{%[^,]+}}, i32 31, i32 29
 ; CHECK:       void {{%[0-9]+|@__ctxsan_after_atomic}}({{.*}}, ptr [[OLD]], i32 [[DID]])
 define void @atomic(ptr %p) {
   cmpxchg ptr %p, i32 0, i32 1 seq_cst seq_cst
