@@ -24,6 +24,14 @@ static bool dropping(const struct ctx_model *model, struct ctx_call *call) {
   return false;
 }
 
+/* A future's result has its exception_ptr after its table of methods. */
+static bool dropping_result(const struct ctx_model *model, struct ctx_call *call) {
+  ctx_call_unknown(model, call);
+  if (CTX_WANTS(on_sync) && call->pointers & 1)
+    drop(((const uintptr_t *)call->args[0])[1], call);
+  return false;
+}
+
 static bool capturing(const struct ctx_model *model, struct ctx_call *call) {
   ctx_call_unknown(model, call);
   return CTX_WANTS(on_sync);
@@ -52,6 +60,7 @@ const struct ctx_model *ctx_exception_model(const char *symbol) {
       {.symbol = "_ZNSt15__exception_ptr13exception_ptr10_M_releaseEv", .before = dropping},
       {.symbol = "_ZNSt15__exception_ptr13exception_ptrD1Ev", .before = dropping},
       {.symbol = "_ZNSt13exception_ptrD1Ev", .before = dropping},
+      {.symbol = "_ZNSt13__future_base12_Result_baseD2Ev", .before = dropping_result},
       {.symbol = "_ZSt17current_exceptionv", .before = capturing, .after = captured},
       {.symbol = "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE",
        .before = rethrowing},
