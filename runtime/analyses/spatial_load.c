@@ -3,6 +3,7 @@
  * The shadow cell of an object's first byte leads to a short list, with a record for each thread
  * that has loaded from there. A record stays with its address, and is emptied for each new object.
  */
+#define CTX_INLINE_OBJECTS
 #include "core/direct.h"
 #include "ctxsan/client.h"
 
@@ -35,11 +36,20 @@ struct state {
     struct last_load records[BATCH];
   } *first, *current;
   unsigned used;
+  /* A site mostly loads from one object, after one other site. */
+  struct site {
+    uint64_t key; /* The object at hand, and the context. */
+    uint64_t *row, *pair;
+    ctxsan_moment partner; /* Of that pair. */
+    uintptr_t begin;
+    struct last_load *last;
+  } sites[1 << 12];
 };
 
 static void on_resume(struct ctxsan_self *self) {
   struct state *state = self->state;
   state->current = NULL;
+  __builtin_memset(state->sites, 0, sizeof state->sites);
 }
 
 __attribute__((noinline)) static struct last_load *add(struct ctxsan_self *self,
@@ -71,7 +81,7 @@ __attribute__((noinline)) static struct last_load *add(struct ctxsan_self *self,
   for (struct last_load *last = __atomic_load_n(list, __ATOMIC_ACQUIRE);                           \
        (last) && steps++ < LONGEST_LIST; (last) = (last)->next)
 
-static inline struct last_load *find(struct ctxsan_self *self, uintptr_t begin) {
+__attribute__((noinline)) static struct last_load *find(struct ctxsan_self *self, uintptr_t begin) {
   struct last_load **list = CTXSAN_SHADOW(self, struct last_load *, UNIT, begin);
   if (!list)
     return NULL;
@@ -92,15 +102,29 @@ static void on_allocate(struct ctxsan_self *self, const struct ctxsan_allocation
   }
 }
 
-static inline void compare(struct ctxsan_self *self, struct last_load *last,
-                           const struct ctxsan_access *load, uint64_t at, unsigned size,
-                           uint64_t value) {
-  if (last->size == size && last->address != load->address + at && last->thread == self->thread) {
-    if (last->value == value)
-      ctxsan_pair(self, load->context, last->when)[WASTED] += size;
-    else if (load->lane >= CTXSAN_LANE_HALF && ctxsan_near(last->value, value, size, load->lane))
-      ctxsan_pair(self, load->context, last->when)[APPROX] += size;
-  }
+__attribute__((noinline)) static void count_pair(struct ctxsan_self *self, struct site *site,
+                                                 unsigned metric, unsigned size) {
+  site->partner = site->last->when;
+  site->pair = ctxsan_pair(self, (ctxsan_context)site->key, site->partner);
+  site->pair[metric] += size;
+  if (self->clock) /* The scope of a pair depends on when it is counted. */
+    site->partner = 0;
+}
+
+static inline __attribute__((always_inline)) void
+compare(struct ctxsan_self *self, struct site *site, const struct ctxsan_access *load, uint64_t at,
+        unsigned size, uint64_t value) {
+  struct last_load *last = site->last;
+  bool is_neighbour =
+      (last->size == size) & (last->address != load->address + at) & (last->thread == self->thread);
+  bool is_equal = last->value == value;
+  if (__builtin_expect(site->partner == last->when && site->partner, 1))
+    site->pair[WASTED] += is_neighbour & is_equal ? size : 0;
+  else if (is_neighbour & is_equal)
+    count_pair(self, site, WASTED, size);
+  if (load->lane >= CTXSAN_LANE_HALF && is_neighbour && !is_equal &&
+      ctxsan_near(last->value, value, size, load->lane))
+    count_pair(self, site, APPROX, size);
   last->address = load->address + at;
   last->value = value;
   last->when = ctxsan_now(self, load->context);
@@ -109,24 +133,32 @@ static inline void compare(struct ctxsan_self *self, struct last_load *last,
 }
 
 static void on_load(struct ctxsan_self *self, const struct ctxsan_access *load) {
-  ctxsan_row(self, load->context)[BYTES] += load->size;
+  struct state *state = self->state;
+  struct site *site = &state->sites[load->context % (sizeof state->sites / sizeof *site)];
+  uint64_t key = (uint64_t)self->object << 32 | load->context;
+  if (__builtin_expect(site->key != key || !site->row, 0))
+    *site = (struct site){.key = key, .row = ctxsan_row(self, load->context)};
+  site->row[BYTES] += load->size;
   uintptr_t begin = ctxsan_object_at(load->address).begin;
-  struct last_load *last = begin ? find(self, begin) : NULL;
-  if (!last)
+  if (begin != site->begin) {
+    site->begin = begin;
+    site->last = begin ? find(self, begin) : NULL;
+  }
+  if (!site->last)
     return;
   /* The halves of a long double are not two values. Its bits fold into one, to be compared whole.
    */
   if (load->lane == CTXSAN_LANE_EXTENDED || load->lane == CTXSAN_LANE_QUAD) {
     const char *value = load->value;
     uint64_t size = load->size < 2 * PIECE ? load->size : 2 * PIECE;
-    compare(self, last, load, 0, size,
+    compare(self, site, load, 0, size,
             ctxsan_bits(value, PIECE) * 0x9E3779B97F4A7C15u +
                 ctxsan_bits(value + PIECE, size - PIECE));
     return;
   }
   for (uint64_t at = 0; at < load->size; at += PIECE) {
     unsigned size = load->size - at < PIECE ? load->size - at : PIECE;
-    compare(self, last, load, at, size, ctxsan_bits((const char *)load->value + at, size));
+    compare(self, site, load, at, size, ctxsan_bits((const char *)load->value + at, size));
   }
 }
 

@@ -1,6 +1,7 @@
 /* trace.c: records each thread's accesses and branches in a file beside the profile, for `ctxsan
  * dice`. The file has the runtime's own numbers for contexts and objects, so for each profile that
  * is written it gets an index, which gives the profile's. */
+#define CTX_INLINE_OBJECTS
 #include "core/direct.h"
 #include "ctxsan/client.h"
 #include "model/geometry.h"

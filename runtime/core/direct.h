@@ -6,6 +6,11 @@
 #define CTX_CORE_DIRECT_H
 
 #include "core/clients.h"
+#include "core/owners.h"
+
+#ifdef CTX_INLINE_OBJECTS /* For a client with CTXSAN_NEEDS_OBJECTS. */
+#define ctxsan_object_at ctx_instance_at
+#endif
 
 /* Each of these is for CTXSAN_EACH_SCALAR or CTXSAN_EACH_VECTOR. */
 #define CTX_ROUTE_FIELDS(kind, type)                                                               \

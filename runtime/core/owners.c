@@ -164,7 +164,5 @@ void ctx_owners_forget_variables(void) {
 }
 
 struct ctxsan_instance ctxsan_object_at(uintptr_t address) {
-  uint64_t owner = CTX_LIKELY(ctx_watch.owners) ? ctx_owner_at(address) : 0;
-  return (struct ctxsan_instance){owner ? address - ctx_owner_offset(owner, address) : 0,
-                                  owner >> CTX_OWNER_SHIFT};
+  return ctx_watch.owners ? ctx_instance_at(address) : (struct ctxsan_instance){0};
 }

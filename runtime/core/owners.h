@@ -50,6 +50,12 @@ CTX_INLINE uint64_t ctx_owner_offset(uint64_t owner, uintptr_t address) {
   return (address - owner) & ctx_low_bits(CTX_OWNER_SHIFT);
 }
 
+CTX_INLINE struct ctxsan_instance ctx_instance_at(uintptr_t address) {
+  uint64_t owner = ctx_owner_at(address);
+  return (struct ctxsan_instance){owner ? address - ctx_owner_offset(owner, address) : 0,
+                                  owner >> CTX_OWNER_SHIFT};
+}
+
 /* The object for a row, with the field that holds all these bytes, if its layout is known. */
 CTX_INLINE ctxsan_object ctx_object_of(uintptr_t address, uint64_t size) {
   uint64_t owner = ctx_owner_at(address);
