@@ -119,7 +119,7 @@ compare(struct ctxsan_self *self, struct site *site, const struct ctxsan_access 
       (last->size == size) & (last->address != load->address + at) & (last->thread == self->thread);
   bool is_equal = last->value == value;
   if (__builtin_expect(site->partner == last->when && site->partner, 1))
-    site->pair[WASTED] += is_neighbour & is_equal ? size : 0;
+    site->pair[WASTED] += (is_neighbour & is_equal) ? size : 0;
   else if (is_neighbour & is_equal)
     count_pair(self, site, WASTED, size);
   if (load->lane >= CTXSAN_LANE_HALF && is_neighbour && !is_equal &&
