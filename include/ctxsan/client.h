@@ -149,6 +149,14 @@ static inline uint64_t *ctxsan_row(struct ctxsan_self *self, ctxsan_context cont
   return ctxsan_row_at(self, key);
 }
 
+/* The same if it is at hand, or null. A callback that then ends in a tail call needs no frame. */
+static inline uint64_t *ctxsan_known_row(struct ctxsan_self *self, ctxsan_context context) {
+  struct ctxsan_key key = {context, 0, self->object, 0}, *row = *ctxsan_recent_row(self, key);
+  bool is_known =
+      row && !((row->context ^ context) | row->earlier | (row->object ^ key.object) | row->scope);
+  return __builtin_expect(is_known, 1) ? (uint64_t *)(row + 1) : NULL;
+}
+
 /* A context with the time at which it ran. Keep one for the earlier access of a pair. 0 is none. */
 typedef uint64_t ctxsan_moment;
 

@@ -7,7 +7,7 @@
 #include "ctxsan/client.h"
 #include "support/out.h"
 
-#include <string.h>
+#include <sys/single_threaded.h>
 
 enum { ACCESSES, READS, WRITES, CYCLES, PREFETCHES, FIRST_LEVEL };
 enum {
@@ -55,14 +55,26 @@ struct state {
 
 static struct ctx_machine machine;
 static struct ctxsan_lock machine_lock;
-static bool has_prefetcher;
+static bool is_locked, has_prefetcher;
 static uint32_t live_threads;
 
 /* It fills the bits above a context, so that a child is not charged for its parent's lines. */
 static uint32_t forks;
 
-static void lock(void) { ctxsan_lock(&machine_lock); }
-static void unlock(void) { ctxsan_unlock(&machine_lock); }
+/* A lock makes each miss wait for the model's own stores, so one thread takes none. */
+static void lock(void) {
+  if (!__libc_single_threaded) {
+    ctxsan_lock(&machine_lock);
+    is_locked = true;
+  }
+}
+
+static void unlock(void) {
+  if (is_locked) {
+    is_locked = false;
+    ctxsan_unlock(&machine_lock);
+  }
+}
 
 static void lose(uint64_t count) {
   ctxsan_lose("cache_accesses",
@@ -139,20 +151,21 @@ simulate_slowly(struct ctxsan_self *self, const struct ctxsan_access *access, un
   ctx_who who = who_is(self, access->context);
   state->side = side;
   state->uncounted = ((access->size - 1) >> machine.geometry.line_shift) + 1;
-  ctx_cache_access(&state->cache, access->address, access->size, side == WRITES, who);
+  ctx_cache_access_slowly(&state->cache, access->address, access->size, side == WRITES, who);
   if (state->uncounted)
     count(ctxsan_row(self, access->context), side, state->uncounted);
   if (has_prefetcher)
     ctx_cache_train(&state->cache, access->context, access->address, who);
 }
 
+/* It makes no call but a tail call. The model refuses everything until the state is ready. */
 static inline __attribute__((always_inline)) void
 simulate(struct ctxsan_self *self, const struct ctxsan_access *access, unsigned side) {
   struct state *state = self->state;
-  if (state->is_ready && !has_prefetcher &&
-      ctx_cache_hit(&state->cache, access->address, access->size, side == WRITES,
-                    who_is(self, access->context)))
-    count(ctxsan_row(self, access->context), side, 1);
+  uint64_t *row = ctxsan_known_row(self, access->context);
+  if (row && ctx_cache_hit(&state->cache, access->address, access->size, side == WRITES,
+                           who_is(self, access->context)))
+    count(row, side, 1);
   else
     simulate_slowly(self, access, side);
 }
@@ -176,6 +189,8 @@ static void on_thread_begin(struct ctxsan_self *self) {
   struct state *state = self->state;
   struct ctx_cache_observer observer = {self, on_miss, on_prefetched, on_leave, on_write_back};
   state->is_ready = ctx_cache_create(&state->cache, &machine, observer);
+  if (has_prefetcher) /* It must see the hits too. */
+    state->cache.quick_bytes = 0;
   __atomic_add_fetch(&live_threads, state->is_ready, __ATOMIC_SEQ_CST);
 }
 

@@ -12,7 +12,8 @@ static struct ctxsan_metric metrics[FIRST_BIN + CTX_REUSE_BINS + 1] = {
 
 static unsigned line_shift;
 
-static void on_access(struct ctxsan_self *self, const struct ctxsan_access *access) {
+__attribute__((noinline)) static void count_slowly(struct ctxsan_self *self,
+                                                   const struct ctxsan_access *access) {
   uint64_t *row = ctxsan_row(self, access->context);
   uint64_t last = (access->address + access->size - 1) >> line_shift;
   for (uint64_t line = access->address >> line_shift; line <= last; line++) {
@@ -25,6 +26,17 @@ static void on_access(struct ctxsan_self *self, const struct ctxsan_access *acce
       ctxsan_lose("reuse_distances",
                   "There was no memory to follow every line. Raise ulimit -v, or cache_line.", 1);
   }
+}
+
+static void on_access(struct ctxsan_self *self, const struct ctxsan_access *access) {
+  uint64_t line = access->address >> line_shift;
+  uint64_t *row = ctxsan_known_row(self, access->context);
+  uint32_t distance;
+  if (row && line == (access->address + access->size - 1) >> line_shift &&
+      ctx_reuse_touch_quickly(self->state, line, &distance))
+    row[FIRST_BIN + ctx_reuse_bin(distance)]++;
+  else
+    count_slowly(self, access);
 }
 
 static void on_thread_begin(struct ctxsan_self *self) {

@@ -31,12 +31,6 @@ struct ctx_miss {
   ctx_who culprit; /* The access that took the line away; 0 for a cold or a capacity miss. */
 };
 
-/* How a line was used between its fetch and its eviction, in bytes. */
-struct ctx_line_use {
-  uint32_t unused;
-  uint32_t even; /* (sum of uses)^2 / sum of uses^2: the whole line if its bytes were used alike. */
-};
-
 /* Any callback may be null. Levels count from 0. */
 struct ctx_cache_observer {
   void *data;
@@ -62,12 +56,13 @@ struct ctx_machine {
 struct ctx_cache {
   struct ctx_machine *machine;
   uint32_t number;
-  uint32_t line_shift, part_shift, chunk_bytes;
+  uint32_t line_shift, part_shift;
+  uint32_t quick_bytes; /* CTX_CHUNK, or 0 to make ctx_cache_hit refuse everything. */
   uint32_t private_count;
   bool is_changing, holds_lock;
   uint64_t lost; /* Accesses that may be in the wrong class, for lack of memory. */
-  struct ctx_cache_observer observer;
   struct ctx_level levels[CTX_MAX_LEVELS - 1];
+  struct ctx_cache_observer observer;
   struct ctx_prefetcher prefetcher;
 };
 
@@ -103,47 +98,38 @@ uint32_t ctx_miss_cycles(const struct ctx_geometry *geometry, const struct ctx_m
 unsigned ctx_cache_access_slowly(struct ctx_cache *cache, uint64_t address, uint64_t size,
                                  bool is_store, ctx_who who);
 
-/* Does a small access that hits in the first level, or nothing. Nearly all its branches go one way
- * on any hit, whichever line or way that is. */
+static inline void ctx_cache_renew(struct ctx_level *level, struct ctx_record *record,
+                                   bool is_store, ctx_who who) {
+  level->times[record->way] = record->asked = ++level->now.time;
+  if (is_store) {
+    level->ways[record->way].is_dirty = true;
+    level->ways[record->way].writer = who;
+  }
+}
+
+/* Does the commonest access, or nothing: a small one that hits in the first level, with lines of 64
+ * bytes and one thread. Its branches go one way on every such hit, whichever line that is. */
 static inline __attribute__((always_inline)) bool ctx_cache_hit(struct ctx_cache *cache,
                                                                 uint64_t address, uint64_t size,
                                                                 bool is_store, ctx_who who) {
   struct ctx_level *level = &cache->levels[0];
-  uint64_t end = address + size - 1;
-  uint32_t record = ctx_level_find(level, address >> cache->line_shift);
-  const struct ctx_record *held = &level->records[record];
-  uint32_t index = held->way;
-  if (__builtin_expect((address ^ end) >= cache->chunk_bytes || !size || !index || !held->place ||
-                           level->now.newest == level->log_size,
-                       0))
+  uint64_t first = address % CTX_CHUNK, line = address / CTX_PARTS;
+  if (__builtin_expect(first + size > cache->quick_bytes, 0) ||
+      __builtin_expect(__atomic_load_n(&cache->machine->caches, __ATOMIC_RELAXED) > 1, 0))
     return false;
-  struct ctx_way *way = &level->ways[index];
-  unsigned first = (address >> cache->part_shift) % CTX_PARTS;
-  unsigned last = (end >> cache->part_shift) % CTX_PARTS;
-  if (__atomic_load_n(&cache->machine->caches, __ATOMIC_RELAXED) > 1) {
-    if (!way->sharing)
-      return false;
-    uint64_t state = ctx_sharing_state(way->sharing);
-    if (is_store ? state != ctx_owned_by(cache->number, held->version)
-                 : ctx_version_of(state) != held->version)
-      return false;
-    if (is_store && ctx_parts(first, last) & ~way->written)
-      __atomic_store_n(&way->sharing->written, way->written |= ctx_parts(first, last),
-                       __ATOMIC_RELAXED);
-  }
-  if (is_store) {
-    way->is_dirty = true;
-    way->writer = who;
-  }
-  ctx_level_renew(level, record);
-  level->times[index] = ++level->now.time;
-  ctx_chunk_use(&level->uses[index].chunks[first / CTX_CHUNK], first % CTX_CHUNK, last % CTX_CHUNK);
+  struct ctx_record *record = &level->records[*ctx_level_bucket(level, line)];
+  if (__builtin_expect(record->line != line, 0) || __builtin_expect(!record->way, 0) ||
+      __builtin_expect(!record->asked, 0))
+    return false;
+  ctx_chunk_use(&level->uses[record->way].chunks[address % CTX_PARTS / CTX_CHUNK], (long)first,
+                (long)(first + size) - 1);
+  ctx_cache_renew(level, record, is_store, who);
   return true;
 }
 
 static inline unsigned ctx_cache_access(struct ctx_cache *cache, uint64_t address, uint64_t size,
                                         bool is_store, ctx_who who) {
-  return ctx_cache_hit(cache, address, size, is_store, who)
+  return !size || ctx_cache_hit(cache, address, size, is_store, who)
              ? 0
              : ctx_cache_access_slowly(cache, address, size, is_store, who);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { LEAST_BUCKETS = 1 << 13, LEAST_LOG = 1 << 13 };
+enum { LEAST_BUCKETS = 1 << 13, DIGIT_BITS = 7 };
 
 static void *carve(uintptr_t *next, size_t size) {
   void *part = (void *)*next;
@@ -15,11 +15,13 @@ static uintptr_t lay_out(struct ctx_level *level, uintptr_t next) {
   size_t ways = (size_t)ctx_level_lines(level) + 1;
   level->seen = carve(&next, sizeof *level->seen);
   level->buckets = carve(&next, ((size_t)level->bucket_mask + 1) * sizeof *level->buckets);
-  level->log = carve(&next, ((size_t)level->log_size + 1) * sizeof *level->log);
   level->records = carve(&next, 2 * ways * sizeof *level->records);
   level->times = carve(&next, ways * sizeof *level->times);
   level->uses = carve(&next, ways * sizeof *level->uses);
   level->ways = carve(&next, ways * sizeof *level->ways);
+  level->evictors = carve(&next, 2 * ways * sizeof *level->evictors);
+  level->by_age = carve(&next, ways * sizeof *level->by_age);
+  level->spare = carve(&next, ways * sizeof *level->spare);
   return next;
 }
 
@@ -27,10 +29,9 @@ bool ctx_level_create(struct ctx_level *level, struct ctx_level_shape shape,
                       const struct ctx_memory *memory) {
   *level = (struct ctx_level){.shape = shape};
   uint32_t lines = ctx_level_lines(level), buckets = LEAST_BUCKETS;
-  while (buckets < 4 * lines)
+  while (buckets < 2 * lines)
     buckets *= 2;
   level->bucket_mask = buckets - 1;
-  level->log_size = LEAST_LOG + 4 * lines;
   level->block_size = lay_out(level, 0);
   void *block = memory->map(level->block_size);
   lay_out(level, (uintptr_t)block);
@@ -45,21 +46,25 @@ void ctx_level_destroy(struct ctx_level *level, const struct ctx_memory *memory)
   level->seen = NULL;
 }
 
-void ctx_level_reset(struct ctx_level *level, const struct ctx_memory *memory) {
-  struct ctx_level fresh;
-  if (ctx_level_create(&fresh, level->shape, memory)) {
-    ctx_level_destroy(level, memory);
-    *level = fresh;
-    return;
-  }
+void ctx_level_clear(struct ctx_level *level, const struct ctx_memory *memory) {
   ctx_sparse_clear(level->seen, memory);
   memset(level->seen, 0, level->block_size);
-  level->now = fresh.now;
+  level->now = (struct ctx_level_counts){0};
+}
+
+void ctx_level_reset(struct ctx_level *level, const struct ctx_memory *memory) {
+  struct ctx_level fresh;
+  if (!ctx_level_create(&fresh, level->shape, memory)) {
+    ctx_level_clear(level, memory);
+    return;
+  }
+  ctx_level_destroy(level, memory);
+  *level = fresh;
 }
 
 bool ctx_level_copy(struct ctx_level *to, const struct ctx_level *from,
                     const struct ctx_memory *memory) {
-  memcpy(to->buckets, from->buckets, from->block_size - sizeof *from->seen);
+  memcpy(to->buckets, from->buckets, (char *)from->spare - (char *)from->buckets);
   to->now = from->now;
   return ctx_sparse_copy(to->seen, from->seen, memory);
 }
@@ -78,7 +83,7 @@ uint32_t ctx_level_add(struct ctx_level *level, uint64_t line) {
 
 static void drop_if_unused(struct ctx_level *level, uint32_t record) {
   struct ctx_record *dropped = &level->records[record];
-  if (dropped->way || dropped->place)
+  if (dropped->way || dropped->asked)
     return;
   uint32_t *link = ctx_level_bucket(level, dropped->line);
   while (*link != record)
@@ -90,38 +95,48 @@ static void drop_if_unused(struct ctx_level *level, uint32_t record) {
 
 /* ---- The twin ------------------------------------------------------------------------------ */
 
-static void compact_log(struct ctx_level *level) {
-  uint32_t *log = level->log, kept = 0;
-  for (uint32_t place = level->now.expired + 1, end = level->now.newest; place <= end; place++) {
-    uint32_t record = log[place];
-    log[kept + 1] = record;
-    kept += record != 0;
+/* A radix sort. Between two of these, every line of the twin is used or expires. */
+static void sort_twin(struct ctx_level *level) {
+  struct ctx_aged *from = level->by_age, *to = level->spare;
+  uint64_t now = level->now.time, digits = 0;
+  uint32_t count = 0;
+  for (uint32_t record = 1, last = level->now.records; record <= last; record++) {
+    uint64_t asked = level->records[record].asked, age = asked ? now - asked : 0;
+    from[count] = (struct ctx_aged){age, record};
+    count += asked != 0;
+    digits |= age;
   }
-  for (uint32_t place = 1; place <= kept; place++)
-    level->records[log[place]].place = place;
-  level->now.expired = 0;
-  level->now.newest = kept;
+  for (unsigned shift = 0; shift < 64 && digits >> shift; shift += DIGIT_BITS) {
+    enum { DIGITS = 1 << DIGIT_BITS };
+    uint32_t starts[DIGITS] = {0};
+    for (uint32_t i = 0; i < count; i++)
+      starts[(from[i].age >> shift) % DIGITS]++;
+    for (uint32_t digit = 0, sum = 0; digit < DIGITS; digit++) {
+      sum += starts[digit];
+      starts[digit] = sum - starts[digit];
+    }
+    for (uint32_t i = 0; i < count; i++)
+      to[starts[(from[i].age >> shift) % DIGITS]++] = from[i];
+    struct ctx_aged *sorted = to;
+    to = from;
+    from = sorted;
+  }
+  if (from != level->by_age)
+    memcpy(level->by_age, from, count * sizeof *from);
+  level->now.candidates = count;
+  level->now.sorted_at = now;
 }
 
-static void expire_oldest(struct ctx_level *level) {
-  uint32_t place = level->now.expired + 1;
-  while (!level->log[place]) /* The newest entry ends this. */
-    place++;
-  uint32_t record = level->log[place];
-  level->now.expired = place;
-  level->records[record].place = 0;
+void ctx_level_expire(struct ctx_level *level) {
+  uint32_t record;
+  do {
+    if (!level->now.candidates)
+      sort_twin(level);
+    record = level->by_age[--level->now.candidates].record;
+  } while (level->records[record].asked > level->now.sorted_at);
+  level->records[record].asked = 0;
+  level->now.in_twin--;
   drop_if_unused(level, record);
-}
-
-void ctx_level_use_twin(struct ctx_level *level, uint32_t record) {
-  if (level->now.newest == level->log_size)
-    compact_log(level);
-  bool is_new = !level->records[record].place;
-  ctx_level_renew(level, record);
-  if (is_new && level->now.in_twin == ctx_level_lines(level))
-    expire_oldest(level);
-  else
-    level->now.in_twin += is_new;
 }
 
 /* ---- The sets ------------------------------------------------------------------------------ */
@@ -141,7 +156,7 @@ uint32_t ctx_level_victim(const struct ctx_level *level, uint64_t line) {
 void ctx_level_evict(struct ctx_level *level, uint32_t way, ctx_who evictor, bool is_prefetch) {
   uint32_t record = level->ways[way].record;
   level->records[record].way = 0;
-  level->records[record].evictor = evictor;
-  level->records[record].was_prefetch = is_prefetch;
+  level->evictors[record] = evictor;
+  level->records[record].was_evicted_by_prefetch = is_prefetch;
   drop_if_unused(level, record);
 }

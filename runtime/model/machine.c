@@ -38,18 +38,19 @@ bool ctx_cache_create(struct ctx_cache *cache, struct ctx_machine *machine,
   cache->observer = observer;
   cache->line_shift = geometry->line_shift;
   cache->part_shift = __builtin_ctz(part);
-  cache->chunk_bytes = line < CTX_CHUNK ? line : part * CTX_CHUNK;
   cache->private_count = geometry->level_count - has_shared(machine);
   for (unsigned i = 0; i < cache->private_count; i++)
     if (!ctx_level_create(&cache->levels[i], geometry->levels[i], &machine->memory)) {
       ctx_cache_destroy(cache);
       return false;
     }
+  cache->quick_bytes = line == CTX_PARTS ? CTX_CHUNK : 0;
   cache->number = __atomic_add_fetch(&machine->caches, 1, __ATOMIC_SEQ_CST);
   return true;
 }
 
 void ctx_cache_destroy(struct ctx_cache *cache) {
+  cache->quick_bytes = 0;
   for (unsigned i = 0; i < cache->private_count; i++)
     ctx_level_destroy(&cache->levels[i], &cache->machine->memory);
 }

@@ -30,15 +30,19 @@ struct ctx_sparse {
 
 void *ctx_sparse_find(struct ctx_sparse *sparse, const struct ctx_memory *memory, uint64_t offset);
 
-/* The byte at an offset; null if there is no memory for it. */
-static inline void *ctx_sparse_at(struct ctx_sparse *sparse, const struct ctx_memory *memory,
-                                  uint64_t offset) {
+/* The byte at an offset, or null if it is not quick to find. */
+static inline void *ctx_sparse_peek(struct ctx_sparse *sparse, uint64_t offset) {
   uint64_t number = offset / CTX_SPARSE_PAGE;
   struct ctx_sparse_page *page =
       __atomic_load_n(&sparse->chains[number % CTX_SPARSE_CHAINS], __ATOMIC_ACQUIRE);
-  if (__builtin_expect(page && page->number == number, 1))
-    return page->bytes + offset % CTX_SPARSE_PAGE;
-  return ctx_sparse_find(sparse, memory, offset);
+  return page && page->number == number ? page->bytes + offset % CTX_SPARSE_PAGE : NULL;
+}
+
+/* The byte at an offset; null if there is no memory for it. */
+static inline void *ctx_sparse_at(struct ctx_sparse *sparse, const struct ctx_memory *memory,
+                                  uint64_t offset) {
+  void *byte = ctx_sparse_peek(sparse, offset);
+  return __builtin_expect(byte != NULL, 1) ? byte : ctx_sparse_find(sparse, memory, offset);
 }
 
 void ctx_sparse_clear(struct ctx_sparse *sparse, const struct ctx_memory *memory);
