@@ -138,7 +138,7 @@ static void put_zsh_command(FILE *file, const struct ctx_help *command) {
     fputc('\'', file);
   }
   for (const char *operands = command->operands; *operands;) {
-    const char *name = operands + (*operands == '[');
+    const char *name = *operands == '.' ? "FILE..." : operands + (*operands == '[');
     int length = (int)strcspn(name, " .]");
     fprintf(file, " \\\n    '%s:%.*s", name[length] == '.' ? "*" : "", length, name);
     put_zsh_action(file, next_operand(command, &operands));
