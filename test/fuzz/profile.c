@@ -1,5 +1,6 @@
 /* The profile reader, and all that trusts it: merging, the encoder and every view.
  * An input is a profile file. Its size and checksum are put right first, or few would get past. */
+#include "ctxsan/export/formats.h"
 #include "profile/file.h"
 #include "profile/format.h"
 #include "profile/merge.h"
@@ -52,6 +53,17 @@ static void render_views(const struct ctx_profile *profile, size_t choice) {
                                          .suppressions = choice % 11 < 3 ? &suppressions : NULL});
 }
 
+static void export_page(const struct ctx_profile *profile) {
+  struct ctx_out out = ctx_out_to(-1, NULL, 0);
+  struct ctx_report_options options = {0};
+  const char *path = "fuzzed.prof";
+  struct ctx_export e = {
+      .paths = &path, .path_count = 1, .before_path = path, .before = profile, .no_source = true};
+  ctx_view_init(&e.view, &arena, profile, &options, &out);
+  if (e.view.selection_count)
+    ctx_export_html(&e);
+}
+
 static void check_readable_again(const struct ctx_profile *profile) {
   int fd = memfd_create("profile", 0);
   assert(ctx_profile_encode(&arena, profile, fd) == 0);
@@ -70,6 +82,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct ctx_profile profile;
   if (!ctx_profile_decode(&arena, file, size, &profile)) {
     render_views(&profile, ctx_hash_bytes(data, size));
+    export_page(&profile);
     struct ctx_builder sum;
     ctx_builder_init(&sum, &arena);
     if (!ctx_builder_merge(&sum, &profile, true) && !ctx_builder_merge(&sum, &profile, false)) {
