@@ -114,6 +114,7 @@ function draw() {
 }
 
 const occasion = [
+  run.isFiltered && "filtered by --focus or --ignore",
   run.processes > 1 && `${run.processes} processes`,
   run.thread === undefined
     ? run.threads > run.processes && counted(run.threads, "thread")

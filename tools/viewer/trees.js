@@ -31,12 +31,12 @@ function node(fields, expand) {
 
 /** @param {Analysis} analysis @param {(node: TreeNode) => TreeNode[]} expand */
 function root(analysis, expand) {
-  return node({ key: 0, name: "all", fn: 0, href: "", values: analysis.totals, self: [] }, expand);
+  return node({ key: 0, name: "all", fn: 0, values: analysis.totals, self: [] }, expand);
 }
 
 /** @param {TreeNode} parent @param {number} fn */
 function functionFields(parent, fn) {
-  return { parent, key: fn, fn, name: functions[fn].name, href: functionLink(fn) };
+  return { parent, key: fn, fn, name: functions[fn].name, href: () => functionLink(fn) };
 }
 
 /** @param {Analysis} analysis @param {Values[]} parts */
@@ -47,8 +47,18 @@ function summed(analysis, parts) {
   return { values, self: [], isSummed: parts.length > 1 };
 }
 
-/** From main down. @param {Analysis} analysis */
-export function calleeTree(analysis) {
+/** A search draws again for each letter, so trees are kept.
+ * @param {(analysis: Analysis) => TreeNode} build @returns {(analysis: Analysis) => TreeNode} */
+function kept(build) {
+  const trees = new Map();
+  return (analysis) => {
+    if (!trees.has(analysis)) trees.set(analysis, build(analysis));
+    return trees.get(analysis);
+  };
+}
+
+/** From main down. */
+export const calleeTree = kept((analysis) => {
   const { rows } = analysis.tree;
   const below = groupBy(rows.keys(), (i) => rows[i][3]);
   /** @param {number} position @returns {(parent: TreeNode) => TreeNode[]} */
@@ -58,10 +68,10 @@ export function calleeTree(analysis) {
       return node({ ...functionFields(parent, fn), values, self }, expand(i + 1));
     });
   return root(analysis, expand(0));
-}
+});
 
-/** From each function's own cost up through its callers. @param {Analysis} analysis */
-export function callerTree(analysis) {
+/** From each function's own cost up through its callers. */
+export const callerTree = kept((analysis) => {
   const { rows } = analysis.tree;
   /** @param {{at: number, own: Values}[]} walks @returns {(parent: TreeNode) => TreeNode[]} */
   const expand = (walks) => (parent) =>
@@ -73,16 +83,16 @@ export function callerTree(analysis) {
     });
   const starts = rows.map((row, at) => ({ at, own: row[2] })).filter((walk) => walk.own.length);
   return root(analysis, expand(starts));
-}
+});
 
-/** Files, their functions, and those functions' lines. @param {Analysis} analysis */
-export function sourceTree(analysis) {
+/** Files, their functions, and those functions' lines. */
+export const sourceTree = kept((analysis) => {
   const lines = groupBy(linesByFunction(analysis), ([place]) => places[place].fn);
   /** @param {TreeNode} parent */
   const linesOf = (parent) =>
     (lines.get(parent.fn) ?? []).map(([key, , values]) => {
       const name = places[key].line ? `line ${places[key].line}` : placeText(key);
-      const href = places[key].file ? sourceLink(key) : parent.href;
+      const href = places[key].file ? () => sourceLink(key) : parent.href;
       return node({ parent, key, name, fn: parent.fn, href, values, self: [] }, () => []);
     });
   /** @param {Group[]} group @returns {(parent: TreeNode) => TreeNode[]} */
@@ -93,13 +103,13 @@ export function sourceTree(analysis) {
   return root(analysis, (parent) =>
     [...groupBy(analysis.functions.rows, ([fn]) => functions[fn].file)].map(([file, group]) => {
       const name = files[file].name || "no source";
-      const href = link({ view: "source", file });
+      const href = () => link({ view: "source", file });
       const owns = group.map((row) => row[2]);
       const fields = { parent, key: file, name, fn: 0, href, ...summed(analysis, owns) };
       return node(fields, functionsOf(group));
     }),
   );
-}
+});
 
 /** From the root to the node. @param {TreeNode} at */
 export function ancestry(at) {

@@ -18,6 +18,7 @@ interface Run {
   threads: number;
   thread?: number;
   contexts: number;
+  isFiltered: number;
   hasSource: number;
   properties: [name: string, value: string][];
   losses: [name: string, count: number, advice: string][];
@@ -203,8 +204,8 @@ interface TreeNode {
   key: number;
   name: string;
   fn: number;
-  /** Where to learn more. */
-  href: string;
+  /** Where to learn more. The root has nowhere. */
+  href?(): string;
   values: Values;
   self: Values;
   /** Its unions were added up, so they may count an address twice. */

@@ -64,7 +64,7 @@ def check_findings():
            ["dead-store 50% 1,000 bytes of 2,000 bytes stored", "mine 10 hits"])
     expect(texts("a.finding strong"), ["700 bytes dead in put", "300 bytes dead in main"])
     assert "Nothing was pruned" in texts(".footnote")[0]
-    click("a.finding", "1")
+    click("a.finding", "#1")
     expect(texts("[data-access=earlier] li"), ["put app.c:2", "work app.c:5", "main app.c:10"])
     expect(texts("[data-access=later] li"), ["put app.c:2", "main app.c:11"])
     expect(texts(".blamed mark"), ["="])

@@ -24,6 +24,10 @@ def check_counts():
     expect([finding["waste"] for finding in data["findings"]["rows"]], [700, 300])
     expect(data["sources"][0]["lines"], [1, *SOURCE.splitlines()])
 
+    filtered = sections(export("app", "--focus=walk"))
+    expect((data["run"]["isFiltered"], filtered["run"]["isFiltered"]), (0, 1))
+    expect(filtered["analyses"][1]["totals"], [6, 8, 0, 9, 10])
+
     Path("rules").write_text("dead-store:work\n")
     data = sections(export("app", "--analysis=dead-store", "--suppressions=rules", "--top=1"))
     [dead] = data["analyses"]

@@ -66,6 +66,8 @@ static void put_run(struct ctx_html_page *page) {
                p->processes, p->threads, p->context_count - 1);
   if (page->view.options->one_thread)
     ctx_html_put(page, "'thread':%u,", page->view.options->thread);
+  ctx_html_put(page, "'isFiltered':%u,",
+               (unsigned)(page->view.options->focus || page->view.options->ignore));
   ctx_html_put(page, "'hasSource':%u,'command':[", (unsigned)!page->request->no_source);
   for (uint32_t i = 0; i < p->argument_count; i++)
     ctx_html_put(page, i ? ",%s" : "%s", p->strings[p->arguments[i]]);

@@ -74,6 +74,9 @@ void ctx_html_put_path(struct ctx_html_page *page, uint32_t context, double weig
 void ctx_html_put_pair(struct ctx_html_page *page, const struct ctx_profile_row *row, double weight,
                        bool whole_paths);
 
+/* Writes the members of an Analysis that are not tables. */
+void ctx_html_describe(struct ctx_html_page *page, const struct ctx_selection *selection);
+
 /* Writes a list with a value for each metric, less the final zeros. */
 void ctx_html_put_values(struct ctx_html_page *page, const struct ctx_selection *selection,
                          const uint64_t *values);

@@ -24,7 +24,7 @@ export function findingEntry(finding, attributes, ...more) {
   return h(
     "a.finding",
     { "data-step": true, ...attributes },
-    h("span.rank", {}, findings.rows.indexOf(finding) + 1),
+    h("span.rank", {}, `#${findings.rows.indexOf(finding) + 1}`),
     h(
       "div",
       {},

@@ -60,7 +60,7 @@ export function crumbs(zoom) {
     "nav.crumbs",
     { "aria-label": "Zoom", "data-out": zoom.parent && zoomLink(zoom.parent) },
     h("span.steps", {}, steps),
-    zoom.href && h("a.button", { href: zoom.href }, zoom.fn ? "Callers and callees" : "Source"),
+    zoom.href && h("a.button", { href: zoom.href() }, zoom.fn ? "Callers and callees" : "Source"),
   );
 }
 

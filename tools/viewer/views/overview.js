@@ -10,7 +10,8 @@ import { measureColumn, table } from "../parts/table.js";
 import { badge, bar, card, empty, seriesColor, warning } from "../parts/widgets.js";
 import { pruningSummary } from "./about.js";
 
-const [FINDINGS, FUNCTIONS] = [8, 5];
+const hasFindings = analyses.some((analysis) => analysis.hasFindings);
+const [FINDINGS, FUNCTIONS] = [8, hasFindings && analyses.length > 1 ? 5 : 15];
 
 /** @param {NonNullable<Analysis["spread"]>} spread @param {Metric[]} metrics */
 function spreadText({ metric, minimum, maximum, mean }, metrics) {
@@ -118,7 +119,7 @@ export const overview = {
       {},
       caveats(),
       h("div.totals", {}, analyses.map(total)),
-      analyses.some((analysis) => analysis.hasFindings)
+      hasFindings
         ? h("div.lead", {}, bestFindings(), h("div.stack", {}, analyses.map(topFunctions)))
         : h("div.columns", {}, analyses.map(topFunctions)),
       footnote(),

@@ -12,7 +12,7 @@ const [HEADING, DEEPEST] = [19, 14];
 const [SMALLEST, SMALLEST_PARENT, THINNEST] = [60, 3000, 3];
 
 /** @param {TreeNode} node */
-const target = (node) => (node.children().length ? zoomLink(node) : node.href);
+const target = (node) => (node.href && !node.children().length ? node.href() : zoomLink(node));
 
 /** @param {NonNullable<typeof globalThis.d3>} d3 @param {TreeNode} zoom @param {Measure} measure
  * @param {number} width @param {number} height */
