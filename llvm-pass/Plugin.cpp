@@ -40,6 +40,18 @@ void gatherFixedVariables(Function &F) {
       Alloca->moveBefore(Entry, Entry.begin());
 }
 
+// A variable that begins in the same 8 bytes as a shared one would clear that one's shadow too.
+void padAlignedVariables(Function &F) {
+  const DataLayout &Layout = F.getParent()->getDataLayout();
+  Type *Word = ArrayType::get(Type::getInt64Ty(F.getContext()), 0);
+  for (Instruction &I : F.getEntryBlock())
+    if (auto *Alloca = dyn_cast<AllocaInst>(&I))
+      if (Alloca->getAlign() >= 8 && !Alloca->isArrayAllocation() &&
+          Layout.getTypeAllocSize(Alloca->getAllocatedType()).getKnownMinValue() % 8 &&
+          !Alloca->getAllocatedType()->isScalableTy())
+        Alloca->setAllocatedType(StructType::get(Alloca->getAllocatedType(), Word));
+}
+
 // Returns the hook calls that are worth inlining.
 SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library, Runtime &RT,
                                    Unit &Described, Exclusions &Excluded) {
@@ -80,6 +92,7 @@ SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library
   }
   hookBranches(Own, Branches);
   hookCallsAndReturns(F, Own, P.Calls);
+  padAlignedVariables(F);
 
   for (Attribute::AttrKind Lost : {Attribute::Memory, Attribute::Speculatable, Attribute::NoSync})
     F.removeFnAttr(Lost);

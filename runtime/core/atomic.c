@@ -9,7 +9,8 @@
 
 #include <string.h>
 
-enum { STRIPES = 256, PATIENCE_MS = 100 };
+/* To overtake a holder that is only slow would miscount an access, but would show a false race. */
+enum { STRIPES = 256, PATIENCE_MS = 100, LONG_PATIENCE_MS = 2000 };
 
 static struct stripe {
   _Alignas(64) struct ctxsan_lock lock;
@@ -22,7 +23,7 @@ static struct stripe *stripe_of(uintptr_t address) {
 void __ctxsan_before_atomic(uintptr_t address, uint64_t size, void *old) {
   (void)*(volatile const char *)address; /* A bad address faults before the lock is held. */
   if (!ctx_is_only_thread())
-    ctx_spin_lock(&stripe_of(address)->lock, PATIENCE_MS);
+    ctx_spin_lock(&stripe_of(address)->lock, CTX_WANTS(on_sync) ? LONG_PATIENCE_MS : PATIENCE_MS);
   memcpy(old, (const void *)address, size);
 }
 

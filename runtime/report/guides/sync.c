@@ -27,7 +27,6 @@ static const char *advise(const struct ctx_evidence *e) {
 
 const struct ctx_guide ctx_sync_guide = {
     .analysis = "sync",
-    .verb = "made",
     .words = {{"wasted", "needless", NULL, "ordered nothing in this run", NULL, "called in", NULL}},
     .weigh = weigh,
     .advise = advise,

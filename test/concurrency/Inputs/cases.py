@@ -48,7 +48,7 @@ def differences(found, expected):
                 count += found.pop((metric, mirrored), 0)
             if not (count if wanted == "+" else count == int(wanted)):
                 yield f"{metric}={count} {where} (expected {wanted})"
-    yield from (f"{metric}={count} {where} (unexpected)" for (metric, where), count in found.items())
+    yield from (f"{metric}={n} {where} (unexpected)" for (metric, where), n in found.items())
 
 
 def tsan_verdict(program, case):
