@@ -98,20 +98,25 @@ __attribute__((noinline)) static void record_store(struct ctxsan_self *self, str
 /* It leaves only by tail calls, and so needs no frame. */
 CTX_ALWAYS_INLINE void on_access(struct ctxsan_self *self, const struct ctxsan_access *event,
                                  uint64_t kind) {
-  if (__libc_single_threaded)
-    return;
-  struct ctx_cell *cell = ctx_only_cell(self, event);
+  struct ctx_cell *cell = ctx_first_cell(self, event);
   if (__builtin_expect(!cell, 0)) {
-    record_any(self, event, kind);
+    if (!__libc_single_threaded)
+      record_any(self, event, kind);
     return;
   }
   uint64_t bytes = ((1u << event->size) - 1) << event->address % CTX_CELL_BYTES;
-  if (ctx_cell_covers(cell, ctx_epoch(self->state) | kind | bytes, event->context, kind))
+  uint64_t stamp = ctx_epoch(self->state) | kind;
+  if (__builtin_expect(bytes <= CTX_STAMP_BYTES, 1)) {
+    if (ctx_cell_covers(cell, stamp | bytes, event->context, kind))
+      return;
+    if (!cell->next) {
+      (kind ? record_store : record_load)(self, cell, bytes, event->context);
+      return;
+    }
+  } else if (ctx_cells_cover(cell, event->address, stamp, bytes, event->context, kind)) {
     return;
-  if (cell->next)
-    record_any(self, event, kind);
-  else
-    (kind ? record_store : record_load)(self, cell, bytes, event->context);
+  }
+  record_any(self, event, kind);
 }
 
 static void on_load(struct ctxsan_self *self, const struct ctxsan_access *load) {

@@ -105,11 +105,11 @@ CTX_ALWAYS_INLINE void on_access(struct ctxsan_self *self, const struct ctxsan_a
   if (__libc_single_threaded)
     return;
   const struct state *state = self->state;
-  struct ctx_cell *cell = ctx_only_cell(self, event);
-  uint64_t stamp =
-      ctx_epoch(&state->thread) | kind | ctx_bytes_in_cell(event->address, event->size);
+  struct ctx_cell *cell = ctx_first_cell(self, event);
   bool is_atomic = event->flags & CTXSAN_ACCESS_ATOMIC;
-  if (!cell || !ctx_cell_covers(cell, stamp, state->section, kind))
+  if (!cell || !ctx_cells_cover(cell, event->address, ctx_epoch(&state->thread) | kind,
+                                ((1u << event->size) - 1) << event->address % CTX_CELL_BYTES,
+                                state->section, kind))
     record(self, event->address, event->size, kind, !is_atomic);
 }
 

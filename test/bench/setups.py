@@ -70,7 +70,7 @@ CLIENTS = tuple(
     Setup(name, name, DEFAULT, f"analyses={name}")
     for name in ("footprint", "zero-bytes", "spatial-load")
 )
-RACE = Setup("race", "race", DEFAULT, "analyses=race")
+RACE = Setup("race", "race", _only("race"))
 
 PAGE = Setup("page", "HTML page", DEFAULT, once=True)
 MERGE = Setup("merge", "merge", DEFAULT, timed=False, only=("svm",))

@@ -126,7 +126,7 @@ CASE(posted_early) {
 static pthread_barrier_t barrier;
 static void take_turns(void) {
   for (int i = 0; i < 200; i++) {
-    if (pthread_barrier_wait(&barrier) == PTHREAD_BARRIER_SERIAL_THREAD)
+    if (pthread_barrier_wait(&barrier))
       store();
     pthread_barrier_wait(&barrier);
     load();
@@ -139,7 +139,7 @@ CASE(barriers) {
 
 // The last to come leaves first, and is at the next barrier before the other has woken.
 static void one_phase(void) {
-  if (pthread_barrier_wait(&barrier) == PTHREAD_BARRIER_SERIAL_THREAD) {
+  if (pthread_barrier_wait(&barrier)) {
     store();
     pass();
   } else {

@@ -56,13 +56,13 @@ CTX_ALWAYS_INLINE struct ctx_cell *ctx_cell_after(const struct ctx_history *hist
               : NULL;
 }
 
-/* The cell of a plain access that has one, if its shadow exists; or else null. */
-CTX_ALWAYS_INLINE struct ctx_cell *ctx_only_cell(const struct ctxsan_self *self,
-                                                 const struct ctxsan_access *access) {
+/* The first cell of a plain access of up to 16 bytes, if its shadow exists; or else null. */
+CTX_ALWAYS_INLINE struct ctx_cell *ctx_first_cell(const struct ctxsan_self *self,
+                                                  const struct ctxsan_access *access) {
   uintptr_t address = access->address;
   struct ctx_cell *span = (struct ctx_cell *)ctxsan_shadow_span(self, address);
-  bool is_simple = span && address % CTX_CELL_BYTES + access->size <= CTX_CELL_BYTES &&
-                   !(access->flags & CTXSAN_ACCESS_ATOMIC);
+  bool is_simple =
+      span && access->size <= 2 * CTX_CELL_BYTES && !(access->flags & CTXSAN_ACCESS_ATOMIC);
   return is_simple ? &span[address % CTXSAN_SHADOW_SPAN / CTX_CELL_BYTES] : NULL;
 }
 
@@ -112,6 +112,17 @@ CTX_ALWAYS_INLINE bool ctx_cell_covers(struct ctx_cell *cell, uint64_t stamp, ui
     return !difference;
   }
   return false;
+}
+
+/* The same for an access that goes on into the next cells, with 8 bits of `bytes` for each. */
+CTX_ALWAYS_INLINE bool ctx_cells_cover(struct ctx_cell *cell, uintptr_t address, uint64_t kind,
+                                       uint64_t bytes, uint32_t label, bool is_store) {
+  if (address % CTXSAN_SHADOW_SPAN >= CTXSAN_SHADOW_SPAN - 2 * CTX_CELL_BYTES)
+    return false;
+  for (; bytes; bytes >>= CTX_CELL_BYTES, cell++)
+    if (!ctx_cell_covers(cell, kind | (bytes & CTX_STAMP_BYTES), label, is_store))
+      return false;
+  return true;
 }
 
 enum ctx_verdict { CTX_KEEP_RECORD, CTX_REPLACE_RECORD, CTX_CONTEST_RECORD };
