@@ -6,7 +6,9 @@
 #include "core/direct.h"
 #include "ctxsan/client.h"
 #include "support/out.h"
+#include "support/syscall.h"
 
+#include <sys/mman.h>
 #include <sys/single_threaded.h>
 
 enum { ACCESSES, READS, WRITES, CYCLES, PREFETCHES, FIRST_LEVEL };
@@ -76,6 +78,21 @@ static void unlock(void) {
   }
 }
 
+/* A level is read at random, and huge pages spare it most of its TLB misses. They are filled at
+ * once, so the very large levels, and those of later threads, do without. */
+static void *map(size_t size) {
+  enum { HUGE_PAGE = 2 << 20, LARGEST = 16 << 20, FIRST_THREADS = 8 };
+  if (size < HUGE_PAGE || size > LARGEST ||
+      __atomic_load_n(&machine.caches, __ATOMIC_RELAXED) >= FIRST_THREADS)
+    return ctxsan_map(size);
+  char *pages = ctxsan_map(size + HUGE_PAGE);
+  if (!pages)
+    return NULL;
+  size_t skipped = -(uintptr_t)pages % HUGE_PAGE; /* Never touched, and never given back. */
+  ctx_syscall(SYS_madvise, pages + skipped, size, MADV_HUGEPAGE);
+  return pages + skipped;
+}
+
 static void lose(uint64_t count) {
   ctxsan_lose("cache_accesses",
               "There was no memory to simulate some accesses. Raise ulimit -v, or give the cache "
@@ -141,24 +158,25 @@ static void on_write_back(void *self, unsigned level, ctx_who writer) {
 
 /* ---- What the program does ----------------------------------------------------------------- */
 
-__attribute__((noinline)) static void
-simulate_slowly(struct ctxsan_self *self, const struct ctxsan_access *access, unsigned side) {
+__attribute__((noinline)) static void simulate_slowly(struct ctxsan_self *self, uintptr_t address,
+                                                      uint64_t size, ctxsan_context context,
+                                                      unsigned side) {
   struct state *state = self->state;
   if (!state->is_ready) {
     lose(1);
     return;
   }
-  ctx_who who = who_is(self, access->context);
+  ctx_who who = who_is(self, context);
   state->side = side;
-  state->uncounted = ((access->size - 1) >> machine.geometry.line_shift) + 1;
-  ctx_cache_access_slowly(&state->cache, access->address, access->size, side == WRITES, who);
+  state->uncounted = ((size - 1) >> machine.geometry.line_shift) + 1;
+  ctx_cache_access_slowly(&state->cache, address, size, side == WRITES, who);
   if (state->uncounted)
-    count(ctxsan_row(self, access->context), side, state->uncounted);
+    count(ctxsan_row(self, context), side, state->uncounted);
   if (has_prefetcher)
-    ctx_cache_train(&state->cache, access->context, access->address, who);
+    ctx_cache_train(&state->cache, context, address, who);
 }
 
-/* It makes no call but a tail call. The model refuses everything until the state is ready. */
+/* The model refuses everything until the state is ready. */
 static inline __attribute__((always_inline)) void
 simulate(struct ctxsan_self *self, const struct ctxsan_access *access, unsigned side) {
   struct state *state = self->state;
@@ -167,7 +185,7 @@ simulate(struct ctxsan_self *self, const struct ctxsan_access *access, unsigned 
                            who_is(self, access->context)))
     count(row, side, 1);
   else
-    simulate_slowly(self, access, side);
+    simulate_slowly(self, access->address, access->size, access->context, side);
 }
 
 static void on_load(struct ctxsan_self *self, const struct ctxsan_access *load) {
@@ -238,7 +256,7 @@ static void on_start(struct ctxsan_client *client) {
   ctxsan_property("cache_line", line);
   ctxsan_property("prefetch", has_prefetcher ? "1" : "0");
 
-  machine.memory = (struct ctx_memory){ctxsan_map, ctxsan_unmap};
+  machine.memory = (struct ctx_memory){map, ctxsan_unmap};
   machine.lock = lock;
   machine.unlock = unlock;
   if (!ctx_machine_create(&machine))

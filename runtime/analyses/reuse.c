@@ -12,11 +12,11 @@ static struct ctxsan_metric metrics[FIRST_BIN + CTX_REUSE_BINS + 1] = {
 
 static unsigned line_shift;
 
-__attribute__((noinline)) static void count_slowly(struct ctxsan_self *self,
-                                                   const struct ctxsan_access *access) {
-  uint64_t *row = ctxsan_row(self, access->context);
-  uint64_t last = (access->address + access->size - 1) >> line_shift;
-  for (uint64_t line = access->address >> line_shift; line <= last; line++) {
+__attribute__((noinline)) static void count_slowly(struct ctxsan_self *self, uintptr_t address,
+                                                   uint64_t size, ctxsan_context context) {
+  uint64_t *row = ctxsan_row(self, context);
+  uint64_t last = (address + size - 1) >> line_shift;
+  for (uint64_t line = address >> line_shift; line <= last; line++) {
     uint32_t distance = ctx_reuse_touch(self->state, line);
     if (__builtin_expect(distance < CTX_REUSE_LOST, 1))
       row[FIRST_BIN + ctx_reuse_bin(distance)]++;
@@ -36,7 +36,7 @@ static void on_access(struct ctxsan_self *self, const struct ctxsan_access *acce
       ctx_reuse_touch_quickly(self->state, line, &distance))
     row[FIRST_BIN + ctx_reuse_bin(distance)]++;
   else
-    count_slowly(self, access);
+    count_slowly(self, access->address, access->size, access->context);
 }
 
 static void on_thread_begin(struct ctxsan_self *self) {

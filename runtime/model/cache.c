@@ -1,7 +1,5 @@
 /* cache.c: all that is not a plain hit in the first level. */
-#include "model/cache.h"
-
-#define INLINE static inline __attribute__((always_inline))
+#include "model/leaving.h"
 
 struct request {
   uint64_t line, parts;
@@ -10,143 +8,6 @@ struct request {
   struct ctx_sharing *sharing; /* Null while there is one thread. */
   uint32_t version;
 };
-
-/* ---- The lock -------------------------------------------------------------------------------
- * A thread can stop half-way through a change: a signal handler jumps out, or another thread forks.
- * Whoever finds such a level empties it. */
-
-static void set_changing(bool *flag, bool value) {
-  __atomic_signal_fence(__ATOMIC_SEQ_CST);
-  *flag = value;
-  __atomic_signal_fence(__ATOMIC_SEQ_CST);
-}
-
-__attribute__((cold)) static void recover(struct ctx_cache *cache) {
-  for (unsigned i = 0; i < cache->private_count; i++)
-    ctx_level_clear(&cache->levels[i], &cache->machine->memory);
-  set_changing(&cache->is_changing, false);
-}
-
-static void begin(struct ctx_cache *cache) {
-  if (cache->is_changing)
-    recover(cache);
-  cache->holds_lock = false;
-  set_changing(&cache->is_changing, true);
-}
-
-/* Holds it until `end`. */
-static void lock(struct ctx_cache *cache) {
-  struct ctx_machine *machine = cache->machine;
-  if (cache->holds_lock)
-    return;
-  if (machine->lock)
-    machine->lock();
-  cache->holds_lock = true;
-  if (machine->is_changing && machine->shared.seen)
-    ctx_level_clear(&machine->shared, &machine->memory);
-  set_changing(&machine->is_changing, true);
-}
-
-static void end(struct ctx_cache *cache) {
-  if (cache->holds_lock) {
-    set_changing(&cache->machine->is_changing, false);
-    if (cache->machine->unlock)
-      cache->machine->unlock();
-  }
-  set_changing(&cache->is_changing, false);
-}
-
-INLINE struct ctx_level *level_at(struct ctx_cache *cache, unsigned depth) {
-  if (depth < cache->private_count)
-    return &cache->levels[depth];
-  if (!cache->holds_lock)
-    lock(cache);
-  return &cache->machine->shared;
-}
-
-static uint32_t way_of(const struct ctx_level *level, uint64_t line) {
-  return level->records[ctx_level_find(level, line)].way;
-}
-
-/* ---- Lines that leave ---------------------------------------------------------------------- */
-
-/* Inner levels pass their counts outward only as they evict, so theirs are added here. */
-INLINE void settle(struct ctx_cache *cache, unsigned depth, struct ctx_level *level, uint32_t index,
-                   uint64_t line) {
-  struct ctx_way *way = &level->ways[index];
-  if (way->is_settled || !cache->observer.on_leave)
-    return;
-  way->is_settled = true;
-  struct ctx_uses uses = level->uses[index];
-  for (const struct ctx_level *inner = cache->levels; inner < cache->levels + depth; inner++)
-    ctx_uses_add(&uses, &inner->uses[way_of(inner, line)]);
-  cache->observer.on_leave(cache->observer.data, depth, way->fetcher,
-                           ctx_uses_summarize(&uses, cache->line_shift, cache->part_shift));
-}
-
-/* Hands a line's counts, and its data if it is dirty, to the next level that holds it. */
-INLINE void pass_outward(struct ctx_cache *cache, unsigned depth, struct ctx_level *level,
-                         uint32_t index, uint64_t line, bool writes) {
-  struct ctx_way *way = &level->ways[index];
-  writes &= way->is_dirty;
-  way->is_dirty &= !writes;
-  for (uint32_t hint = way->outer;; hint = 0) {
-    if (writes && cache->observer.on_write_back)
-      cache->observer.on_write_back(cache->observer.data, depth, way->writer);
-    if (++depth == cache->machine->geometry.level_count)
-      return;
-    struct ctx_level *outer = level_at(cache, depth);
-    const struct ctx_record *likely = &outer->records[hint];
-    uint32_t copy = likely->line == line && likely->way ? likely->way : way_of(outer, line);
-    if (!copy)
-      continue;
-    ctx_uses_add(&outer->uses[copy], &level->uses[index]);
-    if (writes) {
-      outer->ways[copy].is_dirty = true;
-      outer->ways[copy].writer = way->writer;
-    }
-    return;
-  }
-}
-
-static uint64_t line_in(const struct ctx_level *level, uint32_t index) {
-  return level->records[level->ways[index].record].line;
-}
-
-INLINE void leave(struct ctx_cache *cache, unsigned depth, struct ctx_level *level,
-                  uint32_t index) {
-  uint64_t line = line_in(level, index);
-  settle(cache, depth, level, index, line);
-  pass_outward(cache, depth, level, index, line, true);
-}
-
-/* Whether another thread has asked for a line since this one wrote it, which wrote it back. */
-static bool was_wanted(const struct ctx_cache *cache, const struct ctx_level *level,
-                       uint32_t index) {
-  const struct ctx_way *way = &level->ways[index];
-  uint32_t version = level->records[way->record].version;
-  return way->sharing &&
-         ctx_sharing_state(way->sharing) != ctx_owned_by(version ? cache->number : 0, version);
-}
-
-void ctx_cache_settle(struct ctx_cache *cache, bool shared_too) {
-  unsigned count = shared_too ? cache->machine->geometry.level_count : cache->private_count;
-  begin(cache);
-  for (unsigned depth = 0; depth < count; depth++) {
-    struct ctx_level *level = level_at(cache, depth);
-    for (uint32_t index = 1; index <= ctx_level_lines(level); index++) {
-      if (!level->times[index])
-        continue;
-      uint64_t line = line_in(level, index);
-      settle(cache, depth, level, index, line);
-      pass_outward(cache, depth, level, index, line, was_wanted(cache, level, index));
-      level->uses[index] = (struct ctx_uses){0};
-    }
-  }
-  end(cache);
-}
-
-/* ---- Lines that come ----------------------------------------------------------------------- */
 
 /* Returns whether the level had been asked for the line before. */
 static bool mark_seen(struct ctx_cache *cache, struct ctx_level *level, uint64_t line) {
@@ -200,6 +61,11 @@ INLINE void fill(struct ctx_cache *cache, unsigned depth, struct ctx_level *leve
   struct ctx_record *held = &level->records[record];
   uint32_t index = held->way ? held->way : ctx_level_victim(level, request->line);
   if (level->times[index]) {
+    const struct ctx_level *next = level_after(cache, depth);
+    if (next) {
+      __builtin_prefetch(&next->records[level->ways[index].outer]);
+      __builtin_prefetch(&next->uses[level->ways[index].outer_way]);
+    }
     leave(cache, depth, level, index);
     if (!held->way)
       ctx_level_evict(level, index, request->who, request->is_prefetch);
@@ -210,7 +76,7 @@ INLINE void fill(struct ctx_cache *cache, unsigned depth, struct ctx_level *leve
   level->times[index] = ++level->now.time;
   level->uses[index] = (struct ctx_uses){0};
   struct ctx_way *way = &level->ways[index];
-  *way = (struct ctx_way){.fetcher = request->who, .record = record};
+  *way = (struct ctx_way){.line = request->line, .fetcher = request->who, .record = record};
   if (request->sharing && depth < cache->private_count) {
     way->sharing = request->sharing;
     /* The thread may still own a line that it had evicted. */
@@ -253,11 +119,10 @@ INLINE unsigned fetch(struct ctx_cache *cache, uint32_t *record, struct request 
                       struct ctx_miss *misses) {
   struct ctx_machine *machine = cache->machine;
   unsigned count = machine->geometry.level_count, depth = 1;
-  if (count > 1) {
-    const struct ctx_level *next = count > 2 ? &cache->levels[1] : &machine->shared;
+  const struct ctx_level *next = level_after(cache, 0);
+  if (next)
     __builtin_prefetch(
         &next->records[__atomic_load_n(ctx_level_bucket(next, request->line), __ATOMIC_RELAXED)]);
-  }
   if (__atomic_load_n(&machine->caches, __ATOMIC_RELAXED) > 1) {
     request->sharing = ctx_sparse_at(&machine->directory->lines, &machine->memory,
                                      request->line * sizeof *request->sharing);
@@ -273,11 +138,11 @@ INLINE unsigned fetch(struct ctx_cache *cache, uint32_t *record, struct request 
     struct ctx_level *level = level_at(cache, depth);
     inner->outer = ctx_level_find(level, request->line);
     bool had = visit(cache, depth, level, &inner->outer, request, &misses[depth]);
-    uint32_t index = level->records[inner->outer].way;
-    __builtin_prefetch(&level->uses[index], 1);
+    inner->outer_way = level->records[inner->outer].way;
+    __builtin_prefetch(&level->uses[inner->outer_way]);
     if (had)
       break;
-    inner = &level->ways[index];
+    inner = &level->ways[inner->outer_way];
   }
   return depth;
 }
@@ -298,26 +163,6 @@ static void own(struct ctx_cache *cache, const struct request *request, uint32_t
   }
   first->ways[index].written =
       __atomic_or_fetch(&sharing->written, request->parts, __ATOMIC_RELAXED);
-}
-
-/* The rest of the hits that need no lock. */
-INLINE bool hits(struct ctx_cache *cache, struct ctx_record *record, uint64_t parts,
-                 bool is_store) {
-  if (!record->way || !record->asked)
-    return false;
-  if (__atomic_load_n(&cache->machine->caches, __ATOMIC_RELAXED) == 1)
-    return true;
-  struct ctx_way *way = &cache->levels->ways[record->way];
-  if (!way->sharing)
-    return false;
-  uint64_t state = ctx_sharing_state(way->sharing);
-  if (!is_store)
-    return ctx_version_of(state) == record->version;
-  if (state != ctx_owned_by(cache->number, record->version))
-    return false;
-  if (parts & ~way->written)
-    __atomic_store_n(&way->sharing->written, way->written |= parts, __ATOMIC_RELAXED);
-  return true;
 }
 
 __attribute__((noinline)) static unsigned miss(struct ctx_cache *cache, uint32_t record,
@@ -347,7 +192,7 @@ INLINE unsigned access_line(struct ctx_cache *cache, uint64_t from, uint64_t to,
   struct ctx_level *level = cache->levels;
   uint32_t record = ctx_level_find(level, line);
   struct ctx_record *held = &level->records[record];
-  if (!hits(cache, held, ctx_parts(first, last), is_store))
+  if (!ctx_cache_has(cache, held, first, last, is_store))
     return miss(cache, record, line, first, last, is_store, who);
   ctx_uses_count(&level->uses[held->way], first, last);
   ctx_cache_renew(level, held, is_store, who);

@@ -98,6 +98,28 @@ uint32_t ctx_miss_cycles(const struct ctx_geometry *geometry, const struct ctx_m
 unsigned ctx_cache_access_slowly(struct ctx_cache *cache, uint64_t address, uint64_t size,
                                  bool is_store, ctx_who who);
 
+/* Whether the first level can serve these parts with no lock and no change to its twin. */
+static inline __attribute__((always_inline)) bool ctx_cache_has(struct ctx_cache *cache,
+                                                                const struct ctx_record *record,
+                                                                unsigned first, unsigned last,
+                                                                bool is_store) {
+  if (__builtin_expect(!record->way, 0) || __builtin_expect(!record->asked, 0))
+    return false;
+  if (__builtin_expect(__atomic_load_n(&cache->machine->caches, __ATOMIC_RELAXED) == 1, 1))
+    return true;
+  struct ctx_way *way = &cache->levels->ways[record->way];
+  if (!way->sharing)
+    return false;
+  uint64_t state = ctx_sharing_state(way->sharing), parts = ctx_parts(first, last);
+  if (!is_store)
+    return ctx_version_of(state) == record->version;
+  if (state != ctx_owned_by(cache->number, record->version))
+    return false;
+  if (parts & ~way->written)
+    __atomic_store_n(&way->sharing->written, way->written |= parts, __ATOMIC_RELAXED);
+  return true;
+}
+
 static inline void ctx_cache_renew(struct ctx_level *level, struct ctx_record *record,
                                    bool is_store, ctx_who who) {
   level->times[record->way] = record->asked = ++level->now.time;
@@ -108,18 +130,18 @@ static inline void ctx_cache_renew(struct ctx_level *level, struct ctx_record *r
 }
 
 /* Does the commonest access, or nothing: a small one that hits in the first level, with lines of 64
- * bytes and one thread. Its branches go one way on every such hit, whichever line that is. */
+ * bytes. Its branches go one way on every such hit, whichever line that is. */
 static inline __attribute__((always_inline)) bool ctx_cache_hit(struct ctx_cache *cache,
                                                                 uint64_t address, uint64_t size,
                                                                 bool is_store, ctx_who who) {
   struct ctx_level *level = &cache->levels[0];
   uint64_t first = address % CTX_CHUNK, line = address / CTX_PARTS;
-  if (__builtin_expect(first + size > cache->quick_bytes, 0) ||
-      __builtin_expect(__atomic_load_n(&cache->machine->caches, __ATOMIC_RELAXED) > 1, 0))
+  if (__builtin_expect(first + size > cache->quick_bytes, 0))
     return false;
   struct ctx_record *record = &level->records[*ctx_level_bucket(level, line)];
-  if (__builtin_expect(record->line != line, 0) || __builtin_expect(!record->way, 0) ||
-      __builtin_expect(!record->asked, 0))
+  if (__builtin_expect(record->line != line, 0) ||
+      !ctx_cache_has(cache, record, address % CTX_PARTS, (address + size - 1) % CTX_PARTS,
+                     is_store))
     return false;
   ctx_chunk_use(&level->uses[record->way].chunks[address % CTX_PARTS / CTX_CHUNK], (long)first,
                 (long)(first + size) - 1);

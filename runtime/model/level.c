@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { LEAST_BUCKETS = 1 << 13, DIGIT_BITS = 7 };
+enum { LEAST_BUCKETS = 1 << 13, DIGIT_BITS = 7, AHEAD = 8 };
 
 static void *carve(uintptr_t *next, size_t size) {
   void *part = (void *)*next;
@@ -133,6 +133,8 @@ void ctx_level_expire(struct ctx_level *level) {
     if (!level->now.candidates)
       sort_twin(level);
     record = level->by_age[--level->now.candidates].record;
+    if (level->now.candidates >= AHEAD)
+      __builtin_prefetch(&level->records[level->by_age[level->now.candidates - AHEAD].record]);
   } while (level->records[record].asked > level->now.sorted_at);
   level->records[record].asked = 0;
   level->now.in_twin--;

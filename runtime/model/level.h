@@ -26,11 +26,12 @@ struct ctx_record {
 };
 
 struct ctx_way {
+  _Alignas(64) uint64_t line;
   ctx_who fetcher, writer;
   struct ctx_sharing *sharing; /* Null while there is one thread. */
   uint64_t written;            /* A bit for each part, since this thread came to own the line. */
   uint32_t record;
-  uint32_t outer; /* The line's record in the next level, when it was fetched. */
+  uint32_t outer, outer_way; /* The line's record and way in the next level, when it was fetched. */
   bool is_dirty;
   bool is_settled; /* Its use has been reported. */
 };

@@ -1,5 +1,5 @@
 /* machine.c: making, copying and ending machines and their caches. */
-#include "model/cache.h"
+#include "model/leaving.h"
 
 #include <string.h>
 
@@ -72,6 +72,23 @@ bool ctx_cache_copy(struct ctx_cache *to, const struct ctx_cache *from) {
       return false;
   return !has_shared(machine) ||
          ctx_level_copy(&machine->shared, &from->machine->shared, &machine->memory);
+}
+
+void ctx_cache_settle(struct ctx_cache *cache, bool shared_too) {
+  unsigned count = shared_too ? cache->machine->geometry.level_count : cache->private_count;
+  begin(cache);
+  for (unsigned depth = 0; depth < count; depth++) {
+    struct ctx_level *level = level_at(cache, depth);
+    for (uint32_t index = 1; index <= ctx_level_lines(level); index++) {
+      if (!level->times[index])
+        continue;
+      uint64_t line = level->ways[index].line;
+      settle(cache, depth, level, index, line);
+      pass_outward(cache, depth, level, index, line, was_wanted(cache, level, index));
+      level->uses[index] = (struct ctx_uses){0};
+    }
+  }
+  end(cache);
 }
 
 uint32_t ctx_miss_cycles(const struct ctx_geometry *geometry, const struct ctx_miss *misses,

@@ -77,6 +77,8 @@ void ctx_print_paths(struct ctx_printer *printer, size_t indent, const struct ct
                      const struct ctx_waste_words *words);
 void ctx_print_finding(struct ctx_printer *printer, const struct ctx_finding *finding,
                        uint32_t number, bool briefly);
+/* For the summary; null unless the metrics are a histogram of distances. */
+const char *ctx_histogram_summary(const struct ctx_selection *selection);
 /* These two print nothing unless the metrics have their shape. The second says if it printed. */
 void ctx_print_levels(struct ctx_printer *printer, const struct ctx_selection *selection);
 bool ctx_print_histogram(struct ctx_printer *printer, const struct ctx_selection *selection,

@@ -74,6 +74,11 @@ static const char *metrics_text(const struct ctx_selection *s, const uint64_t *v
 }
 
 static void print_totals(struct ctx_printer *p, const struct ctx_selection *s) {
+  const char *summary = ctx_histogram_summary(s);
+  if (summary) {
+    ctx_print(p, CTX_PLAIN, "%s\n", summary);
+    return;
+  }
   if (!ctx_has_findings(s) || s->base == CTX_NO_METRIC) {
     ctx_print_wrapped(p, metrics_text(s, s->totals));
     return;

@@ -120,22 +120,37 @@ static void print_rows(struct histogram *h, enum ctx_report_by by) {
     ctx_print(p, CTX_FAINT, "  ... and %'u more\n", table->listed - shown);
 }
 
-bool ctx_print_histogram(struct ctx_printer *p, const struct ctx_selection *s,
-                         enum ctx_report_by by) {
-  struct histogram h = {.printer = p,
-                        .selection = s,
-                        .cold = ctx_find_metric(s, "cold"),
-                        .first = ctx_find_metric(s, "distance_0")};
-  if (h.cold == CTX_NO_METRIC || h.first == CTX_NO_METRIC)
+/* Returns whether the analysis has this shape, and anything to draw. */
+static bool find_bins(struct histogram *h, const struct ctx_selection *s) {
+  h->selection = s;
+  h->cold = ctx_find_metric(s, "cold");
+  h->first = ctx_find_metric(s, "distance_0");
+  if (h->cold == CTX_NO_METRIC || h->first == CTX_NO_METRIC)
     return false;
   for (uint32_t bin = 0; bin < MOST_BINS; bin++) {
     const char *name = ctx_arena_format(s->arena, "distance_%lu", lower_bound(bin));
-    if (ctx_find_metric(s, name) != h.first + bin)
+    if (ctx_find_metric(s, name) != h->first + bin)
       break;
-    if (s->totals[h.first + bin])
-      h.bins = bin + 1;
+    if (s->totals[h->first + bin])
+      h->bins = bin + 1;
   }
-  if (!uses_from(&h, s->totals, 0))
+  return uses_from(h, s->totals, 0);
+}
+
+const char *ctx_histogram_summary(const struct ctx_selection *s) {
+  struct histogram h = {0};
+  if (!find_bins(&h, s))
+    return NULL;
+  uint64_t all = uses_from(&h, s->totals, 0), far = uses_from(&h, s->totals, FAR_BIN);
+  return ctx_arena_format(
+      s->arena, "%5s  %'lu of %'lu uses are cold, or at a distance of %s or more",
+      ctx_percent(s->arena, ctx_share(far, all)), far, all, binary(&h, lower_bound(FAR_BIN)));
+}
+
+bool ctx_print_histogram(struct ctx_printer *p, const struct ctx_selection *s,
+                         enum ctx_report_by by) {
+  struct histogram h = {.printer = p};
+  if (!find_bins(&h, s))
     return false;
   ctx_print(p, CTX_PLAIN, "\n");
   ctx_print(p, CTX_FAULT, "%s", s->name);

@@ -89,7 +89,7 @@ KEPT void stream(void) {
 // CHECK-NEXT: straddle: l1_unused_bytes=120 l1_even_bytes=8 l2_unused_bytes=120 l2_even_bytes=8
 // CHECK-NEXT: stream: l1_unused_bytes=7168 l1_even_bytes=1024 l2_unused_bytes=3584 l2_even_bytes=512
 
-// TEXT-DAG: 87% of each line of this data goes unused. Interchange
+// TEXT-DAG: 87% of each line that is fetched for this access goes unused.
 // TEXT-DAG: These are first uses
 // TEXT-DAG: L1 has room, but the lines of this data conflict
 // TEXT-DAG: cache by level (cache=1K/2,16K/8:cache_line=64:prefetch=0) L1 L2 misses 213 122 cold 122 122 capacity 64 0 conflict 27 0

@@ -31,6 +31,7 @@ KEPT void near(void) {
 }
 
 // Of 5,129 uses, 2,052 are cold. 1,024 lines hold all but those and 1,025 more.
+// TEXT:      reuse >99.9% 5,125 of 5,129 uses are cold, or at a distance of 512 or more
 // TEXT:      reuse by distance, in cache lines
 // TEXT:      512 2,048 40% ######## 32K >99.9% ####################
 // TEXT-NEXT: 1K 1,025 20% #### 64K 60% ############

@@ -95,11 +95,12 @@ static const char *advise_on_layout(const struct ctx_evidence *e) {
                             "%u%% of each line that is fetched for %s goes unused. Split the "
                             "struct, or reorder it so that the fields used here lie together.",
                             percent, named(e, ""));
-  return ctx_arena_format(e->arena,
-                          "%u%% of each line of %s goes unused. Interchange the loops so that the "
-                          "inner one runs along memory; or, if these are records, split off the "
-                          "fields that are used.",
-                          percent, named(e, "this data"));
+  return ctx_arena_format(
+      e->arena,
+      "%u%% of each line that is fetched for %s goes unused. If the inner loop "
+      "crosses rows, interchange the loops. If these are records, split off the "
+      "fields that are used. If the order is scattered, sort the work by address.",
+      percent, named(e, "this access"));
 }
 
 static const char *advise(const struct ctx_evidence *e) {
@@ -131,6 +132,8 @@ static const char *advise(const struct ctx_evidence *e) {
   default:
     break;
   }
+  if (!e->loop && !*e->later.callee)
+    return NULL;
   const char *layout = advise_on_layout(e);
   if (layout)
     return layout;
