@@ -2,6 +2,7 @@
  * order. A record's label is its context, so both paths are whole however old the first is.
  * All that a program does before its second thread is before everything else, and is skipped. */
 #include "analyses/concurrency/order.h"
+#include "core/direct.h"
 
 #include <string.h>
 #include <sys/single_threaded.h>
@@ -70,12 +71,12 @@ __attribute__((noinline)) static void record_range(struct access *access, uintpt
                      access);
 }
 
-__attribute__((noinline)) static void record_any(struct ctxsan_self *self,
-                                                 const struct ctxsan_access *event, uint64_t kind) {
+__attribute__((noinline)) static void record_any(struct ctxsan_self *self, uintptr_t address,
+                                                 uint64_t size, uint64_t kind,
+                                                 ctxsan_context context) {
   struct access access;
-  if (begin(&access, self, kind | (event->flags & CTXSAN_ACCESS_ATOMIC ? CTX_STAMP_ATOMIC : 0),
-            event->context))
-    record_range(&access, event->address, event->size);
+  if (!__libc_single_threaded && begin(&access, self, kind, context))
+    record_range(&access, address, size);
 }
 
 CTX_ALWAYS_INLINE void record_one(struct ctxsan_self *self, struct ctx_cell *cell, uint64_t kind,
@@ -95,13 +96,12 @@ __attribute__((noinline)) static void record_store(struct ctxsan_self *self, str
   record_one(self, cell, CTX_STAMP_STORE | bytes, context);
 }
 
-/* It leaves only by tail calls, and so needs no frame. */
 CTX_ALWAYS_INLINE void on_access(struct ctxsan_self *self, const struct ctxsan_access *event,
                                  uint64_t kind) {
   struct ctx_cell *cell = ctx_first_cell(self, event);
   if (__builtin_expect(!cell, 0)) {
-    if (!__libc_single_threaded)
-      record_any(self, event, kind);
+    kind |= event->flags & CTXSAN_ACCESS_ATOMIC ? CTX_STAMP_ATOMIC : 0;
+    record_any(self, event->address, event->size, kind, event->context);
     return;
   }
   uint64_t bytes = ((1u << event->size) - 1) << event->address % CTX_CELL_BYTES;
@@ -116,7 +116,7 @@ CTX_ALWAYS_INLINE void on_access(struct ctxsan_self *self, const struct ctxsan_a
   } else if (ctx_cells_cover(cell, event->address, stamp, bytes, event->context, kind)) {
     return;
   }
-  record_any(self, event, kind);
+  record_any(self, event->address, event->size, kind, event->context);
 }
 
 static void on_load(struct ctxsan_self *self, const struct ctxsan_access *load) {
@@ -196,3 +196,4 @@ static struct ctxsan_client race = {.abi = CTXSAN_CLIENT_ABI,
                                     .on_free = on_free,
                                     .on_sync = on_sync};
 CTXSAN_REGISTER(race);
+CTX_DIRECT(race, on_load, on_store);

@@ -9,6 +9,7 @@
  * A barrier is judged round by round. A lock is judged by its uses: all that one thread takes it
  * from one path stand or fall together, since which of them meets another thread is only luck. */
 #include "analyses/concurrency/needs.h"
+#include "core/direct.h"
 
 #include <string.h>
 #include <sys/single_threaded.h>
@@ -258,3 +259,4 @@ static struct ctxsan_client needless_sync = {
     .on_store = on_store,
     .on_sync = on_sync};
 CTXSAN_REGISTER(needless_sync);
+CTX_DIRECT(needless_sync, on_load, on_store);
