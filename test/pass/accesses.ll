@@ -72,7 +72,7 @@ define void @atomic(ptr %p) {
 }
 
 ; CHECK-LABEL: define void @variable
-; CHECK:       %escapes = alloca [100 x i8], align 8
+; CHECK:       %escapes = alloca { [100 x i8], [0 x i64] }, align 8
 ; CHECK:       void {{%[0-9]+|@__ctxsan_escaping_variable}}(i64 {{%[^,]+}}, i64 100, i32
 ; CHECK:       void {{%[0-9]+|@__ctxsan_escape}}(i64 {{%[^,]+}}, i64 0)
 ; CHECK:       call void asm
