@@ -128,16 +128,18 @@ private:
   void access(const Event &E) {
     bool IsLoad = E.Kind == Event::Load;
     if (OwnHook Hook = E.Data ? ownHook(E.Type, Layout) : OwnHook()) {
-      bool IsRouted = hasHooks(CTXSAN_HOOKS_ROUTED);
-      std::string Name = !hasHooks(CTXSAN_HOOKS_VALUES) ? IsLoad ? "read_" : "write_"
-                                                        : std::string(IsRouted ? "routed_" : "") +
-                                                              (IsLoad ? "load_" : "store_");
+      bool HasValues = hasHooks(CTXSAN_HOOKS_VALUES);
+      bool IsTagged = hasHooks(CTXSAN_HOOKS_TAGGED) || hasHooks(CTXSAN_HOOKS_LOOPS);
+      StringRef Way = hasHooks(CTXSAN_HOOKS_ROUTED)        ? "routed_"
+                      : IsTagged && (HasValues || !IsLoad) ? "tagged_"
+                                                           : "";
+      StringRef Name = HasValues ? IsLoad ? "load_" : "store_" : IsLoad ? "read_" : "write_";
       Type *Word = B.getInt64Ty(), *Bits = Hook.IsVector ? FixedVectorType::get(Word, 2) : Word;
       bool NeedsHandle = !IsLoad || hasHooks(CTXSAN_HOOKS_VALUES);
       Value *Handle = NeedsHandle ? handle(E) : UndefValue::get(B.getInt32Ty());
       CallInst *Call =
-          RT.callHook(B, Name + Hook.Kind, {word(E.Address), bits(E.Data, Bits), Handle});
-      if (!Hook.IsVector && !IsRouted)
+          RT.callHook(B, Way + Name + Hook.Kind, {word(E.Address), bits(E.Data, Bits), Handle});
+      if (!Hook.IsVector && Way.empty())
         Inlinable.push_back(Call);
     } else if (IsLoad)
       call("load_range", {word(E.Address), E.Size, handle(E), lane(E)});

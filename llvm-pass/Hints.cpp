@@ -81,6 +81,15 @@ bool isLinearSearch(const Loop &L) {
          });
 }
 
+bool isSweep(const Loop &L) {
+  const BasicBlock *Last = L.getExitingBlock();
+  const auto *Branch = Last ? dyn_cast<BranchInst>(Last->getTerminator()) : nullptr;
+  const auto *Test = Branch ? dyn_cast<ICmpInst>(Branch->getCondition()) : nullptr;
+  return Test && L.isLoopInvariant(Test->getOperand(1)) &&
+         any_of(L.getHeader()->phis(),
+                [&](const PHINode &Cursor) { return steps(Cursor, Test->getOperand(0)); });
+}
+
 // Null if the address may come from more than one place.
 static const Value *baseOf(const Value *Address) {
   SmallVector<const Value *, 2> Bases;

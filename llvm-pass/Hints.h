@@ -13,6 +13,9 @@ bool isInvariant(const llvm::Value *Address, const llvm::Loop &L);
 // Whether it steps through an array or a list until an element compares with one fixed value.
 bool isLinearSearch(const llvm::Loop &L);
 
+// Whether it runs until a counter or a pointer reaches a fixed bound, whatever it finds.
+bool isSweep(const llvm::Loop &L);
+
 // The parameter that, marked restrict, would spare the loop from repeating a load or a store.
 // The name is empty if it is not known.
 std::optional<llvm::StringRef> pointerToRestrict(const llvm::Instruction &Access,

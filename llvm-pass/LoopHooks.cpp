@@ -2,6 +2,7 @@
 
 #include "Options.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -21,81 +22,86 @@ static void tellClients(Runtime &RT, Builder &B, StringRef Hook, Value *Run) {
 }
 
 void hookIteration(Runtime &RT, Builder &B, Value *Run) {
-  if (!Run)
-    return;
   Value *Now = B.CreateAdd(RT.loadTls(B, Clock), B.getInt64(1));
   RT.storeTls(B, Clock, Now);
   B.CreateStore(Now, offsetBy(B, Run, offsetof(ctxsan_run, iteration)), true);
   tellClients(RT, B, "loop_iterated", Run);
 }
 
-// A loop that a computed goto or an exception enters can have no such block, and is not seen.
-LoopHooks::LoopHooks(Plan &P, DominatorTree &Dominators, LoopInfo &Loops) : P(P), Loops(Loops) {
-  for (const LoopSite &Source : P.Loops) {
-    BasicBlock *Common = nullptr;
-    for (Loop *L : Source.Parts) {
-      if (L->getHeader()->isEHPad() || any_of(predecessors(L->getHeader()), [&](BasicBlock *From) {
-            return !L->contains(From) && isa<CallBrInst>(From->getTerminator());
-          }))
-        continue;
-      if (BasicBlock *Entry = InsertPreheaderForLoop(L, &Dominators, &Loops, nullptr, true)) {
-        Entries[L] = Entry->getTerminator();
-        Common = Common ? Dominators.findNearestCommonDominator(Common, Entry) : Entry;
-      }
+// A loop that a computed goto or an exception enters has no place to begin, and is not seen.
+static bool canBeEntered(const Loop *L) {
+  return !L->getHeader()->isEHPad() && none_of(predecessors(L->getHeader()), [&](BasicBlock *From) {
+    return !L->contains(From) && isa<CallBrInst, IndirectBrInst>(From->getTerminator());
+  });
+}
+
+LoopHooks::LoopHooks(Function &F, DominatorTree &Dominators, LoopInfo &Loops)
+    : Dominators(Dominators), Loops(Loops) {
+  if (!hasHooks(CTXSAN_HOOKS_LOOPS))
+    return;
+  Sources = sourceLoops(F, Dominators, Loops);
+  erase_if(Sources, [](const SourceLoop &S) { return !S.Start && !canBeEntered(S.Parts.front()); });
+  for (const SourceLoop &Source : Sources)
+    if (Source.Start) {
+      BasicBlock *Before = Source.Start->getParent();
+      SplitBlock(Before, Source.Start, &Dominators, &Loops);
+      Before->getTerminator()->setMetadata(LLVMContext::MD_nosanitize,
+                                           MDNode::get(F.getContext(), {}));
     }
-    Resets.push_back(Common && Source.Parts.size() > 1 ? Common->getTerminator() : nullptr);
+  for (const SourceLoop &Source : Sources)
+    addIterations(Source, Loops, Iterations);
+}
+
+void LoopHooks::prepare(Plan &P, Unit &Described) {
+  for (const SourceLoop &Source : Sources) {
+    Instruction *Before = Source.Start;
+    if (!Before)
+      Before = InsertPreheaderForLoop(Source.Parts.front(), &Dominators, &Loops, nullptr, true)
+                   ->getTerminator();
+    Entries.push_back({&Source, Before, static_cast<uint32_t>(P.Sites.size())});
+    ctxsan_site &Site = P.Sites.emplace_back();
+    Site.kind = CTXSAN_SITE_LOOP;
+    Site.loop = Described.loop(Source.Parts.back()); // A vectorised part may never run.
+    Site.place = Described.loopPlace(Site.loop);
   }
 }
 
-Value *LoopHooks::runOf(const Loop *L) const {
-  while (!Runs.contains(L))
-    L = L->getParentLoop();
-  return Runs.lookup(L);
-}
-
-void LoopHooks::enter(Frame &Own, const LoopSite &Source, Instruction *Reset) {
-  Value *Began = nullptr;
-  if (Reset) {
-    BasicBlock &First = Reset->getFunction()->getEntryBlock();
-    Builder Top(&First, First.begin());
-    Began = Top.CreateAlloca(Top.getInt64Ty(), nullptr, "ctx.began");
-    BuilderAt(Reset).CreateStore(Top.getInt64(0), Began);
-  }
-  for (auto [Index, L] : enumerate(Source.Parts)) {
-    if (!Entries.contains(L))
-      continue;
-    BuilderAt B(Entries[L]);
-    Value *Handle = B.CreateAdd(Own.base(B), B.getInt32(Source.Site + Index));
-    Value *Start = B.getInt64(0);
-    if (Began)
-      Start = B.CreateLoad(B.getInt64Ty(), Began);
-    Value *Run = Own.runtime().callPreserving(B, "loop", {runOf(L), Handle, Start}, B.getPtrTy());
-    if (Began)
-      B.CreateStore(B.CreateLoad(B.getInt64Ty(), offsetBy(B, Run, offsetof(ctxsan_run, start))),
-                    Began);
-    Runs[L] = Run;
-  }
-}
-
-void LoopHooks::insert(Frame &Own) {
+void LoopHooks::insert(Frame &Own, Plan &P) {
   if (!hasHooks(CTXSAN_HOOKS_LOOPS) || (Entries.empty() && P.Calls.empty()))
     return;
   Runtime &RT = Own.runtime();
   BuilderAt Top(&*cast<Instruction>(Own.saved())->getParent()->getFirstInsertionPt());
-  Runs[nullptr] = Top.CreateIntToPtr(RT.loadTls(Top, Innermost), Top.getPtrTy());
-  for (auto [Source, Reset] : zip(P.Loops, Resets))
-    enter(Own, Source, Reset);
+  Value *Callers = Top.CreateIntToPtr(RT.loadTls(Top, Innermost), Top.getPtrTy());
+  DenseMap<const BasicBlock *, Value *>
+      Runs; // An inner loop comes later, and so has the last word.
+  auto RunAt = [&](const Instruction *I) {
+    Value *Run = Runs.lookup(I->getParent());
+    return Run ? Run : Callers;
+  };
+  SmallSetVector<BasicBlock *, 8> Exits;
+  for (auto [Source, Before, Site] : Entries) {
+    BuilderAt B(Before);
+    Value *Handle = B.CreateAdd(Own.base(B), B.getInt32(Site));
+    Value *Run = RT.callPreserving(B, "loop", {RunAt(Before), Handle}, B.getPtrTy());
+    SmallSetVector<BasicBlock *, 8> Blocks = blocksOf(*Source);
+    for (BasicBlock *Block : Blocks) {
+      Runs[Block] = Run;
+      for (BasicBlock *Next : successors(Block))
+        if (!Blocks.contains(Next))
+          Exits.insert(Next);
+    }
+  }
   for (Group &G : P.Groups)
     for (Event &E : G.Members)
       if (E.Kind == Event::Iteration)
-        E.Address = Runs.lookup(G.Loop);
+        E.Address = RunAt(E.I);
 
   // Where the innermost loop is set again, and whether loops may have ended there. All are found
   // first, since a hook splits its block.
   MapVector<Instruction *, std::pair<Value *, bool>> Places;
   auto Add = [&](Instruction *Before, bool Ends) {
     auto &Place = Places[Before];
-    Place = {runOf(Loops.getLoopFor(Before->getParent())), Place.second || Ends};
+    Place = {RunAt(Before), Place.second || Ends};
   };
   for (const CallSite &Site : P.Calls)
     if (auto *Invoke = dyn_cast<InvokeInst>(Site.Call)) {
@@ -104,13 +110,8 @@ void LoopHooks::insert(Frame &Own) {
     } else if (!Site.IsTail && !Site.Call->isMustTailCall() && !Site.Call->isTerminator()) {
       Add(Site.Call->getNextNode(), Site.Call->hasFnAttr(Attribute::ReturnsTwice));
     }
-  for (const LoopSite &Source : P.Loops)
-    for (const Loop *L : Source.Parts) {
-      SmallVector<BasicBlock *> Exits;
-      L->getUniqueExitBlocks(Exits);
-      for (BasicBlock *Exit : Exits)
-        Add(&*Exit->getFirstInsertionPt(), true);
-    }
+  for (BasicBlock *Exit : Exits)
+    Add(&*Exit->getFirstInsertionPt(), true);
   for (auto [Before, Place] : Places) {
     BuilderAt B(Before);
     if (Place.second)

@@ -9,25 +9,27 @@ namespace ctxsan {
 
 class LoopHooks {
 public:
-  // Gives each of the plan's loops a block of its own to begin in.
-  LoopHooks(Plan &P, llvm::DominatorTree &Dominators, llvm::LoopInfo &Loops);
+  // Call this before the plan is made, and `prepare` after. Both add blocks.
+  LoopHooks(llvm::Function &F, llvm::DominatorTree &Dominators, llvm::LoopInfo &Loops);
+  const InstructionSet &iterations() const { return Iterations; }
+  void prepare(Plan &P, Unit &Described);
 
   // Inserts all but the iterations, which are events of the plan. Call it before any other hook.
-  void insert(Frame &Own);
+  void insert(Frame &Own, Plan &P);
 
 private:
-  llvm::Value *runOf(const llvm::Loop *L) const;
-  void enter(Frame &Own, const LoopSite &Source, llvm::Instruction *Reset);
-
-  Plan &P;
-  const llvm::LoopInfo &Loops;
-  llvm::DenseMap<const llvm::Loop *, llvm::Instruction *> Entries;
-  // For each source loop of several parts: a place that comes before them all, on each execution.
-  llvm::SmallVector<llvm::Instruction *> Resets;
-  llvm::DenseMap<const llvm::Loop *, llvm::Value *> Runs; // For no loop, the caller's.
+  llvm::DominatorTree &Dominators;
+  llvm::LoopInfo &Loops;
+  std::vector<SourceLoop> Sources;
+  InstructionSet Iterations;
+  struct Entry {
+    const SourceLoop *Source;
+    llvm::Instruction *Before;
+    uint32_t Site;
+  };
+  std::vector<Entry> Entries;
 };
 
-// Does nothing if `Run` is null.
 void hookIteration(Runtime &RT, Builder &B, llvm::Value *Run);
 
 } // namespace ctxsan

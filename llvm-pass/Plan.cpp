@@ -39,18 +39,21 @@ uint32_t stackedVariadicBytes(const CallBase &Call) {
   return Bytes;
 }
 
+bool isOurJump(const Instruction &I) {
+  return isa<BranchInst>(I) && I.getNumSuccessors() == 1 &&
+         I.hasMetadata(LLVMContext::MD_nosanitize);
+}
+
 class Planner {
 public:
   Planner(Function &F, LoopInfo &Loops, const TargetLibraryInfo &Library, Unit &Described,
-          Exclusions &Excluded)
+          Exclusions &Excluded, const InstructionSet &Iterations)
       : F(F), Layout(F.getParent()->getDataLayout()), Loops(Loops), Library(Library),
-        Described(Described), Excluded(Excluded) {}
+        Described(Described), Excluded(Excluded), Iterations(Iterations) {}
 
   Plan run() {
     Result.Sites.resize(1 + count_if(instructions(F), [&](Instruction &I) { return isCall(I); }));
     Result.Sites[0].place = Described.entryPlace(F);
-    if (hasHooks(CTXSAN_HOOKS_LOOPS))
-      planLoops();
     for (BasicBlock &Block : F)
       planBlock(Block);
     for (Loop *L : Loops.getLoopsInPreorder())
@@ -75,20 +78,6 @@ private:
                                                   Call->doesNotAccessMemory()));
   }
 
-  void planLoops() {
-    for (const LoopParts &Parts : sourceLoops(F, Loops)) {
-      Result.Loops.push_back({Parts, static_cast<uint32_t>(Result.Sites.size())});
-      for (Loop *L : Parts) {
-        ctxsan_site &Site = Result.Sites.emplace_back();
-        Site.kind = CTXSAN_SITE_LOOP;
-        Site.loop = Described.loop(L);
-        Site.place = Described.loopPlace(Site.loop);
-        for (const Instruction *Start : iterationStarts(*L, Loops))
-          Iterations.insert(Start);
-      }
-    }
-  }
-
   void planBlock(BasicBlock &Block) {
     Current = Loops.getLoopFor(&Block);
     auto First = Block.getFirstNonPHIOrDbgOrAlloca();
@@ -103,7 +92,7 @@ private:
 
     bool Returning = false;
     for (Instruction *I : Body) {
-      if (!I->isDebugOrPseudoInst() && !I->isLifetimeStartOrEnd())
+      if (!I->isDebugOrPseudoInst() && !I->isLifetimeStartOrEnd() && !isOurJump(*I))
         Instructions[Described.linePlace(*I)]++;
       if (Returning)
         continue;
@@ -310,10 +299,10 @@ private:
   const TargetLibraryInfo &Library;
   Unit &Described;
   Exclusions &Excluded;
+  const InstructionSet &Iterations;
 
   Plan Result;
   SmallPtrSet<const Loop *, 8> Noisy;
-  SmallPtrSet<const Instruction *, 8> Iterations; // Where one begins.
   const Loop *Current = nullptr;
   Instruction *SegmentStart = nullptr, *PendingBefore = nullptr;
   size_t FirstGroup = 0;
@@ -324,8 +313,8 @@ private:
 } // namespace
 
 Plan makePlan(Function &F, LoopInfo &Loops, const TargetLibraryInfo &Library, Unit &Described,
-              Exclusions &Excluded) {
-  return Planner(F, Loops, Library, Described, Excluded).run();
+              Exclusions &Excluded, const InstructionSet &Iterations) {
+  return Planner(F, Loops, Library, Described, Excluded, Iterations).run();
 }
 
 } // namespace ctxsan

@@ -29,18 +29,12 @@ struct CallSite {
   bool MayLeave; // The callee may be uninstrumented, or an allocator.
 };
 
-struct LoopSite {
-  LoopParts Parts;
-  uint32_t Site; // Of the first part; the others follow.
-};
-
 struct Plan {
   std::vector<ctxsan_site> Sites;
   std::vector<ctxsan_work> Work;
   uint32_t CounterCount = 0;
   std::vector<Group> Groups; // In the order of each block.
   std::vector<CallSite> Calls;
-  std::vector<LoopSite> Loops; // With CTXSAN_HOOKS_LOOPS.
   // Loops in which only a tick can start or stop watching in a way that the thread must notice.
   llvm::SmallVector<llvm::Loop *> QuietLoops;
 
@@ -48,7 +42,7 @@ struct Plan {
 };
 
 Plan makePlan(llvm::Function &F, llvm::LoopInfo &Loops, const llvm::TargetLibraryInfo &Library,
-              Unit &Described, Exclusions &Excluded);
+              Unit &Described, Exclusions &Excluded, const InstructionSet &Iterations);
 
 } // namespace ctxsan
 

@@ -64,11 +64,12 @@ SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library
   for (Loop *L : Loops.getLoopsInPreorder())
     if (L->isInnermost())
       formLCSSA(*L, Dominators, &Loops, nullptr);
-  Plan P = makePlan(F, Loops, Library, Described, Excluded);
+  LoopHooks InLoops(F, Dominators, Loops);
+  Plan P = makePlan(F, Loops, Library, Described, Excluded, InLoops.iterations());
   std::vector<Branch> Branches = planBranches(F, Loops, P, Described, Excluded);
+  InLoops.prepare(P, Described);
   Constant *Key = Described.addFunction(F, P.Sites, P.slotCount(), P.Work, P.CounterCount);
 
-  LoopHooks InLoops(P, Dominators, Loops);
   SmallVector<Loop *> Split;
   if (Optimize && !F.hasOptNone())
     copy_if(P.QuietLoops, std::back_inserter(Split),
@@ -76,7 +77,7 @@ SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library
   SmallVector<Tick> Ticks = findTicks(F, Loops, Split, !P.Calls.empty());
 
   Frame Own(F, RT, Key, P.slotCount());
-  InLoops.insert(Own);
+  InLoops.insert(Own, P);
   for (Loop *L : Split)
     splitLoop(RT, *L);
   for (const Tick &T : Ticks)

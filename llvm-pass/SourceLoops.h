@@ -2,8 +2,10 @@
 #ifndef CTXSAN_PASS_SOURCELOOPS_H
 #define CTXSAN_PASS_SOURCELOOPS_H
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Dominators.h"
 
 namespace ctxsan {
 
@@ -16,14 +18,24 @@ const llvm::DILocation *startOf(const llvm::Loop &L);
 
 bool isVectorized(const llvm::Loop &L);
 
-// The loops that together make one execution of a source loop, in the order in which they run: a
-// vectorised or unrolled body, and what takes the iterations left over.
-using LoopParts = llvm::SmallVector<llvm::Loop *, 2>;
-// Each loop of the function is in one, and comes after the loop around it.
-std::vector<LoopParts> sourceLoops(llvm::Function &F, const llvm::LoopInfo &Loops);
+// One execution of a loop of the source may begin before its compiled loop, with a copy of its test
+// or of its first iterations; and it may have parts: a vectorised or unrolled body, and what takes
+// the iterations left over.
+struct SourceLoop {
+  llvm::SmallVector<llvm::Loop *, 2> Parts; // In the order in which they run.
+  llvm::Instruction *Start = nullptr;       // Null if it begins with its only part.
+};
 
-// The instructions before which an iteration of the source begins: one, unless it was unrolled.
-llvm::SmallVector<llvm::Instruction *> iterationStarts(llvm::Loop &L, const llvm::LoopInfo &Loops);
+// Each loop of the function is in one, and comes after the loop around it.
+std::vector<SourceLoop> sourceLoops(llvm::Function &F, const llvm::DominatorTree &Dominators,
+                                    const llvm::LoopInfo &Loops);
+
+// The blocks that lead from its start to its parts, and the parts' own.
+llvm::SmallSetVector<llvm::BasicBlock *, 8> blocksOf(const SourceLoop &Source);
+
+using InstructionSet = llvm::SmallPtrSet<const llvm::Instruction *, 8>;
+// Adds the instructions before which an iteration of the source begins.
+void addIterations(const SourceLoop &Source, const llvm::LoopInfo &Loops, InstructionSet &Starts);
 
 } // namespace ctxsan
 

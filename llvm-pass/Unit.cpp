@@ -177,7 +177,8 @@ uint32_t Unit::loop(const Loop *L) {
   ctxsan_loop Described{Start ? place(Start) : place(*L->getHeader()->getTerminator()),
                         loop(L->getParentLoop()),
                         (isVectorized(*L) ? CTXSAN_LOOP_VECTORIZED : 0u) |
-                            (isLinearSearch(*L) ? CTXSAN_LOOP_SEARCHES : 0u),
+                            (isLinearSearch(*L) ? CTXSAN_LOOP_SEARCHES : 0u) |
+                            (isSweep(*L) ? CTXSAN_LOOP_SWEEPS : 0u),
                         string(whyNotVectorized(*L))};
   Loops.push_back(Described);
   return LoopIds[L] = Loops.size() - 1;

@@ -33,6 +33,8 @@ enum ctxsan_hooks {
   CTXSAN_HOOKS_OPERATIONS = 64 | CTXSAN_HOOKS_VALUES,
   /* No more events, but a shorter way to clients and add-ons, with no fast path before it. */
   CTXSAN_HOOKS_ROUTED = 128 | CTXSAN_HOOKS_VALUES,
+  /* The same to the add-ons of the default analyses. CTXSAN_HOOKS_LOOPS implies it. */
+  CTXSAN_HOOKS_TAGGED = 256 | CTXSAN_HOOKS_TREE,
   CTXSAN_HOOKS_ROUTED_BRANCHES = CTXSAN_HOOKS_ROUTED | CTXSAN_HOOKS_BRANCHES,
 };
 
@@ -135,7 +137,11 @@ struct ctxsan_routine {
   uint32_t name, file, line;
 };
 
-enum ctxsan_loop_flags { CTXSAN_LOOP_VECTORIZED = 1, CTXSAN_LOOP_SEARCHES = 2 };
+enum ctxsan_loop_flags {
+  CTXSAN_LOOP_VECTORIZED = 1,
+  CTXSAN_LOOP_SEARCHES = 2,
+  CTXSAN_LOOP_SWEEPS = 4
+};
 
 struct ctxsan_loop {
   uint32_t place, parent, flags;
@@ -294,9 +300,7 @@ CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_function *fu
 CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, const uintptr_t *pointers, uint32_t count);
 CTXSAN_HOOK void __ctxsan_tick(void);
 
-/* A loop that the optimiser cut in parts gives each the `start` of the last that ran; or 0. */
-CTXSAN_HOOK struct ctxsan_run *__ctxsan_loop(struct ctxsan_run *outer, uint32_t handle,
-                                             uint64_t start);
+CTXSAN_HOOK struct ctxsan_run *__ctxsan_loop(struct ctxsan_run *outer, uint32_t handle);
 /* Only in CTXSAN_MODE_LOOPS. The second comes before tls.loop is set to `outer`. */
 CTXSAN_HOOK void __ctxsan_loop_iterated(struct ctxsan_run *run);
 CTXSAN_HOOK void __ctxsan_loop_left(struct ctxsan_run *outer);
@@ -313,6 +317,9 @@ void __ctxsan_returning(uint32_t handle);
   void __ctxsan_store_##kind(uintptr_t address, type bits, uint32_t handle);                       \
   void __ctxsan_routed_load_##kind(uintptr_t address, type bits, uint32_t handle);                 \
   void __ctxsan_routed_store_##kind(uintptr_t address, type bits, uint32_t handle);                \
+  void __ctxsan_tagged_load_##kind(uintptr_t address, type bits, uint32_t handle);                 \
+  void __ctxsan_tagged_store_##kind(uintptr_t address, type bits, uint32_t handle);                \
+  void __ctxsan_tagged_write_##kind(uintptr_t address, type bits, uint32_t handle);                \
   void __ctxsan_read_##kind(uintptr_t address, type bits, uint32_t handle);                        \
   void __ctxsan_write_##kind(uintptr_t address, type bits, uint32_t handle);
 #define CTXSAN_DECLARE_SCALAR(kind, ...) CTXSAN_DECLARE_HOOKS(kind, uint64_t)

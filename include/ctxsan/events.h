@@ -116,8 +116,6 @@ struct ctxsan_loop_event {
   ctxsan_context context; /* The loop's first line. */
   uint32_t depth;         /* 1 for the outermost loop of a thread or fiber, callers' included. */
   enum ctxsan_loop_step step;
-  /* On entry: it takes the iterations that the vectorised or unrolled loop just left had over. */
-  bool goes_on;
 };
 
 /* ---- Branches and prefetches --------------------------------------------------------------- */

@@ -195,6 +195,7 @@ enum ctx_caller ctx_callback_enter(struct ctx_thread *thread, uint64_t word,
   } else {
     /* A new stack. Its frames are its own, since it may move to another thread. */
     parent = ctx_call_word(ctx_tree_root(thread, word, (uintptr_t)return_slot >> 12), 0);
+    ctx_loops_begin_stack(thread, ctx_call_frame(parent));
   }
   *frame = ctx_tree_child(thread, parent, function);
   saved |= CTXSAN_CALL_NOTIFY;

@@ -5,7 +5,7 @@
 #include "core/losses.h"
 #include "core/options.h"
 #include "core/paths.h"
-#include "core/shadow.h"
+#include "core/tags.h"
 #include "core/watch.h"
 #include "platform/symbolize.h"
 
@@ -60,11 +60,12 @@ static void add_row(struct collector *collector, enum ctx_analysis analysis, uns
 
 /* Makes contexts only for the analyses that run. */
 static void add(struct collector *collector, enum ctx_analysis analysis, unsigned metric,
-                uint32_t handle, uint32_t earlier, uint64_t count) {
+                struct ctxsan_key key, uint64_t count) {
   if (!ctx_runs(analysis) || !count)
     return;
-  struct ctx_profile_row row = {.context = ctx_paths_site(&collector->paths, handle)};
-  row.earlier = earlier ? ctx_paths_site(&collector->paths, earlier) : 0;
+  struct ctx_profile_row row = ctx_paths_row(&collector->paths, collector->thread, key);
+  if (analysis == CTX_ANALYSIS_dead_store && metric == OTHER) /* The store knows its field. */
+    row.object = ctx_paths_object(&collector->paths, key.object, key.earlier);
   add_row(collector, analysis, metric, row, count);
 }
 
@@ -80,11 +81,9 @@ static void add_unknown_call(struct collector *collector, uint32_t handle, uint3
     *ctx_map_at(collector->builder.arena, &collector->unknown_calls, key) += count;
 }
 
-static void add_entry(struct collector *collector, struct ctx_entry entry) {
-  uint32_t handle = ctx_key_handle(entry.key), earlier = ctx_key_earlier(entry.key);
-  unsigned outcome = ctx_key_outcome(entry.key);
-#define ADD(analysis, metric)                                                                      \
-  add(collector, CTX_ANALYSIS_##analysis, metric, handle, earlier, entry.value)
+static void add_count(struct collector *collector, struct ctxsan_key key, unsigned outcome,
+                      uint64_t count) {
+#define ADD(analysis, metric) add(collector, CTX_ANALYSIS_##analysis, metric, key, count)
   switch (outcome) {
   case CTX_UNREAD:
     ADD(dead_store, OTHER);
@@ -103,7 +102,7 @@ static void add_entry(struct collector *collector, struct ctx_entry entry) {
     ADD(redundant_load, BYTES);
     break;
   case CTX_UNKNOWN_CALL:
-    add_unknown_call(collector, handle, earlier, entry.value);
+    add_unknown_call(collector, key.context, key.earlier, count);
     break;
   default:
     if (outcome & CTX_DEAD)
@@ -111,6 +110,17 @@ static void add_entry(struct collector *collector, struct ctx_entry entry) {
     if (outcome & (CTX_SILENT | CTX_NEARLY_SILENT))
       ADD(silent_store, outcome & CTX_SILENT ? WASTED : OTHER);
   }
+}
+
+static void add_entry(struct collector *collector, struct ctx_entry entry) {
+  struct ctx_tag tag = ctx_tag_of(entry.key);
+  uint64_t plain = ctx_tag_key(entry.key, tag);
+  struct ctxsan_key key = {ctx_key_handle(plain), ctx_key_earlier(plain), tag.object,
+                           tag.scope & ~CTX_TAG_WHOLE};
+  add_count(collector, key, ctx_key_outcome(plain), entry.value);
+  if (tag.scope & CTX_TAG_WHOLE)
+    add_count(collector, (struct ctxsan_key){.context = key.context, .object = key.object},
+              ctx_bytes_outcome(ctx_key_outcome(plain)), entry.value);
 }
 
 static void add_entries(struct collector *collector, const struct ctx_entry *entries,
@@ -123,19 +133,19 @@ static void add_entries(struct collector *collector, const struct ctx_entry *ent
 static void add_sites(struct collector *collector, const struct ctx_frame *frame,
                       const uint64_t *counters) {
   const struct ctxsan_site *sites = ctx_sites_of(frame->function);
-  add(collector, CTX_ANALYSIS_calls, CALLS, frame->shared.base, 0, counters[sites[0].counter]);
+  add(collector, CTX_ANALYSIS_calls, CALLS, (struct ctxsan_key){.context = frame->shared.base},
+      counters[sites[0].counter]);
   for (uint32_t i = frame->function->slot_count; i < frame->function->site_count; i++) {
-    uint32_t handle = frame->shared.base + i;
+    struct ctxsan_key key = {.context = frame->shared.base + i};
     uint64_t runs = counters[sites[i].counter];
     bool loads = sites[i].kind == CTXSAN_SITE_LOAD || sites[i].kind == CTXSAN_SITE_UPDATE;
     bool stores = sites[i].kind == CTXSAN_SITE_STORE || sites[i].kind == CTXSAN_SITE_UPDATE;
     if (!runs || !(loads || stores))
       continue;
-    add_entry(collector,
-              (struct ctx_entry){ctx_count_key(handle, 0, loads ? CTX_LOADED : CTX_STORED),
-                                 runs * sites[i].bytes});
-    add(collector, CTX_ANALYSIS_calls, LOADS, handle, 0, loads ? runs : 0);
-    add(collector, CTX_ANALYSIS_calls, STORES, handle, 0, stores ? runs : 0);
+    if (!ctx_watch.objects) /* The hooks then count bytes, by object. */
+      add_count(collector, key, loads ? CTX_LOADED : CTX_STORED, runs * sites[i].bytes);
+    add(collector, CTX_ANALYSIS_calls, LOADS, key, loads ? runs : 0);
+    add(collector, CTX_ANALYSIS_calls, STORES, key, stores ? runs : 0);
   }
 }
 
@@ -178,8 +188,7 @@ static void add_threads(struct collector *collector) {
     /* Pairs first: a thread that still runs then never has more wasted bytes than bytes. */
     add_entries(collector, thread->counts.entries, ctx_table_capacity(&thread->counts));
     for (unsigned outcome = 0; outcome < CTX_OUTCOMES; outcome++)
-      add_entry(collector,
-                (struct ctx_entry){ctx_count_key(0, 0, outcome), thread->unplaced[outcome]});
+      add_count(collector, (struct ctxsan_key){0}, outcome, thread->unplaced[outcome]);
     for (struct ctx_frame *frame = CTX_LOAD(thread->frames); frame; frame = frame->next)
       if (ctx_frame_has_run(frame))
         add_frame(collector, frame, ctx_frame_counters(frame));

@@ -33,6 +33,14 @@ CTX_INLINE uint64_t ctx_round_up(uint64_t value, uint64_t unit) {
 /* The lowest `count` bits, for a count of 1 to 64. */
 CTX_INLINE uint64_t ctx_low_bits(uint64_t count) { return UINT64_MAX >> (64 - count); }
 
+CTX_INLINE unsigned ctx_count_bits(unsigned byte) {
+  const uint64_t in_nibble = 0x4332322132212110; /* The baseline processor has no popcount. */
+  return ((in_nibble >> 4 * (byte % 16)) & 7) + ((in_nibble >> 4 * (byte / 16)) & 7);
+}
+
+/* Turns eight bytes of 0 or 1 into as many bits. */
+CTX_INLINE unsigned ctx_gather_bits(uint64_t bytes) { return bytes * 0x0102040810204080 >> 56; }
+
 /* Up to 8 bytes at any alignment, as a little-endian number. */
 CTX_INLINE uint64_t ctx_read(const void *from, size_t size) {
   uint64_t value = 0;

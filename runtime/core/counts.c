@@ -31,12 +31,6 @@ CTX_NOINLINE static void count_new(uint64_t key, uint64_t amount) {
 }
 
 void __ctxsan_count(uint64_t key, uint64_t amount) {
-  uint64_t mask = CTX_LOAD(__ctxsan_tls.pair_mask);
-  struct ctx_table table = {CTX_LOAD(__ctxsan_tls.pairs), mask, 0};
-  __builtin_assume(table.entries != NULL);
-  struct ctx_entry *entry = ctx_table_probe(&table, key);
-  if (CTX_LIKELY(entry->key == key))
-    entry->value += amount;
-  else
+  if (!CTX_LIKELY(ctx_count_if_known(key, amount)))
     count_new(key, amount);
 }

@@ -18,6 +18,11 @@ enum ctx_outcome {
   CTX_OUTCOMES
 };
 
+/* What counts all the bytes of an access that had this outcome. */
+CTX_INLINE unsigned ctx_bytes_outcome(unsigned outcome) {
+  return outcome == CTX_REDUNDANT || outcome == CTX_NEARLY_REDUNDANT ? CTX_LOADED : CTX_STORED;
+}
+
 /* Each half of a key is a handle below some bits of the outcome. */
 #define CTX_HANDLE_BITS 29
 
@@ -36,6 +41,18 @@ CTX_EXPORT void __ctxsan_count(uint64_t key, uint64_t amount);
 CTX_INLINE bool ctx_try_count(uint64_t key, uint64_t amount) {
   uint64_t mask = *(volatile uint64_t *)&__ctxsan_tls.pair_mask; /* First, as in table.h. */
   struct ctx_entry *entry = ctx_table_home(*(void *volatile *)&__ctxsan_tls.pairs, mask, key);
+  if (CTX_UNLIKELY(entry->key != key))
+    return false;
+  entry->value += amount;
+  return true;
+}
+
+/* As above, but searches past the key's home. */
+CTX_INLINE bool ctx_count_if_known(uint64_t key, uint64_t amount) {
+  uint64_t mask = CTX_LOAD(__ctxsan_tls.pair_mask);
+  struct ctx_table table = {CTX_LOAD(__ctxsan_tls.pairs), mask, 0};
+  __builtin_assume(table.entries != NULL);
+  struct ctx_entry *entry = ctx_table_probe(&table, key);
   if (CTX_UNLIKELY(entry->key != key))
     return false;
   entry->value += amount;

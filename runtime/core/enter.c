@@ -33,6 +33,7 @@ static struct ctx_frame *enter_outermost(struct ctx_thread *thread, uint64_t wor
   uintptr_t deeper = (uintptr_t)thread->outermost - (uintptr_t)return_slot;
   if (ctx_watch.accesses && deeper < SAME_STACK && ctx_is_on_own_stack((uintptr_t)return_slot))
     ctx_unseen_variables((uintptr_t)return_slot, deeper);
+  ctx_loops_begin_stack(thread, thread->root);
   thread->outermost = return_slot;
   thread->outermost_return = *return_slot;
   __ctxsan_tls.call = word | (starts_thread(thread, function) ? 0 : CTXSAN_CALL_NOTIFY);

@@ -9,12 +9,17 @@
 #include "core/near.h"
 #include "core/shadow.h"
 
+struct ctx_found {
+  uint64_t key, size;
+};
+
 /* What the hooks read of the runtime's state. The flags are constants at each use. */
 struct ctx_fast {
   char *const *chunks;
   const uint64_t *tolerance;
   bool values;
   bool is_inlined; /* Such a copy is kept short, and leaves bytes with no history to the hook. */
+  struct ctx_found *found; /* If not null, a pair is left here and not counted. */
 };
 
 CTX_EXPORT CTXSAN_HOOK void __ctxsan_retry_count(uint64_t key, uint64_t amount);
@@ -23,7 +28,9 @@ CTX_INLINE void ctx_fast_count(struct ctx_fast fast, uint32_t handle, uint32_t e
                                unsigned outcome, unsigned size) {
   __builtin_assume(outcome < CTX_UNREAD);
   uint64_t key = ctx_count_key(handle, earlier, outcome);
-  if (!fast.is_inlined)
+  if (fast.found)
+    *fast.found = (struct ctx_found){key, size};
+  else if (!fast.is_inlined)
     ctx_count_by_key(key, size);
   else if (!CTX_LIKELY(ctx_try_count(key, size)))
     __ctxsan_retry_count(key, size);
@@ -107,7 +114,10 @@ CTX_INLINE bool ctx_fast_load(struct ctx_fast fast, uintptr_t address, uint64_t 
     return true;
   }
   ctx_write(&chunk->value[offset], value, size);
-  if (ctx_float_size(lane) && ctx_may_be_near(old, value, lane, *fast.tolerance))
+  if (fast.found && ctx_likeness(fast, old, value, size, lane))
+    ctx_fast_count(fast, handle, earlier, CTX_NEARLY_REDUNDANT, size);
+  else if (!fast.found && ctx_float_size(lane) &&
+           ctx_may_be_near(old, value, lane, *fast.tolerance))
     __ctxsan_count_near(ctx_count_key(handle, earlier, 0), old, value, size, lane, CTX_LOADS);
   return true;
 }
@@ -143,13 +153,14 @@ CTX_INLINE bool ctx_fast_store(struct ctx_fast fast, uintptr_t address, uint64_t
   ctx_mark_units(last, units, handle);
   if (fast.values) {
     uint64_t old = ctx_read((void *)address, size);
-    if (ctx_float_size(lane) && old != value &&
+    if (!fast.found && ctx_float_size(lane) && old != value &&
         ctx_may_be_near(old, value, lane, *fast.tolerance)) {
       __ctxsan_count_near(ctx_count_key(handle, earlier, outcome), old, value, size, lane,
                           CTX_STORES);
       return true;
     }
-    outcome += old == value ? CTX_SILENT : 0;
+    outcome +=
+        CTX_SILENT * (fast.found ? ctx_likeness(fast, old, value, size, lane) : old == value);
   }
   if (outcome)
     ctx_fast_count(fast, handle, earlier, outcome, size);
@@ -178,17 +189,21 @@ CTX_INLINE void ctx_set_handles(uint32_t *last, unsigned unit, uint32_t handle) 
     *(ctx_words4 *)last = handle;
 }
 
-/* Takes what came of each of the two pieces: a store's outcome, or a load's likeness; or 0. */
-CTX_INLINE void ctx_count_pieces(uint32_t handle, uint32_t earlier, enum ctx_side side,
-                                 unsigned first, unsigned second) {
+/* Takes what came of each of the two pieces: a store's outcome, or a load's likeness; or 0.
+ * Returns false if that is two pairs, and there is room for one. */
+CTX_INLINE bool ctx_count_pieces(struct ctx_fast fast, uint32_t handle, uint32_t earlier,
+                                 enum ctx_side side, unsigned first, unsigned second) {
   if (CTX_UNLIKELY(first && second && first != second)) {
+    if (fast.found)
+      return false;
     ctx_count(handle, earlier, side == CTX_LOADS ? ctx_load_outcome(first) : first, 8);
     first = 0;
   }
   unsigned either = first | second;
   if (either)
-    ctx_count(handle, earlier, side == CTX_LOADS ? ctx_load_outcome(either) : either,
-              first == second ? 16 : 8);
+    ctx_fast_count(fast, handle, earlier, side == CTX_LOADS ? ctx_load_outcome(either) : either,
+                   first == second ? 16 : 8);
+  return true;
 }
 
 CTX_INLINE bool ctx_fast_load_vector(struct ctx_fast fast, uintptr_t address, ctxsan_bits128 value,
@@ -209,7 +224,8 @@ CTX_INLINE bool ctx_fast_load_vector(struct ctx_fast fast, uintptr_t address, ct
     unsigned second = ctx_likeness(fast, (*old)[1], value[1], 8, lane);
     if (CTX_UNLIKELY((first | second) && !ctx_is_one_handle(last, unit)))
       return false;
-    ctx_count_pieces(handle, *last, CTX_LOADS, first, second);
+    if (!ctx_count_pieces(fast, handle, *last, CTX_LOADS, first, second))
+      return false;
   } else if (CTX_UNLIKELY(CTX_BITS16(classes != 0))) {
     return false;
   }
@@ -240,7 +256,8 @@ CTX_INLINE bool ctx_fast_store_vector(struct ctx_fast fast, uintptr_t address, c
     }
     if (CTX_UNLIKELY((first | second) && !ctx_is_one_handle(last, unit)))
       return false;
-    ctx_count_pieces(handle, *last, CTX_STORES, first, second);
+    if (!ctx_count_pieces(fast, handle, *last, CTX_STORES, first, second))
+      return false;
   } else if (CTX_UNLIKELY(CTX_BITS16((*states & CTX_STORE_CLASS) != 0) ||
                           (fast.values && (chunk->zeroed[offset / CTX_ZEROED_UNIT] |
                                            chunk->zeroed[end / CTX_ZEROED_UNIT])))) {

@@ -2,14 +2,14 @@
 #include "core/hooks.h"
 
 #include "core/fast.h"
-#include "core/pieces.h"
 #include "core/routed.h"
+#include "core/slow.h"
 #include "core/unread.h"
 #include "core/watch.h"
 
 #include <string.h>
 
-CTX_NOINLINE static void load_long(const struct ctx_access *access) {
+CTX_NOINLINE void ctx_load_long(const struct ctx_access *access) {
   if (ctx_watch.values) {
     ctx_ranges->load(access);
     return;
@@ -23,36 +23,21 @@ CTX_NOINLINE static void load_long(const struct ctx_access *access) {
         ctx_unread_clear(access->address + i, 1);
 }
 
-CTX_INLINE void load(struct ctx_access access) {
-  if (!ctx_load_pieces(&access, ctx_watch.values)) {
-    struct ctx_access copy = access; /* So that the common case keeps it in registers. */
-    load_long(&copy);
-  }
-}
-
-CTX_INLINE void store(struct ctx_access access) {
-  if (!ctx_store_pieces(&access, ctx_watch.values)) {
-    struct ctx_access copy = access;
-    if (!ctx_watch.values)
-      copy.old_size = 0;
-    ctx_ranges->store(&copy);
-  }
-}
-
-CTX_INLINE uint64_t bytes_on(const struct ctx_access *access) {
-  return access->size - (access->off ? __builtin_popcountll(access->off) : 0);
-}
-
 CTX_INLINE void count_and_load(struct ctx_access access) {
   if (CTX_UNLIKELY(ctx_watch.is_routed)) {
     struct ctx_access copy = access;
     ctx_route_load(&copy);
   }
-  if (!bytes_on(&access) || !ctx_watch.history)
+  if (!ctx_bytes_on(&access) || !ctx_watch.history)
     return;
+  if (CTX_UNLIKELY(ctx_watch.is_tagged)) {
+    struct ctx_access copy = access;
+    ctx_tagged_load(&copy, false);
+    return;
+  }
   if (ctx_watch.values)
-    ctx_count(access.handle, 0, CTX_LOADED, bytes_on(&access));
-  load(access);
+    ctx_count(access.handle, 0, CTX_LOADED, ctx_bytes_on(&access));
+  ctx_slow_load(access);
 }
 
 CTX_INLINE void count_and_store(struct ctx_access access) {
@@ -60,29 +45,19 @@ CTX_INLINE void count_and_store(struct ctx_access access) {
     struct ctx_access copy = access;
     ctx_route_store(&copy);
   }
-  if (!bytes_on(&access) || !ctx_watch.history)
+  if (!ctx_bytes_on(&access) || !ctx_watch.history)
     return;
-  ctx_count(access.handle, 0, CTX_STORED, bytes_on(&access));
-  store(access);
+  if (CTX_UNLIKELY(ctx_watch.is_tagged)) {
+    struct ctx_access copy = access;
+    ctx_tagged_store(&copy, false);
+    return;
+  }
+  ctx_count(access.handle, 0, CTX_STORED, ctx_bytes_on(&access));
+  ctx_slow_store(access);
 }
 
 void ctx_access_load(struct ctx_access access) { count_and_load(access); }
 void ctx_access_store(struct ctx_access access) { count_and_store(access); }
-
-CTX_INLINE struct ctx_access loading(uintptr_t address, uint64_t size, uint32_t handle,
-                                     uint32_t lane, const void *value) {
-  return (struct ctx_access){
-      .address = address, .size = size, .handle = handle, .lane = lane, .value = value};
-}
-
-/* For a store that is yet to happen. */
-CTX_INLINE struct ctx_access storing(uintptr_t address, uint64_t size, uint32_t handle,
-                                     uint32_t lane, const void *value) {
-  struct ctx_access access = loading(address, size, handle, lane, value);
-  access.old = (const char *)address;
-  access.old_size = size;
-  return access;
-}
 
 /* ---- The accesses that have hooks of their own --------------------------------------------- */
 
@@ -98,32 +73,46 @@ void __ctxsan_count_near(uint64_t key, uint64_t old, uint64_t new, unsigned size
 }
 
 #define DEFINE_SLOW(kind, type, size, lane)                                                        \
+  CTX_NOINLINE static void ctx_tagged_read_##kind(uintptr_t address, type bits, uint32_t handle) { \
+    if (!ctx_fast_read((struct ctx_fast){.chunks = ctx_chunks}, address, size))                    \
+      ctx_slow_load(ctx_loading(address, size, handle, lane, &bits));                              \
+  }                                                                                                \
   CTX_NOINLINE static void slow_load_##kind(uintptr_t address, type bits, uint32_t handle) {       \
     if (ctx_watch.history)                                                                         \
-      load(loading(address, size, handle, lane, &bits));                                           \
+      ctx_slow_load(ctx_loading(address, size, handle, lane, &bits));                              \
   }                                                                                                \
   CTX_NOINLINE static void slow_store_##kind(uintptr_t address, type bits, uint32_t handle) {      \
     if (ctx_watch.history)                                                                         \
-      store(storing(address, size, handle, lane, &bits));                                          \
+      ctx_slow_store(ctx_storing(address, size, handle, lane, &bits));                             \
   }
 
 /* While accesses are routed, the fast path finds no chunk. A build with no values has no client. */
 #define DEFINE_HOOK(name, values, side, form, kind, type, unit, lane)                              \
-  CTX_NOINLINE __attribute__((aligned(64))) void __ctxsan_##name##_##kind(                         \
-      uintptr_t address, type bits, uint32_t handle) {                                             \
-    struct ctx_fast fast = {ctx_watch.chunks, &ctx_watch.tolerance, values, false};                \
-    if (ctx_fast_##side##form(fast, address, bits, handle, unit, lane))                            \
-      return;                                                                                      \
+  CTX_NOINLINE static void missed_##name##_##kind(uintptr_t address, type bits, uint32_t handle) { \
     if ((values) && ctx_watch.is_routed)                                                           \
       __ctxsan_routed_##side##_##kind(address, bits, handle);                                      \
+    else if (!(values) && ctx_watch.is_only_tagged)                                                \
+      ctx_tagged_##name##_##kind(address, bits, handle);                                           \
     else                                                                                           \
       slow_##side##_##kind(address, bits, handle);                                                 \
+  }                                                                                                \
+  CTX_NOINLINE __attribute__((aligned(64))) void __ctxsan_##name##_##kind(                         \
+      uintptr_t address, type bits, uint32_t handle) {                                             \
+    struct ctx_fast fast = {ctx_watch.chunks, &ctx_watch.tolerance, values, false, NULL};          \
+    if (ctx_fast_##side##form(fast, address, bits, handle, unit, lane))                            \
+      return;                                                                                      \
+    if ((values) && ctx_watch.is_only_tagged)                                                      \
+      ctx_tagged_##name##_##kind(address, bits, handle);                                           \
+    else                                                                                           \
+      missed_##name##_##kind(address, bits, handle);                                               \
   }
 
 #define DEFINE_HISTORY(side, form, kind, type, unit, lane)                                         \
   void ctx_history_##side##_##kind(uintptr_t address, type bits, uint32_t handle) {                \
-    struct ctx_fast fast = {ctx_chunks, &ctx_watch.tolerance, true, false};                        \
-    if (!ctx_fast_##side##form(fast, address, bits, handle, unit, lane))                           \
+    struct ctx_fast fast = {ctx_chunks, &ctx_watch.tolerance, true, false, NULL};                  \
+    if (ctx_watch.is_tagged)                                                                       \
+      ctx_tagged_##side##_##kind(address, bits, handle);                                           \
+    else if (!ctx_fast_##side##form(fast, address, bits, handle, unit, lane))                      \
       slow_##side##_##kind(address, bits, handle);                                                 \
   }
 
@@ -142,7 +131,12 @@ CTXSAN_EACH_SCALAR(DEFINE_SCALAR)
 CTXSAN_EACH_VECTOR(DEFINE_VECTOR)
 
 #define DEFINE_RETRY(name, kind)                                                                   \
-  CTX_DECLARE_RETRY(name, kind) { __ctxsan_##name##_##kind(address, bits, handle); }
+  CTX_DECLARE_RETRY(name, kind) {                                                                  \
+    if (ctx_watch.is_only_tagged)                                                                  \
+      ctx_tagged_##name##_##kind(address, bits, handle);                                           \
+    else                                                                                           \
+      __ctxsan_##name##_##kind(address, bits, handle);                                             \
+  }
 #define DEFINE_RETRIES(kind, ...) CTX_EACH_NAME(DEFINE_RETRY, kind)
 CTXSAN_EACH_SCALAR(DEFINE_RETRIES)
 
@@ -154,12 +148,12 @@ CTXSAN_HOOK void __ctxsan_retry_count(uint64_t key, uint64_t amount) {
 
 CTX_NOINLINE void __ctxsan_load_range(uintptr_t address, uint64_t size, uint32_t handle,
                                       uint32_t lane) {
-  count_and_load(loading(address, size, handle, lane, (const void *)address));
+  count_and_load(ctx_loading(address, size, handle, lane, (const void *)address));
 }
 
 CTX_NOINLINE void __ctxsan_store_range(uintptr_t address, uint64_t size, uint32_t handle,
                                        uint32_t lane, const void *value) {
-  count_and_store(storing(address, size, handle, lane, value));
+  count_and_store(ctx_storing(address, size, handle, lane, value));
 }
 
 void __ctxsan_copy(uintptr_t to, uintptr_t from, uint64_t size, uint32_t handle) {
@@ -168,7 +162,7 @@ void __ctxsan_copy(uintptr_t to, uintptr_t from, uint64_t size, uint32_t handle)
 }
 
 void __ctxsan_fill(uintptr_t to, uint64_t byte, uint64_t size, uint32_t handle) {
-  struct ctx_access access = storing(to, size, handle, CTXSAN_LANE_BYTES, &byte);
+  struct ctx_access access = ctx_storing(to, size, handle, CTXSAN_LANE_BYTES, &byte);
   access.is_fill = true;
   count_and_store(access);
 }
@@ -179,7 +173,7 @@ void __ctxsan_masked(uintptr_t address, uint64_t mask, uint32_t handle, uint32_t
   unsigned lanes = ctx_max(CTX_MASKED_BYTES / lane_size, 1);
   for (uint64_t at = 0; mask; mask >>= lanes, at += CTX_MASKED_BYTES) {
     char memory[CTX_MASKED_BYTES] = {0};
-    struct ctx_access access = loading(address + at, 0, handle, lane, memory);
+    struct ctx_access access = ctx_loading(address + at, 0, handle, lane, memory);
     uint64_t on = 0;
     for (uint64_t i = 0; i < lanes; i++)
       if (mask >> i & 1) {

@@ -6,6 +6,7 @@
 #include "core/module.h"
 #include "core/range.h"
 #include "core/shared.h"
+#include "core/tags.h"
 #include "core/unread.h"
 #include "core/watch.h"
 
@@ -32,13 +33,21 @@ CTX_INLINE void forget(uintptr_t begin, uint64_t size) {
     ctx_shadow_forget(begin, size);
 }
 
+static void mark_zeroed(uintptr_t begin, uint64_t size, uint32_t handle, uint64_t time) {
+  ctx_ranges->zero(begin, size, handle);
+  if (CTX_UNLIKELY(ctx_watch.scope))
+    ctx_stamp(begin, size, CTX_STORES, time);
+}
+
 /* Only the pages at the edges are marked now. The others are noted as zeroed in their chunks, or
  * when those are made, so a huge block costs only what is touched. */
 static void mark_large_zeroed(uintptr_t begin, uintptr_t end, uint32_t handle) {
   uintptr_t first = ctx_min(ctx_round_up(begin, CTX_ZEROED_UNIT), end);
   uintptr_t last = ctx_max(ctx_round_down(end, CTX_ZEROED_UNIT), first);
-  ctx_ranges->zero(begin, first - begin, handle);
-  ctx_ranges->zero(last, end - last, handle);
+  mark_zeroed(begin, first - begin, handle, __ctxsan_tls.clock);
+  mark_zeroed(last, end - last, handle, __ctxsan_tls.clock);
+  if (ctx_watch.scope)
+    ctx_note_calloc_time(begin);
   ctx_lock();
   for (uintptr_t at = first; at < last; at += ctx_chunk_span(at, last - at))
     if (ctx_chunk_at(at))
@@ -59,7 +68,7 @@ void ctx_block_begin(uintptr_t begin, uint64_t size, uint32_t zeroed) {
       ctx_shadow_clear_blocks(begin, size);
     ctx_extent_add(CTX_BLOCKS, begin, size);
     if (zeroed)
-      ctx_ranges->zero(begin, size, zeroed);
+      mark_zeroed(begin, size, zeroed, __ctxsan_tls.clock);
     return;
   }
   ctx_shadow_clear_blocks(begin, size);
@@ -108,7 +117,7 @@ static void spell_out_zeros(uintptr_t inside) {
     const uint8_t *states = &chunk->state[ctx_chunk_offset(page)];
     for (end = at; end < CTX_ZEROED_UNIT && !(states[end] & CTX_STORE_CLASS);)
       end++;
-    ctx_ranges->zero(page + at, end - at, handle);
+    mark_zeroed(page + at, end - at, handle, ctx_watch.scope ? ctx_calloc_time(page) : 0);
   }
 }
 

@@ -114,7 +114,8 @@ static uint32_t loop_of(struct ctx_paths *paths, struct unit *unit, uint32_t par
   struct ctx_profile_context context = {
       .flags = CTX_CONTEXT_LOOP |
                (loop->flags & CTXSAN_LOOP_VECTORIZED ? CTX_CONTEXT_VECTORIZED : 0) |
-               (loop->flags & CTXSAN_LOOP_SEARCHES ? CTX_CONTEXT_SEARCH : 0),
+               (loop->flags & CTXSAN_LOOP_SEARCHES ? CTX_CONTEXT_SEARCH : 0) |
+               (loop->flags & CTXSAN_LOOP_SWEEPS ? CTX_CONTEXT_SWEEP : 0),
       .loop = loop_of(paths, unit, parent, loop->parent),
       .note = string_of(paths, unit, loop->remark)};
   known->context = place_of(paths, unit, parent, loop->place, context);
@@ -180,7 +181,8 @@ static uint32_t site_of(struct ctx_paths *paths, struct ctx_frame *frame, uint32
         .flags = flags_of(site),
         .loop = loop_of(paths, unit, parent, site->loop),
         .note = string_of(paths, unit, site->kind == CTXSAN_SITE_VARIABLE ? 0 : site->callee)};
-    *known = place_of(paths, unit, parent, site->place, context);
+    *known = site->kind == CTXSAN_SITE_LOOP ? context.loop
+                                            : place_of(paths, unit, parent, site->place, context);
   }
   return *known;
 }
@@ -246,8 +248,14 @@ uint32_t ctx_paths_object(struct ctx_paths *paths, ctxsan_object object, uint32_
 
 struct ctx_profile_row ctx_paths_row(struct ctx_paths *paths, uint32_t thread,
                                      struct ctxsan_key key) {
-  return (struct ctx_profile_row){.thread = thread,
-                                  .context = ctx_paths_site(paths, key.context),
-                                  .earlier = key.earlier ? ctx_paths_site(paths, key.earlier) : 0,
-                                  .object = ctx_paths_object(paths, key.object, key.context)};
+  uint32_t loop = ctx_scope_handle(key.scope), scope = loop ? ctx_paths_site(paths, loop) : 0;
+  if (!(paths->builder->profile.contexts[scope].flags & CTX_CONTEXT_LOOP))
+    scope = 0; /* Its frame has no handles. */
+  return (struct ctx_profile_row){
+      .thread = thread,
+      .scope = scope,
+      .flags = scope && ctx_scope_is_one_iteration(key.scope) ? CTX_ROW_SAME_ITERATION : 0,
+      .context = ctx_paths_site(paths, key.context),
+      .earlier = key.earlier ? ctx_paths_site(paths, key.earlier) : 0,
+      .object = ctx_paths_object(paths, key.object, key.context)};
 }

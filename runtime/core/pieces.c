@@ -9,11 +9,6 @@ CTX_INLINE unsigned equal_to(ctx_words4 low, ctx_words4 high, uint32_t handle) {
           __builtin_shufflevector(low == handle, high == handle, 0, 1, 2, 3, 4, 5, 6, 7), flags));
 }
 
-CTX_INLINE unsigned count_bits(unsigned byte) {
-  const uint64_t in_nibble = 0x4332322132212110; /* The baseline processor has no popcount. */
-  return ((in_nibble >> 4 * (byte % 16)) & 7) + ((in_nibble >> 4 * (byte / 16)) & 7);
-}
-
 /* The handles of four bytes. Only those that have a 1 in `chosen` need be right. */
 CTX_INLINE ctx_words4 handles_of(struct ctx_chunk *chunk, uint64_t offset, uint32_t classes,
                                  uint32_t chosen, enum ctx_side side) {
@@ -37,10 +32,10 @@ void ctx_blame_bytes(struct ctx_chunk *chunk, uint64_t offset, uint64_t classes,
   uint32_t gathered[8];
   *(ctx_words4 *)gathered = low;
   *(ctx_words4 *)(gathered + 4) = high;
-  for (unsigned left = chosen * 0x0102040810204080 >> 56; left;) {
+  for (unsigned left = ctx_gather_bits(chosen); left;) {
     uint32_t earlier = gathered[__builtin_ctz(left)];
     unsigned alike = equal_to(low, high, earlier) & left;
-    ctx_count_by_key(key | ctx_count_key(0, earlier, 0), count_bits(alike));
+    ctx_count_by_key(key | ctx_count_key(0, earlier, 0), ctx_count_bits(alike));
     left &= ~alike;
   }
 }

@@ -7,7 +7,12 @@
 
 #include "core/fast.h"
 #include "core/range.h"
+#include "core/tags.h"
 #include "core/watch.h"
+
+#ifndef CTX_PIECES_ARE_TAGGED
+#define CTX_PIECES_ARE_TAGGED false
+#endif
 
 enum { CTX_SHORT_ACCESS = 32 };
 
@@ -51,7 +56,10 @@ CTX_INLINE void ctx_blame_piece(struct ctx_chunk *chunk, uint64_t offset, unsign
                                 uint64_t classes, enum ctx_side side, uint32_t handle,
                                 unsigned outcome) {
   unsigned class = classes & CTX_STORE_CLASS;
-  if (classes == class * ctx_piece_ones(size) && (offset ^ (offset + size - 1)) >> (class - 1) == 0)
+  if (CTX_PIECES_ARE_TAGGED)
+    ctx_blame_tagged(chunk, offset, ctx_low_bits(size), side, ctx_count_key(handle, 0, outcome));
+  else if (classes == class * ctx_piece_ones(size) &&
+           (offset ^ (offset + size - 1)) >> (class - 1) == 0)
     ctx_count(handle, *ctx_handle_at(chunk, side, class, offset), outcome, size);
   else
     ctx_blame_bytes(chunk, offset, classes, CTX_IS_UNREAD * ctx_piece_ones(size), side,
@@ -119,6 +127,9 @@ CTX_INLINE void ctx_store_piece(struct ctx_chunk *chunk, uint64_t offset, unsign
     outcome = CTX_SILENT * ctx_piece_likeness(ctx_read_piece(old, size), value, size, lane);
   if (unread == CTX_IS_UNREAD * ones)
     outcome += CTX_DEAD;
+  else if (unread && CTX_PIECES_ARE_TAGGED)
+    ctx_blame_tagged(chunk, offset, ctx_gather_bits(unread >> 7), CTX_STORES,
+                     ctx_count_key(handle, 0, CTX_DEAD));
   else if (unread)
     ctx_blame_bytes(chunk, offset, classes, unread, CTX_STORES, ctx_count_key(handle, 0, CTX_DEAD));
   if (outcome)

@@ -7,6 +7,7 @@
 #include "core/losses.h"
 #include "core/near.h"
 #include "core/range.h"
+#include "core/tags.h"
 #include "core/unread.h"
 #include "core/watch.h"
 
@@ -89,6 +90,10 @@ CTX_INLINE bool are_all(const uint32_t *first, uint64_t count, uint32_t handle) 
 /* Charges each of the chosen bytes of a block to its last store, or its last load. */
 CTX_INLINE void blame(struct run *run, struct ctx_chunk *chunk, uint64_t offset, uint64_t chosen,
                       enum ctx_side side, unsigned outcome) {
+  if (CTX_UNLIKELY(ctx_watch.is_tagged)) {
+    ctx_blame_tagged(chunk, offset, chosen, side, ctx_count_key(run->handle, 0, outcome));
+    return;
+  }
   bytes classes = classes_of(*(const bytes *)&chunk->state[offset], side);
   while (chosen) {
     unsigned first = __builtin_ctzll(chosen), state = chunk->state[offset + first];

@@ -37,8 +37,10 @@ static void tell(struct ctx_seat *seat, void (*callback)(struct ctxsan_self *)) 
 
 /* The thread that reuses a record and the one that ends the process may both come here. */
 static void end(struct ctx_seat *seat) {
-  if (__atomic_exchange_n(&seat->is_live, false, __ATOMIC_ACQ_REL))
+  if (__atomic_exchange_n(&seat->is_live, false, __ATOMIC_ACQ_REL)) {
+    seat->self.clock = NULL; /* It may have gone with its thread. */
     tell(seat, seat->client->on_thread_end);
+  }
 }
 
 static struct ctx_seat *make_seat(struct ctx_thread *thread, unsigned analysis) {
@@ -63,6 +65,7 @@ static struct ctx_seat *make_seat(struct ctx_thread *thread, unsigned analysis) 
 static void begin(struct ctx_seat *seat) {
   seat->self.thread = seat->thread->serial;
   seat->gaps = ctx_clients.gaps;
+  seat->self.clock = ctx_watch.scope ? &__ctxsan_tls.clock : NULL;
   seat->is_live = true;
   tell(seat, seat->client->on_thread_begin);
 }

@@ -102,6 +102,20 @@ struct ctx_chunk *ctx_chunk_create(uintptr_t address) {
   return chunk;
 }
 
+struct ctx_times *ctx_times_create(struct ctx_chunk *chunk) {
+  static bool has_failed;
+  if (!has_failed) {
+    ctx_lock();
+    if (!chunk->times)
+      CTX_STORE(chunk->times, ctx_shadow_map(sizeof *chunk->times));
+    has_failed = !chunk->times;
+    ctx_unlock();
+  }
+  if (!chunk->times)
+    CTX_LOSE(tags);
+  return chunk->times;
+}
+
 /* Writes only where it must, so that pages never used stay unused. */
 static void clear_sparingly(char *at, uint64_t size) {
   enum { STEP = 256 };
@@ -173,9 +187,16 @@ void ctx_shadow_clear_blocks(uintptr_t begin, uint64_t size) {
   }
 }
 
+static void release_times(struct ctx_times *times) {
+  if (times)
+    ctx_pages_release(times, sizeof *times);
+}
+
 static void retire(struct ctx_chunk *chunk) {
+  struct ctx_times *times = chunk->times;
   unlink_chunk(chunk);
   ctx_pages_release(chunk, sizeof *chunk);
+  release_times(chunk->times = times);
   chunk->next = spare;
   spare = chunk;
 }
@@ -186,9 +207,12 @@ static void release_part(struct ctx_chunk *chunk, uint64_t offset, uint64_t size
   release(&chunk->value[offset], size, false);
   uint64_t first = ctx_round_up(offset, 8), end = ctx_max(ctx_round_down(offset + size, 8), first);
   for (enum ctx_side side = CTX_STORES; side <= CTX_LOADS; side++)
-    for (unsigned class = 1; class <= ctx_class_of(8); class += class == 1 ? 2 : 1)
-      release(ctx_handle_at(chunk, side, class, first),
-              ((end - first) >> (class - 1)) * sizeof(uint32_t), false);
+    for (unsigned class = 1; class <= ctx_class_of(8); class += class == 1 ? 2 : 1) {
+      uint64_t units = (end - first) >> (class - 1);
+      release(ctx_handle_at(chunk, side, class, first), units * sizeof(uint32_t), false);
+      if (chunk->times)
+        release(ctx_time_at(chunk->times, side, class, first), units * sizeof(uint64_t), false);
+    }
 }
 
 void ctx_shadow_release(uintptr_t begin, uint64_t size) {
@@ -218,12 +242,18 @@ void ctx_shadow_forget_all(void) {
 
 void ctx_shadow_release_all(void) {
   ctx_lock();
-  for (struct ctx_chunk *chunk = in_use; chunk; chunk = chunk->next)
+  for (struct ctx_chunk *chunk = in_use; chunk; chunk = chunk->next) {
     release(&chunk->is_dirty, (char *)(chunk + 1) - (char *)&chunk->is_dirty, false);
+    release_times(chunk->times);
+  }
   ctx_unlock();
 }
 
 static void unmap_chunk(struct ctx_chunk *chunk) {
+  if (chunk->times) {
+    ctx_pages_unmap(chunk->times, sizeof *chunk->times);
+    mapped_bytes -= sizeof *chunk->times;
+  }
   ctx_pages_unmap(chunk, sizeof *chunk);
   mapped_bytes -= sizeof *chunk;
 }

@@ -43,9 +43,22 @@ enum ctx_extent_plane { CTX_VARIABLES, CTX_BLOCKS, CTX_CUSTOM, CTX_EXTENT_PLANES
  * the byte itself, from falling in the same cache set. */
 #define CTX_GAP(name, lines) char name[64 * (lines)]
 
+/* For the scope add-on: when each of a chunk's handles was set. */
+struct ctx_times {
+  struct {
+    CTX_GAP(gap0, 21);
+    uint64_t of8[CTX_CHUNK / 8];
+    CTX_GAP(gap1, 5);
+    uint64_t of4[CTX_CHUNK / 4];
+    CTX_GAP(gap2, 5);
+    uint64_t of1[CTX_CHUNK];
+  } sides[2];
+};
+
 struct ctx_chunk {
   struct ctx_chunk *next, *previous;
   uintptr_t begin;
+  struct ctx_times *times; /* Null until it is needed. */
   bool has_extents[CTX_EXTENT_PLANES];
   uint8_t is_dirty, decks[CTX_CHUNK / CTX_DECK], cards[CTX_CHUNK / CTX_CARD];
   uint32_t zeroed[CTX_CHUNK / CTX_ZEROED_UNIT]; /* The calloc of bytes that have no other store. */
@@ -96,6 +109,14 @@ CTX_INLINE uint32_t *ctx_handle_at(struct ctx_chunk *chunk, enum ctx_side side, 
   return (uint32_t *)plane + (offset >> (class - 1));
 }
 
+CTX_INLINE uint64_t *ctx_time_at(struct ctx_times *times, enum ctx_side side, unsigned class,
+                                 uint64_t offset) {
+  static const uint32_t planes[] = {0, offsetof(struct ctx_times, sides[0].of1), 0,
+                                    offsetof(struct ctx_times, sides[0].of4),
+                                    offsetof(struct ctx_times, sides[0].of8)};
+  return (uint64_t *)((char *)&times->sides[side] + planes[class]) + (offset >> (class - 1));
+}
+
 /* It may be called again, and before the runtime starts. */
 bool ctx_shadow_init(void);
 
@@ -115,6 +136,9 @@ CTX_INLINE struct ctx_chunk *ctx_chunk_for(uintptr_t address) {
   struct ctx_chunk *chunk = ctx_chunk_at(address);
   return CTX_LIKELY(chunk) ? chunk : ctx_chunk_create(address);
 }
+
+/* Null, with the loss counted, if there is no memory. */
+struct ctx_times *ctx_times_create(struct ctx_chunk *chunk);
 
 enum { CTX_SMALL = 128 };
 

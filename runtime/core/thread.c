@@ -142,6 +142,7 @@ static void adopt(struct ctx_thread *thread, bool is_main) {
   thread->stack_begin = thread->stack_end;
   thread->call_word = &__ctxsan_tls.call;
   CTX_STORE(thread->id, ctx_syscall(SYS_gettid));
+  ctx_loops_adopt(thread);
   ctx_own_thread = thread;
 }
 

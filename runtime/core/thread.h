@@ -8,6 +8,7 @@
 
 #include "core/counts.h"
 #include "core/lifecycle.h"
+#include "core/loops.h"
 #include "core/pool.h"
 
 #include <sys/single_threaded.h>
@@ -19,6 +20,7 @@ struct ctx_thread {
   struct ctx_table merged;         /* The frames made past max_contexts, by function. */
   struct ctx_frame *frames;        /* The newest first. */
   struct ctx_frame *root;
+  struct ctx_loop loops; /* The bottom of its own stack's. */
   struct ctx_pool pool;
   struct ctx_snapshot *snapshot;
   struct ctx_callbacks *callbacks;

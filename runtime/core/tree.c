@@ -76,6 +76,7 @@ static struct ctx_frame *make_frame(struct ctx_thread *thread, uint64_t word,
   if (!is_required)
     CTX_ADD(context_count, sites);
   frame->function = function;
+  frame->thread = thread;
   frame->parent = ctx_call_frame(word);
   frame->shared.key = function ? function : (const void *)tag;
   frame->shared.parent_site = ctx_call_index(word);

@@ -18,7 +18,8 @@ struct ctx_frame {
   const struct ctxsan_function *function; /* A copy, once its module is unloaded. */
   struct ctx_frame *parent;
   struct ctx_frame *next;
-  struct ctxsan_frame shared; /* With no function, its key is one of the values above. */
+  const struct ctx_thread *thread; /* The record that made it. */
+  struct ctxsan_frame shared;      /* With no function, its key is one of the values above. */
   struct ctxsan_frame *slots[];
 };
 

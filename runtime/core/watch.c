@@ -32,7 +32,8 @@ static bool needs(uint64_t among, uint32_t hooks) {
 void ctx_watch_apply(struct ctxsan_module *module) {
   CTX_STORE(module->chunks, ctx_watch.chunks);
   module->tolerance = ctx_watch.tolerance;
-  CTX_STORE(module->mode, CTXSAN_MODE_ALWAYS | (ctx_watch.accesses ? CTXSAN_MODE_WATCHING : 0));
+  CTX_STORE(module->mode, CTXSAN_MODE_ALWAYS | (ctx_watch.accesses ? CTXSAN_MODE_WATCHING : 0) |
+                              (CTX_WANTS(on_loop) ? CTXSAN_MODE_LOOPS : 0));
   CTX_STORE(module->watching, ctx_watch.now);
 }
 
@@ -46,6 +47,8 @@ static void choose(uint64_t analyses) {
     ctx_owners_init();
   CTX_STORE(ctx_watch.owners, ctx_watch.owners || owners);
   ctx_watch.objects = ctx_runs(CTX_ANALYSIS_objects);
+  ctx_watch.scope = ctx_runs(CTX_ANALYSIS_scope);
+  ctx_watch.is_tagged = ctx_watch.objects || ctx_watch.scope;
   ctx_watch.lifetimes = ctx_watch.owners || ctx_clients_need_lifetimes();
   ctx_watch.is_routed = ctx_watch.lifetimes || needs(ctx_clients.running, CTXSAN_HOOKS_ACCESSES);
 }
@@ -68,6 +71,8 @@ static void update(void) {
   CTX_STORE(ctx_watch.accesses, now && (history || ctx_watch.is_routed));
   ctx_routes_choose(!history && !ctx_watch.objects);
   ctx_clients_watch(now);
+  CTX_STORE(ctx_watch.is_only_tagged, ctx_watch.is_tagged && ctx_watch.history &&
+                                          !CTX_WANTS(on_load) && !CTX_WANTS(on_store));
   for (struct ctx_module *module = ctx_modules; module; module = module->next)
     if (module->state)
       ctx_watch_apply(module->state);

@@ -10,9 +10,11 @@ struct ctx_watch {
   bool history;   /* `now`, and a default analysis needs the history of bytes. */
   bool values;    /* A default analysis compares values. */
   bool is_routed; /* Accesses and variables go by routed.h, and the fast paths' table is empty. */
-  bool objects;   /* The add-on runs. */
-  bool owners;    /* owners.h is kept up, watched or not. */
-  bool lifetimes; /* lifetimes.h has someone to tell. */
+  bool objects, scope; /* The add-on runs. */
+  bool is_tagged;      /* Either does, so the default analyses count as in tags.h. */
+  bool is_only_tagged; /* That and `history`, with no client to tell of accesses. */
+  bool owners;         /* owners.h is kept up, watched or not. */
+  bool lifetimes;      /* lifetimes.h has someone to tell. */
   char *const *chunks; /* The shadow's table for the fast paths, or else an empty one. */
   uint64_t analyses;
   uint64_t tolerance;

@@ -7,7 +7,7 @@ extern CTX_HIDDEN struct ctxsan_module __ctxsan_module;
 #define DEFINE(name, values, side, kind, size, lane)                                               \
   CTX_DECLARE_RETRY(name, kind);                                                                   \
   void __ctxsan_inline_##name##_##kind(uintptr_t address, uint64_t bits, uint32_t handle) {        \
-    struct ctx_fast fast = {__ctxsan_module.chunks, &__ctxsan_module.tolerance, values, true};     \
+    struct ctx_fast fast = {__ctxsan_module.chunks, &__ctxsan_module.tolerance, values, true, 0};  \
     if (CTX_UNLIKELY(!ctx_fast_##side(fast, address, bits, handle, size, lane)))                   \
       __ctxsan_retry_##name##_##kind(address, bits, handle);                                       \
   }

@@ -34,6 +34,7 @@ enum ctx_context_flags {
   CTX_CONTEXT_CONSTANT = 1 << 9,  /* It stores a constant. */
   CTX_CONTEXT_ZERO = 1 << 10,     /* It stores zero. */
   CTX_CONTEXT_SEARCH = 1 << 11,   /* Of a loop: a linear search. */
+  CTX_CONTEXT_SWEEP = 1 << 12,    /* Of a loop: it runs to a fixed bound, whatever it finds. */
 };
 
 /* One frame of a path, and through `parent` the whole path. Threads share these, and so do the

@@ -51,6 +51,8 @@ TSAN = Setup("tsan", "TSan", Build("tsan", ("-fsanitize=thread",)))
 EXACT = Setup("exact", "CtxSan", DEFAULT)
 DEAD_STORE = Setup("dead-store", "dead-store", _only("dead-store"))
 CALLS = Setup("calls", "calls", _only("calls"))
+OBJECTS = Setup("objects", "objects", DEFAULT, "analyses=objects")
+SCOPE = Setup("scope", "scope", _only("scope"))
 SAMPLED = Setup("sampled", "sample=100", DEFAULT, "sample=100")
 STOPPED = Setup("stopped", "start=0", DEFAULT, "start=0")
 CALLGRIND = Setup(
@@ -110,5 +112,6 @@ MACHINE = (CACHE, REUSE, BRANCH, CALLGRIND_CACHE, CACHEGRIND, XZ_NATIVE, *XZ_CAC
 
 BASELINES = (NATIVE, ASAN, TSAN)
 COLUMNS = (*BASELINES, EXACT, DEAD_STORE, CALLS, SAMPLED, STOPPED, CALLGRIND)
+ADD_ONS = (OBJECTS, SCOPE)
 # In the order of running: a native run comes before those that are compared with it.
 SETUPS = (*COLUMNS, LONG_NATIVE, LONG_EXACT, LONG_SAMPLED, *CLIENTS, RACE, PAGE, MERGE, *MACHINE)

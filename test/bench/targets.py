@@ -189,6 +189,8 @@ ROWS = {
     ),
     "dead-store": _time_row("dead-store build", 0.5, s.DEAD_STORE, s.TSAN),
     "calls": _time_row("calls build", 1.5, s.CALLS),
+    "objects": _time_row("Default build, objects", 1.5, s.OBJECTS, s.EXACT),
+    "scope": _time_row("scope build", 1.5, s.SCOPE, s.EXACT),
     "sample": _time_row("Default build, sample=100", 2, s.SAMPLED),
     "start": _time_row("Default build, start=0", 1.7, s.STOPPED),
     "build-time": Row(

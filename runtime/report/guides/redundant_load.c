@@ -52,7 +52,7 @@ static enum cause cause_of(const struct ctx_evidence *e) {
   if (e->later.flags & CTX_CONTEXT_INVARIANT)
     return e->carrier == CTX_CARRIER_OUTER ? DISTANT : INVARIANT;
   if (e->carrier != CTX_CARRIER_OUTER || e->outer_share < CTX_MOSTLY ||
-      loop_of(e)->flags & CTX_CONTEXT_SEARCH)
+      !(loop_of(e)->flags & CTX_CONTEXT_SWEEP))
     return DISTANT;
   const struct ctx_profile_context *scope = &e->profile->contexts[e->row->scope];
   return loop_of(e)->loop == e->row->scope && loop_of(e)->function == scope->function

@@ -9,7 +9,8 @@
 A frame is its function without parameters, and its line's label if that has one. The rows of each
 analysis that is named must be all its rows, in any order, so every other access is a control.
 `// dead-store(CASE): ...` applies only if that case is given. With --objects, a row ends in its
-object: `[static table]`, `[heap .next make@new < main]`.
+object: `[static table]`, `[heap .next make@new < main]`. With --scopes it ends in its loop, if it
+has one: `across main@loop`, or `within main@loop` for one iteration.
 """
 
 import argparse
@@ -41,6 +42,7 @@ def main():
     parser.add_argument("--metrics", default="wasted,unread,approx", help="those to compare")
     parser.add_argument("--labelled", action="store_true", help="drop frames that have no label")
     parser.add_argument("--objects", action="store_true", help="compare the objects too")
+    parser.add_argument("--scopes", action="store_true", help="compare the scopes too")
     parser.add_argument("--within", type=float, default=0, help="the relative error to allow")
     arguments = parser.parse_intermixed_args()
 
@@ -67,6 +69,11 @@ def main():
         words = [found["kind"], name, describe(found.get("allocated"))]
         return f" [{' '.join(filter(None, words))}]"
 
+    def describe_scope(row):
+        if not arguments.scopes or not row.get("scope"):
+            return ""
+        return f" {'within' if row['same_iteration'] else 'across'} {describe([row['scope']])}"
+
     command = ["ctxsan", "report", "--format=json", "--all", arguments.profile]
     report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     expected = expectations(text, arguments.cases)
@@ -79,7 +86,7 @@ def main():
                 found[metric, "total"] = total
         for row in analysis["rows"]:
             paths = [describe(row[key]) for key in ("path", "earlier") if row.get(key)]
-            where = " | ".join(paths) + describe_object(row.get("object"))
+            where = " | ".join(paths) + describe_object(row.get("object")) + describe_scope(row)
             for metric in arguments.metrics.split(",") if all(paths) else []:
                 found[metric, where] += row["metrics"].get(metric, 0)
         for key in sorted({*found, *wanted}):

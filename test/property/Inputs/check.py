@@ -15,6 +15,7 @@ import kernels
 THREE = ("dead-store", "silent-store", "redundant-load")
 WIDTHS = [f"vector_bytes={width}" for width in (16, 32, 64)]
 FOR_DEAD_STORES = "-fsanitize-ctx-analyses=dead-store"
+FOR_SCOPE = "-fsanitize-ctx-analyses=scope"
 
 
 def output_of(*command, **options):
@@ -56,6 +57,16 @@ def require_equal(what, found, expected, analyses):
         sys.exit(f"{what}: {len(wrong)} of {len(expected)} counts differ; see {os.getcwd()}")
 
 
+def check_add_ons(seed, check, compile, *flags):
+    """They split rows, and change no total and no pair's count."""
+    check("default", "analyses=objects", THREE)
+    check("dead-store", "analyses=objects", THREE[:1])
+    compile("scope", "-fsanitize=ctx", FOR_SCOPE, *flags, "program.c")
+    check("scope", WIDTHS[seed % 3], THREE)
+    check("scope", "analyses=scope,objects", THREE)
+    check("scope", "analyses=dead-store,scope", THREE[:1])
+
+
 def against_model(seed, compile):
     source, counts = accesses.generate(seed)
     write("program.c", source)
@@ -75,6 +86,7 @@ def against_model(seed, compile):
     check("default", "analyses=dead-store", THREE[:1])
     compile("dead-store", "-fsanitize=ctx", FOR_DEAD_STORES, "-fno-builtin", "program.c")
     check("dead-store", WIDTHS[seed % 3], THREE[:1])
+    check_add_ons(seed, check, compile, "-fno-builtin")
 
     # The pass may treat volatile accesses apart, so they also reach it as ordinary ones.
     text = compile("-", "-fno-builtin", "-gline-tables-only", "-S", "-emit-llvm", "program.c")
@@ -103,6 +115,7 @@ def against_plain_hooks(seed, compile):
     check("default", "analyses=dead-store", THREE[:1])
     compile("dead-store", "-fsanitize=ctx", FOR_DEAD_STORES, "program.c")
     check("dead-store", WIDTHS[seed % 3], THREE[:1])
+    check_add_ons(seed, check, compile)
     return expected
 
 

@@ -1,0 +1,52 @@
+/* tags.h: counts that have an object or a scope, for the add-ons of the default analyses.
+ *
+ * They go in the thread's usual table, with the tag hashed into the handles of the key, so one
+ * probe still finds them. A table for the whole process leads from such a key back to its tag.
+ * With 58 bits of hash, a collision is too rare to handle. */
+#ifndef CTX_CORE_TAGS_H
+#define CTX_CORE_TAGS_H
+
+#include "core/counts.h"
+#include "core/loops.h"
+#include "core/shadow.h"
+
+struct ctx_tag {
+  uint32_t object;
+  uint32_t scope; /* With CTX_TAG_WHOLE, the count is also its access's `bytes`. */
+};
+#define CTX_TAG_WHOLE (1u << 31)
+
+/* Applied twice, it gives the first key back. A zero tag changes nothing. */
+CTX_INLINE uint64_t ctx_tag_key(uint64_t key, struct ctx_tag tag) {
+  const uint64_t handles =
+      ctx_count_key(ctx_low_bits(CTX_HANDLE_BITS), ctx_low_bits(CTX_HANDLE_BITS), 0);
+  return key ^ ((tag.object * 0x9E3779B97F4A7C15u + tag.scope * 0xD6E8FEB86659FD93u) & handles);
+}
+
+void ctx_count_tagged_slowly(uint64_t tagged, struct ctx_tag tag, uint64_t amount);
+
+CTX_INLINE void ctx_count_tagged(uint64_t key, struct ctx_tag tag, uint64_t amount) {
+  uint64_t tagged = ctx_tag_key(key, tag);
+  if (!CTX_LIKELY(ctx_try_count(tagged, amount)))
+    ctx_count_tagged_slowly(tagged, tag, amount);
+}
+
+/* The tag of a key from a thread's table. Call with the lock held. */
+struct ctx_tag ctx_tag_of(uint64_t tagged);
+
+/* The object of the access that pieces.h or range.h is judging. */
+extern CTX_HIDDEN _Thread_local uint32_t ctx_object_at_hand;
+
+/* Charges the chosen bytes, a bit for each, to their last store or load. The key lacks only that.
+ */
+void ctx_blame_tagged(struct ctx_chunk *chunk, uint64_t offset, uint64_t chosen, enum ctx_side side,
+                      uint64_t key);
+
+/* Gives these bytes' handles, which have just been set, a time. */
+void ctx_stamp(uintptr_t begin, uint64_t size, enum ctx_side side, uint64_t time);
+
+/* The time of a calloc whose pages are only noted as zeroed. */
+void ctx_note_calloc_time(uintptr_t begin);
+uint64_t ctx_calloc_time(uintptr_t inside);
+
+#endif
