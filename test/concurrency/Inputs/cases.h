@@ -74,6 +74,7 @@ static inline void together(int count, void (*step)(void)) {
     join(threads[i]);
 }
 
+/* NOLINTNEXTLINE(misc-definitions-in-headers): each program includes this once. */
 int main(int count, char **arguments) {
   for (const struct test_case *at = cases; count == 2 && at < cases_end; at++)
     if (!strcmp(at->name, arguments[1])) {
