@@ -10,7 +10,7 @@ import profile_writer as w
 HOSTILE = '</script><img src=x onerror="alert(1)"><!--<script>&amp;\u202e'
 SOURCE = f"""\
 void put(long value) {{
-  cell = value; /* {HOSTILE} */
+\t cell = value; /* {HOSTILE} */
 }}
 void work(void) {{
   put(1);

@@ -3,6 +3,7 @@ import { files, places, placeText, run, sources } from "../data.js";
 import { h } from "../dom.js";
 import { empty, warning } from "./widgets.js";
 
+const TAB = 8;
 const KEYWORDS = `auto bool break case catch char class const constexpr continue default delete do
   double else enum extern float fn for goto if impl inline int let long loop match mut namespace
   new register restrict return short signed sizeof static struct switch template this throw try
@@ -42,16 +43,28 @@ export function codeLine(text, column = 0) {
   return h("code", {}, colored(head), h("mark", {}, token), colored(tail));
 }
 
+/** In columns, since files mix tabs and spaces. @param {string} text */
+function indentOf(text) {
+  const blanks = [...text.slice(0, text.search(/[^ \t]|$/))];
+  return blanks.reduce((at, blank) => (blank === " " ? at + 1 : at + TAB - (at % TAB)), 0);
+}
+
+/** A line with another indentation. @param {string} text @param {number} indent @param {number} column */
+function indented(text, indent, column) {
+  const moved = " ".repeat(indent) + text.replace(/^[ \t]+/, "");
+  return codeLine(moved, column && Math.max(0, column + moved.length - text.length));
+}
+
 /** A place's line without its indentation, if the page has it. @param {number} place */
-export function quote(place) {
-  const { file, line } = places[place];
+export function quote(place, isMarked = false) {
+  const { file, line, column } = places[place];
   const text = sources.get(file)?.lines.get(line);
-  return text && !sources.get(file)?.isChanged ? codeLine(text.trimStart()) : "";
+  return text && !sources.get(file)?.isChanged ? indented(text, 0, isMarked ? column : 0) : "";
 }
 
 /** The same, after the name of the place. @param {number} place */
-export function quoted(place) {
-  return [h("span.place", {}, placeText(place)), " ", quote(place)];
+export function quoted(place, isMarked = false) {
+  return [h("span.place", {}, placeText(place)), " ", quote(place, isMarked)];
 }
 
 /** Why a file's lines cannot be shown, or trusted. @param {number} file */
@@ -72,11 +85,11 @@ export function snippet(place, around = 5) {
   if (!lines?.has(line)) return empty(line || !file ? trouble(file) : "This frame has no line.");
   const numbers = Array.from({ length: 2 * around + 1 }, (_, i) => line - around + i);
   const texts = numbers.map((number) => lines.get(number));
-  const indent = Math.min(...texts.map((text) => (text ? text.search(/\S|$/) : Infinity)));
+  const indent = Math.min(...texts.map((text) => (text ? indentOf(text) : Infinity)));
   const rows = numbers.map((number, i) => {
-    const text = texts[i]?.slice(indent);
+    const text = texts[i];
     if (text === undefined) return "";
-    const code = codeLine(text, number === line ? Math.max(0, column - indent) : 0);
+    const code = indented(text, text ? indentOf(text) - indent : 0, number === line ? column : 0);
     return h(number === line ? "div.line.marked" : "div.line", {}, h("span.n", {}, number), code);
   });
   return [

@@ -37,7 +37,7 @@ function details(finding) {
     columns: [
       {
         title: "Source",
-        cell: ({ place }) => quoted(place),
+        cell: ({ place }) => quoted(place, true),
       },
       {
         title: metric.name,
