@@ -19,6 +19,7 @@ function(ctxsan_tool_library name)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ctxsan-tool-flags ${arg_USES})
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
 add_subdirectory(viewer)
@@ -41,6 +42,7 @@ if(main)
 endif()
 
 add_subdirectory(manual)
+add_subdirectory(reader)
 
 # A program of its own, so that ctxsan runs where there is no MPI.
 find_package(MPI QUIET COMPONENTS C)

@@ -11,7 +11,7 @@
 #include <math.h>
 
 /* A finding does not hold where its wasted share is under this part of what it is elsewhere. */
-#define HOLDS 0.25
+#define HOLDS 0.1
 
 struct gatherer {
   struct ctx_diff *diff;
