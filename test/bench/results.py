@@ -36,6 +36,7 @@ class Run:
     failure: str = ""
     ctxsan: str = ""  # The fingerprint of the CtxSan that made it.
     counts: dict[str, int] = field(default_factory=dict)  # Of a simulation.
+    report_times: dict[str, float] = field(default_factory=dict)
     top_rows: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
 

@@ -12,10 +12,11 @@ from pathlib import Path
 import fidelity
 import merging
 import page
+import reporting
 import simulation
 from commands import Error, output_of, progress
 from results import Built, Missing, Results, Run
-from setups import COMMON_FLAGS, MERGE, PAGE, Build, Setup
+from setups import COMMON_FLAGS, MERGE, PAGE, REPORT, Build, Setup
 from subjects import PROGRAMS, Subject
 from toolchain import Toolchain, digest
 
@@ -146,6 +147,8 @@ class Runner:
                 run.page_size, run.page_opening = page.measure(self.toolchain.ctxsan, profile)
             if setup == MERGE:
                 run.merge_growth = merging.growth(self._measure, self.toolchain.ctxsan, profile)
+            if setup == REPORT:
+                run.report_times = reporting.times(self._measure, self.toolchain.ctxsan, profile)
             if setup.scale > 1:
                 run.top_rows = fidelity.top_rows(self.toolchain.ctxsan, profile)
         run.counts = simulation.counts(setup, self.toolchain.ctxsan, profile)

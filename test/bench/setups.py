@@ -75,6 +75,7 @@ CLIENTS = tuple(
 RACE = Setup("race", "race", _only("race"))
 
 PAGE = Setup("page", "HTML page", DEFAULT, once=True)
+REPORT = Setup("report", "report", DEFAULT, "recursion=keep:top=0", once=True)
 MERGE = Setup("merge", "merge", DEFAULT, timed=False, only=("svm",))
 
 # The simulators get one geometry, whatever the machine has.

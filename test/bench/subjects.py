@@ -62,6 +62,8 @@ Subject = Workload | Probe
 WORKING_SET = Probe("@working-set", "working-set.c", runs_per_repeat=0)
 ONE_THREAD = Probe("@one-thread", "threads.c", ("1",))
 TWO_THREADS = Probe("@two-threads", "threads.c", ("2",))
+MILLION = Probe("@million", "contexts.c", ("1000000",), runs_per_repeat=0)
+TEN_MILLION = Probe("@ten-million", "contexts.c", ("10000000",), runs_per_repeat=0)
 EMPTY = Probe("@empty", "empty.c", runs_per_repeat=10)
 
 

@@ -6,10 +6,11 @@ from statistics import geometric_mean
 from typing import NamedTuple
 
 import fidelity
+import reporting
 import setups as s
 import simulation
 from results import Failed, Missing, Results
-from subjects import EMPTY, ONE_THREAD, TWO_THREADS, WORKING_SET, Probe
+from subjects import EMPTY, MILLION, ONE_THREAD, TEN_MILLION, TWO_THREADS, WORKING_SET, Probe
 
 Ratio = Callable[[Results, str], float]
 
@@ -135,6 +136,18 @@ def _empty(results: Results) -> Figure:
     return Figure(extra, f"{extra:.1f} ms")
 
 
+def _report(probe: Probe, peer: str | None) -> Callable[[Results], Figure]:
+    """The worst view's time, over that of a peer or else of the same view at a million contexts."""
+
+    def measure(results: Results) -> Figure:
+        own, base = (results.run(each.name, s.REPORT).report_times for each in (probe, MILLION))
+        ratios = {view: own[view] / base[peer or view] for view in reporting.VIEWS}
+        text = ", ".join(f"{view} {ratio:.1f}x" for view, ratio in ratios.items())
+        return Figure(max(ratios.values()), text)
+
+    return measure
+
+
 def _fidelity(grouping: str) -> Callable[[Results], Figure]:
     def recalls(results: Results, program: str) -> list[fidelity.Recall]:
         return [fidelity.recall(results, program, grouping, kind) for kind in fidelity.KINDS]
@@ -229,6 +242,14 @@ ROWS = {
             Target("HTML page, slowest to open", "at most {} s", 2, worst(page_opening, " s")),
         ),
         (s.PAGE,),
+    ),
+    "report": Row(
+        (
+            Target("Report, 1M contexts", "at most {}x sort's time", 3, _report(MILLION, "sort")),
+            Target("Report, 10M contexts", "at most {}x 1M's time", 12, _report(TEN_MILLION, None)),
+        ),
+        probes=(MILLION, TEN_MILLION),
+        probe_setups=(s.NATIVE, s.REPORT),
     ),
     "merge": Row(
         (Target("10,000 merged, peak memory", "at most {}x that of 2", 1.5, worst(merge_growth)),),
