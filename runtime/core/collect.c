@@ -123,8 +123,43 @@ static void add_entry(struct collector *collector, struct ctx_entry entry) {
               ctx_bytes_outcome(ctx_key_outcome(plain)), entry.value);
 }
 
+/* A large table is read roughly in the order of its handles, which is that of the tree. The profile
+ * is then smaller, and whatever reads it stays in the cache. An entry's key never changes. */
+static void add_in_order(struct collector *collector, const struct ctx_entry *entries,
+                         uint32_t count) {
+  enum { BUCKETS = 1 << 16 };
+  struct ctx_arena *arena = collector->builder.arena;
+  uint32_t width = collector->paths.handle_limit / BUCKETS + 1, used = 0;
+  uint32_t *starts = CTX_NEW(arena, uint32_t, BUCKETS + 1);
+  uint8_t *is_used = CTX_NEW(arena, uint8_t, count);
+#define BUCKET(i)                                                                                  \
+  (ctx_key_handle(ctx_tag_key(entries[i].key, ctx_tag_of(entries[i].key))) / width % BUCKETS)
+  for (uint32_t i = 0; i < count; i++)
+    if (entries[i].key && entries[i].value) {
+      is_used[i] = true;
+      starts[BUCKET(i) + 1]++;
+      used++;
+    }
+  for (uint32_t i = 0; i < BUCKETS; i++)
+    starts[i + 1] += starts[i];
+  uint32_t *order = CTX_NEW(arena, uint32_t, used);
+  for (uint32_t i = 0; i < count; i++)
+    if (is_used[i])
+      order[starts[BUCKET(i)]++] = i;
+  ctx_arena_release(arena, is_used, count, sizeof *is_used);
+  for (uint32_t i = 0; i < used; i++)
+    add_entry(collector, entries[order[i]]);
+  ctx_arena_release(arena, order, used, sizeof *order);
+  ctx_arena_release(arena, starts, BUCKETS + 1, sizeof *starts);
+}
+
 static void add_entries(struct collector *collector, const struct ctx_entry *entries,
                         uint64_t count) {
+  enum { LARGE = 1 << 17 };
+  if (count >= LARGE) {
+    add_in_order(collector, entries, (uint32_t)count);
+    return;
+  }
   for (uint64_t i = 0; i < count; i++)
     if (entries[i].key && entries[i].value)
       add_entry(collector, entries[i]);

@@ -63,7 +63,7 @@ static uint32_t caller_of(const struct gatherer *g, uint32_t context) {
 /* Counts the callers that lead to waste at each site, and measures that of its best row. */
 static void gather_paths(struct gatherer *g) {
   const struct ctx_selection *s = g->selection;
-  struct ctx_map seen = {0};
+  bool *seen = CTX_NEW(g->arena, bool, s->profile->context_count); /* By the user's frame. */
   for (uint32_t context = 0; context < s->profile->context_count; context++) {
     const struct ctx_usage *usage = &g->assessor->usage[context];
     if (!usage->base && !has_waste(usage))
@@ -72,10 +72,11 @@ static void gather_paths(struct gatherer *g) {
     uint32_t caller = caller_of(g, context);
     if (caller == caller_of(g, ctx_blamed_context(s, &s->analysis->rows[site->best_row])))
       add_usage(&site->path_usage, usage);
-    if (has_waste(usage))
-      site->path_count += !(*ctx_map_at(g->arena, &seen, ctx_pair(g->site_of[context], caller)))++;
+    bool *is_seen = &seen[g->assessor->tree->sites[context]];
+    site->path_count += has_waste(usage) && (!*is_seen || !site->path_count);
+    *is_seen |= has_waste(usage);
   }
-  ctx_map_free(g->arena, &seen);
+  ctx_arena_release(g->arena, seen, s->profile->context_count, sizeof *seen);
 }
 
 static const uint64_t *values_of(const struct ctx_selection *s, uint32_t row) {

@@ -12,32 +12,6 @@ uint32_t ctx_find_metric(const struct ctx_selection *s, const char *name) {
   return CTX_NO_METRIC;
 }
 
-static bool has_value(const struct ctx_selection *s, uint32_t row, enum ctx_row_state state) {
-  for (uint32_t metric = 0; metric < s->analysis->metric_count; metric++)
-    if (ctx_value_in_state(s, row, metric, state))
-      return true;
-  return false;
-}
-
-bool ctx_row_is_selected(const struct ctx_selection *s, uint32_t row) {
-  return has_value(s, row, CTX_ROW_SEEN);
-}
-
-static void add_row(const struct ctx_selection *s, uint64_t *sums, uint32_t row,
-                    enum ctx_row_state state) {
-  for (uint32_t i = 0; i < s->analysis->metric_count; i++)
-    sums[i] = ctx_combine(&s->analysis->metrics[i], sums[i], ctx_value_in_state(s, row, i, state));
-}
-
-void ctx_add_row(const struct ctx_selection *s, uint64_t *sums, uint32_t row) {
-  add_row(s, sums, row, CTX_ROW_SEEN);
-}
-
-void ctx_add_values(const struct ctx_selection *s, uint64_t *sums, const uint64_t *added) {
-  for (uint32_t i = 0; i < s->analysis->metric_count; i++)
-    sums[i] = ctx_combine(&s->analysis->metrics[i], sums[i], added[i]);
-}
-
 bool ctx_worth_listing(const struct ctx_selection *s, const uint64_t *values) {
   for (uint32_t i = 0; i < s->analysis->metric_count; i++)
     if (values[i] &&
@@ -58,7 +32,8 @@ static uint64_t *add_up(const struct ctx_selection *s, enum ctx_row_state state)
   if (state == CTX_ROW_SUPPRESSED && !s->suppressed_rows)
     return totals;
   for (uint32_t row = 0; row < a->row_count; row++)
-    add_row(s, totals, row, state);
+    for (uint32_t i = 0; i < a->metric_count; i++)
+      totals[i] = ctx_combine(&a->metrics[i], totals[i], ctx_value_in_state(s, row, i, state));
   for (uint32_t metric = 0; metric < a->metric_count; metric++) {
     if (a->metrics[metric].combine != CTXSAN_UNION)
       continue;
@@ -108,7 +83,7 @@ static void judge_rows(struct ctx_selection *s) {
       states[i] = CTX_ROW_LEFT_OUT;
     else if (suppressed && (suppressed[row->context] || suppressed[row->earlier]))
       states[i] = CTX_ROW_SUPPRESSED;
-    s->suppressed_rows += has_value(s, i, CTX_ROW_SUPPRESSED);
+    s->suppressed_rows += ctx_row_has_value(s, i, CTX_ROW_SUPPRESSED);
   }
 }
 

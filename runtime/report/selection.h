@@ -3,6 +3,7 @@
 #ifndef CTX_REPORT_SELECTION_H
 #define CTX_REPORT_SELECTION_H
 
+#include "profile/metric.h"
 #include "report/report.h"
 
 #define CTX_NO_METRIC UINT32_MAX
@@ -56,11 +57,26 @@ static inline uint64_t ctx_suppressed_value(const struct ctx_selection *s, uint3
   return ctx_value_in_state(s, row, metric, CTX_ROW_SUPPRESSED);
 }
 
-bool ctx_row_is_selected(const struct ctx_selection *selection, uint32_t row);
+static inline bool ctx_row_has_value(const struct ctx_selection *s, uint32_t row,
+                                     enum ctx_row_state state) {
+  for (uint32_t metric = 0; metric < s->analysis->metric_count; metric++)
+    if (ctx_value_in_state(s, row, metric, state))
+      return true;
+  return false;
+}
 
 /* Both combine into `sums`, where a union then means nothing until it is measured. */
-void ctx_add_row(const struct ctx_selection *selection, uint64_t *sums, uint32_t row);
-void ctx_add_values(const struct ctx_selection *selection, uint64_t *sums, const uint64_t *added);
+static inline void ctx_add_values(const struct ctx_selection *s, uint64_t *restrict sums,
+                                  const uint64_t *added) {
+  for (uint32_t i = 0; i < s->analysis->metric_count; i++)
+    sums[i] = ctx_combine(&s->analysis->metrics[i], sums[i], added[i]);
+}
+
+static inline void ctx_add_row(const struct ctx_selection *s, uint64_t *restrict sums,
+                               uint32_t row) {
+  for (uint32_t i = 0; i < s->analysis->metric_count; i++)
+    sums[i] = ctx_combine(&s->analysis->metrics[i], sums[i], ctx_selected_value(s, row, i));
+}
 
 /* Whether combined values have anything besides base metrics, or have the one that sorts. */
 bool ctx_worth_listing(const struct ctx_selection *selection, const uint64_t *values);

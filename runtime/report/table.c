@@ -26,6 +26,10 @@ static struct ctx_profile_row reduce(const struct ctx_table *table, uint32_t ind
   return row;
 }
 
+static struct ctx_table_key context_key(const struct ctx_profile_row *row) {
+  return (struct ctx_table_key){{row->context, row->earlier, row->object, row->scope, row->flags}};
+}
+
 struct ctx_table_key ctx_table_key(enum ctx_report_by by, const struct ctx_profile_row *row,
                                    const struct ctx_profile_context *c,
                                    const struct ctx_profile_function *f,
@@ -44,8 +48,7 @@ struct ctx_table_key ctx_table_key(enum ctx_report_by by, const struct ctx_profi
     return (struct ctx_table_key){
         {o->kind, o->name, o->allocated, by == CTX_BY_FIELD ? o->field : 0}};
   default:
-    return (struct ctx_table_key){
-        {row->context, row->earlier, row->object, row->scope, row->flags}};
+    return context_key(row);
   }
 }
 
@@ -53,6 +56,8 @@ struct ctx_table_key ctx_table_key_of(const struct ctx_table *table,
                                       const struct ctx_profile_row *row) {
   const struct ctx_profile *p = table->selection->profile;
   const struct ctx_profile_context *c = &p->contexts[row->context];
+  if (table->by == CTX_BY_CONTEXT)
+    return context_key(row);
   return ctx_table_key(table->by, row, c, &p->functions[c->function], &p->objects[row->object]);
 }
 
@@ -62,36 +67,45 @@ static bool group_matches(const void *self, uint32_t id, const void *key) {
   return !memcmp(&known, key, sizeof known);
 }
 
-/* Most contexts have one group, and an array by context is read in order, as an index is not. */
+/* By context, the first few groups of each context are chained, and only the rest are in the index:
+ * rows come in about the order of their contexts, and an index is read at random. This returns the
+ * link that has the key's group or would get it, or null if the index is to be asked. */
+static uint32_t *find_link(const struct ctx_table *table, const struct ctx_table_key *key) {
+  enum { LONGEST_CHAIN = 8 };
+  if (!table->first_groups || key->words[0] >= table->selection->profile->context_count)
+    return NULL;
+  uint32_t *link = &table->first_groups[key->words[0]];
+  for (int length = 0; length < LONGEST_CHAIN; length++, link = &table->next_groups[*link - 1]) {
+    if (!*link)
+      return link;
+    struct ctx_table_key known = context_key(&table->groups[*link - 1]);
+    if (!memcmp(&known, key, sizeof known))
+      return link;
+  }
+  return NULL;
+}
+
+static uint64_t hash_of(const struct ctx_table_key *key) {
+  const uint32_t *w = key->words;
+  return ctx_hash(ctx_hash(w[4], ctx_pair(w[0], w[1])), ctx_pair(w[2], w[3]));
+}
+
 static uint32_t intern(struct ctx_table *table, struct ctx_profile_row row) {
-  struct ctx_arena *arena = table->selection->arena;
   struct ctx_table_key key = ctx_table_key_of(table, &row);
-  uint32_t fresh = table->group_count + 1, id = 0;
-  if (table->first_groups) {
-    uint32_t *first = &table->first_groups[row.context];
-    id = !*first ? *first = fresh : group_matches(table, *first, &key) ? *first : 0;
-  }
-  if (!id)
-    id = ctx_index_intern(arena, &table->index, ctx_hash_bytes(&key, sizeof key), group_matches,
-                          table, &key, fresh);
-  if (id == fresh) {
-    table->values = ctx_arena_grow(arena, table->values, table->group_count,
-                                   table->selection->analysis->metric_count * sizeof(uint64_t));
-    *CTX_PUSH(arena, table->groups, table->group_count) = row;
-  }
+  uint32_t fresh = table->group_count + 1, *link = find_link(table, &key);
+  if (link && !*link)
+    *link = fresh;
+  uint32_t id = link ? *link
+                     : ctx_index_intern(table->selection->arena, &table->index, hash_of(&key),
+                                        group_matches, table, &key, fresh);
+  if (id == fresh)
+    table->groups[table->group_count++] = row;
   return id - 1;
 }
 
 uint32_t ctx_table_find(const struct ctx_table *table, const struct ctx_table_key *key) {
-  if (table->first_groups) {
-    uint32_t context = key->words[0];
-    uint32_t first =
-        context < table->selection->profile->context_count ? table->first_groups[context] : 0;
-    if (!first || group_matches(table, first, key))
-      return first - 1;
-  }
-  return ctx_index_find(&table->index, ctx_hash_bytes(key, sizeof *key), group_matches, table,
-                        key) -
+  const uint32_t *link = find_link(table, key);
+  return (link ? *link : ctx_index_find(&table->index, hash_of(key), group_matches, table, key)) -
          1;
 }
 
@@ -101,19 +115,25 @@ uint32_t ctx_table_group_of(const struct ctx_table *table, uint32_t row) {
   return ctx_table_find(table, &key);
 }
 
-/* `nodes` has room for a number for each row. */
-static void gather_self(struct ctx_table *table, uint32_t *nodes) {
+/* `nodes` has each row's group plus one, or 0. */
+static void add_up_groups(const struct ctx_table *table, const uint32_t *nodes, uint64_t *values) {
   const struct ctx_selection *s = table->selection;
-  for (uint32_t row = 0; row < s->analysis->row_count; row++) {
-    if (!ctx_row_is_selected(s, row) || (table->self && !ctx_charged_context(s, row)))
-      continue;
-    nodes[row] = intern(table, reduce(table, row)) + 1;
-    ctx_add_row(s, ctx_table_values(table, nodes[row] - 1), row);
-  }
+  for (uint32_t row = 0; row < s->analysis->row_count; row++)
+    if (nodes[row])
+      ctx_add_row(s, values + (size_t)(nodes[row] - 1) * s->analysis->metric_count, row);
   struct ctx_union_plan plan = {.node_of_row = nodes,
                                 .node_count = table->group_count + 1,
                                 .group_count = table->group_count};
-  ctx_measure_unions(s, &plan, table->values);
+  ctx_measure_unions(s, &plan, values);
+}
+
+/* `nodes` has room for a number for each row. */
+static void gather_self(struct ctx_table *table, uint32_t *nodes) {
+  const struct ctx_selection *s = table->selection;
+  for (uint32_t row = 0; row < s->analysis->row_count; row++)
+    if (ctx_row_has_value(s, row, CTX_ROW_SEEN))
+      nodes[row] = intern(table, reduce(table, row)) + 1;
+  add_up_groups(table, nodes, table->values);
 }
 
 /* For each context, what its subtree has. */
@@ -128,7 +148,7 @@ static struct subtrees add_up_subtrees(const struct ctx_selection *s, uint32_t *
   struct subtrees t = {CTX_NEW(s->arena, uint64_t, width * p->context_count),
                        CTX_NEW(s->arena, uint32_t, p->context_count)};
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {
-    if (!ctx_row_is_selected(s, row))
+    if (!ctx_row_has_value(s, row, CTX_ROW_SEEN))
       continue;
     nodes[row] = ctx_charged_context(s, row);
     ctx_add_row(s, t.sums + nodes[row] * width, row);
@@ -184,25 +204,32 @@ static void gather_inclusive(struct ctx_table *table, uint32_t *nodes) {
   ctx_arena_release(s->arena, t.sums, width * p->context_count, sizeof *t.sums);
   struct ctx_union_plan plan = {nodes, above, groups, p->context_count, table->group_count, false};
   ctx_measure_unions(s, &plan, table->values);
+
+  for (uint32_t row = 0; row < s->analysis->row_count; row++)
+    nodes[row] = nodes[row] ? groups[nodes[row]] + 1 : 0;
+  table->self = CTX_NEW(s->arena, uint64_t, width * table->group_count);
+  add_up_groups(table, nodes, table->self);
+  ctx_arena_release(s->arena, outermost, p->context_count, sizeof *outermost);
+  ctx_arena_release(s->arena, order, t.sizes[0], sizeof *order);
   uint32_t *by_context[] = {t.sizes, groups, above};
   for (size_t i = 0; i < sizeof by_context / sizeof *by_context; i++)
     ctx_arena_release(s->arena, by_context[i], p->context_count, sizeof(uint32_t));
-
-  /* Every row's own group exists by now, so the second table shares them all. */
-  table->self = CTX_NEW(s->arena, uint64_t, width * table->group_count);
-  struct ctx_table own = *table;
-  own.values = own.self;
-  gather_self(&own, nodes);
-  table->index = own.index;
 }
 
 void ctx_table_gather(struct ctx_table *table, const struct ctx_selection *s,
                       enum ctx_report_by by) {
   *table = (struct ctx_table){.selection = s, .by = by == CTX_BY_FINDING ? CTX_BY_CONTEXT : by};
-  if (table->by == CTX_BY_CONTEXT)
+  bool is_inclusive = s->options->inclusive && !is_by_data(by);
+  /* Room that goes unused is never touched, and so costs nothing. */
+  size_t most = is_inclusive ? s->profile->context_count : s->analysis->row_count;
+  table->groups = CTX_NEW(s->arena, struct ctx_profile_row, most);
+  table->values = CTX_NEW(s->arena, uint64_t, most * s->analysis->metric_count);
+  if (table->by == CTX_BY_CONTEXT) {
     table->first_groups = CTX_NEW(s->arena, uint32_t, s->profile->context_count);
+    table->next_groups = CTX_NEW(s->arena, uint32_t, most);
+  }
   uint32_t *nodes = CTX_NEW(s->arena, uint32_t, s->analysis->row_count);
-  if (s->options->inclusive && !is_by_data(by))
+  if (is_inclusive)
     gather_inclusive(table, nodes);
   else
     gather_self(table, nodes);

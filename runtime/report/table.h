@@ -18,7 +18,7 @@ struct ctx_table {
   uint32_t listed; /* How many groups are worth listing. */
   uint32_t *order; /* The first `ordered` of them: largest first, or a tree depth first. */
   uint32_t ordered;
-  uint32_t *first_groups; /* By context: its first group plus one, which is not in the index. */
+  uint32_t *first_groups, *next_groups; /* Chains by context, of groups plus one. */
   struct ctx_index index;
 };
 

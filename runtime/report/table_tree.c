@@ -163,7 +163,7 @@ static void grow_up(struct grower *g) {
   struct climber *climbers = CTX_NEW(g->arena, struct climber, s->analysis->row_count);
   uint32_t count = 0;
   for (uint32_t row = 0; row < s->analysis->row_count; row++)
-    if (ctx_row_is_selected(s, row))
+    if (ctx_row_has_value(s, row, CTX_ROW_SEEN))
       climbers[count++] = (struct climber){row, shown_frame(g, ctx_charged_context(s, row)), 0};
   for (uint32_t depth = 0; count && depth < g->deepest; depth++) {
     uint32_t first = g->table->group_count;

@@ -32,28 +32,25 @@ static bool inside_itself(const struct ctx_tree *tree, uint32_t loop) {
 
 static void measure_loops(struct ctx_tree *tree) {
   const struct ctx_profile *p = tree->profile;
-  struct ctx_map inside = {0};
+  uint64_t *inside = CTX_NEW(tree->arena, uint64_t, p->context_count); /* For each loop. */
   for (uint32_t i = 1; i < p->context_count; i++) {
     const struct ctx_profile_context *c = &p->contexts[i];
     tree->instructions = ctx_add(tree->instructions, c->instructions);
     uint32_t loop = c->flags & CTX_CONTEXT_LOOP ? i : tree->around[i];
-    if (loop && c->instructions) {
-      uint64_t *sum = ctx_map_at(tree->arena, &inside, loop);
-      *sum = ctx_add(*sum, c->instructions);
-    }
+    inside[loop] = ctx_add(inside[loop], c->instructions);
   }
   for (uint32_t loop = p->context_count; --loop;) {
     if (!(p->contexts[loop].flags & CTX_CONTEXT_LOOP))
       continue;
-    uint64_t count = *ctx_map_at(tree->arena, &inside, loop);
-    uint64_t *sum = ctx_map_at(tree->arena, &inside, outer_loop(tree, loop));
+    uint64_t count = inside[loop];
+    uint64_t *sum = &inside[outer_loop(tree, loop)];
     *sum = ctx_add(*sum, count);
     if (!inside_itself(tree, loop)) {
       sum = ctx_map_at(tree->arena, &tree->loop_instructions, ctx_place(&p->contexts[loop], true));
       *sum = ctx_add(*sum, count);
     }
   }
-  ctx_map_free(tree->arena, &inside);
+  ctx_arena_release(tree->arena, inside, p->context_count, sizeof *inside);
 }
 
 void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,

@@ -6,7 +6,9 @@
 #define BULK_FACTOR 0.25       /* memset and memcpy move many bytes in a cycle. */
 #define DELIBERATE_FACTOR 0.05 /* volatile and atomic accesses are there on purpose. */
 
-bool ctx_made_by(struct ctx_access access, const char *part) { return strstr(access.callee, part); }
+bool ctx_made_by(struct ctx_access access, const char *part) {
+  return *access.callee && strstr(access.callee, part);
+}
 
 bool ctx_fills(struct ctx_access a) {
   return ctx_made_by(a, "memset") || ctx_made_by(a, "bzero") || ctx_made_by(a, "calloc");
