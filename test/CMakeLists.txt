@@ -42,7 +42,7 @@ configure_file(harness/lit.in "${PROJECT_BINARY_DIR}/lit" @ONLY
                FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
                                 WORLD_READ WORLD_EXECUTE)
 
-set(tool_suites driver export merge report tools viewer)
+set(tool_suites driver export merge report tools viewer views)
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*.c */*.cpp */*.ll */*.test)
 list(TRANSFORM suites REPLACE "/.*" "")
 list(REMOVE_DUPLICATES suites)

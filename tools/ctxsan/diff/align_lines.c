@@ -2,7 +2,8 @@
  *
  * A profile knows only the lines that ran, and has their fingerprints in place of their text. A
  * line whose text is unique in both pairs at once, wherever it went. The rest keep their order, and
- * pair by their text, what they call, their columns and their distance from their neighbours. */
+ * pair by their text, what they call, their columns and their distance from their neighbours.
+ * Last, a line that was both edited and moved pairs if no other makes the same calls. */
 #include "ctxsan/diff/aligner.h"
 
 #include "ctxsan/diff/sequences.h"
@@ -26,7 +27,7 @@ struct line {
   uint32_t number, text, indent;
   uint32_t above, below;     /* The distances to its neighbours. */
   uint32_t callees, columns; /* Hashes, or 0. */
-  bool has_loop;
+  bool has_loop, has_call;
   uint32_t partner; /* Its index on the other side, plus one. */
 };
 
@@ -115,6 +116,7 @@ static void gather_lines(struct matcher *m, enum ctx_side which) {
       line = start_line(m, which, i);
     line->sites.end++;
     line->has_loop |= site->is_loop != 0;
+    line->has_call |= site->callee > INT32_MAX;
     if (site->callee)
       line->callees = (uint32_t)ctx_hash(line->callees, site->callee);
     if (site->column)
@@ -156,15 +158,19 @@ static uint64_t owner_of_line(const struct side *side, uint32_t line) {
   return owner_of(&side->sites[side->lines[line].sites.begin]);
 }
 
-static void pair_unique_lines(struct matcher *m) {
+static uint32_t text_of(const struct line *line) { return line->text; }
+static uint32_t calls_of(const struct line *line) { return line->has_call ? line->callees : 0; }
+
+static void pair_unique_lines(struct matcher *m, uint32_t (*key_of)(const struct line *)) {
   struct ctx_arena *arena = m->aligner->arena;
   struct ctx_map keys[CTX_SIDES] = {0};
   for (enum ctx_side which = 0; which < CTX_SIDES; which++) {
     const struct side *side = &m->sides[which];
     for (uint32_t i = 0; i < side->line_count; i++)
-      if (side->lines[i].text)
+      if (!side->lines[i].partner && key_of(&side->lines[i]))
         ctx_enter_key(arena, &keys[which],
-                      ctx_hash(ctx_hash(0, owner_of_line(side, i)), side->lines[i].text), i + 1);
+                      ctx_hash(ctx_hash(0, owner_of_line(side, i)), key_of(&side->lines[i])),
+                      i + 1);
   }
   for (uint32_t i = 0; i < keys[CTX_BEFORE].count; i++) {
     uint32_t partner = ctx_sole_partner(keys, i);
@@ -218,13 +224,14 @@ static void pair_all(struct matcher *m) {
   const struct side *before = &m->sides[CTX_BEFORE], *after = &m->sides[CTX_AFTER];
   struct ctx_sequences lines = {m->aligner->arena, score_lines, pair_lines, m};
   struct ctx_sequences sites = {m->aligner->arena, score_sites, pair_sites, m};
-  pair_unique_lines(m);
+  pair_unique_lines(m, text_of);
   for (struct ctx_span a = {0}, b = {0}; a.end < before->line_count;) {
     uint64_t owner = owner_of_line(before, a.end);
     a = lines_of(before, a.end, owner);
     b = lines_of(after, b.end, owner);
     ctx_pair_sequences(&lines, a, b);
   }
+  pair_unique_lines(m, calls_of);
   for (uint32_t i = 0; i < before->line_count; i++) {
     const struct line *line = m->at[CTX_BEFORE] = &before->lines[i];
     const struct line *now = m->at[CTX_AFTER] =
