@@ -25,7 +25,7 @@ enum { RED_ZONE = 64 };
 enum { RED_ZONE = 0 };
 #endif
 
-enum { SHARED_BLOCK_SIZE = 256 << 10, LARGE = 32 << 10, VERY_LARGE = 4 << 20, FIRST_CAPACITY = 4 };
+enum { SHARED_BLOCK_SIZE = 256 << 10, LARGE = 32 << 10, FIRST_CAPACITY = 4 };
 
 struct ctx_arena_block {
   alignas(max_align_t) struct ctx_arena_block *next;
@@ -46,8 +46,6 @@ static size_t checked_size(struct ctx_arena *arena, size_t count, size_t size) {
 }
 
 static void *link_block(struct ctx_arena *arena, struct ctx_arena_block *block, size_t size) {
-  if (arena->wants_huge_pages && size >= VERY_LARGE)
-    ctx_syscall(SYS_madvise, block, size, MADV_HUGEPAGE);
   *block = (struct ctx_arena_block){arena->blocks, &arena->blocks, size};
   if (block->next)
     block->next->link = &block->next;

@@ -4,7 +4,6 @@
 #define CTX_SUPPORT_ARENA_H
 
 #include <setjmp.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Zero it, and set `exhausted` with _setjmp before the first allocation. No allocation returns
@@ -13,7 +12,6 @@ struct ctx_arena {
   jmp_buf exhausted;
   struct ctx_arena_block *blocks;
   char *next, *end;
-  bool wants_huge_pages; /* For its largest arrays: faster, at some cost in memory. */
 };
 
 /* A zeroed array, aligned for any type. */

@@ -114,7 +114,7 @@ static void run(struct ctx_arena *arena, char **argv) {
 
 int ctx_command_annotate(int argc, char **argv) {
   (void)argc;
-  struct ctx_arena arena = {.wants_huge_pages = true};
+  struct ctx_arena arena = {0};
   if (_setjmp(arena.exhausted))
     ctx_fail("not enough memory for this listing");
   run(&arena, argv);

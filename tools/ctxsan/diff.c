@@ -125,7 +125,7 @@ static int run(struct ctx_arena *arena, char **argv) {
 
 int ctx_command_diff(int argc, char **argv) {
   (void)argc;
-  struct ctx_arena arena = {.wants_huge_pages = true};
+  struct ctx_arena arena = {0};
   if (_setjmp(arena.exhausted))
     ctx_fail("not enough memory for this diff");
   int status = run(&arena, argv);

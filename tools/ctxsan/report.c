@@ -54,7 +54,7 @@ static void report(struct ctx_request *request) {
 
 int ctx_command_report(int argc, char **argv) {
   (void)argc;
-  struct ctx_arena arena = {.wants_huge_pages = true};
+  struct ctx_arena arena = {0};
   if (_setjmp(arena.exhausted))
     ctx_fail("not enough memory for this report");
   struct ctx_request request;
