@@ -36,6 +36,16 @@ CTX_INLINE unsigned ctx_key_outcome(uint64_t key) {
   return (key >> (32 + CTX_HANDLE_BITS)) * 8 + ((uint32_t)key >> CTX_HANDLE_BITS);
 }
 
+/* What tags.h mixes into a key for an object or a scope. It leaves the outcome alone. */
+CTX_INLINE uint64_t ctx_salt(uint32_t number, uint64_t factor) {
+  return number * factor &
+         ctx_count_key(ctx_low_bits(CTX_HANDLE_BITS), ctx_low_bits(CTX_HANDLE_BITS), 0);
+}
+CTX_INLINE uint64_t ctx_object_salt(uint32_t object) {
+  return ctx_salt(object, 0x9E3779B97F4A7C15);
+}
+CTX_INLINE uint64_t ctx_scope_salt(uint32_t scope) { return ctx_salt(scope, 0xD6E8FEB86659FD93); }
+
 CTX_EXPORT void __ctxsan_count(uint64_t key, uint64_t amount);
 
 CTX_INLINE bool ctx_try_count(uint64_t key, uint64_t amount) {

@@ -8,7 +8,7 @@
 
 enum { THREAD_TIME_BITS = 44, MOMENT_TIME_BITS = 64 - CTXSAN_CONTEXT_BITS, STRIDE = 16 };
 
-static const struct ctx_loop bottom = {.shared = {.iteration = UINT64_MAX}};
+const struct ctx_loop ctx_no_loop;
 
 void ctx_loops_adopt(struct ctx_thread *thread) {
   static uint64_t ranges;
@@ -18,7 +18,6 @@ void ctx_loops_adopt(struct ctx_thread *thread) {
     last = ctx_max(last, loop->shared.iteration);
   __ctxsan_tls.clock =
       (CTX_ADD(ranges, 1) + 1) << THREAD_TIME_BITS | (last + 1) % (UINT64_C(1) << MOMENT_TIME_BITS);
-  thread->loops.shared = bottom.shared;
   __ctxsan_tls.loop = &thread->loops.shared;
 }
 
@@ -27,10 +26,8 @@ void ctx_loops_begin_stack(struct ctx_thread *thread, const struct ctx_frame *ro
   if (root != thread->root) {
     uint64_t key = ctx_hash(2, (uintptr_t)root) | 1;
     first = (struct ctx_loop *)ctx_table_get(&thread->children, key);
-    if (!first && (first = ctx_pool_take(&thread->pool, sizeof *first))) {
-      *first = bottom;
+    if (!first && (first = ctx_pool_take(&thread->pool, sizeof *first)))
       ctx_table_set(&thread->children, key, (uintptr_t)first);
-    }
   }
   __ctxsan_tls.loop = (struct ctxsan_run *)first;
 }
@@ -47,7 +44,7 @@ static const struct ctx_loop *far_from(const struct ctx_loop *loop) {
 }
 
 static void tell(const struct ctx_loop *loop, enum ctxsan_loop_step step) {
-  struct ctxsan_loop_event event = {ctx_scope_handle(loop->scope), loop->depth, step};
+  struct ctxsan_loop_event event = {ctx_scope_handle(loop->across.id), loop->depth, step};
   if (CTX_WANTS(on_loop) && event.context)
     CTX_DELIVER(on_loop, &event);
 }
@@ -58,7 +55,8 @@ CTX_INLINE void begin(struct ctx_loop *loop, uint32_t handle) {
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   uint64_t now = ++__ctxsan_tls.clock;
   loop->shared = (struct ctxsan_run){now, now};
-  loop->scope = handle << 1;
+  loop->across = (struct ctx_scope){ctx_scope_salt(2 * handle), 2 * handle};
+  loop->within = (struct ctx_scope){ctx_scope_salt(2 * handle + 1), 2 * handle + 1};
 }
 
 CTX_NOINLINE CTXSAN_HOOK static struct ctxsan_run *begin_slowly(struct ctx_loop *outer,
@@ -110,5 +108,5 @@ uint32_t ctxsan_scope_since(ctxsan_moment earlier) {
     return 0;
   uint64_t now = __ctxsan_tls.clock;
   uint64_t age = (now - (earlier >> CTXSAN_CONTEXT_BITS)) % (UINT64_C(1) << MOMENT_TIME_BITS);
-  return ctx_scope_since(now - age);
+  return ctx_scope_since(now - age)->id;
 }

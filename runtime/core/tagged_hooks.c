@@ -11,7 +11,7 @@ CTX_INLINE void judge(const struct ctx_access *access, enum ctx_side side, bool 
   bool keeps_history = side == CTX_STORES || ctx_watch.values;
   if (keeps_history && (ctx_watch.objects || !is_counted))
     ctx_count_tagged(ctx_count_key(access->handle, 0, side == CTX_LOADS ? CTX_LOADED : CTX_STORED),
-                     (struct ctx_tag){object, 0}, ctx_bytes_on(access));
+                     object, NULL, 0, ctx_bytes_on(access));
   ctx_object_at_hand = object;
   if (side == CTX_LOADS)
     ctx_slow_load(*access);
@@ -42,42 +42,38 @@ struct shape {
   unsigned size, unit;
 };
 
-/* Null unless all its units have one time, so that any pair has one scope. */
-CTX_INLINE uint64_t *times_of(uintptr_t address, struct shape shape) {
-  const struct ctx_chunk *chunk = ctx_chunk_in(ctx_chunks, address);
+/* Null unless a pair with any of its units would have the same scope. */
+CTX_INLINE uint64_t *times_of(char *const *chunks, uintptr_t address, struct shape shape) {
+  const struct ctx_chunk *chunk = ctx_chunk_in(chunks, address);
   if (CTX_UNLIKELY(!chunk) || CTX_UNLIKELY(!chunk->times))
     return NULL;
   uint64_t *times =
       ctx_time_at(chunk->times, shape.side, ctx_class_of(shape.unit), ctx_chunk_offset(address));
   __builtin_assume(times != NULL);
-  uint64_t differ = 0;
-  for (unsigned i = 1; i < shape.size / shape.unit; i++)
-    differ |= times[i] ^ times[0];
-  return differ ? NULL : times;
+  uint64_t first = *times, last = first;
+  for (unsigned i = 1; i < shape.size / shape.unit; i++) {
+    first = ctx_min(first, times[i]);
+    last = ctx_max(last, times[i]);
+  }
+  bool is_one = first == last ||
+                (last <= __ctxsan_tls.clock && ctx_scope_since(first) == ctx_scope_since(last));
+  return is_one ? times : NULL;
 }
 
 /* With objects, each access is counted once: with its pair if that covers it, or else alone. */
 CTX_INLINE void count(uintptr_t address, uint32_t handle, struct shape shape,
                       struct ctx_found found, bool objects, uint64_t *times) {
-  struct ctx_tag tag = {0};
-  if (times) {
-    uint64_t earlier = *times, now = __ctxsan_tls.clock;
-    for (unsigned i = 0; i < shape.size / shape.unit; i++)
-      times[i] = now;
-    tag.scope = found.size ? ctx_scope_since(earlier) : 0;
-  }
-  if (objects) {
-    tag.object = ctx_object_of(address, shape.size);
-    uint64_t bytes = ctx_count_key(handle, 0, shape.side == CTX_LOADS ? CTX_LOADED : CTX_STORED);
-    if (!found.size)
-      found = (struct ctx_found){bytes, shape.size};
-    else if (found.size == shape.size)
-      tag.scope |= CTX_TAG_WHOLE;
-    else
-      ctx_count_tagged(bytes, (struct ctx_tag){tag.object, 0}, shape.size);
-  }
+  uint64_t earlier = times ? *times : 0, now = times ? __ctxsan_tls.clock : 0;
+  for (unsigned i = 0; times && i < shape.size / shape.unit; i++)
+    times[i] = now;
+  uint32_t object = objects ? ctx_object_of(address, shape.size) : 0;
+  bool is_whole = objects && found.size == shape.size;
+  if (objects && !is_whole)
+    ctx_count_tagged(ctx_count_key(handle, 0, shape.side == CTX_LOADS ? CTX_LOADED : CTX_STORED),
+                     object, NULL, 0, shape.size);
   if (found.size)
-    ctx_count_tagged(found.key, tag, found.size);
+    ctx_count_tagged(found.key, object, times ? ctx_scope_since(earlier) : NULL,
+                     is_whole ? CTX_TAG_WHOLE : 0, found.size);
 }
 
 #define SIDE_load CTX_LOADS
@@ -89,42 +85,46 @@ CTX_INLINE void count(uintptr_t address, uint32_t handle, struct shape shape,
     ctx_tagged_##side(&whole, true);                                                               \
   }
 
-#define DEFINE_PATH(path, objects, timed, values, side, form, kind, type, size, unit, lane)        \
-  CTX_INLINE void path(uintptr_t address, type bits, uint32_t handle) {                            \
+#define DEFINE_PATH(path, chunks, otherwise, objects, timed, values, side, form, type, size, unit, \
+                    lane)                                                                          \
+  CTX_NOINLINE void path(uintptr_t address, type bits, uint32_t handle) {                          \
     struct shape shape = {SIDE_##side, size, unit};                                                \
     struct ctx_found found = {0};                                                                  \
-    struct ctx_fast fast = {ctx_chunks, &ctx_watch.tolerance, values, false, &found};              \
-    uint64_t *times = (timed) ? times_of(address, shape) : NULL;                                   \
+    struct ctx_fast fast = {chunks, &ctx_watch.tolerance, values, false, &found};                  \
+    uint64_t *times = (timed) ? times_of(chunks, address, shape) : NULL;                           \
     if ((!(timed) || times) &&                                                                     \
         ctx_fast_##side##form(fast, address, bits, handle, (size) > 8 ? (unit) : (size), lane))    \
       count(address, handle, shape, found, objects, times);                                        \
     else                                                                                           \
-      slow_##side##_##kind(address, bits, handle);                                                 \
+      otherwise(address, bits, handle);                                                            \
   }
 
-/* A default build comes in by the first function, and a build for scope by the second. */
+/* Each of the two ways in is the fast path of one add-on, and finds no chunk unless that runs
+ * alone. */
 #define DEFINE_HOOK(name, values, side, form, kind, type, ...)                                     \
-  DEFINE_PATH(owned_##name##_##kind, true, false, values, side, form, kind, type, __VA_ARGS__)     \
-  DEFINE_PATH(timed_##name##_##kind, false, true, values, side, form, kind, type, __VA_ARGS__)     \
-  DEFINE_PATH(any_##name##_##kind, ctx_watch.objects, true, values, side, form, kind, type,        \
-              __VA_ARGS__)                                                                         \
-  CTX_NOINLINE static void scoped_##name##_##kind(uintptr_t address, type bits, uint32_t handle) { \
-    any_##name##_##kind(address, bits, handle);                                                    \
-  }                                                                                                \
-  CTX_NOINLINE void ctx_tagged_##name##_##kind(uintptr_t address, type bits, uint32_t handle) {    \
-    if (CTX_UNLIKELY(ctx_watch.scope))                                                             \
+  static void scoped_##name##_##kind(uintptr_t address, type bits, uint32_t handle);               \
+  DEFINE_PATH(scoped_##name##_##kind, ctx_chunks, slow_##side##_##kind, ctx_watch.objects, true,   \
+              values, side, form, type, __VA_ARGS__)                                               \
+  CTX_NOINLINE static void unowned_##name##_##kind(uintptr_t address, type bits,                   \
+                                                   uint32_t handle) {                              \
+    if (ctx_watch.scope)                                                                           \
       scoped_##name##_##kind(address, bits, handle);                                               \
     else                                                                                           \
-      owned_##name##_##kind(address, bits, handle);                                                \
+      slow_##side##_##kind(address, bits, handle);                                                 \
   }                                                                                                \
-  void __ctxsan_tagged_##name##_##kind(uintptr_t address, type bits, uint32_t handle) {            \
-    if (CTX_UNLIKELY(!ctx_watch.is_only_tagged))                                                   \
+  DEFINE_PATH(ctx_tagged_##name##_##kind, ctx_watch.owned_chunks, unowned_##name##_##kind, true,   \
+              false, values, side, form, type, __VA_ARGS__)                                        \
+  CTX_NOINLINE static void untimed_##name##_##kind(uintptr_t address, type bits,                   \
+                                                   uint32_t handle) {                              \
+    if (!ctx_watch.is_only_tagged)                                                                 \
       __ctxsan_##name##_##kind(address, bits, handle);                                             \
     else if (ctx_watch.objects)                                                                    \
       ctx_tagged_##name##_##kind(address, bits, handle);                                           \
     else                                                                                           \
-      timed_##name##_##kind(address, bits, handle);                                                \
-  }
+      slow_##side##_##kind(address, bits, handle);                                                 \
+  }                                                                                                \
+  DEFINE_PATH(__ctxsan_tagged_##name##_##kind, ctx_watch.timed_chunks, untimed_##name##_##kind,    \
+              false, true, values, side, form, type, __VA_ARGS__)
 
 #define DEFINE_HOOKS(form, kind, type, size, unit, lane)                                           \
   DEFINE_SLOW(load, ctx_loading, kind, type, size, lane)                                           \

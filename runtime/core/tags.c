@@ -69,10 +69,8 @@ struct stretch {
 
 CTX_INLINE void count_stretch(struct stretch stretch, uint64_t key) {
   if (stretch.size)
-    ctx_count_tagged(
-        key | ctx_count_key(0, stretch.earlier, 0),
-        (struct ctx_tag){stretch.object, stretch.time ? ctx_scope_since(stretch.time) : 0},
-        stretch.size);
+    ctx_count_tagged(key | ctx_count_key(0, stretch.earlier, 0), stretch.object,
+                     stretch.time ? ctx_scope_since(stretch.time) : NULL, 0, stretch.size);
 }
 
 void ctx_blame_tagged(struct ctx_chunk *chunk, uint64_t offset, uint64_t chosen, enum ctx_side side,

@@ -18,17 +18,19 @@ struct ctx_tag {
 
 /* Applied twice, it gives the first key back. A zero tag changes nothing. */
 CTX_INLINE uint64_t ctx_tag_key(uint64_t key, struct ctx_tag tag) {
-  const uint64_t handles =
-      ctx_count_key(ctx_low_bits(CTX_HANDLE_BITS), ctx_low_bits(CTX_HANDLE_BITS), 0);
-  return key ^ ((tag.object * 0x9E3779B97F4A7C15u + tag.scope * 0xD6E8FEB86659FD93u) & handles);
+  return key ^ ctx_object_salt(tag.object) ^ ctx_scope_salt(tag.scope & ~CTX_TAG_WHOLE) ^
+         ctx_scope_salt(tag.scope & CTX_TAG_WHOLE);
 }
 
 void ctx_count_tagged_slowly(uint64_t tagged, struct ctx_tag tag, uint64_t amount);
 
-CTX_INLINE void ctx_count_tagged(uint64_t key, struct ctx_tag tag, uint64_t amount) {
-  uint64_t tagged = ctx_tag_key(key, tag);
+/* The scope may be null, and `whole` is CTX_TAG_WHOLE or 0. */
+CTX_INLINE void ctx_count_tagged(uint64_t key, uint32_t object, const struct ctx_scope *scope,
+                                 uint32_t whole, uint64_t amount) {
+  uint64_t tagged = ctx_tag_key(key, (struct ctx_tag){object, whole}) ^ (scope ? scope->salt : 0);
   if (!CTX_LIKELY(ctx_try_count(tagged, amount)))
-    ctx_count_tagged_slowly(tagged, tag, amount);
+    ctx_count_tagged_slowly(tagged, (struct ctx_tag){object, (scope ? scope->id : 0) | whole},
+                            amount);
 }
 
 /* The tag of a key from a thread's table. Call with the lock held. */

@@ -58,6 +58,14 @@ static bool awaits_threads(void) {
          ctx_clients_have(CTXSAN_NEEDS_THREADS);
 }
 
+/* Until an add-on has run no chunk has times, and the empty table is not worth its address space.
+ */
+static char **table_if(bool is_used) {
+  static bool was_tagged;
+  was_tagged |= ctx_watch.is_tagged;
+  return is_used || !was_tagged ? ctx_chunks : ctx_no_chunks();
+}
+
 static void update(void) {
   bool now = is_enabled && !is_paused && !has_ended && ctx_in_burst() && !awaits_threads();
   bool history = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_ACCESSES);
@@ -73,6 +81,8 @@ static void update(void) {
   ctx_clients_watch(now);
   CTX_STORE(ctx_watch.is_only_tagged, ctx_watch.is_tagged && ctx_watch.history &&
                                           !CTX_WANTS(on_load) && !CTX_WANTS(on_store));
+  CTX_STORE(ctx_watch.owned_chunks, table_if(ctx_watch.objects && !ctx_watch.scope));
+  CTX_STORE(ctx_watch.timed_chunks, table_if(ctx_watch.is_only_tagged && !ctx_watch.objects));
   for (struct ctx_module *module = ctx_modules; module; module = module->next)
     if (module->state)
       ctx_watch_apply(module->state);
@@ -84,7 +94,7 @@ void ctx_watch_init(void) {
   ctx_watch.tolerance = tolerance >= 1 ? UINT64_MAX : (uint64_t)(tolerance * 0x1p64);
   ctx_floats_restore(floats);
   ctx_ranges = CTX_WIDEST(ctx_ranges, ctx_options.vector_bytes);
-  ctx_watch.chunks = ctx_chunks;
+  ctx_watch.chunks = ctx_watch.owned_chunks = ctx_watch.timed_chunks = ctx_chunks;
   asked_for = ctx_parse_analyses("CTXSAN_OPTIONS: analyses=", ctx_options.analyses);
   wanted = asked_for | ctx_guest_analyses();
   is_enabled = ctx_options.start;

@@ -16,6 +16,7 @@ struct ctx_watch {
   bool owners;         /* owners.h is kept up, watched or not. */
   bool lifetimes;      /* lifetimes.h has someone to tell. */
   char *const *chunks; /* The shadow's table for the fast paths, or else an empty one. */
+  char *const *owned_chunks, *const *timed_chunks; /* The same for tagged_hooks.c. */
   uint64_t analyses;
   uint64_t tolerance;
 };
