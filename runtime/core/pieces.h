@@ -55,11 +55,12 @@ CTX_INLINE bool ctx_all_have_class(uint64_t classes, unsigned size) {
 CTX_INLINE void ctx_blame_piece(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
                                 uint64_t classes, enum ctx_side side, uint32_t handle,
                                 unsigned outcome) {
-  unsigned class = classes & CTX_STORE_CLASS;
-  if (CTX_PIECES_ARE_TAGGED)
+  if (CTX_PIECES_ARE_TAGGED) {
     ctx_blame_tagged(chunk, offset, ctx_low_bits(size), side, ctx_count_key(handle, 0, outcome));
-  else if (classes == class * ctx_piece_ones(size) &&
-           (offset ^ (offset + size - 1)) >> (class - 1) == 0)
+    return;
+  }
+  unsigned class = classes & CTX_STORE_CLASS;
+  if (classes == class * ctx_piece_ones(size) && (offset ^ (offset + size - 1)) >> (class - 1) == 0)
     ctx_count(handle, *ctx_handle_at(chunk, side, class, offset), outcome, size);
   else
     ctx_blame_bytes(chunk, offset, classes, CTX_IS_UNREAD * ctx_piece_ones(size), side,

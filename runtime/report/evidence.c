@@ -47,6 +47,17 @@ static struct ctx_usage *object_usage(const struct ctx_assessor *assessor,
   return (struct ctx_usage *)*entry;
 }
 
+/* Null unless the row's accesses are two sites of one loop. */
+static uint64_t *pair_waste(const struct ctx_assessor *assessor,
+                            const struct ctx_profile_row *row) {
+  const struct ctx_profile_context *contexts = assessor->tree->profile->contexts;
+  uint32_t loop = contexts[row->context].loop;
+  if (!loop || row->context == row->earlier || contexts[row->earlier].loop != loop)
+    return NULL;
+  return ctx_map_at(assessor->selection->arena, assessor->by_pair,
+                    ctx_pair(row->context, row->earlier));
+}
+
 static void add_row(const struct ctx_assessor *assessor, struct ctx_usage *usage, uint32_t row) {
   const struct ctx_selection *s = assessor->selection;
   add_value(s, &usage->base, row, s->base);
@@ -63,7 +74,8 @@ void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection
                             .tree = tree,
                             .guide = ctx_guide_for(s->name),
                             .usage = CTX_NEW(s->arena, struct ctx_usage, s->profile->context_count),
-                            .by_object = CTX_NEW(s->arena, struct ctx_map, 1)};
+                            .by_object = CTX_NEW(s->arena, struct ctx_map, 1),
+                            .by_pair = CTX_NEW(s->arena, struct ctx_map, 1)};
   for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
     assessor->metrics[kind] = ctx_waste_metric(s, kind);
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {
@@ -71,6 +83,9 @@ void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection
     add_row(assessor, &assessor->usage[ctx_blamed_context(s, key)], row);
     if (key->object)
       add_row(assessor, object_usage(assessor, key), row);
+    uint64_t *pair = pair_waste(assessor, key);
+    for (enum ctx_waste kind = 0; pair && kind < CTX_WASTE_KINDS; kind++)
+      add_value(s, pair, row, assessor->metrics[kind]);
   }
 }
 
@@ -79,6 +94,7 @@ void ctx_assessor_free(struct ctx_assessor *assessor) {
                     assessor->selection->profile->context_count, sizeof *assessor->usage);
   assessor->usage = NULL;
   ctx_map_free(assessor->selection->arena, assessor->by_object);
+  ctx_map_free(assessor->selection->arena, assessor->by_pair);
 }
 
 static struct ctx_access access_at(const struct ctx_tree *tree, uint32_t context) {
@@ -97,6 +113,9 @@ struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
   const struct ctx_profile_context *earlier = &p->contexts[row->earlier];
   uint32_t blamed = ctx_blamed_context(assessor->selection, row);
   struct ctx_usage usage = assessor->usage[blamed];
+  const uint64_t *pair = pair_waste(assessor, row);
+  double pair_share = ctx_share(pair ? *pair : 0,
+                                ctx_add(usage.waste[CTX_WASTE_PLAIN], usage.waste[CTX_WASTE_WEAK]));
   /* A store to a whole struct has no bytes under the field that overwrites it. */
   if (row->object && object_usage(assessor, row)->base)
     usage = *object_usage(assessor, row);
@@ -113,6 +132,7 @@ struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
       .loop = tree->around[blamed],
       .carrier = carrier_of(tree, row),
       .outer_share = ctx_share(usage.outer, usage.waste[CTX_WASTE_PLAIN]),
+      .pair_share = pair_share,
       .kind = kind,
       .later = access_at(tree, row->context),
       .earlier = access_at(tree, row->earlier),

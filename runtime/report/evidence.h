@@ -18,6 +18,7 @@ struct ctx_assessor {
   uint32_t metrics[CTX_WASTE_KINDS]; /* Or CTX_NO_METRIC. */
   struct ctx_usage *usage;           /* For each context, what it is blamed for. */
   struct ctx_map *by_object;         /* By such a context and an object: a pointer to the same. */
+  struct ctx_map *by_pair;           /* The waste of two sites of one loop. */
 };
 
 /* Whether an analysis counts faults, as against describing the run as `calls` does. */

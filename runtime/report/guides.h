@@ -43,6 +43,7 @@ struct ctx_evidence {
   uint32_t loop; /* The innermost around it, perhaps in a caller; or 0. */
   enum ctx_carrier carrier;
   double outer_share; /* Of its context's plain waste, what outer loops carry. */
+  double pair_share; /* Of its waste, what has this partner, if that is another site of its loop. */
 
   enum ctx_waste kind;
   struct ctx_access later, earlier;

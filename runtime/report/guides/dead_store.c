@@ -7,7 +7,7 @@ static double weigh(const struct ctx_evidence *e) {
 static const char *advise_same_site(const struct ctx_evidence *e, const char *object) {
   if (e->carrier == CTX_CARRIER_INNER && e->same_loop)
     return ctx_store_once(e, CTX_SAY(e, ", after the loop at %s", ctx_user_place(e, e->loop)));
-  if (e->carrier >= CTX_CARRIER_INNER)
+  if (e->carrier >= CTX_CARRIER_INNER && e->in_loop)
     return CTX_SAY(e,
                    "Each iteration of the loop at %s overwrites what an earlier one left unread in "
                    "%s. Store it only in the last, or only when it will be read.",

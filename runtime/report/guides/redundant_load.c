@@ -11,6 +11,9 @@
 #define MUCH_OF_LOOP 0.5
 #define MUCH_OF_RUN 0.2
 
+/* Lookups in one table also repeat each other, but by chance, and with many partners. */
+#define USUAL_PARTNER 0.5
+
 enum cause {
   DISTANT, /* Reading a table or an array again is normal. */
   RESCANNED_STRING,
@@ -48,7 +51,9 @@ static enum cause cause_of(const struct ctx_evidence *e) {
   if (*e->later.callee || e->later.flags & CTX_CONTEXT_READ_ONLY || !e->same_loop)
     return DISTANT;
   if (!e->same_site)
-    return e->same_frame && e->carrier != CTX_CARRIER_OUTER ? LOADED_TWICE : DISTANT;
+    return e->same_frame && e->carrier != CTX_CARRIER_OUTER && e->pair_share >= USUAL_PARTNER
+               ? LOADED_TWICE
+               : DISTANT;
   if (e->later.flags & CTX_CONTEXT_INVARIANT)
     return e->carrier == CTX_CARRIER_OUTER ? DISTANT : INVARIANT;
   if (e->carrier != CTX_CARRIER_OUTER || e->outer_share < CTX_MOSTLY ||

@@ -8,7 +8,7 @@ static const char *advise(const struct ctx_evidence *e) {
   if (!ctx_is_curable(e))
     return ctx_caution(e);
   const char *object = ctx_its_object(e, "the memory"), *place = ctx_user_place(e, e->blamed);
-  bool is_carried = e->carrier >= CTX_CARRIER_INNER;
+  bool is_carried = e->carrier >= CTX_CARRIER_INNER && e->in_loop;
   const char *loop =
       is_carried ? CTX_SAY(e, "the loop at %s", ctx_user_place(e, e->row->scope)) : "the loop";
   if (e->kind == CTX_WASTE_WEAK)
@@ -38,7 +38,7 @@ static const char *advise(const struct ctx_evidence *e) {
                    place, object);
   if (!e->same_site && !*e->later.callee && e->same_frame && e->same_loop && !is_carried)
     return ctx_store_once(e, ", adding no branch");
-  if (!e->same_site || *e->later.callee || !(e->in_loop || is_carried))
+  if (!e->same_site || *e->later.callee || !e->in_loop)
     return CTX_SAY(e,
                    "This value is in %s already. If that is so for every input, drop the later "
                    "store and the work behind it.",
