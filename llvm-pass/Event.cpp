@@ -213,8 +213,7 @@ static void addCall(CallBase &Call, Events &Found) {
                              Call.getParamByValType(Index), nullptr));
 }
 
-// Segment-relative addresses, and Swift's error register, are not memory that we can shadow.
-static bool isOrdinary(const Value *Address) {
+bool isOrdinary(const Value *Address) {
   Type *Type = Address ? Address->getType()->getScalarType() : nullptr;
   return !Type || !Type->isPointerTy() ||
          (Type->getPointerAddressSpace() == 0 && !Address->isSwiftError());

@@ -47,6 +47,8 @@ using Events = llvm::SmallVector<Event, 2>;
 
 // A call's events are those of its by-value arguments, and not what the callee does.
 Events eventsOf(llvm::Instruction &I);
+// Segment-relative addresses, and Swift's error register, are not memory that we can shadow.
+bool isOrdinary(const llvm::Value *Address);
 // The variables that begin with the function.
 Events entryEvents(llvm::Function &F, llvm::Instruction &First);
 // At -O0 the inliner does not mark where a callee's variables begin, so this does, before it runs.

@@ -7,6 +7,7 @@
 #include "Inliner.h"
 #include "KeptLoops.h"
 #include "LoopHooks.h"
+#include "Operations.h"
 #include "Options.h"
 #include "Registration.h"
 #include "Remarks.h"
@@ -65,8 +66,10 @@ SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library
     if (L->isInnermost())
       formLCSSA(*L, Dominators, &Loops, nullptr);
   LoopHooks InLoops(F, Dominators, Loops);
+  Operations Computed(F, Loops, Excluded);
   Plan P = makePlan(F, Loops, Library, Described, Excluded, InLoops.iterations());
   std::vector<Branch> Branches = planBranches(F, Loops, P, Described, Excluded);
+  Computed.addSites(P, Described);
   InLoops.prepare(P, Described);
   Constant *Key = Described.addFunction(F, P.Sites, P.slotCount(), P.Work, P.CounterCount);
 
@@ -82,6 +85,7 @@ SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library
     splitLoop(RT, *L);
   for (const Tick &T : Ticks)
     insertTick(RT, T);
+  Computed.insertHooks(Own, P);
   // Backwards, so that each split of a block moves only a few instructions.
   SmallPtrSet<const Loop *, 8> Watched(Split.begin(), Split.end());
   std::vector<HookCall> Calls;

@@ -20,7 +20,7 @@
 
 #include <stdint.h>
 
-#define CTXSAN_ABI_VERSION 3
+#define CTXSAN_ABI_VERSION 4
 
 /* The hooks in a build. Each set includes those that it cannot do without. */
 enum ctxsan_hooks {
@@ -89,6 +89,8 @@ enum ctxsan_site_kind {
   CTXSAN_SITE_PREFETCH,
   CTXSAN_SITE_BRANCH, /* Or the destination of one. */
   CTXSAN_SITE_LOOP,
+  CTXSAN_SITE_OPERATION,
+  CTXSAN_SITE_ARGUMENT,
 };
 
 enum ctxsan_site_flags {
@@ -102,6 +104,7 @@ enum ctxsan_site_flags {
   CTXSAN_SITE_ZERO = 128,     /* It stores zero. */
   CTXSAN_SITE_INDIRECT = 256,
   CTXSAN_SITE_TAIL = 512,
+  CTXSAN_SITE_SLOW = 1024, /* An operation with CTXSAN_OPERATOR_SLOW. */
 };
 
 struct ctxsan_site {
@@ -259,6 +262,11 @@ enum ctxsan_atomic {
   CTXSAN_ATOMIC_SEQUENTIAL = 16,
 };
 
+/* Value numbers pass between functions in the thread's slots: one for each lane of the arguments,
+ * and then of the result. */
+#define CTXSAN_ARGUMENT_SLOTS 12u
+#define CTXSAN_SLOTS 16u
+
 /* One hidden copy in each executable and shared library, filled in by the runtime. Code reaches it
  * without the GOT or a PLT, and while it is still zero no hook runs. */
 struct ctxsan_module {
@@ -356,6 +364,26 @@ void __ctxsan_escaping_variable(uintptr_t address, uint64_t size, uint32_t handl
 void __ctxsan_variadic(const void *list, uint64_t saved);
 /* Code that has no hooks may read these bytes; or, if `size` is 0, the whole object. */
 void __ctxsan_escape(uintptr_t address, uint64_t size);
+
+/* These follow an operation with that many operands, or come before a call for each argument, and
+ * return the result's value number. `op` is a struct ctxsan_operator. Number 0 is not known. */
+uint64_t __ctxsan_operation0(uint32_t handle, uint64_t op, uint64_t argument, uint64_t number);
+uint64_t __ctxsan_operation1(uint32_t handle, uint64_t op, uint64_t result, uint64_t a,
+                             uint64_t a_number);
+uint64_t __ctxsan_operation2(uint32_t handle, uint64_t op, uint64_t result, uint64_t a,
+                             uint64_t a_number, uint64_t b, uint64_t b_number);
+uint64_t __ctxsan_operation3(uint32_t handle, uint64_t op, uint64_t result, uint64_t a,
+                             uint64_t a_number, uint64_t b, uint64_t b_number, uint64_t c,
+                             uint64_t c_number);
+uint64_t __ctxsan_new_number(void);
+uint64_t __ctxsan_load_number(uintptr_t address, uint32_t size);
+void __ctxsan_store_number(uintptr_t address, uint32_t size, uint64_t number);
+void __ctxsan_copy_numbers(uintptr_t to, uintptr_t from, uint64_t size); /* From 0 for a fill. */
+void __ctxsan_pass_number(uint32_t slot, uint64_t number);
+uint64_t __ctxsan_receive_number(uint32_t slot);
+
+/* Before a long function of libm, with its first and last arguments. */
+void __ctxsan_math_call(uint32_t handle, uint64_t op, uint64_t first, uint64_t last);
 
 /* `callee` is null for an indirect call. If this returns non-zero, after_call must follow. */
 CTXSAN_HOOK uint32_t __ctxsan_before_call(struct ctxsan_callee *callee, const void *target,

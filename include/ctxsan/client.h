@@ -29,6 +29,7 @@ enum ctxsan_client_flags {
   CTXSAN_BLAMES_EARLIER = 2, /* The earlier access of a pair is the wasted one. */
   CTXSAN_KEEPS_SHADOW = 4,   /* Its shadow is not zeroed where an object begins. */
   CTXSAN_NEEDS_THREADS = 8,  /* If it runs alone, watching waits for a second thread. */
+  CTXSAN_NEEDS_NUMBERS = 16, /* It follows operands' value numbers through memory. */
 };
 
 struct ctxsan_self;
@@ -40,7 +41,8 @@ struct ctxsan_client {
   const char *name, *help;
   const struct ctxsan_metric *metrics; /* Ended by one with no name. Rows rank by `wasted`. */
   size_t state_size;                   /* Of each thread's zeroed `state`. */
-  uint32_t shadow_size, shadow_unit;   /* A cell of this size for each unit, a power of two. */
+  size_t row_size; /* Of a row, if it has zeroed room of the client's own after its values. */
+  uint32_t shadow_size, shadow_unit; /* A cell of this size for each unit, a power of two. */
 
   /* Once, before any other. It may still change the fields of the client. */
   void (*on_start)(struct ctxsan_client *client);
@@ -199,6 +201,33 @@ static inline void ctxsan_include(struct ctxsan_self *self, uint64_t *value, uin
     ctxsan_include_any(self, value, address, size);
 }
 
+/* ---- Dominant values: findings then say that a context's waste is "90% zero" ----------------- */
+
+struct ctxsan_value {
+  uint64_t bits;
+  uint8_t lane, size;
+};
+
+enum { CTXSAN_SAMPLES = 256 };
+#define CTXSAN_GOLDEN 0x9E3779B9u
+
+/* The weight of an event that has had `count` like it before, or 0 if it is to be passed over.
+ * The first CTXSAN_SAMPLES are all taken, and then ever fewer, at no fixed period. */
+static inline uint64_t ctxsan_sample_weight(uint64_t count) {
+  uint32_t chance = (uint32_t)count * CTXSAN_GOLDEN;
+  if (__builtin_expect(chance * count >= (uint64_t)CTXSAN_SAMPLES << 32, 1))
+    return 0;
+  return count > CTXSAN_SAMPLES ? count : (uint64_t)CTXSAN_SAMPLES;
+}
+
+/* `operand` counts from 1, and is 0 for the value that is loaded, stored or computed. */
+void ctxsan_tally(struct ctxsan_self *self, ctxsan_context context, unsigned operand,
+                  struct ctxsan_value value, uint64_t weight);
+
+/* Tallies an argument; or a result, and the operands that are not constants. */
+void ctxsan_tally_operation(struct ctxsan_self *self, const struct ctxsan_operation *operation,
+                            uint64_t weight);
+
 /* ---- Shadow memory: shared by all threads, and zero wherever an object begins --------------- */
 
 char *ctxsan_make_shadow(struct ctxsan_self *self, uintptr_t address);
@@ -313,6 +342,9 @@ bool ctxsan_near(uint64_t a, uint64_t b, unsigned size, enum ctxsan_lane lane);
 const char *ctxsan_option(const char *name);
 /* Whether an option that is 0 or 1 is on, however that was spelt. */
 bool ctxsan_flag(const char *name);
+
+/* The value of an option that is a count, or 0. */
+uint64_t ctxsan_count_option(const char *name);
 
 /* For on_start: prints one line, and ends the program before it begins. */
 __attribute__((noreturn, format(printf, 1, 2))) void ctxsan_refuse(const char *format, ...);

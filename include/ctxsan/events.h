@@ -140,6 +140,66 @@ struct ctxsan_branch {
 
 /* ---- Operations ---------------------------------------------------------------------------- */
 
-struct ctxsan_operation;
+/* The lane says whether the arithmetic is of integers or of floating point. */
+enum ctxsan_opcode {
+  CTXSAN_OP_ARGUMENT, /* Not arithmetic: the result is an argument of a call. */
+  CTXSAN_OP_ADD,
+  CTXSAN_OP_SUBTRACT,
+  CTXSAN_OP_MULTIPLY,
+  CTXSAN_OP_DIVIDE,
+  CTXSAN_OP_REMAINDER,
+  CTXSAN_OP_SHIFT_LEFT,
+  CTXSAN_OP_SHIFT_RIGHT,
+  CTXSAN_OP_AND,
+  CTXSAN_OP_OR,
+  CTXSAN_OP_XOR,
+  CTXSAN_OP_CONVERT, /* To, from or between floating-point types. */
+  CTXSAN_OP_MULTIPLY_ADD,
+  CTXSAN_OP_FUNCTION = 0x8000, /* Plus a hash of its name: abs, min, sqrt, pow and so on. */
+};
+
+enum ctxsan_operator_flags {
+  CTXSAN_OPERATOR_COMMUTES = 1,  /* Its first two operands may change places. */
+  CTXSAN_OPERATOR_STEP = 2,      /* It moves a counter on, or adds a constant to a loop's. */
+  CTXSAN_OPERATOR_SLOW = 4,      /* A division, a square root, or one of the next kind. */
+  CTXSAN_OPERATOR_MATH = 8,      /* A long function of libm, such as pow, exp or sin. */
+  CTXSAN_OPERATOR_CONSTANT = 16, /* Shifted left by the index of an operand that is a constant. */
+};
+
+enum { CTXSAN_MOST_OPERANDS = 3 };
+
+struct ctxsan_operator {
+  uint16_t code; /* enum ctxsan_opcode */
+  uint8_t flags;
+  uint8_t count;      /* Of operands. An argument has none. */
+  uint8_t lane, size; /* Of the result. */
+  union {
+    uint8_t operand_lane; /* CTXSAN_LANE_BYTES if the operands' types differ. */
+    uint8_t position;     /* Of an argument, from 1. */
+  };
+  uint8_t operand_size;
+};
+
+static inline bool ctxsan_is_constant(struct ctxsan_operator op, unsigned operand) {
+  return op.flags & CTXSAN_OPERATOR_CONSTANT << operand;
+}
+
+/* A value keeps its number as it is copied, resized, negated, passed, returned, and with
+ * CTXSAN_NEEDS_NUMBERS stored and loaded. One operator gives one number for operands with the same
+ * numbers and bits; for a long function of libm, the same bits are enough. A value from anywhere
+ * else has a new number, whatever its bits. */
+struct ctxsan_operand {
+  uint64_t bits; /* Zero-extended; or a digest, for a value wider than 8 bytes. */
+  uint64_t number;
+};
+
+/* Each lane of a vector is an operation. It has a context of its own, unless the lanes stand for a
+ * loop's iterations. Constants are not reported, nor are comparisons or the arithmetic of
+ * addresses. */
+struct ctxsan_operation {
+  ctxsan_context context;
+  struct ctxsan_operator op;
+  struct ctxsan_operand result, operands[CTXSAN_MOST_OPERANDS];
+};
 
 #endif

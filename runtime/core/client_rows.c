@@ -3,10 +3,12 @@
 #include "core/client_sets.h"
 #include "core/lock.h"
 #include "core/losses.h"
+#include "core/math_calls.h"
 #include "core/options.h"
 #include "core/owners.h"
 #include "core/seats.h"
 #include "core/shadow.h"
+#include "core/tallies.h"
 #include "core/thread.h"
 
 #include <string.h>
@@ -27,8 +29,12 @@ unsigned ctx_metric_count(const struct ctxsan_client *client) {
   return count;
 }
 
+size_t ctx_values_size(const struct ctxsan_client *client) {
+  return ctx_max(ctx_metric_count(client) * sizeof(uint64_t), client->row_size);
+}
+
 static size_t row_size(const struct ctx_seat *seat) {
-  return sizeof(struct ctx_client_row) + seat->metric_count * sizeof(uint64_t);
+  return sizeof(struct ctx_client_row) + ctx_values_size(seat->client);
 }
 
 uint64_t *ctxsan_find_row(struct ctxsan_self *self, struct ctxsan_key key) {
@@ -96,6 +102,8 @@ void ctx_rows_reset(void) {
   retired = NULL;
   retired_bytes = 0;
   ctx_notes_reset();
+  ctx_tallies_reset();
+  ctx_math_calls_reset();
 }
 
 /* ---- Into a profile ------------------------------------------------------------------------ */

@@ -6,6 +6,8 @@
 #include "core/paths.h"
 
 unsigned ctx_metric_count(const struct ctxsan_client *client);
+/* The bytes of a row's values, and of the client's own room after them. */
+size_t ctx_values_size(const struct ctxsan_client *client);
 
 /* Adds an analysis with the help, flags and metrics of a client, and returns its index. */
 uint32_t ctx_describe_analysis(struct ctx_builder *builder, const char *name,

@@ -3,9 +3,11 @@
 #include "core/client_rows.h"
 #include "core/lock.h"
 #include "core/losses.h"
+#include "core/math_calls.h"
 #include "core/options.h"
 #include "core/paths.h"
 #include "core/tags.h"
+#include "core/tallies.h"
 #include "core/watch.h"
 #include "platform/symbolize.h"
 
@@ -35,6 +37,10 @@ static const struct ctxsan_client descriptions[] = {
                                          ALL_BYTES("All bytes loaded."),
                                          BYTES_METRIC(wasted, "Loaded again with the same value."),
                                          APPROX)},
+    [CTX_ANALYSIS_repeated_call] =
+        {.help = "Calls to libm that repeat the last one's arguments.",
+         METRICS({"calls", "calls", "All calls to long functions of libm.", .is_base = true},
+                 {"wasted", "calls", .help = "Made with the same arguments as the last."})},
     [CTX_ANALYSIS_calls] = {.help = "Where the program runs.",
                             METRICS(
                                 {"calls", "calls", .help = "Entries to the function."},
@@ -47,6 +53,7 @@ struct collector {
   struct ctx_builder builder;
   struct ctx_paths paths;
   uint32_t analyses[CTX_BUILT_IN_COUNT]; /* Their indexes in the profile. */
+  uint64_t shown;                        /* A bit for each analysis that is in the profile. */
   uint32_t thread;
   struct ctx_map unknown_calls; /* By the callee's symbol, or its number as a target. */
 };
@@ -61,7 +68,7 @@ static void add_row(struct collector *collector, enum ctx_analysis analysis, uns
 /* Makes contexts only for the analyses that run. */
 static void add(struct collector *collector, enum ctx_analysis analysis, unsigned metric,
                 struct ctxsan_key key, uint64_t count) {
-  if (!ctx_runs(analysis) || !count)
+  if (!(collector->shown >> analysis & 1) || !count)
     return;
   struct ctx_profile_row row = ctx_paths_row(&collector->paths, collector->thread, key);
   if (analysis == CTX_ANALYSIS_dead_store && metric == OTHER) /* The store knows its field. */
@@ -100,6 +107,12 @@ static void add_count(struct collector *collector, struct ctxsan_key key, unsign
     break;
   case CTX_LOADED:
     ADD(redundant_load, BYTES);
+    break;
+  case CTX_MATH_CALL:
+    ADD(repeated_call, BYTES);
+    break;
+  case CTX_REPEATED_CALL:
+    ADD(repeated_call, WASTED);
     break;
   case CTX_UNKNOWN_CALL:
     add_unknown_call(collector, key.context, key.earlier, count);
@@ -261,8 +274,11 @@ static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
   ctx_builder_init(builder, arena);
   builder->profile.threads = ctx_thread_count;
   builder->profile.sample = ctx_options.sample;
+  /* Few programs repeat math calls, and the others' reports need not mention them. */
+  uint64_t quiet = (uint64_t)!ctx_math_calls_repeat() << CTX_ANALYSIS_repeated_call;
+  collector->shown = ctx_watch.analyses & ~(quiet & ~ctx_watch.named);
   for (unsigned i = 0; i < sizeof descriptions / sizeof *descriptions; i++)
-    if (ctx_runs(i))
+    if (collector->shown >> i & 1)
       collector->analyses[i] =
           ctx_describe_analysis(builder, ctx_analyses[i].name, &descriptions[i]);
   ctx_paths_init(&collector->paths, builder);
@@ -270,6 +286,7 @@ static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
   for (unsigned i = 0; i < ctx_analysis_count; i++)
     if (ctx_clients.running >> i & 1)
       ctx_rows_collect(&collector->paths, i);
+  ctx_tallies_collect(&collector->paths, collector->shown);
   ctx_notes_collect(builder);
   add_blind_spots(collector);
 #define CTX_LOSS(name, advice) ctx_builder_loss(builder, #name, advice, ctx_losses.name);

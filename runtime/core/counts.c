@@ -1,6 +1,8 @@
 #include "core/counts.h"
 
+#include "core/fast.h"
 #include "core/losses.h"
+#include "core/tallies.h"
 #include "core/thread.h"
 
 struct ctx_losses ctx_losses;
@@ -33,4 +35,35 @@ CTX_NOINLINE static void count_new(uint64_t key, uint64_t amount) {
 void __ctxsan_count(uint64_t key, uint64_t amount) {
   if (!CTX_LIKELY(ctx_count_if_known(key, amount)))
     count_new(key, amount);
+}
+
+CTX_NOINLINE static void count_and_tally(uint64_t key, uint64_t size, uint64_t low, uint64_t high,
+                                         uint64_t weight) {
+  __ctxsan_count(key, size);
+  ctx_tally_silent(ctx_key_handle(key), low, ctx_min(size, 8), weight);
+  if (size > 8)
+    ctx_tally_silent(ctx_key_handle(key), high, size - 8, weight);
+}
+
+CTX_INLINE void count_store(uint64_t key, uint64_t size, uint64_t low, uint64_t high) {
+  struct ctx_entry *entry = ctx_count_probe(key);
+  uint64_t weight = ctx_key_outcome(key) & CTX_SILENT ? ctx_store_weight(entry->value, size) : 0;
+  if (weight)
+    count_and_tally(key, size, low, high, weight);
+  else if (CTX_LIKELY(entry->key == key))
+    entry->value += size;
+  else
+    count_new(key, size);
+}
+
+void ctx_count_scalar_store(uint64_t key, uint64_t bits, uint64_t size) {
+  count_store(key, size, bits, 0);
+}
+
+void ctx_count_vector_store(uint64_t key, uint64_t low, uint64_t high) {
+  count_store(key, 2 * sizeof low, low, high);
+}
+
+CTXSAN_HOOK void __ctxsan_retry_count_store(uint64_t key, uint64_t bits, uint64_t size) {
+  ctx_count_scalar_store(key, bits, size);
 }

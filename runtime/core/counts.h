@@ -15,6 +15,8 @@ enum ctx_outcome {
   CTX_STORED, /* The bytes of sites whose size is not in their description. */
   CTX_LOADED,
   CTX_UNKNOWN_CALL, /* In place of an earlier context, the number of an indirect call's target. */
+  CTX_MATH_CALL,
+  CTX_REPEATED_CALL,
   CTX_OUTCOMES
 };
 
@@ -48,21 +50,29 @@ CTX_INLINE uint64_t ctx_scope_salt(uint32_t scope) { return ctx_salt(scope, 0xD6
 
 CTX_EXPORT void __ctxsan_count(uint64_t key, uint64_t amount);
 
-CTX_INLINE bool ctx_try_count(uint64_t key, uint64_t amount) {
+CTX_INLINE struct ctx_entry *ctx_count_home(uint64_t key) {
   uint64_t mask = *(volatile uint64_t *)&__ctxsan_tls.pair_mask; /* First, as in table.h. */
-  struct ctx_entry *entry = ctx_table_home(*(void *volatile *)&__ctxsan_tls.pairs, mask, key);
+  return ctx_table_home(*(void *volatile *)&__ctxsan_tls.pairs, mask, key);
+}
+
+CTX_INLINE bool ctx_try_count(uint64_t key, uint64_t amount) {
+  struct ctx_entry *entry = ctx_count_home(key);
   if (CTX_UNLIKELY(entry->key != key))
     return false;
   entry->value += amount;
   return true;
 }
 
-/* As above, but searches past the key's home. */
-CTX_INLINE bool ctx_count_if_known(uint64_t key, uint64_t amount) {
+/* As above, but these search past the key's home. */
+CTX_INLINE struct ctx_entry *ctx_count_probe(uint64_t key) {
   uint64_t mask = CTX_LOAD(__ctxsan_tls.pair_mask);
   struct ctx_table table = {CTX_LOAD(__ctxsan_tls.pairs), mask, 0};
   __builtin_assume(table.entries != NULL);
-  struct ctx_entry *entry = ctx_table_probe(&table, key);
+  return ctx_table_probe(&table, key);
+}
+
+CTX_INLINE bool ctx_count_if_known(uint64_t key, uint64_t amount) {
+  struct ctx_entry *entry = ctx_count_probe(key);
   if (CTX_UNLIKELY(entry->key != key))
     return false;
   entry->value += amount;

@@ -8,6 +8,7 @@
 #include "core/counts.h"
 #include "core/near.h"
 #include "core/shadow.h"
+#include "ctxsan/client.h"
 
 struct ctx_found {
   uint64_t key, size;
@@ -34,6 +35,36 @@ CTX_INLINE void ctx_fast_count(struct ctx_fast fast, uint32_t handle, uint32_t e
     ctx_count_by_key(key, size);
   else if (!CTX_LIKELY(ctx_try_count(key, size)))
     __ctxsan_retry_count(key, size);
+}
+
+/* These count a store, and sample its value if it is silent. */
+CTX_EXPORT CTXSAN_HOOK void __ctxsan_retry_count_store(uint64_t key, uint64_t bits, uint64_t size);
+void ctx_count_scalar_store(uint64_t key, uint64_t bits, uint64_t size);
+void ctx_count_vector_store(uint64_t key, uint64_t low, uint64_t high);
+
+/* As ctxsan_sample_weight, with the division by the size folded into the constants. */
+CTX_INLINE uint64_t ctx_store_weight(uint64_t bytes_so_far, uint64_t size) {
+  unsigned shift = __builtin_ctzll(size);
+  uint32_t chance = (uint32_t)bytes_so_far * (CTXSAN_GOLDEN >> shift);
+  return chance * bytes_so_far >= (uint64_t)CTXSAN_SAMPLES << (32 + shift)
+             ? 0
+             : ctx_max(bytes_so_far >> shift, CTXSAN_SAMPLES);
+}
+
+/* A store's count says whether it is due to be sampled, so that takes no state of its own. */
+CTX_INLINE void ctx_count_store(bool is_inlined, uint32_t handle, uint32_t earlier,
+                                unsigned outcome, unsigned size, uint64_t low, uint64_t high) {
+  __builtin_assume(outcome < CTX_UNREAD);
+  uint64_t key = ctx_count_key(handle, earlier, outcome);
+  struct ctx_entry *entry = ctx_count_home(key);
+  if (CTX_LIKELY(entry->key == key && !ctx_store_weight(entry->value, size)))
+    entry->value += size;
+  else if (is_inlined)
+    __ctxsan_retry_count_store(key, low, size);
+  else if (size <= 8)
+    ctx_count_scalar_store(key, low, size);
+  else
+    ctx_count_vector_store(key, low, high);
 }
 
 /* 0 if the values differ, 1 if they are equal, 2 if they are only near. */
@@ -162,7 +193,9 @@ CTX_INLINE bool ctx_fast_store(struct ctx_fast fast, uintptr_t address, uint64_t
     outcome +=
         CTX_SILENT * (fast.found ? ctx_likeness(fast, old, value, size, lane) : old == value);
   }
-  if (outcome)
+  if (outcome && fast.values && !fast.found)
+    ctx_count_store(fast.is_inlined, handle, earlier, outcome, size, value, 0);
+  else if (outcome)
     ctx_fast_count(fast, handle, earlier, outcome, size);
   return true;
 }
@@ -204,6 +237,17 @@ CTX_INLINE bool ctx_count_pieces(struct ctx_fast fast, uint32_t handle, uint32_t
     ctx_fast_count(fast, handle, earlier, side == CTX_LOADS ? ctx_load_outcome(either) : either,
                    first == second ? 16 : 8);
   return true;
+}
+
+/* The same for a store that is counted at once, with a sample of its value. */
+CTX_INLINE void ctx_count_stored(uint32_t handle, uint32_t earlier, unsigned first, unsigned second,
+                                 ctxsan_bits128 value) {
+  if (first && first != second)
+    ctx_count_store(false, handle, earlier, first, 8, value[0], 0);
+  if (second && first != second)
+    ctx_count_store(false, handle, earlier, second, 8, value[1], 0);
+  else if (second)
+    ctx_count_store(false, handle, earlier, second, 16, value[0], value[1]);
 }
 
 CTX_INLINE bool ctx_fast_load_vector(struct ctx_fast fast, uintptr_t address, ctxsan_bits128 value,
@@ -256,8 +300,10 @@ CTX_INLINE bool ctx_fast_store_vector(struct ctx_fast fast, uintptr_t address, c
     }
     if (CTX_UNLIKELY((first | second) && !ctx_is_one_handle(last, unit)))
       return false;
-    if (!ctx_count_pieces(fast, handle, *last, CTX_STORES, first, second))
+    if (fast.found && !ctx_count_pieces(fast, handle, *last, CTX_STORES, first, second))
       return false;
+    if (!fast.found)
+      ctx_count_stored(handle, *last, first, second, value);
   } else if (CTX_UNLIKELY(CTX_BITS16((*states & CTX_STORE_CLASS) != 0) ||
                           (fast.values && (chunk->zeroed[offset / CTX_ZEROED_UNIT] |
                                            chunk->zeroed[end / CTX_ZEROED_UNIT])))) {

@@ -2,6 +2,7 @@
 #include "core/hooks.h"
 
 #include "core/fast.h"
+#include "core/numbers.h"
 #include "core/routed.h"
 #include "core/slow.h"
 #include "core/unread.h"
@@ -57,7 +58,10 @@ CTX_INLINE void count_and_store(struct ctx_access access) {
 }
 
 void ctx_access_load(struct ctx_access access) { count_and_load(access); }
-void ctx_access_store(struct ctx_access access) { count_and_store(access); }
+void ctx_access_store(struct ctx_access access) {
+  ctx_numbers_forget(access.address, access.size);
+  count_and_store(access);
+}
 
 /* ---- The accesses that have hooks of their own --------------------------------------------- */
 

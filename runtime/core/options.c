@@ -105,3 +105,11 @@ bool ctx_option_is_on(const char *wanted) {
   };
   return memchr(matches, true, sizeof matches);
 }
+
+uint64_t ctxsan_count_option(const char *name) {
+#define CTX_OPTION(kind, option, ...)                                                              \
+  if (!strcmp(#kind, "count") && !strcmp(name, #option))                                           \
+    return (uint64_t)ctx_options.option;
+#include "core/options.def"
+  return 0;
+}

@@ -126,7 +126,9 @@ static uint32_t loop_of(struct ctx_paths *paths, struct unit *unit, uint32_t par
 static uint32_t flags_of(const struct ctxsan_site *site) {
 #define FLAG(name) (site->flags & CTXSAN_SITE_##name ? CTX_CONTEXT_##name : 0)
   return FLAG(VECTOR) | FLAG(VOLATILE) | FLAG(ATOMIC) | FLAG(INVARIANT) | FLAG(READ_ONLY) |
-         FLAG(CONSTANT) | FLAG(ZERO) | (site->lane >= CTXSAN_LANE_HALF ? CTX_CONTEXT_FLOAT : 0);
+         FLAG(CONSTANT) | FLAG(ZERO) | FLAG(SLOW) |
+         (site->kind == CTXSAN_SITE_ARGUMENT ? CTX_CONTEXT_ARGUMENT : 0) |
+         (site->lane >= CTXSAN_LANE_HALF ? CTX_CONTEXT_FLOAT : 0);
 }
 
 static uint32_t named_context(struct ctx_paths *paths, uint32_t parent, struct ctx_symbol symbol) {

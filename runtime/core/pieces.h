@@ -8,6 +8,7 @@
 #include "core/fast.h"
 #include "core/range.h"
 #include "core/tags.h"
+#include "core/tallies.h"
 #include "core/watch.h"
 
 #ifndef CTX_PIECES_ARE_TAGGED
@@ -54,17 +55,24 @@ CTX_INLINE bool ctx_all_have_class(uint64_t classes, unsigned size) {
 /* The usual case is a piece that lies within one unit. */
 CTX_INLINE void ctx_blame_piece(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
                                 uint64_t classes, enum ctx_side side, uint32_t handle,
-                                unsigned outcome) {
-  if (CTX_PIECES_ARE_TAGGED) {
-    ctx_blame_tagged(chunk, offset, ctx_low_bits(size), side, ctx_count_key(handle, 0, outcome));
+                                unsigned outcome, uint64_t value) {
+  unsigned class = classes & CTX_STORE_CLASS;
+  uint64_t key = ctx_count_key(handle, 0, outcome);
+  if (!CTX_PIECES_ARE_TAGGED && classes == class * ctx_piece_ones(size) &&
+      (offset ^ (offset + size - 1)) >> (class - 1) == 0) {
+    uint32_t earlier = *ctx_handle_at(chunk, side, class, offset);
+    if (side == CTX_STORES)
+      ctx_count_store(false, handle, earlier, outcome, size, value, 0);
+    else
+      ctx_count(handle, earlier, outcome, size);
     return;
   }
-  unsigned class = classes & CTX_STORE_CLASS;
-  if (classes == class * ctx_piece_ones(size) && (offset ^ (offset + size - 1)) >> (class - 1) == 0)
-    ctx_count(handle, *ctx_handle_at(chunk, side, class, offset), outcome, size);
+  if (CTX_PIECES_ARE_TAGGED)
+    ctx_blame_tagged(chunk, offset, ctx_low_bits(size), side, key);
   else
-    ctx_blame_bytes(chunk, offset, classes, CTX_IS_UNREAD * ctx_piece_ones(size), side,
-                    ctx_count_key(handle, 0, outcome));
+    ctx_blame_bytes(chunk, offset, classes, CTX_IS_UNREAD * ctx_piece_ones(size), side, key);
+  if (side == CTX_STORES && outcome & CTX_SILENT)
+    ctx_sample_silent(handle, value, size);
 }
 
 /* Sets the handles of a piece, and returns the class of their units. A window that slides over
@@ -110,7 +118,8 @@ CTX_INLINE void ctx_load_piece(struct ctx_chunk *chunk, uint64_t offset, unsigne
     unsigned like =
         ctx_piece_likeness(ctx_read_piece(&chunk->value[offset], size), value, size, lane);
     if (like)
-      ctx_blame_piece(chunk, offset, size, classes, CTX_LOADS, handle, ctx_load_outcome(like));
+      ctx_blame_piece(chunk, offset, size, classes, CTX_LOADS, handle, ctx_load_outcome(like),
+                      value);
   }
   uint64_t class = ctx_mark_piece(chunk, offset, size, classes, CTX_LOADS, handle, lane);
   ctx_write_piece(&chunk->state[offset],
@@ -134,7 +143,7 @@ CTX_INLINE void ctx_store_piece(struct ctx_chunk *chunk, uint64_t offset, unsign
   else if (unread)
     ctx_blame_bytes(chunk, offset, classes, unread, CTX_STORES, ctx_count_key(handle, 0, CTX_DEAD));
   if (outcome)
-    ctx_blame_piece(chunk, offset, size, classes, CTX_STORES, handle, outcome);
+    ctx_blame_piece(chunk, offset, size, classes, CTX_STORES, handle, outcome, value);
   uint64_t class = ctx_mark_piece(chunk, offset, size, classes, CTX_STORES, handle, lane);
   ctx_write_piece(&chunk->state[offset],
                   (states & CTX_LOAD_CLASS * ones) | (class | CTX_IS_UNREAD) * ones, size);

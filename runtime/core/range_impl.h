@@ -8,6 +8,7 @@
 #include "core/near.h"
 #include "core/range.h"
 #include "core/tags.h"
+#include "core/tallies.h"
 #include "core/unread.h"
 #include "core/watch.h"
 
@@ -235,8 +236,31 @@ CTX_INLINE uint64_t zeroed_bytes(const struct block *block) {
   return (block->chunk->zeroed[page] ? ctx_low_bits(room) : 0) | (next ? ~ctx_low_bits(room) : 0);
 }
 
-CTX_INLINE void judge_store(const struct ctx_access *access, struct run *run,
-                            const struct block *block, uint64_t at) {
+CTX_NOINLINE static void tally_block(const struct ctx_access *access, uint64_t at, uint64_t silent,
+                                     uint64_t weight) {
+  while (silent) {
+    unsigned first = __builtin_ctzll(silent);
+    unsigned size = ctx_min(__builtin_ctzll(~(silent >> first & 0xFF)), 8 - first % 8);
+    uint64_t bits = access->is_fill ? ctx_repeat(*access->value, size)
+                                    : ctx_read(access->value + at + first, size);
+    ctx_tally_silent(access->handle, bits, size, weight);
+    silent &= ~(ctx_low_bits(size) << first);
+  }
+}
+
+/* `stretches` is found when the first block is silent. */
+CTX_INLINE void sample_block(const struct ctx_access *access, uint64_t at, uint64_t silent,
+                             uint64_t **stretches) {
+  if (!silent || (!*stretches && !(*stretches = ctx_silent_stretches(access->handle))))
+    return;
+  uint64_t weight = ctxsan_sample_weight((**stretches)++);
+  if (weight)
+    tally_block(access, at, silent, weight);
+}
+
+/* Returns the bytes that are silent. */
+CTX_INLINE uint64_t judge_store(const struct ctx_access *access, struct run *run,
+                                const struct block *block, uint64_t at) {
   uint64_t on = ctx_low_bits(block->size) & ~access->off;
   bytes states = read_plane(block, offsetof(struct ctx_chunk, state));
   uint64_t dead = BITS_OF((states & CTX_IS_UNREAD) != 0) & on;
@@ -261,6 +285,7 @@ CTX_INLINE void judge_store(const struct ctx_access *access, struct run *run,
   }
   if (verdict.near)
     blame_block(run, block, verdict.near, CTX_STORES, CTX_NEARLY_SILENT);
+  return verdict.same;
 }
 
 /* `unread` is CTX_IS_UNREAD or 0. The range is whole units of the class. */
@@ -316,6 +341,7 @@ CTX_INLINE void mark_span(const struct ctx_access *access, uint64_t at, uint64_t
 CTX_INLINE void apply(const struct ctx_access *access, enum ctx_side side) {
   struct run run = {.handle = access->handle};
   bool is_lost = false;
+  uint64_t *stretches = NULL;
   for (uint64_t at = 0; at < access->size; at += WIDTH) {
     struct block block;
     if (!locate(&block, access->address + at, ctx_min(access->size - at, WIDTH)))
@@ -323,7 +349,7 @@ CTX_INLINE void apply(const struct ctx_access *access, enum ctx_side side) {
     else if (side == CTX_LOADS)
       judge_load(access, &run, &block, at);
     else
-      judge_store(access, &run, &block, at);
+      sample_block(access, at, judge_store(access, &run, &block, at), &stretches);
   }
   end_run(&run);
   if (is_lost)

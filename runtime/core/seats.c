@@ -46,7 +46,7 @@ static void end(struct ctx_seat *seat) {
 static struct ctx_seat *make_seat(struct ctx_thread *thread, unsigned analysis) {
   const struct ctxsan_client *client = ctx_analyses[analysis].client;
   size_t metric_count = ctx_metric_count(client);
-  size_t state_at = ctx_round_up(sizeof(struct ctx_seat) + metric_count * sizeof(uint64_t), 64);
+  size_t state_at = ctx_round_up(sizeof(struct ctx_seat) + ctx_values_size(client), 64);
   struct ctx_seat *seat = ctx_pages_map(state_at + client->state_size);
   if (!seat)
     return NULL;

@@ -76,6 +76,19 @@ CTX_INLINE void count(uintptr_t address, uint32_t handle, struct shape shape,
                      is_whole ? CTX_TAG_WHOLE : 0, found.size);
 }
 
+/* A tagged count does not say when a silent store is due to be sampled, so its tally does. */
+CTX_INLINE void sample(uintptr_t address, uint32_t handle, struct shape shape,
+                       struct ctx_found found, const void *value) {
+  unsigned size = ctx_min(shape.size, 8);
+  if (shape.side != CTX_STORES || !(found.key & ctx_count_key(0, 0, CTX_SILENT)))
+    return;
+  for (unsigned at = 0; at < shape.size; at += size) {
+    uint64_t bits = ctx_read((const char *)value + at, size);
+    if (shape.size == size || bits == ctx_read((const char *)address + at, size))
+      ctx_sample_silent(handle, bits, size);
+  }
+}
+
 #define SIDE_load CTX_LOADS
 #define SIDE_store CTX_STORES
 
@@ -93,10 +106,12 @@ CTX_INLINE void count(uintptr_t address, uint32_t handle, struct shape shape,
     struct ctx_fast fast = {chunks, &ctx_watch.tolerance, values, false, &found};                  \
     uint64_t *times = (timed) ? times_of(chunks, address, shape) : NULL;                           \
     if ((!(timed) || times) &&                                                                     \
-        ctx_fast_##side##form(fast, address, bits, handle, (size) > 8 ? (unit) : (size), lane))    \
+        ctx_fast_##side##form(fast, address, bits, handle, (size) > 8 ? (unit) : (size), lane)) {  \
       count(address, handle, shape, found, objects, times);                                        \
-    else                                                                                           \
+      sample(address, handle, shape, found, &bits);                                                \
+    } else {                                                                                       \
       otherwise(address, bits, handle);                                                            \
+    }                                                                                              \
   }
 
 /* Each of the two ways in is the fast path of one add-on, and finds no chunk unless that runs

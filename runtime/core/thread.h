@@ -18,7 +18,8 @@ struct ctx_thread {
   uint64_t unplaced[CTX_OUTCOMES]; /* What the table had no room for. */
   struct ctx_table children;       /* Frames, by their caller's slot and their function. */
   struct ctx_table merged;         /* The frames made past max_contexts, by function. */
-  struct ctx_frame *frames;        /* The newest first. */
+  struct ctx_table tallies, math_calls;
+  struct ctx_frame *frames; /* The newest first. */
   struct ctx_frame *root;
   struct ctx_loop loops; /* The bottom of its own stack's. */
   struct ctx_pool pool;

@@ -5,6 +5,7 @@
 #include "core/lock.h"
 #include "core/losses.h"
 #include "core/module.h"
+#include "core/numbers.h"
 #include "core/options.h"
 #include "core/owners.h"
 #include "core/range.h"
@@ -41,6 +42,8 @@ void ctx_watch_apply(struct ctxsan_module *module) {
 static void choose(uint64_t analyses) {
   ctx_watch.analyses = analyses;
   ctx_clients_run(analyses);
+  if (ctx_clients_have(CTXSAN_NEEDS_NUMBERS))
+    ctx_numbers_init();
   ctx_watch.values = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_VALUES);
   bool owners = ctx_runs(CTX_ANALYSIS_objects) || ctx_clients_have(CTXSAN_NEEDS_OBJECTS);
   if (owners && !ctx_watch.owners)
@@ -96,6 +99,7 @@ void ctx_watch_init(void) {
   ctx_ranges = CTX_WIDEST(ctx_ranges, ctx_options.vector_bytes);
   ctx_watch.chunks = ctx_watch.owned_chunks = ctx_watch.timed_chunks = ctx_chunks;
   asked_for = ctx_parse_analyses("CTXSAN_OPTIONS: analyses=", ctx_options.analyses);
+  ctx_watch.named = asked_for;
   wanted = asked_for | ctx_guest_analyses();
   is_enabled = ctx_options.start;
   ctx_bursts_init();
@@ -107,6 +111,7 @@ static bool names_an_analysis(uint64_t mask) {
 
 static uint64_t defaults_of(const struct ctxsan_registration *unit) {
   uint64_t chosen = ctx_parse_analyses("-fsanitize-ctx-analyses=", unit->analyses);
+  ctx_watch.named |= chosen;
   return chosen | (names_an_analysis(chosen) ? 0 : ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT));
 }
 

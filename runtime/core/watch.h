@@ -18,6 +18,7 @@ struct ctx_watch {
   char *const *chunks; /* The shadow's table for the fast paths, or else an empty one. */
   char *const *owned_chunks, *const *timed_chunks; /* The same for tagged_hooks.c. */
   uint64_t analyses;
+  uint64_t named; /* Those that the options or the build asked for by name. */
   uint64_t tolerance;
 };
 

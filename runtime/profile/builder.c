@@ -2,6 +2,7 @@
 
 #include "ctxsan/prints.h"
 #include "profile/metric.h"
+#include "support/sort.h"
 
 #include <string.h>
 
@@ -16,7 +17,23 @@ void ctx_builder_init(struct ctx_builder *builder, struct ctx_arena *arena) {
   (void)CTX_PUSH(arena, p->sets, p->set_count);
 }
 
+static uint64_t tally_kind(const struct ctx_profile_tally *tally) {
+  return ctx_pair(tally->operand, tally->lane << 8 | tally->size);
+}
+
+static int tally_order(const void *a, const void *b, void *unused) {
+  (void)unused;
+  const struct ctx_profile_tally *x = a, *y = b;
+  int order = CTX_ORDER(ctx_tally_place(x), ctx_tally_place(y));
+  if (!order)
+    order = CTX_ORDER(tally_kind(x), tally_kind(y));
+  return order ? order : CTX_ORDER(x->bits, y->bits);
+}
+
 struct ctx_profile *ctx_builder_finish(struct ctx_builder *builder) {
+  ctx_index_free(builder->arena, &builder->tallies);
+  ctx_sort(builder->profile.tallies, builder->profile.tally_count, sizeof *builder->profile.tallies,
+           tally_order, NULL);
   ctx_index_free(builder->arena, &builder->strings);
   ctx_index_free(builder->arena, &builder->functions);
   ctx_index_free(builder->arena, &builder->contexts);
@@ -234,6 +251,24 @@ void ctx_builder_source(struct ctx_builder *builder, struct ctx_profile_source s
   }
   if (p->sources[*position - 1].print != source.print)
     p->sources[*position - 1].print = CTXSAN_PRINT_MIXED;
+}
+
+static bool tally_matches(const void *table, uint32_t id, const void *key) {
+  return !tally_order((const struct ctx_profile_tally *)table + id - 1, key, NULL);
+}
+
+void ctx_builder_tally(struct ctx_builder *builder, struct ctx_profile_tally tally) {
+  struct ctx_profile *p = &builder->profile;
+  if (!tally.weight)
+    return;
+  uint64_t hash =
+      ctx_hash(ctx_hash(ctx_hash(0, ctx_tally_place(&tally)), tally.operand), tally.bits);
+  uint32_t id = ctx_index_intern(builder->arena, &builder->tallies, hash, tally_matches, p->tallies,
+                                 &tally, p->tally_count + 1);
+  if (id > p->tally_count)
+    *CTX_PUSH(builder->arena, p->tallies, p->tally_count) = tally;
+  else
+    p->tallies[id - 1].weight = ctx_add(p->tallies[id - 1].weight, tally.weight);
 }
 
 void ctx_builder_property(struct ctx_builder *builder, const char *name, const char *value) {

@@ -18,7 +18,7 @@ struct ctx_merged {
 struct ctx_builder {
   struct ctx_profile profile; /* Valid after every call. Set its threads and sample directly. */
   struct ctx_arena *arena;
-  struct ctx_index strings, functions, contexts, objects;
+  struct ctx_index strings, functions, contexts, objects, tallies;
   struct ctx_index *rows; /* For each analysis. */
   struct ctx_map blind_spots, sources;
   struct ctx_merged merged;
@@ -70,6 +70,9 @@ void ctx_builder_blind_spot(struct ctx_builder *builder, const char *name, uint6
 
 /* A print of 0 adds no entry, and a line with two different prints gets CTXSAN_PRINT_MIXED. */
 void ctx_builder_source(struct ctx_builder *builder, struct ctx_profile_source source);
+
+/* The weights of one value add up. They are sorted when the profile is finished. */
+void ctx_builder_tally(struct ctx_builder *builder, struct ctx_profile_tally tally);
 
 void ctx_builder_property(struct ctx_builder *builder, const char *name, const char *value);
 void ctx_builder_argument(struct ctx_builder *builder, const char *argument);

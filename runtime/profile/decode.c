@@ -281,6 +281,24 @@ static void get_spreads(struct reader *r, struct ctx_profile *p) {
   }
 }
 
+static void get_tallies(struct reader *r, struct ctx_profile *p) {
+  p->tally_count = get_count(r, 7);
+  p->tallies = CTX_NEW(r->arena, struct ctx_profile_tally, p->tally_count);
+  struct ctx_profile_tally previous = {0};
+  for (uint32_t i = 0; i < p->tally_count; previous = p->tallies[i++]) {
+    struct ctx_profile_tally *tally = &p->tallies[i];
+    tally->analysis = below(r, get_delta(r, previous.analysis), p->string_count);
+    tally->context = below(r, get_delta(r, previous.context), p->context_count);
+    tally->operand = get_below(r, UINT8_MAX + 1);
+    tally->lane = get_below(r, UINT8_MAX + 1);
+    tally->size = get_below(r, sizeof tally->bits + 1);
+    tally->bits = get(r);
+    tally->weight = get(r);
+    if (ctx_tally_place(tally) < ctx_tally_place(&previous))
+      fail(r, "it is out of order");
+  }
+}
+
 static const struct {
   const char *name;
   void (*get)(struct reader *, struct ctx_profile *);
@@ -296,6 +314,7 @@ static const struct {
     [CTX_SECTION_BLIND_SPOTS] = {"blind spots", get_blind_spots},
     [CTX_SECTION_SOURCES] = {"sources", get_sources},
     [CTX_SECTION_SPREADS] = {"spreads", get_spreads},
+    [CTX_SECTION_TALLIES] = {"tallies", get_tallies},
 };
 
 static const char *get_sections(struct reader *file) {

@@ -223,13 +223,28 @@ static void put_spreads(struct writer *w, const struct ctx_profile *p) {
   }
 }
 
+static void put_tallies(struct writer *w, const struct ctx_profile *p) {
+  put(w, p->tally_count);
+  struct ctx_profile_tally previous = {0};
+  for (uint32_t i = 0; i < p->tally_count; previous = p->tallies[i++]) {
+    const struct ctx_profile_tally *tally = &p->tallies[i];
+    put_delta(w, tally->analysis, previous.analysis);
+    put_delta(w, tally->context, previous.context);
+    put(w, tally->operand);
+    put(w, tally->lane);
+    put(w, tally->size);
+    put(w, tally->bits);
+    put(w, tally->weight);
+  }
+}
+
 static void (*const put_section[CTX_SECTION_END])(struct writer *, const struct ctx_profile *) = {
     [CTX_SECTION_STRINGS] = put_strings,         [CTX_SECTION_RUN] = put_run,
     [CTX_SECTION_FUNCTIONS] = put_functions,     [CTX_SECTION_CONTEXTS] = put_contexts,
     [CTX_SECTION_OBJECTS] = put_objects,         [CTX_SECTION_SETS] = put_sets,
     [CTX_SECTION_ANALYSES] = put_analyses,       [CTX_SECTION_LOSSES] = put_losses,
     [CTX_SECTION_BLIND_SPOTS] = put_blind_spots, [CTX_SECTION_SOURCES] = put_sources,
-    [CTX_SECTION_SPREADS] = put_spreads,
+    [CTX_SECTION_SPREADS] = put_spreads,         [CTX_SECTION_TALLIES] = put_tallies,
 };
 
 int ctx_profile_encode(struct ctx_arena *arena, const struct ctx_profile *profile, int fd) {

@@ -36,6 +36,7 @@ enum ctx_section {
   CTX_SECTION_FIRST_OPTIONAL, /* A file need not have those from here on. */
   CTX_SECTION_SOURCES = CTX_SECTION_FIRST_OPTIONAL,
   CTX_SECTION_SPREADS,
+  CTX_SECTION_TALLIES,
   CTX_SECTION_END,
 };
 

@@ -92,6 +92,12 @@ static void add_tables(const struct merge *m) {
   for (uint32_t i = 0; i < from->blind_spot_count; i++)
     ctx_builder_blind_spot(m->builder, from->strings[from->blind_spots[i].name],
                            from->blind_spots[i].calls);
+  for (uint32_t i = 0; i < from->tally_count; i++) {
+    struct ctx_profile_tally tally = from->tallies[i];
+    tally.analysis = string_of(m, tally.analysis);
+    tally.context = m->to.contexts[tally.context];
+    ctx_builder_tally(m->builder, tally);
+  }
   for (uint32_t i = 0; i < from->source_count; i++) {
     struct ctx_profile_source source = from->sources[i];
     source.file = string_of(m, source.file);

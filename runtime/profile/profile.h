@@ -35,6 +35,8 @@ enum ctx_context_flags {
   CTX_CONTEXT_ZERO = 1 << 10,     /* It stores zero. */
   CTX_CONTEXT_SEARCH = 1 << 11,   /* Of a loop: a linear search. */
   CTX_CONTEXT_SWEEP = 1 << 12,    /* Of a loop: it runs to a fixed bound, whatever it finds. */
+  CTX_CONTEXT_SLOW = 1 << 13,     /* A division, a square root or a long function of libm. */
+  CTX_CONTEXT_ARGUMENT = 1 << 14, /* A call whose arguments are watched. */
 };
 
 /* One frame of a path, and through `parent` the whole path. Threads share these, and so do the
@@ -135,6 +137,21 @@ struct ctx_profile_source {
   uint32_t print; /* See ctxsan/prints.h. */
 };
 
+/* How often a value was sampled among an analysis's waste at a context. With size 0 it stands for
+ * all the values that are not listed. They are sorted by analysis, context and operand. */
+struct ctx_profile_tally {
+  uint32_t analysis; /* Its name. */
+  uint32_t context;
+  uint8_t operand; /* From 1; or 0 for the value that is stored or computed. */
+  uint8_t lane, size;
+  uint64_t bits;
+  uint64_t weight; /* CTXSAN_SAMPLES for each occurrence. */
+};
+
+static inline uint64_t ctx_tally_place(const struct ctx_profile_tally *tally) {
+  return (uint64_t)tally->analysis << 32 | tally->context;
+}
+
 struct ctx_profile {
   uint32_t processes, threads, sample;
   uint32_t string_count, argument_count, property_count, function_count, context_count;
@@ -152,6 +169,8 @@ struct ctx_profile {
   struct ctx_profile_blind_spot *blind_spots;
   struct ctx_profile_source *sources;
   uint32_t source_count;
+  struct ctx_profile_tally *tallies;
+  uint32_t tally_count;
 };
 
 /* "" if the profile has none of that name. */

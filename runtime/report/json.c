@@ -1,6 +1,7 @@
 /* json.c: the report for scripts. docs/reports.md lists its keys; add to them, but rename none. */
 #include "report/json.h"
 
+#include "report/dominant.h"
 #include "report/findings.h"
 #include "report/notes.h"
 #include "report/spread.h"
@@ -105,6 +106,17 @@ static void put_callee(const struct ctx_view *v, const char *key, uint32_t conte
   ctx_out_json_string(v->out, callee);
 }
 
+static void put_dominant(const struct ctx_view *v, const struct ctx_selection *s,
+                         uint32_t context) {
+  struct ctx_dominant dominant = ctx_dominant_at(s, context);
+  if (!(dominant.share > 0))
+    return;
+  ctx_json_key(v, "dominant");
+  ctx_out_format(v->out, "{\"value\": \"%s\", \"share\": %.3f, \"operand\": %u, \"text\": \"%s\"}",
+                 ctx_value_text(v->arena, dominant.value), dominant.share, dominant.value.operand,
+                 ctx_dominant_text(v->arena, &dominant));
+}
+
 static const char *advice_for(const struct section *section, uint32_t group) {
   if (!section->assessor.guide || section->table.by != CTX_BY_CONTEXT)
     return NULL;
@@ -155,6 +167,8 @@ static void put_row(const struct ctx_view *v, const struct section *section, uin
       ctx_out_format(v->out, "%u", section->positions[parent] - 1);
   }
   ctx_json_subject(v, table, group);
+  if (table->by == CTX_BY_CONTEXT && ctx_table_values(table, group)[table->selection->rank])
+    put_dominant(v, table->selection, table->groups[group].context);
   const char *advice = advice_for(section, group);
   if (advice) {
     ctx_json_key(v, "advice");

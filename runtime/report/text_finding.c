@@ -1,5 +1,6 @@
 /* text_finding.c: one finding, laid out like a compiler's diagnostic. */
 #include "profile/metric.h"
+#include "report/dominant.h"
 #include "report/printer.h"
 #include "support/sort.h"
 
@@ -162,7 +163,14 @@ static void print_other_lines(const struct page *page) {
              more ? ctx_arena_format(page->arena, "%s and %u more", text, more) : text);
 }
 
+static void print_value(const struct page *page) {
+  struct ctx_dominant dominant = ctx_dominant_at(page->selection, page->row->context);
+  if (dominant.share > 0 && page->finding->sites->best_kind == CTX_WASTE_PLAIN)
+    print_fact(page, CTX_STRONG, "value", ctx_dominant_text(page->arena, &dominant));
+}
+
 static void print_facts(const struct page *page) {
+  print_value(page);
   print_loop(page);
   print_other_lines(page);
   if (page->row->scope)

@@ -10,6 +10,7 @@
 // SCALE:      __ctxsan_enter 1
 // SCALE-NEXT: __ctxsan_leave 1
 // SCALE-NEXT: __ctxsan_retry_count {{[12]}}
+// SCALE-NEXT: __ctxsan_retry_count_store 1
 // SCALE-NEXT: __ctxsan_retry_load_i64 1
 // SCALE-NEXT: __ctxsan_retry_store_i64 1
 // SCALE-NEXT: __ctxsan_tick {{[12]}}

@@ -1,3 +1,4 @@
+#include "report/dominant.h"
 #include "report/guides/accesses.h"
 
 static double weigh(const struct ctx_evidence *e) {
@@ -36,6 +37,13 @@ static const char *advise(const struct ctx_evidence *e) {
                    "The copy at %s finds these bytes in %s already. Copy once, or only when the "
                    "source changes.",
                    place, object);
+  struct ctx_dominant dominant = ctx_dominant_at(e->selection, e->row->context);
+  if (dominant.is_zero && dominant.share * e->share >= CTX_MOSTLY && (e->in_loop || is_carried) &&
+      !(e->later.flags & CTX_CONTEXT_CONSTANT) && !*e->later.callee)
+    return CTX_SAY(e,
+                   "Most of these stores put zero over zero%s. If real inputs are as sparse, skip "
+                   "the work where its input is zero, with the test outside the inner loop.",
+                   ctx_at_object(e, "in"));
   if (!e->same_site && !*e->later.callee && e->same_frame && e->same_loop && !is_carried)
     return ctx_store_once(e, ", adding no branch");
   if (!e->same_site || *e->later.callee || !e->in_loop)

@@ -1,0 +1,19 @@
+"""Prints the dominant value of each function that has waste: PROFILE... ANALYSIS."""
+
+import json
+import subprocess
+import sys
+
+*profiles, name = sys.argv[1:]
+command = ["ctxsan", "report", "--format=json", "--all", *profiles]
+report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+lines = set()
+for row in report["analyses"][name]["rows"]:
+    function, dominant = row["path"][0]["function"], row.get("dominant")
+    if row["metrics"].get("wasted") and function != "main":
+        text = "none"
+        if dominant:
+            plain = f"{dominant['value']} {dominant['share']:.2f}"
+            text = dominant["text"] if dominant["operand"] else plain
+        lines.add(f"{function}: {text}")
+print(*sorted(lines), sep="\n")

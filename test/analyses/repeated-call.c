@@ -1,0 +1,39 @@
+// The default build notices libm being called again with the same arguments, and only then has an
+// analysis for it.
+// RUN: %clang_ctx -O0 %s -lm -o %t && %run %t && %expect all --labelled
+// RUN: %clang_ctx -O2 -fno-math-errno %s -lm -o %t && %run %t && %expect all --labelled
+// RUN: %clang_ctx -O2 %s -lm -o %t && %run %t && %expect all --labelled
+// RUN: ctxsan report %t.prof | FileCheck %s
+// CHECK: #1 repeated-call: {{.*}} in power
+// CHECK: #2 repeated-call: {{.*}} in decay
+// CHECK: value: argument 1 is 100% equal to -0.25
+
+// RUN: %run %t controls && ctxsan report --format=json %t.prof | not grep '"repeated-call"'
+// RUN: %run_with(analyses=dead-store) %t && ctxsan report --format=json %t.prof | not grep '"repeated-call"'
+// RUN: %run_with(analyses=repeated-call) %t controls && %expect controls --labelled
+#include "Inputs/operations.h"
+
+NOINLINE double power(double x, double y) { return pow(x, y); } // @pow
+NOINLINE float decay(float x) { return expf(x); }               // @exp
+NOINLINE double wave(double x) { return sin(x); }
+NOINLINE double other_wave(double x) { return cos(x); }
+
+int main(int argc, char **argv) {
+  for (int i = 0; i < 100; i++) {
+    double x = fresh_real();
+    keep_real(wave(x));
+    keep_real(other_wave(x));
+    keep_real(power(1.001, x));
+    keep_real(power(x, 1.001));
+    if (argc > 1)
+      continue;
+    keep_real(power(x, 0.3)); // @first
+    keep_real(power(OPAQUE_REAL(x), 0.3)); // @second
+    keep_real(decay((float)OPAQUE_REAL(-0.25))); // @steady
+    keep_real(decay(1 / (float)x));
+  }
+}
+// repeated-call(all): wasted=100 power@pow < main@second | power@pow < main@first
+// repeated-call(all): wasted=99 decay@exp < main@steady | decay@exp < main@steady
+// repeated-call(all): total calls=800 wasted=199
+// repeated-call(controls): total calls=400 wasted=0
