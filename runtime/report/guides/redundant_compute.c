@@ -3,8 +3,8 @@
 const struct ctx_guide ctx_redundant_compute_guide = {
     .analysis = "redundant-compute",
     .verb = "run",
-    .words = {{"wasted", "repeated", "computed here before", "computed again", "computed in",
-               "computed again in", "computed twice in"}},
+    .words = {{"wasted", "repeated operations", "computed here before", "computed again",
+               "computed in", "computed again in", "computed twice in"}},
     .needs_pair = true,
     .weigh = ctx_operation_cost,
     .advise = ctx_advise_reuse,

@@ -62,9 +62,9 @@ static const char *advise(const struct ctx_evidence *e) {
 const struct ctx_guide ctx_redundant_value_guide = {
     .analysis = "redundant-value",
     .verb = "run",
-    .words = {{"wasted", "redundant", "same value here before", "same value as last time",
+    .words = {{"wasted", "redundant values", "same value here before", "same value as last time",
                "yielded in", "yielded again in", "yielded twice in"},
-              {"approx", "nearly redundant", "nearly the same value here before",
+              {"approx", "nearly redundant values", "nearly the same value here before",
                "nearly the same value as last time", "yielded in", "yielded again in",
                "yielded twice in"}},
     .needs_pair = true,
