@@ -7,6 +7,9 @@
 // TEXT: = value: {{(8[7-9]|9[0-3])}}% zero
 // TEXT: help: Most of these stores put zero over zero.
 
+// RUN: %run_with(analyses=objects) %t
+// RUN: %python %S/Inputs/dominant.py %t.prof silent-store | %check
+
 // Profiles add up: 90 zeros and 10 sevens, and then 100 sevens.
 // RUN: mv %t.prof first.prof && %run %t sevens
 // RUN: %python %S/Inputs/dominant.py first.prof %t.prof silent-store | FileCheck %s --check-prefix=MERGED

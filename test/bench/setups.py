@@ -72,6 +72,9 @@ CLIENTS = tuple(
     Setup(name, name, DEFAULT, f"analyses={name}")
     for name in ("footprint", "zero-bytes", "spatial-load")
 )
+COMPUTATION = tuple(
+    Setup(name, name, _only(name)) for name in ("redundant-value", "redundant-compute")
+)
 RACE = Setup("race", "race", _only("race"))
 
 PAGE = Setup("page", "HTML page", DEFAULT, once=True)
@@ -121,7 +124,7 @@ SETUPS = (
     LONG_NATIVE,
     LONG_EXACT,
     LONG_SAMPLED,
-    *CLIENTS,
+    *CLIENTS, *COMPUTATION,
     RACE,
     PAGE,
     MERGE,

@@ -236,6 +236,7 @@ ROWS = {
         (s.LONG_EXACT, s.LONG_SAMPLED),
     ),
     **{setup.name: _time_row(setup.title, 20, setup) for setup in s.CLIENTS},
+    **{setup.name: _time_row(setup.title, 50, setup) for setup in s.COMPUTATION},
     "page": Row(
         (
             Target("HTML page, largest", "at most {} MB", 10, worst(page_size, " MB")),
