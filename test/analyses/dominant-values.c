@@ -17,7 +17,8 @@
 
 // RUN: %clang_ctx -O1 -fsanitize-ctx-analyses=redundant-compute %s -o %t && %run %t
 // RUN: %python %S/Inputs/dominant.py %t.prof redundant-compute | FileCheck %s --check-prefix=OPERAND
-// OPERAND: scale: operand 2 is 90% zero
+// The zeros are all one constant, so 179 products of zero are repeats, and 10 others.
+// OPERAND: scale: operand 2 is 95% zero
 #include "Inputs/access.h"
 
 #include <string.h>

@@ -50,7 +50,7 @@ int main(void) {
     double x = fresh_real();
     keep_real(power(x));            // @first
     keep_real(power(fresh_real()));
-    keep_real(power(x));            // @second
+    keep_real(power(OPAQUE_REAL(x))); // @second
   }
   // redundant-compute: wasted=100 power@pow < main@second | power@pow < main@first
 
