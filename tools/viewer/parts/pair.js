@@ -3,7 +3,7 @@ import { functions, objectOrigin, objectText, places, userFrame } from "../data.
 import { h } from "../dom.js";
 import { link, numberParam } from "../link.js";
 import { snippet } from "./code.js";
-import { facts, placeName } from "./widgets.js";
+import { facts, placeName, prose } from "./widgets.js";
 
 /** A link to another row clears these. */
 export const FRAME_PARAMS = { earlier: "", later: "" };
@@ -64,7 +64,7 @@ export function scopeText({ scope = 0, sameIteration }) {
 export function pairFacts(analysis, row, others) {
   const { object, field, scope, advice } = row;
   return [
-    advice && h("p.advice", {}, advice),
+    advice && h("p.advice", {}, prose(advice)),
     facts([
       ...others,
       scope && ["Scope", scopeText(row)],

@@ -30,6 +30,11 @@ export function warning(...children) {
   return h("p.warning", {}, children);
 }
 
+/** Advice, in which names stand between backticks. @param {string} text */
+export function prose(text = "") {
+  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
+}
+
 /** @param {string} what */
 export function needsD3(what) {
   const packages = h("code", {}, document.body.dataset.d3Packages);

@@ -7,7 +7,7 @@ import { measureOf, ranked } from "../measure.js";
 import { quote } from "../parts/code.js";
 import { findingEntry } from "../parts/finding.js";
 import { measureColumn, table } from "../parts/table.js";
-import { badge, bar, card, empty, seriesColor, warning } from "../parts/widgets.js";
+import { badge, bar, card, empty, prose, seriesColor, warning } from "../parts/widgets.js";
 import { pruningSummary } from "./about.js";
 
 const hasFindings = analyses.some((analysis) => analysis.hasFindings);
@@ -70,7 +70,7 @@ function bestFindings() {
       finding,
       { href },
       code && h("div.quote", {}, code),
-      h("p", {}, finding.advice),
+      h("p", {}, prose(finding.advice)),
     );
   });
   const all = h("a.more", { href: link({ view: "findings" }) }, "More findings");
