@@ -42,7 +42,7 @@ static void by_rows(long rows) {
 
 int main(int argc, char **argv) {
   const char *order = argc > 1 ? argv[1] : "ijk";
-  n = argc > 2 ? strtol(argv[2], NULL, 10) : 600;
+  n = argc > 2 ? strtol(argv[2], NULL, 10) : 800;
   a = calloc(n * n, sizeof *a);
   b = calloc(n * n, sizeof *b);
   c = calloc(n * n, sizeof *c);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SWEEPS = 16 };
+enum { SWEEPS = 8 };
 
 static long n;
 static double *grids[2];

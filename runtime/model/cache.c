@@ -152,8 +152,11 @@ static void own(struct ctx_cache *cache, const struct request *request, uint32_t
   struct ctx_machine *machine = cache->machine;
   struct ctx_sharing *sharing = request->sharing;
   struct ctx_level *first = &cache->levels[0];
-  if (ctx_sharing_state(sharing) != ctx_owned_by(cache->number, request->version)) {
-    lock(cache);
+  uint64_t owned = ctx_owned_by(cache->number, request->version);
+  if (ctx_sharing_state(sharing) == owned && !(request->parts & ~first->ways[index].written))
+    return;
+  lock(cache);
+  if (ctx_sharing_state(sharing) != owned) {
     if (first->ways[index].is_dirty && was_wanted(cache, first, index))
       pass_outward(cache, 0, first, index, request->line, true);
     uint32_t version = ctx_sharing_take(machine->directory, &machine->memory, request->line,

@@ -37,12 +37,15 @@ static enum ctx_miss_class main_class(const struct ctx_evidence *e, unsigned lev
   return best;
 }
 
-/* The object that the row's earlier access misses on most, or 0. */
+/* The object that the row's earlier access misses on most, or 0. That takes a pass over all rows,
+ * so a row with less than a thousandth of the misses does without. */
 static uint32_t earlier_object(const struct ctx_evidence *e) {
   const struct ctx_selection *s = e->selection;
+  if (!e->row->object || e->values[s->rank] < s->totals[s->rank] / 1000)
+    return 0;
   uint32_t object = 0;
   uint64_t most = 0;
-  for (uint32_t i = 0; e->row->object && i < s->analysis->row_count; i++)
+  for (uint32_t i = 0; i < s->analysis->row_count; i++)
     if (s->analysis->rows[i].context == e->row->earlier) {
       uint64_t misses = s->analysis->values[(size_t)i * s->analysis->metric_count + s->rank];
       if (misses >= most)

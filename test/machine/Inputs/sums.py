@@ -15,7 +15,8 @@ import sys
 CLASSES = "cold", "capacity", "conflict", "true_sharing", "false_sharing", "prefetch_evicted"
 
 profile, name, pattern = sys.argv[1:]
-report = json.loads(subprocess.check_output(["ctxsan", "report", "--format=json", "--all", profile]))
+command = ["ctxsan", "report", "--format=json", "--all", profile]
+report = json.loads(subprocess.check_output(command))
 assert not report["losses"], report["losses"]
 analysis = report["analyses"][name]
 sums = collections.defaultdict(collections.Counter)
