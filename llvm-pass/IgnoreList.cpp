@@ -1,7 +1,7 @@
 #include "IgnoreList.h"
 
+#include "Names.h"
 #include "Options.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -93,7 +93,7 @@ bool IgnoreList::has(StringRef Kind, StringRef Name) const {
 bool IgnoreList::hasFunction(StringRef Symbol) const {
   if (empty())
     return false;
-  std::string Name = demangle(Symbol);
+  std::string Name = readableName(Symbol);
   return has("fun", Symbol) || has("fun", Name) || has("fun", StringRef(Name).rsplit('(').first);
 }
 

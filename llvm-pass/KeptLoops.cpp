@@ -1,11 +1,11 @@
 #include "KeptLoops.h"
 
+#include "Names.h"
 #include "SourceLoops.h"
 #include "Unit.h"
 #include "ctxsan/dice.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/CommandLine.h"
@@ -62,7 +62,7 @@ void keepLoops(Module &M) {
       if (!Start)
         continue;
       Out << Headers.size() << ' ' << Length << ' ' << Start->getLine() << ' ' << Start->getColumn()
-          << '\t' << F.getName() << '\t' << demangle(symbolOf(*F.getSubprogram())) << '\n';
+          << '\t' << F.getName() << '\t' << readableName(*F.getSubprogram()) << '\n';
       Headers.push_back(L->getHeader());
       Functions.insert(&F);
     }

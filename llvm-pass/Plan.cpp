@@ -1,6 +1,7 @@
 #include "Plan.h"
 
 #include "Hints.h"
+#include "RustLink.h"
 
 #include "Layouts.h"
 #include "Options.h"
@@ -286,7 +287,8 @@ private:
     Site.flags |= IsTail ? CTXSAN_SITE_TAIL : 0;
     // The linker may pick another unit's copy of an inline or weak function.
     bool IsOurs = Callee && Excluded.instruments(*Callee) && Target->isDSOLocal() &&
-                  Target->isStrongDefinitionForLinker() && !isLibrary(Callee);
+                  Target->isStrongDefinitionForLinker() && !isLibrary(Callee) &&
+                  !isRustAllocator(*Callee);
     uint32_t Index = Result.slotCount();
     Result.Sites[Index] = Site;
     Result.Calls.push_back({&Call, Index, IsTail, !IsOurs && hasHooks(CTXSAN_HOOKS_ACCESSES)});

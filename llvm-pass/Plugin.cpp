@@ -12,6 +12,7 @@
 #include "Registration.h"
 #include "Remarks.h"
 #include "Resolutions.h"
+#include "RustLink.h"
 #include "TailCalls.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -165,6 +166,9 @@ CoroConditionalWrapper splitCoroutines() {
 }
 
 void registerPasses(PassBuilder &Pipeline) {
+  if (takeOptionsFromLinker())
+    Pipeline.registerPipelineEarlySimplificationEPCallback(
+        [](ModulePassManager &Passes, auto...) { Passes.addPass(KeepAllocatorPass()); });
   listenForRemarks(Pipeline);
   Pipeline.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel Level) {
     Passes.addPass(RememberPass(Level != OptimizationLevel::O0));
@@ -176,9 +180,10 @@ void registerPasses(PassBuilder &Pipeline) {
         Passes.addPass(InstrumentPass(Level != OptimizationLevel::O0));
       });
   Pipeline.registerPipelineParsingCallback([](StringRef Name, ModulePassManager &Passes, auto) {
-    if (Name == "ctxsan")
-      Passes.addPass(InstrumentPass(true));
-    return Name == "ctxsan";
+    bool IsOurs = Name == "ctxsan" || Name == "ctxsan-unoptimized";
+    if (IsOurs)
+      Passes.addPass(InstrumentPass(Name == "ctxsan"));
+    return IsOurs;
   });
 }
 

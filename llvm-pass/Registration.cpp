@@ -1,10 +1,10 @@
 #include "Registration.h"
 
 #include "Layouts.h"
+#include "Names.h"
 #include "Options.h"
 #include "Unit.h"
 #include "Variables.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -32,7 +32,8 @@ static GlobalObject *addressTaker(Value &Used) {
 SmallVector<GlobalObject *> globalsToDescribe(Module &M) {
   SmallVector<GlobalObject *> Found;
   for (GlobalVariable &Variable : M.globals()) {
-    bool IsLiteral = Variable.isConstant() && Variable.hasPrivateLinkage();
+    bool WasPrivate = Variable.hasGlobalUnnamedAddr() && Variable.getName().contains(".llvm.");
+    bool IsLiteral = Variable.isConstant() && (Variable.hasPrivateLinkage() || WasPrivate);
     if (!Variable.isDeclarationForLinker() && !Variable.isThreadLocal() && !IsLiteral &&
         Variable.getAddressSpace() == 0 && !Variable.getName().starts_with("llvm.") &&
         !Variable.getName().starts_with("__prof") && !Variable.hasCommonLinkage() &&
@@ -50,15 +51,18 @@ SmallVector<GlobalObject *> globalsToDescribe(Module &M) {
 static std::string nameOf(const GlobalVariable &Variable) {
   SmallVector<DIGlobalVariableExpression *, 1> Described;
   Variable.getDebugInfo(Described);
-  if (!Described.empty() && !Variable.getName().starts_with("_Z"))
+  std::string Name = readableName(symbolOf(Variable));
+  if (!Described.empty() && Name == symbolOf(Variable))
     return Described.front()->getVariable()->getName().str();
-  return demangle(symbolOf(Variable));
+  return Name;
 }
 
 // The linker keeps a record only if it keeps the definition that the record is tied to.
 static GlobalVariable *describe(Module &M, Runtime &RT, GlobalObject &Global) {
   auto *Variable = dyn_cast<GlobalVariable>(&Global);
   GlobalObject *Anchor = Variable ? Variable : addressTaker(Global);
+  if (Variable) // lld cannot tie a record to a constant that it may merge.
+    Variable->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
   Builder B(M.getContext());
   uint64_t Size = Variable ? M.getDataLayout().getTypeAllocSize(Variable->getValueType()) : 0;
   std::string Layout = Variable ? layoutOf(typeOf(*Variable)) : "";

@@ -1,13 +1,13 @@
 #include "Resolutions.h"
 
 #include "KeptLoops.h"
+#include "Names.h"
 #include "ctxsan/dice.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -227,7 +227,7 @@ void unshift(CallBase &Free, Value *Pointer) {
 // ---- Moved variables ----
 
 bool move(GlobalVariable &Old, const Resolution &R) {
-  std::string Name = demangle(Old.getName());
+  std::string Name = readableName(Old.getName());
   if (Old.isDeclaration() || Old.isThreadLocal() || Old.hasComdat() || Old.hasCommonLinkage() ||
       (Name != R.Name && !StringRef(Name).ends_with(("." + R.Name).str())))
     return false;

@@ -1,9 +1,9 @@
 #include "Unit.h"
 
 #include "Hints.h"
+#include "Names.h"
 #include "Remarks.h"
 #include "SourceLoops.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/FileSystem.h"
@@ -60,7 +60,7 @@ uint32_t Unit::routine(const DISubprogram *Routine) {
   if (auto Entry = Known.find(Routine); Entry != Known.end())
     return Entry->second;
   Routines.push_back(
-      {string(demangle(symbolOf(*Routine))), file(Routine->getFile()), Routine->getLine()});
+      {string(readableName(*Routine)), file(Routine->getFile()), Routine->getLine()});
   return Known[Routine] = Routines.size() - 1;
 }
 
@@ -79,7 +79,7 @@ uint32_t Unit::intern(const ctxsan_place &Place) {
 uint32_t Unit::entryPlace(const Function &F) {
   uint32_t Routine = F.getSubprogram() ? routine(F.getSubprogram()) : Known.lookup(&F);
   if (!Routine) {
-    Routines.push_back({string(demangle(symbolOf(F))), string(M.getSourceFileName()), 0});
+    Routines.push_back({string(readableName(symbolOf(F))), string(M.getSourceFileName()), 0});
     Routine = Known[&F] = Routines.size() - 1;
   }
   return intern({Routine, Routines[Routine].file, Routines[Routine].line, 0, 0, 0, 0});

@@ -62,12 +62,17 @@ install(TARGETS ctxsan-driver DESTINATION bin)
 # The compilers stay out of bin/, so that installing CtxSan shadows no one's clang.
 set(compilers "${PROJECT_BINARY_DIR}/${CTXSAN_COMPILERS_DIR}")
 file(MAKE_DIRECTORY "${compilers}")
-foreach(compiler clang clang++)
+foreach(compiler clang clang++ flang flang-new)
   foreach(name ${compiler} ${compiler}-${CTXSAN_LLVM_MAJOR} ${compiler}-ctx)
     file(CREATE_LINK ../../bin/ctxsan-launcher "${compilers}/${name}" SYMBOLIC)
   endforeach()
 endforeach()
 install(DIRECTORY "${compilers}/" DESTINATION ${CTXSAN_COMPILERS_DIR})
+foreach(name ctxsan-rustc ctxsan-rust-linker)
+  set(link "${PROJECT_BINARY_DIR}/${CTXSAN_LIB_DIR}/${name}")
+  file(CREATE_LINK ../../bin/ctxsan-launcher "${link}" SYMBOLIC)
+  install(FILES "${link}" DESTINATION ${CTXSAN_LIB_DIR})
+endforeach()
 
 # find_package looks in share/ctxsan too.
 include(CMakePackageConfigHelpers)

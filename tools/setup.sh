@@ -63,6 +63,8 @@ needed_packages() {
   echo "llvm-$1-tools" python3 g++ make libjemalloc-dev zlib1g-dev
   # The readers of the exports and the manual, and MPI for the parallel merge.
   echo valgrind golang-go graphviz python3-jsonschema groff-base zsh mpich libmpich-dev
+  # Fortran. Rust's tests run if rustc has this LLVM, which Debian's seldom does.
+  echo "flang-$1"
   # Each version's OpenMP conflicts with the others'. Without it, its tests are skipped.
   installed 'libomp-*-dev' || echo "libomp-$1-dev"
   [[ $command != packages ]] || echo "${rest[@]}"

@@ -46,6 +46,9 @@ enum ctxsan_hooks {
   X("branches", CTXSAN_HOOKS_BRANCHES)                                                             \
   X("operations", CTXSAN_HOOKS_OPERATIONS)
 
+/* The pass's options, one to a line, when it runs in the linker. */
+#define CTXSAN_PASS_OPTIONS_VARIABLE "CTXSAN_PASS_OPTIONS"
+
 /* The kinds of row in analyses.def. A list of add-ons alone means the defaults too. */
 enum ctxsan_analysis_kind {
   CTXSAN_KIND_DEFAULT,

@@ -36,8 +36,9 @@ struct ctx_model {
 /* The model of a libc function, or null. Called once for each callee of each unit. */
 const struct ctx_model *ctx_libc_model(const char *symbol);
 
-/* The same for libstdc++. */
+/* The same for libstdc++, and for Flang's runtime. */
 const struct ctx_model *ctx_libstdcxx_model(const char *symbol);
+const struct ctx_model *ctx_fortran_model(const char *symbol);
 
 /* The model of a function that begins or ends objects, or null. Clears *is_needed_always if an
  * interceptor sees the same events. */

@@ -63,6 +63,8 @@ CTX_NOINLINE CTXSAN_HOOK static const struct ctx_model *resolve(struct ctxsan_ca
   if (!model)
     model = ctx_libstdcxx_model(symbol);
   if (!model)
+    model = ctx_fortran_model(symbol);
+  if (!model)
     model = &unknown;
   if (found.is_a_guess)
     return model;

@@ -3,6 +3,7 @@
 #include "core/options.h"
 #include "platform/modules.h"
 #include "platform/symbolize.h"
+#include "support/demangle.h"
 
 /* What has been made of one unit's descriptions. A context holds for one parent at a time. */
 struct unit {
@@ -48,6 +49,13 @@ static struct unit *unit_of(struct ctx_paths *paths, const struct ctx_frame *fra
 
 static uint32_t string_of(struct ctx_paths *paths, const struct unit *unit, uint32_t offset) {
   return offset ? ctx_builder_string(paths->builder, ctx_unit_string(unit->described, offset)) : 0;
+}
+
+static uint32_t callee_of(struct ctx_paths *paths, const struct unit *unit, uint32_t offset) {
+  char name[CTX_DEMANGLED_SIZE];
+  return ctx_demangle_fortran_or_rust(ctx_unit_string(unit->described, offset), name)
+             ? ctx_builder_string(paths->builder, name)
+             : string_of(paths, unit, offset);
 }
 
 static uint32_t function_of(struct ctx_paths *paths, struct unit *unit, uint32_t index) {
@@ -117,7 +125,7 @@ static uint32_t loop_of(struct ctx_paths *paths, struct unit *unit, uint32_t par
                (loop->flags & CTXSAN_LOOP_SEARCHES ? CTX_CONTEXT_SEARCH : 0) |
                (loop->flags & CTXSAN_LOOP_SWEEPS ? CTX_CONTEXT_SWEEP : 0),
       .loop = loop_of(paths, unit, parent, loop->parent),
-      .note = string_of(paths, unit, loop->remark)};
+      .note = callee_of(paths, unit, loop->remark)};
   known->context = place_of(paths, unit, parent, loop->place, context);
   known->parent = parent;
   return known->context;
@@ -182,7 +190,7 @@ static uint32_t site_of(struct ctx_paths *paths, struct ctx_frame *frame, uint32
     struct ctx_profile_context context = {
         .flags = flags_of(site),
         .loop = loop_of(paths, unit, parent, site->loop),
-        .note = string_of(paths, unit, site->kind == CTXSAN_SITE_VARIABLE ? 0 : site->callee)};
+        .note = callee_of(paths, unit, site->kind == CTXSAN_SITE_VARIABLE ? 0 : site->callee)};
     *known = site->kind == CTXSAN_SITE_LOOP ? context.loop
                                             : place_of(paths, unit, parent, site->place, context);
   }

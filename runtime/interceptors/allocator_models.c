@@ -81,7 +81,7 @@ static bool unmapping(const struct ctx_model *model, struct ctx_call *call) {
   return model->after;
 }
 
-enum family { HEAP, OPERATOR, MAPPING };
+enum family { HEAP, OPERATOR, RUST, MAPPING };
 
 #define ROW(family, symbol, before, after, first, count)                                           \
   {{symbol, before, after, &(const struct sizes){first, count}, true}, family}
@@ -105,6 +105,10 @@ static const struct allocator {
     ROW(OPERATOR, "_Znam", wait_for_result, allocated, 0, 1),
     ROW(OPERATOR, "_ZdlPv", freeing, NULL, 0, 0),
     ROW(OPERATOR, "_ZdaPv", freeing, NULL, 0, 0),
+    ROW(RUST, "__rust_alloc", wait_for_result, allocated, 0, 1),
+    ROW(RUST, "__rust_alloc_zeroed", wait_for_result, allocated_zeros, 0, 1),
+    ROW(RUST, "__rust_realloc", reallocating, reallocated, 3, 1),
+    ROW(RUST, "__rust_dealloc", freeing, NULL, 0, 0),
     ROW(MAPPING, "mmap", mapping, mapped, 1, 1),
     ROW(MAPPING, "mmap64", mapping, mapped, 1, 1),
     ROW(MAPPING, "mremap", unmapping, mapped, 2, 1),
@@ -117,7 +121,7 @@ static bool matches(const struct allocator *allocator, const char *symbol) {
   if (strncmp(symbol, allocator->model.symbol, length) != 0)
     return false;
   symbol += length;
-  if (allocator->model.symbol[0] == '_') {
+  if (allocator->model.symbol[1] == 'Z') {
     static const char *const optional[] = {"m", "St11align_val_t", "RKSt9nothrow_t"};
     for (size_t i = 0; i < sizeof optional / sizeof *optional; i++)
       if (!strncmp(symbol, optional[i], strlen(optional[i])))
@@ -129,7 +133,7 @@ static bool matches(const struct allocator *allocator, const char *symbol) {
 /* The standard libraries' operators call malloc and free. Others, such as jemalloc's, do not. */
 static bool is_intercepted(const struct allocator *allocator, const void *address) {
   struct ctx_image image;
-  if (ctx_is_instrumented(address))
+  if (ctx_is_instrumented(address) || allocator->family == RUST)
     return false;
   if (allocator->family == MAPPING)
     return ctx_mappings_are_intercepted;
@@ -142,6 +146,13 @@ static bool is_intercepted(const struct allocator *allocator, const void *addres
 const struct ctx_model *ctx_allocator_model(const char *symbol, const void *address,
                                             bool *is_needed_always) {
   static const struct ctx_model left_to_interceptor = {0};
+  const char *in_rustc = strncmp(symbol, "_R", 2) ? NULL : strstr(symbol, "7___rustc");
+  if (in_rustc) /* Then come its length and a separator. */
+    symbol = strstr(in_rustc + 9, "___") ? strstr(in_rustc + 9, "___") + 1 : symbol;
+  /* Behind Rust's allocator by default, these only call malloc and its kin. */
+  if (!strncmp(symbol, "__rdl_", strlen("__rdl_")) ||
+      !strncmp(symbol, "__rust_no_alloc_shim", strlen("__rust_no_alloc_shim")))
+    return &left_to_interceptor;
   for (size_t i = 0; i < sizeof allocators / sizeof *allocators; i++) {
     const struct allocator *allocator = &allocators[i];
     if (symbol[0] != allocator->model.symbol[0] || !matches(allocator, symbol))

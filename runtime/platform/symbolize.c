@@ -7,6 +7,7 @@
 #include "platform/dynamic.h"
 #include "platform/elf_file.h"
 #include "platform/symbol_server.h"
+#include "support/demangle.h"
 #include "support/out.h"
 
 #include <limits.h>
@@ -114,6 +115,9 @@ void ctx_symbolize(struct ctx_arena *arena, uintptr_t address, bool is_return_ad
 }
 
 const char *ctx_demangle(struct ctx_arena *arena, const char *symbol) {
+  char own[CTX_DEMANGLED_SIZE];
+  if (ctx_demangle_fortran_or_rust(symbol, own))
+    return ctx_arena_string(arena, own, strlen(own));
   const char *name = strncmp(symbol, "_Z", 2) ? NULL : ctx_symbol_server_demangle(arena, symbol);
   return name ? name : symbol;
 }

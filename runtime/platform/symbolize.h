@@ -18,7 +18,7 @@ struct ctx_symbol {
 void ctx_symbolize(struct ctx_arena *arena, uintptr_t address, bool is_return_address,
                    struct ctx_symbol *out);
 
-/* The readable form of a C++ symbol, if the process has a demangler; or else the symbol. */
+/* The readable form of a symbol; but of a C++ one, only if the process has a demangler. */
 const char *ctx_demangle(struct ctx_arena *arena, const char *symbol);
 
 /* These bracket the calls above. Without `may_spawn`, only symbol tables are read. */

@@ -1,5 +1,7 @@
 #include "report/names.h"
 
+#include "support/out.h"
+
 #include <string.h>
 
 enum { SHORT_ARGUMENTS = 16, SHORT_NAME = 28 };
@@ -43,8 +45,21 @@ static char *append(char *to, const char *text, size_t length) {
   return (char *)memcpy(to, text, length) + length;
 }
 
+/* Rust's <Type as Trait>::method becomes Type::method. */
+static const char *without_trait(struct ctx_arena *arena, const char *name) {
+  if (*name != '<')
+    return name;
+  const char *type = name + 1 + strspn(name + 1, "&"), *rest = skip_brackets(name);
+  type += starts_with(type, "mut ") ? strlen("mut ") : 0;
+  const char *end = type;
+  while (end < rest && !starts_with(end, " as "))
+    end = strchr("<([", *end) ? skip_brackets(end) : end + 1;
+  return end < rest ? ctx_arena_format(arena, "%.*s%s", (int)(end - type), type, rest) : name;
+}
+
 /* Keeps template arguments of up to `kept` characters. */
 static char *simplify(struct ctx_arena *arena, const char *name, size_t kept) {
+  name = without_trait(arena, name);
   size_t length = strlen(name);
   if (!strchr(name, '(') && !strchr(name, '<')) /* Not C++, so its spaces mean nothing. */
     return ctx_arena_string(arena, name, length);
@@ -94,14 +109,20 @@ const char *ctx_short_name(struct ctx_arena *arena, const char *name) {
   return shortened;
 }
 
+bool ctx_is_library_name(const char *name) {
+  name += *name == '<';
+  return starts_with(name, "std::") || starts_with(name, "core::") || starts_with(name, "alloc::");
+}
+
 const char *ctx_base_name(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash && slash[1] ? slash + 1 : path;
 }
 
 bool ctx_is_library_file(const char *path) {
-  static const char *const folders[] = {"/include/c++/", "/lib/clang/", "-linux-gnu/bits/",
-                                        "/usr/include/bits/"};
+  static const char *const folders[] = {"/include/c++/",      "/lib/clang/", "-linux-gnu/bits/",
+                                        "/usr/include/bits/", "/rustc/",     "/rust/deps/",
+                                        "/rustlib/src/"};
   for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
     if (strstr(path, folders[i]))
       return true;

@@ -16,5 +16,7 @@ const char *ctx_base_name(const char *path);
 
 /* Whether a header belongs to the standard library or the compiler. */
 bool ctx_is_library_file(const char *path);
+/* The same of a function whose file is unknown. */
+bool ctx_is_library_name(const char *name);
 
 #endif

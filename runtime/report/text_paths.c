@@ -18,8 +18,13 @@ static uint32_t shown_frame(const struct ctx_printer *p, uint32_t context) {
                                                              : p->view->tree.sites[context];
 }
 
+/* A library frame that is left after folding has none of the user's above it: it is start-up code,
+ * such as Rust's. */
 static uint32_t next_frame(const struct ctx_printer *p, uint32_t frame) {
-  return shown_frame(p, p->view->profile->contexts[frame].parent);
+  const struct ctx_tree *tree = &p->view->tree;
+  uint32_t next = shown_frame(p, p->view->profile->contexts[frame].parent);
+  bool folds = !p->view->options->all && !p->view->options->unfolded;
+  return folds && ctx_tree_in_library(tree, next) && !ctx_tree_in_library(tree, frame) ? 0 : next;
 }
 
 /* What the user's line called to make the access: a library function, libc's, or nothing. */

@@ -64,7 +64,7 @@ void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
   for (uint32_t i = 1; i < profile->function_count; i++) {
     const struct ctx_profile_function *f = &profile->functions[i];
     tree->library[i] = f->file ? ctx_is_library_file(profile->strings[f->file])
-                               : !strncmp(profile->strings[f->name], "std::", strlen("std::"));
+                               : ctx_is_library_name(profile->strings[f->name]);
   }
   for (uint32_t i = 1; i < profile->context_count; i++) {
     const struct ctx_profile_context *c = &profile->contexts[i];

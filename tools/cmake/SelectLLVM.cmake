@@ -2,7 +2,7 @@
 # the runtime needs preserve_most, and its bitcode must be of the version that the pass reads.
 # That has to happen before project(), where find_package(LLVM) cannot run, so this asks llvm-config.
 #
-# Sets CTXSAN_LLVM_{VERSION,MAJOR,BINDIR,LIBDIR,INCLUDEDIR,PREFIX,HAS_RTTI,CPPFLAGS}.
+# Sets CTXSAN_LLVM_{VERSION,MAJOR,BINDIR,LIBDIR,INCLUDEDIR,PREFIX,HAS_RTTI,CPPFLAGS} and CTXSAN_FLANG.
 
 set(CTXSAN_LLVM_SUPPORTED 22 21 20 19)
 set(LLVM_DIR "" CACHE PATH "The folder with LLVMConfig.cmake; by default the newest supported")
@@ -75,6 +75,11 @@ foreach(question version bindir libdir includedir prefix has-rtti cppflags cmake
   ctxsan_ask_llvm(CTXSAN_LLVM_${name} "${llvm_config}" ${question})
 endforeach()
 string(REGEX MATCH "^[0-9]+" CTXSAN_LLVM_MAJOR "${CTXSAN_LLVM_VERSION}")
+
+set(CTXSAN_FLANG flang)
+if(CTXSAN_LLVM_MAJOR LESS 20)
+  set(CTXSAN_FLANG flang-new)
+endif()
 
 if(CTXSAN_CONFIGURED_FOR AND NOT CTXSAN_CONFIGURED_FOR STREQUAL CTXSAN_LLVM_BINDIR)
   message(FATAL_ERROR "This build folder is for the LLVM in ${CTXSAN_CONFIGURED_FOR}. "

@@ -12,6 +12,7 @@
   COMMAND(export, "PROFILE...", "Write profiles as a web page, or for another tool")               \
   COMMAND(control, "PID ACTION", "Dump, start, stop, reset or trace a running process")            \
   COMMAND(dice, "ACTION ...", "Replay a trace, and test why the program is slow")                  \
+  COMMAND(cargo, "ARG...", "Run Cargo with the crate instrumented")                                \
   COMMAND(env, "", "Print the shell commands that make clang know -fsanitize=ctx")                 \
   COMMAND(doctor, "", "Check the installation, and say what to fix")
 

@@ -37,14 +37,16 @@ bool ctx_clang_takes_value(const char *option) {
   return ctx_word_after(option, "-Xarch_") || ctx_word_after(option, "-Xopenmp-target") ||
          ctx_word_after(option, "-Xoffload-linker") ||
          ctx_word_in(option,
-                     "-o -x -e -l -u -z -A -B -D -F -G -I -L -T -U -MF -MJ -MQ -MT -Xanalyzer "
+                     "-o -x -e -l -u -z -A -B -D -F -G -I -J -L -T -U -MF -MJ -MQ -MT -Xanalyzer "
                      "-Xassembler -Xclang -Xclangas -Xcuda-fatbinary -Xcuda-ptxas -Xflang -Xlinker "
                      "-Xpreprocessor -arch -ccc-gcc-name -ccc-install-dir -cxx-isystem "
                      "-dependency-dot -dependency-file -dumpdir -fdebug-compilation-dir "
-                     "-fmodules-user-build-path -gen-cdb-fragment-path -idirafter -iframework "
+                     "-fintrinsic-modules-path -fmodules-user-build-path -gen-cdb-fragment-path "
+                     "-idirafter -iframework "
                      "-imacros -imultilib -include -include-pch -iprefix -iquote -isysroot "
                      "-isystem -isystem-after -ivfsoverlay -iwithprefix -iwithprefixbefore "
-                     "-iwithsysroot -meabi -mllvm -mmlir -module-dependency-dir -mthread-model "
+                     "-iwithsysroot -meabi -mllvm -mmlir -module-dependency-dir -module-dir "
+                     "-module-suffix -mthread-model "
                      "-resource-dir -rpath -serialize-diagnostics -stdlib++-isystem -target "
                      "-vfsoverlay -working-directory --analyzer-output --config --define-macro "
                      "--for-linker --force-link --imacros --include --include-directory "

@@ -2,69 +2,40 @@
  * rewrites the flag and becomes clang. Its name says how:
  *
  *   clang, clang++, clang-N, clang++-N   the clang that CtxSan was built for
- *   clang-ctx, clang++-ctx               the same, with -fsanitize=ctx implied
+ *   flang, flang-new, flang-N            the flang of that LLVM
+ *   clang-ctx, clang++-ctx, flang-ctx    the same, with -fsanitize=ctx implied
  *   ctxsan-launcher COMPILER ARG...      that compiler, which must be of the same version
+ *   ctxsan-rustc, ctxsan-rust-linker     see rust.h
  *
  * A command with no flag of ours reaches the compiler untouched. */
 #include "config.h"
+#include "driver/exit.h"
 #include "driver/process.h"
 #include "driver/request.h"
 #include "driver/response_file.h"
 #include "driver/rewrite.h"
+#include "driver/rust.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-__attribute__((format(printf, 1, 2))) static _Noreturn void fail(const char *format, ...) {
-  va_list list;
-  va_start(list, format);
-  fprintf(stderr, "%s: error: ", program_invocation_short_name);
-  vfprintf(stderr, format, list);
-  fputc('\n', stderr);
-  va_end(list);
-  exit(1);
-}
-
-/* Expanding response files may have made the command longer than the kernel takes. */
-static void exec_with_response_file(char *const *command) {
-  int descriptor = memfd_create("arguments", 0);
-  FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-  if (!file)
-    return;
-  ctx_response_write(file, command + 1);
-  char argument[32];
-  snprintf(argument, sizeof argument, "@/proc/self/fd/%d", descriptor);
-  if (fflush(file) == 0)
-    execlp(command[0], command[0], argument, (char *)NULL);
-  int error = errno;
-  fclose(file);
-  errno = error;
-}
-
-static _Noreturn void become(char *const *command) {
-  execvp(command[0], command);
-  if (errno == E2BIG)
-    exec_with_response_file(command);
-  fail("cannot run '%s': %s; `ctxsan doctor` checks the installation", command[0], strerror(errno));
-}
-
 /* Any other compiler would crash on the plugin, or reject our options one by one. */
-static void require_our_clang(char *compiler) {
+static void require_our_compiler(char *compiler, bool is_flang) {
+  const char *ours = is_flang ? CTX_FLANG : CTX_CLANG;
   char *path = ctx_find_program(compiler);
-  bool known = !path || ctx_same_file(path, CTX_CLANG) || ctx_same_file(path, "/proc/self/exe");
+  bool known = !path || ctx_same_file(path, ours) || ctx_same_file(path, "/proc/self/exe");
   free(path);
   if (known)
     return;
   int status;
   char *version = ctx_run_captured((char *[]){compiler, "--version", NULL}, &status);
-  if (!strstr(version, "clang version " CTX_LLVM_MAJOR "."))
-    fail("-fsanitize=ctx needs clang " CTX_LLVM_MAJOR ", which '%s' is not; use " CTX_CLANG,
-         compiler);
+  if (!strstr(version,
+              is_flang ? " version " CTX_LLVM_MAJOR "." : "clang version " CTX_LLVM_MAJOR "."))
+    ctx_driver_fail("-fsanitize=ctx needs %s " CTX_LLVM_MAJOR ", which '%s' is not; use %s",
+                    is_flang ? "flang" : "clang", compiler, ours);
   free(version);
 }
 
@@ -72,45 +43,51 @@ static void require_ignorelists(const struct ctx_words *paths) {
   for (size_t i = 0; i < paths->count; i++) {
     struct stat status;
     if (access(paths->items[i], R_OK) != 0)
-      fail("cannot read the ignore list '%s': %s", paths->items[i], strerror(errno));
+      ctx_driver_fail("cannot read the ignore list '%s': %s", paths->items[i], strerror(errno));
     if (stat(paths->items[i], &status) == 0 && S_ISDIR(status.st_mode))
-      fail("cannot read the ignore list '%s': %s", paths->items[i], strerror(EISDIR));
+      ctx_driver_fail("cannot read the ignore list '%s': %s", paths->items[i], strerror(EISDIR));
   }
 }
 
 int main(int argc, char **argv) {
   const char *name = program_invocation_short_name;
+  if (strcmp(name, basename(CTX_RUSTC_WRAPPER)) == 0)
+    return ctx_wrap_rustc(argv + 1);
+  if (strcmp(name, basename(CTX_RUST_LINKER)) == 0)
+    return ctx_link_rust(argv + 1);
   bool is_launcher = strstr(name, "launcher") != NULL;
   if (is_launcher && (argc < 2 || argv[1][0] == '-'))
-    fail("usage: %s COMPILER [ARGUMENT...]", name);
+    ctx_driver_fail("usage: %s COMPILER [ARGUMENT...]", name);
   char **original = argv + is_launcher;
   bool implied = !is_launcher && strstr(name, "-ctx");
+  bool is_flang = strstr(basename(original[0]), "flang") != NULL;
   if (!is_launcher)
-    original[0] = strstr(name, "++") ? CTX_CLANG "++" : CTX_CLANG;
+    original[0] = is_flang ? CTX_FLANG : strstr(name, "++") ? CTX_CLANG "++" : CTX_CLANG;
+  if (!is_launcher && is_flang && access(CTX_FLANG, X_OK) != 0)
+    ctx_driver_fail("LLVM " CTX_LLVM_MAJOR
+                    " has no flang here; on Debian, install flang-" CTX_LLVM_MAJOR);
 
   struct ctx_expansion line = {0};
   for (char **argument = original + 1; *argument; argument++)
     ctx_response_expand(&line, *argument);
   struct ctx_request request;
   ctx_request_parse(&request, &line.words, implied);
+  request.is_flang = is_flang;
   if (!request.mentioned && !line.consumed)
-    become(original);
+    ctx_become(original);
   if (request.error)
-    fail("%s", request.error);
+    ctx_driver_fail("%s", request.error);
 
   struct ctx_words command = {0};
   ctx_words_add(&command, original[0]);
   if (!request.mentioned) {
     ctx_words_add_all(&command, &line.words);
-    become(command.items);
+    ctx_become(command.items);
   }
   if (request.enabled && is_launcher)
-    require_our_clang(original[0]);
+    require_our_compiler(original[0], request.is_flang);
   if (request.enabled && request.compiles)
     require_ignorelists(&request.ignorelists);
-  char *prefix = ctx_find_prefix();
-  if (!prefix)
-    fail("cannot find where CtxSan is installed: /proc/self/exe: %s", strerror(errno));
-  ctx_rewrite(&command, &request, prefix);
-  become(command.items);
+  ctx_rewrite(&command, &request, ctx_require_prefix());
+  ctx_become(command.items);
 }

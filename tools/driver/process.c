@@ -71,6 +71,21 @@ static char *read_to_end(int input) {
   return ctx_allocated(text);
 }
 
+static int wait_for(pid_t child) {
+  int how;
+  if (waitpid(child, &how, 0) != child)
+    return STATUS_NOT_FOUND;
+  return WIFEXITED(how) ? WEXITSTATUS(how) : STATUS_SIGNAL + WTERMSIG(how);
+}
+
+int ctx_run(char *const *command) {
+  pid_t child;
+  int error = posix_spawnp(&child, command[0], NULL, NULL, command, environ);
+  if (error)
+    fprintf(stderr, "cannot run %s: %s\n", command[0], strerror(error));
+  return error ? STATUS_NOT_FOUND : wait_for(child);
+}
+
 char *ctx_run_captured(char *const *command, int *status) {
   *status = STATUS_NOT_FOUND;
   int ends[2];
@@ -82,8 +97,7 @@ char *ctx_run_captured(char *const *command, int *status) {
   char *output = error ? ctx_string_format("cannot run %s: %s\n", command[0], strerror(error))
                        : read_to_end(ends[0]);
   close(ends[0]);
-  int how;
-  if (!error && waitpid(child, &how, 0) == child)
-    *status = WIFEXITED(how) ? WEXITSTATUS(how) : STATUS_SIGNAL + WTERMSIG(how);
+  if (!error)
+    *status = wait_for(child);
   return output;
 }

@@ -16,4 +16,7 @@ bool ctx_same_file(const char *path, const char *other);
  * shell would give it. */
 char *ctx_run_captured(char *const *command, int *status);
 
+/* Runs a command on this process's own streams, and returns that status. */
+int ctx_run(char *const *command);
+
 #endif

@@ -10,6 +10,7 @@ struct ctx_request {
   struct ctx_words arguments; /* What stock clang understands of it. */
   bool mentioned;             /* It has a flag of ours. If not, ignore the rest. */
   bool enabled;               /* -fsanitize=ctx is in force. */
+  bool is_flang;              /* The caller's to set. */
   bool compiles;              /* Some input is neither plain assembly nor the linker's. */
   enum ctx_link link;
   bool optimizes, lto, linker_chosen;

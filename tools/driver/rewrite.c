@@ -11,10 +11,9 @@
 #define LINE_TABLES "-gline-tables-only"
 
 /* By -Xclang, an option reaches neither the assembler nor the LTO linker, which lack the plugin. */
-#define ADD_FOR_FRONTEND(command, ...)                                                             \
-  (ctx_words_add(command, "-Xclang"), ctx_words_addf(command, __VA_ARGS__))
-#define ADD_FOR_PASS(command, ...)                                                                 \
-  (ADD_FOR_FRONTEND(command, "-mllvm"), ADD_FOR_FRONTEND(command, __VA_ARGS__))
+#define ADD_FOR_FRONTEND(command, request, ...)                                                    \
+  (ctx_words_add(command, (request)->is_flang ? "-Xflang" : "-Xclang"),                            \
+   ctx_words_addf(command, __VA_ARGS__))
 /* Unlike -Wl, this leaves the commas of a path alone; and unlike an input, it ignores -x. */
 #define ADD_FOR_LINKER(command, ...)                                                               \
   (ctx_words_add(command, "-Xlinker"), ctx_words_addf(command, __VA_ARGS__))
@@ -25,52 +24,67 @@ static const char *resolutions(void) {
   return lines && *lines ? lines : NULL;
 }
 
-static void add_pass(struct ctx_words *command, const struct ctx_request *request,
-                     const char *prefix) {
-  ADD_FOR_FRONTEND(command, "-fpass-plugin=%s/" CTX_PLUGIN, prefix);
-  /* LLVM 19 parses -mllvm before it loads pass plugins, but after it loads these. */
-  ADD_FOR_FRONTEND(command, "-load");
-  ADD_FOR_FRONTEND(command, "%s/" CTX_PLUGIN, prefix);
-
-  ADD_FOR_PASS(command, "-ctxsan-hooks=%u", request->hooks);
+void ctx_pass_options(struct ctx_words *options, const struct ctx_request *request) {
+  ctx_words_addf(options, "-ctxsan-hooks=%u", request->hooks);
   if (request->analyses.count) {
     char *list = ctx_words_join(&request->analyses, ",");
-    ADD_FOR_PASS(command, "-ctxsan-analyses=%s", list);
+    ctx_words_addf(options, "-ctxsan-analyses=%s", list);
     free(list);
   }
-  for (size_t i = 0; i < request->ignorelists.count; i++) {
-    ADD_FOR_PASS(command, "-ctxsan-ignorelist=%s", request->ignorelists.items[i]);
-    ADD_FOR_FRONTEND(command, "-fdepfile-entry=%s", request->ignorelists.items[i]);
-  }
+  for (size_t i = 0; i < request->ignorelists.count; i++)
+    ctx_words_addf(options, "-ctxsan-ignorelist=%s", request->ignorelists.items[i]);
   if (ctx_words_contain(&request->analyses, "trace"))
-    ADD_FOR_PASS(command, "-ctxsan-keep-loops");
+    ctx_words_add(options, "-ctxsan-keep-loops");
   for (const char *line = resolutions(); line && *line; line += strspn(line, "\n")) {
     int length = (int)strcspn(line, "\n");
-    ADD_FOR_PASS(command, "-ctxsan-resolution=%.*s", length, line);
+    ctx_words_addf(options, "-ctxsan-resolution=%.*s", length, line);
     line += length;
   }
   if (request->lto)
-    ADD_FOR_PASS(command, "-ctxsan-lto");
-  for (size_t i = 0; i < request->pass_options.count; i++)
-    ADD_FOR_PASS(command, "%s", request->pass_options.items[i]);
+    ctx_words_add(options, "-ctxsan-lto");
+  ctx_words_add_all(options, &request->pass_options);
+}
+
+static void add_pass(struct ctx_words *command, const struct ctx_request *request,
+                     const char *prefix) {
+  ADD_FOR_FRONTEND(command, request, "-fpass-plugin=%s/" CTX_PLUGIN, prefix);
+  /* Flang and LLVM 19 parse -mllvm before they load pass plugins, but after they load these. */
+  ADD_FOR_FRONTEND(command, request, "-load");
+  ADD_FOR_FRONTEND(command, request, "%s/" CTX_PLUGIN, prefix);
+  struct ctx_words options = {0};
+  ctx_pass_options(&options, request);
+  for (size_t i = 0; i < options.count; i++) {
+    ADD_FOR_FRONTEND(command, request, "-mllvm");
+    ADD_FOR_FRONTEND(command, request, "%s", options.items[i]);
+  }
+  ctx_words_free(&options);
+}
+
+static void add_clang_flags(struct ctx_words *command, const struct ctx_request *request,
+                            const char *prefix) {
+  ctx_words_add(command, "--start-no-unused-arguments");
+  /* With a prefix of /usr, -isystem would reorder the system's headers and break #include_next. */
+  ctx_words_addf(command, "-idirafter%s/include", prefix);
+  ctx_words_add(command, "-fdebug-info-for-profiling"); /* Keeps inlined frames' class names. */
+  ctx_words_add(command, "-fno-discard-value-names");   /* Names stack variables without -g. */
+  /* This only makes clang mark where variables begin, as it does whenever it optimises. */
+  if (!request->optimizes)
+    ADD_FOR_FRONTEND(command, request, "-fsanitize-address-use-after-scope");
+  for (size_t i = 0; i < request->ignorelists.count; i++)
+    ADD_FOR_FRONTEND(command, request, "-fdepfile-entry=%s", request->ignorelists.items[i]);
 }
 
 /* These come first, so that the user's -g overrides our line tables. */
 static void add_compile_flags(struct ctx_words *command, const struct ctx_request *request,
                               const char *prefix) {
-  ctx_words_add(command, "--start-no-unused-arguments");
+  if (!request->is_flang)
+    add_clang_flags(command, request, prefix);
   if (!resolutions())
     ctx_words_add(command, "-D__SANITIZE_CTX__=1");
-  /* With a prefix of /usr, -isystem would reorder the system's headers and break #include_next. */
-  ctx_words_addf(command, "-idirafter%s/include", prefix);
   ctx_words_add(command, LINE_TABLES);
-  ctx_words_add(command, "-fdebug-info-for-profiling"); /* Keeps inlined frames' class names. */
-  ctx_words_add(command, "-fno-discard-value-names");   /* Names stack variables without -g. */
-  /* This only makes clang mark where variables begin, as it does whenever it optimises. */
-  if (!request->optimizes)
-    ADD_FOR_FRONTEND(command, "-fsanitize-address-use-after-scope");
   add_pass(command, request, prefix);
-  ctx_words_add(command, "--end-no-unused-arguments");
+  if (!request->is_flang)
+    ctx_words_add(command, "--end-no-unused-arguments");
 }
 
 static void add_user_arguments(struct ctx_words *command, const struct ctx_request *request) {
