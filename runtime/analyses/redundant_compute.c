@@ -3,7 +3,11 @@
  * An operation is repeated if its value number has been seen. It is another formula for an earlier
  * one if the two have the same result and come from the same inputs; equal results alone prove
  * nothing, as small numbers coincide all the time. Among the latest operations, that is decided by
- * tracing both back. Further away, it is decided by a digest of the inputs of each expression. */
+ * tracing both back. Further away, it is decided by a digest of the inputs of each expression.
+ *
+ * A look-up in a large table misses the cache. So once the table has been overwritten twice, and
+ * the counts are no longer exact anyway, the thread hurries: cheap operations use a small table,
+ * and other formulas are looked for in bursts, which go on for as long as they find some. */
 #include "ctxsan/client.h"
 
 enum { OPS, WASTED };
@@ -29,6 +33,9 @@ enum {
   MOST_INPUTS = 8,
   MOST_CREDIT = 8,
   RETRY = 64, /* A context with no credit left is tried once in so many runs. */
+  SMALL_CAPACITY = 1 << 14,
+  BURST = 1 << 10,
+  PAUSE = 1 << 15,
 };
 
 struct seen {
@@ -49,10 +56,12 @@ struct made {
 struct state {
   struct seen *table; /* With open addressing, and at most half full. */
   uint64_t capacity, used, forgotten;
-  bool is_full;
+  bool is_full, hurries;
+  int32_t burst; /* Operations left in it; or below zero, those since it ended. */
   uint32_t turn;
   uint32_t by_number[HEADS], by_bits[HEADS];
   struct made latest[LATEST];
+  struct seen small[SMALL_CAPACITY];
 };
 
 static uint64_t most_values;
@@ -91,18 +100,23 @@ static void report_losses(struct state *state) {
 }
 
 /* Returns when this key was last seen, or 0. In a full table it takes the place of another. */
-static inline ctxsan_moment exchange(struct state *state, uint64_t key, ctxsan_moment now) {
+static inline ctxsan_moment exchange(struct state *state, uint64_t key, ctxsan_moment now,
+                                     bool is_slow) {
   enum { BATCH = 1 << 16 };
   if (!state->is_full && state->used >= state->capacity / 2)
     grow(state);
-  struct seen *entry = state->table ? find(state, key) : &(struct seen){~key, 0};
+  struct seen *entry = (state->hurries && !is_slow) || !state->table
+                           ? &state->small[(key >> 20) % SMALL_CAPACITY]
+                           : find(state, key);
   struct seen before = *entry;
   *entry = (struct seen){key, now};
   if (before.key == key)
     return before.when;
   state->used++;
-  if (state->is_full && ++state->forgotten == BATCH)
+  if (state->is_full && ++state->forgotten == BATCH) {
     report_losses(state);
+    state->hurries = state->used > 2 * state->capacity;
+  }
   return 0;
 }
 
@@ -111,9 +125,11 @@ static void forget_all(struct ctxsan_self *self) {
   report_losses(state);
   if (state->table)
     ctxsan_unmap(state->table, state->capacity * sizeof *state->table);
+  if (state->is_full)
+    __builtin_memset(state->small, 0, sizeof state->small);
   state->table = NULL;
   state->capacity = state->used = 0;
-  state->is_full = false;
+  state->is_full = state->hurries = false;
   state->turn += LATEST;
 }
 
@@ -259,7 +275,7 @@ static inline ctxsan_moment other_formula(struct state *state, struct record *re
     return 0;
   ctxsan_moment earlier = 0;
   if (made->depth > 1 && made->multiplies)
-    earlier = exchange(state, mix(mix(made->bits) + made->inputs) + made->type, made->when);
+    earlier = exchange(state, mix(mix(made->bits) + made->inputs) + made->type, made->when, false);
   if (!earlier && made_within(state, made->same_bits, LATEST) &&
       (record->credit > -MOST_CREDIT || record->values[OPS] % RETRY == 0 ||
        is_distinctive(made->bits)))
@@ -280,12 +296,20 @@ static void on_operation(struct ctxsan_self *self, const struct ctxsan_operation
   struct state *state = self->state;
   struct record *record = (struct record *)ctxsan_row(self, operation->context);
   record->values[OPS]++;
-  const struct made *made = remember(state, operation, ctxsan_now(self, operation->context));
+  ctxsan_moment now = ctxsan_now(self, operation->context);
+  if (state->hurries && --state->burst < -PAUSE)
+    state->burst = BURST;
+  const struct made *made =
+      !state->hurries || state->burst > 0 ? remember(state, operation, now) : NULL;
   /* A loop that runs again counts the same numbers again, and cannot do otherwise. */
   if (operation->op.flags & CTXSAN_OPERATOR_STEP)
     return;
-  ctxsan_moment earlier = exchange(state, made->number, made->when);
-  if (!earlier && !(earlier = other_formula(state, record, operation, made)))
+  ctxsan_moment earlier =
+      exchange(state, operation->result.number, now, operation->op.flags & CTXSAN_OPERATOR_SLOW);
+  if (!earlier && made && (earlier = other_formula(state, record, operation, made)) &&
+      record->credit == MOST_CREDIT)
+    state->burst = BURST;
+  if (!earlier)
     return;
   ctxsan_pair(self, operation->context, earlier)[WASTED]++;
   uint64_t weight = ctxsan_sample_weight(record->repeats++);
