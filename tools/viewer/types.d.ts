@@ -74,6 +74,8 @@ interface Finding extends Pair {
   waste: number;
   siteCount: number;
   sites: { place: number; base: number; waste: number; pathWaste: number; paths: number }[];
+  /** The value that most of the waste has, in words. */
+  value?: string;
   loop?: number;
   loopShare?: number;
   ownsLoop?: number;

@@ -1,5 +1,6 @@
 /* html_findings.c: the report's findings, for the page. */
 #include "ctxsan/export/html_page.h"
+#include "report/dominant.h"
 #include "report/findings.h"
 
 enum { SHOWN_SITES = 12 };
@@ -28,6 +29,9 @@ static void put_finding(struct ctx_html_page *page, const struct ctx_finding *fi
                finding->waste[kind], finding->advice);
   ctx_html_put_pair(page, row, FINDING_WEIGHT, true);
   put_sites(page, finding);
+  struct ctx_dominant dominant = ctx_dominant_at(finding->selection, row->context);
+  if (dominant.share > 0 && kind == CTX_WASTE_PLAIN)
+    ctx_html_put(page, ",'value':%s", ctx_dominant_text(page->view.arena, &dominant));
   struct ctx_tree *tree = &page->view.tree;
   uint32_t loop = ctx_tree_user_loop(tree, ctx_blamed_context(finding->selection, row), true);
   if (loop)

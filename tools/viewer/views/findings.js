@@ -53,6 +53,7 @@ function details(finding) {
     pairFacts(analysis, finding, [
       base &&
         best.base && ["Rate", `${percent(rateOf(best))} of the ${base.name} ${analysis.verb} here`],
+      finding.value && ["Value", finding.value],
       finding.loop && ["Loop", loopText(finding, showing)],
       best.paths > 1 && [
         "Path",
