@@ -102,10 +102,13 @@ static void link_command(struct ctx_words *command, const struct ctx_words *line
   ctx_words_add(command, "--ld-path=" CTX_LLD);
   ctx_words_add(command, "-Xlinker");
   ctx_words_addf(command, "--load-pass-plugin=%s/" CTX_PLUGIN, prefix);
-  /* At this level, lld's own pipeline has no place for a plugin. */
+  /* At this level, lld's own pipeline has no place for a plugin. SROA removes the stack slots
+   * through which rustc passes every value, whose dead stores would bury the program's. */
   for (size_t i = 0; i < line->count; i++)
-    if (strstr(line->items[i], "-plugin-opt=O0"))
-      ctx_words_add(command, "-Wl,--lto-newpm-passes=ctxsan-unoptimized");
+    if (strstr(line->items[i], "-plugin-opt=O0")) {
+      ctx_words_add(command, "-Xlinker");
+      ctx_words_add(command, "--lto-newpm-passes=function(sroa),ctxsan-unoptimized");
+    }
   free(prefix);
   ctx_request_free(&request);
 }
