@@ -1,0 +1,34 @@
+"""case.py SOURCE ANALYSIS BEFORE AFTER: the first finding is on the line marked "The cause.", and
+`ctxsan diff` shows that what was wasted there is gone."""
+
+import json
+import subprocess
+import sys
+
+source, analysis, before, after = sys.argv[1:]
+with open(source, encoding="utf-8") as lines:
+    [cause] = [number for number, line in enumerate(lines, 1) if "The cause." in line]
+
+
+def run(*words):
+    command = ["ctxsan", *words, "--format=json", "--all"]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def is_cause(row):
+    frames = row["earlier"] if analysis == "dead-store" else row["path"]
+    return [frame["line"] for frame in frames if frame.get("file") == source][:1] == [cause]
+
+
+def wasted(report):
+    rows = filter(is_cause, report["analyses"][analysis]["rows"])
+    return sum(row["metrics"].get("wasted", 0) for row in rows)
+
+
+report = run("report", before)
+first = report["findings"][0]
+assert first["analysis"] == analysis, first
+assert is_cause(report["analyses"][analysis]["rows"][first["row"]]), first
+change = run("diff", before, after)
+assert wasted(change) == -wasted(report) < 0, (wasted(change), wasted(report))
+assert change["analyses"][analysis]["totals"]["wasted"] < -0.5 * wasted(report)
