@@ -63,6 +63,8 @@ needed_packages() {
   echo "llvm-$1-tools" python3 g++ make libjemalloc-dev zlib1g-dev
   # The readers of the exports and the manual, and MPI for the parallel merge.
   echo valgrind golang-go graphviz python3-jsonschema groff-base zsh mpich libmpich-dev
+  # The build systems of the recipes, and what makes and checks the packages.
+  echo autoconf automake meson ccache python3-dev dpkg-dev file pkgconf
   # Fortran. Rust's tests run if rustc has this LLVM, which Debian's seldom does.
   echo "flang-$1"
   # Each version's OpenMP conflicts with the others'. Without it, its tests are skipped.

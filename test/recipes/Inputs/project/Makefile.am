@@ -1,0 +1,2 @@
+bin_PROGRAMS = app
+app_SOURCES = app.c twice.c

@@ -1,0 +1,2 @@
+long twice(long value);
+int main(void) { return twice(2) != 4; }

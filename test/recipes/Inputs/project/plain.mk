@@ -1,0 +1,1 @@
+app: app.o twice.o
