@@ -10,6 +10,7 @@
 #include "core/tallies.h"
 #include "core/watch.h"
 #include "platform/symbolize.h"
+#include "support/sort.h"
 
 enum { BYTES, WASTED, OTHER }; /* The metrics of each default analysis. */
 enum { CALLS, INSTRUCTIONS, LOADS, STORES };
@@ -136,7 +137,18 @@ static void add_entry(struct collector *collector, struct ctx_entry entry) {
               ctx_bytes_outcome(ctx_key_outcome(plain)), entry.value);
 }
 
-/* A large table is read roughly in the order of its handles, which is that of the tree. The profile
+static uint32_t handle_of(const struct ctx_entry *entry) {
+  return ctx_key_handle(ctx_tag_key(entry->key, ctx_tag_of(entry->key)));
+}
+
+static int by_handle(const void *a, const void *b, void *table) {
+  const struct ctx_entry *entries = table;
+  uint32_t x = handle_of(&entries[*(const uint32_t *)a]),
+           y = handle_of(&entries[*(const uint32_t *)b]);
+  return CTX_ORDER(x, y);
+}
+
+/* A large table is read in the order of its handles, which is that of the tree. The profile
  * is then smaller, and whatever reads it stays in the cache. An entry's key never changes. */
 static void add_in_order(struct collector *collector, const struct ctx_entry *entries,
                          uint32_t count) {
@@ -145,12 +157,10 @@ static void add_in_order(struct collector *collector, const struct ctx_entry *en
   uint32_t width = collector->paths.handle_limit / BUCKETS + 1, used = 0;
   uint32_t *starts = CTX_NEW(arena, uint32_t, BUCKETS + 1);
   uint8_t *is_used = CTX_NEW(arena, uint8_t, count);
-#define BUCKET(i)                                                                                  \
-  (ctx_key_handle(ctx_tag_key(entries[i].key, ctx_tag_of(entries[i].key))) / width % BUCKETS)
   for (uint32_t i = 0; i < count; i++)
     if (entries[i].key && entries[i].value) {
       is_used[i] = true;
-      starts[BUCKET(i) + 1]++;
+      starts[handle_of(&entries[i]) / width % BUCKETS + 1]++;
       used++;
     }
   for (uint32_t i = 0; i < BUCKETS; i++)
@@ -158,10 +168,13 @@ static void add_in_order(struct collector *collector, const struct ctx_entry *en
   uint32_t *order = CTX_NEW(arena, uint32_t, used);
   for (uint32_t i = 0; i < count; i++)
     if (is_used[i])
-      order[starts[BUCKET(i)]++] = i;
+      order[starts[handle_of(&entries[i]) / width % BUCKETS]++] = i;
   ctx_arena_release(arena, is_used, count, sizeof *is_used);
-  for (uint32_t i = 0; i < used; i++)
-    add_entry(collector, entries[order[i]]);
+  for (uint32_t bucket = 0, i = 0; bucket < BUCKETS; bucket++) { /* Each start is now an end. */
+    ctx_sort(order + i, starts[bucket] - i, sizeof *order, by_handle, (void *)entries);
+    for (; i < starts[bucket]; i++)
+      add_entry(collector, entries[order[i]]);
+  }
   ctx_arena_release(arena, order, used, sizeof *order);
   ctx_arena_release(arena, starts, BUCKETS + 1, sizeof *starts);
 }

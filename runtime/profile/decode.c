@@ -26,7 +26,7 @@ static uint32_t fail(struct reader *r, const char *fault) {
   return 0;
 }
 
-static uint64_t get(struct reader *r) {
+__attribute__((noinline)) static uint64_t get_long(struct reader *r) {
   uint64_t value = 0;
   for (int shift = 0; r->next < r->end; shift += 7) {
     uint64_t byte = *r->next++;
@@ -37,6 +37,10 @@ static uint64_t get(struct reader *r) {
       return value;
   }
   return fail(r, "it ends early");
+}
+
+static inline uint64_t get(struct reader *r) {
+  return r->next < r->end && *r->next < 0x80 ? *r->next++ : get_long(r);
 }
 
 static uint32_t below(struct reader *r, uint64_t value, uint64_t limit) {
@@ -133,7 +137,7 @@ static void check_depth(struct reader *r, const struct ctx_profile *p) {
 
 static void get_contexts(struct reader *r, struct ctx_profile *p) {
   p->context_count = get_count(r, 9) + 1;
-  p->contexts = CTX_NEW(r->arena, struct ctx_profile_context, p->context_count);
+  p->contexts = CTX_NEW_DENSE(r->arena, struct ctx_profile_context, p->context_count);
   for (uint32_t i = 1; i < p->context_count; i++) {
     struct ctx_profile_context *c = &p->contexts[i], *previous = c - 1;
     c->parent = below(r, get_delta(r, previous->parent), i);
@@ -200,8 +204,9 @@ static void get_metrics(struct reader *r, struct ctx_profile_analysis *a) {
 static void get_rows(struct reader *r, struct ctx_profile_analysis *a) {
   const struct ctx_profile *p = r->profile;
   a->row_count = get_count(r, 6 + a->metric_count);
-  a->rows = CTX_NEW(r->arena, struct ctx_profile_row, a->row_count);
-  uint64_t *value = a->values = CTX_NEW(r->arena, uint64_t, (size_t)a->row_count * a->metric_count);
+  a->rows = CTX_NEW_DENSE(r->arena, struct ctx_profile_row, a->row_count);
+  uint64_t *value = a->values =
+      CTX_NEW_DENSE(r->arena, uint64_t, (size_t)a->row_count * a->metric_count);
   struct ctx_profile_row previous = {0};
   for (uint32_t i = 0; i < a->row_count; previous = a->rows[i++]) {
     struct ctx_profile_row *row = &a->rows[i];

@@ -69,13 +69,13 @@ static void add_row(const struct ctx_assessor *assessor, struct ctx_usage *usage
 
 void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection *s,
                        struct ctx_tree *tree) {
-  *assessor =
-      (struct ctx_assessor){.selection = s,
-                            .tree = tree,
-                            .guide = ctx_guide_for(s->name),
-                            .usage = CTX_NEW(s->arena, struct ctx_usage, s->profile->context_count),
-                            .by_object = CTX_NEW(s->arena, struct ctx_map, 1),
-                            .by_pair = CTX_NEW(s->arena, struct ctx_map, 1)};
+  *assessor = (struct ctx_assessor){
+      .selection = s,
+      .tree = tree,
+      .guide = ctx_guide_for(s->name),
+      .usage = CTX_NEW_DENSE(s->arena, struct ctx_usage, s->profile->context_count),
+      .by_object = CTX_NEW(s->arena, struct ctx_map, 1),
+      .by_pair = CTX_NEW(s->arena, struct ctx_map, 1)};
   for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
     assessor->metrics[kind] = ctx_waste_metric(s, kind);
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {

@@ -63,7 +63,7 @@ static uint32_t caller_of(const struct gatherer *g, uint32_t context) {
 /* Counts the callers that lead to waste at each site, and measures that of its best row. */
 static void gather_paths(struct gatherer *g) {
   const struct ctx_selection *s = g->selection;
-  bool *seen = CTX_NEW(g->arena, bool, s->profile->context_count); /* By the user's frame. */
+  bool *seen = CTX_NEW_DENSE(g->arena, bool, s->profile->context_count); /* By the user's frame. */
   for (uint32_t context = 0; context < s->profile->context_count; context++) {
     const struct ctx_usage *usage = &g->assessor->usage[context];
     if (!usage->base && !has_waste(usage))
@@ -145,7 +145,7 @@ void ctx_findings_add(struct ctx_findings *findings, const struct ctx_assessor *
   struct gatherer g = {.assessor = assessor,
                        .selection = s,
                        .arena = s->arena,
-                       .site_of = CTX_NEW(s->arena, uint32_t, s->profile->context_count)};
+                       .site_of = CTX_NEW_DENSE(s->arena, uint32_t, s->profile->context_count)};
   gather_contexts(&g);
 
   for (uint32_t row = 0; row < s->analysis->row_count; row++)

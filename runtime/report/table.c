@@ -133,6 +133,8 @@ static void gather_self(struct ctx_table *table, uint32_t *nodes) {
   for (uint32_t row = 0; row < s->analysis->row_count; row++)
     if (ctx_row_has_value(s, row, CTX_ROW_SEEN))
       nodes[row] = intern(table, reduce(table, row)) + 1;
+  table->values =
+      CTX_NEW_DENSE(s->arena, uint64_t, (size_t)table->group_count * s->analysis->metric_count);
   add_up_groups(table, nodes, table->values);
 }
 
@@ -145,7 +147,7 @@ struct subtrees {
 static struct subtrees add_up_subtrees(const struct ctx_selection *s, uint32_t *nodes) {
   const struct ctx_profile *p = s->profile;
   size_t width = s->analysis->metric_count;
-  struct subtrees t = {CTX_NEW(s->arena, uint64_t, width * p->context_count),
+  struct subtrees t = {CTX_NEW_DENSE(s->arena, uint64_t, width * p->context_count),
                        CTX_NEW(s->arena, uint32_t, p->context_count)};
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {
     if (!ctx_row_has_value(s, row, CTX_ROW_SEEN))
@@ -168,7 +170,8 @@ static struct subtrees add_up_subtrees(const struct ctx_selection *s, uint32_t *
 static uint32_t *order_depth_first(const struct ctx_selection *s, const uint32_t *sizes) {
   const struct ctx_profile *p = s->profile;
   uint32_t *order = CTX_NEW(s->arena, uint32_t, sizes[0]);
-  uint32_t *last = CTX_NEW(s->arena, uint32_t, p->context_count); /* Given out in its subtree. */
+  uint32_t *last =
+      CTX_NEW_DENSE(s->arena, uint32_t, p->context_count); /* Given out in its subtree. */
   for (uint32_t i = 1; i < p->context_count; i++) {
     if (!sizes[i])
       continue;
@@ -186,9 +189,10 @@ static void gather_inclusive(struct ctx_table *table, uint32_t *nodes) {
   size_t width = s->analysis->metric_count;
   struct subtrees t = add_up_subtrees(s, nodes);
   uint32_t *order = order_depth_first(s, t.sizes);
+  table->values = CTX_NEW(s->arena, uint64_t, width *t.sizes[0]);
   uint32_t *counted_to = CTX_NEW(s->arena, uint32_t, t.sizes[0]); /* For each group. */
-  uint32_t *groups = CTX_NEW(s->arena, uint32_t, p->context_count);
-  uint32_t *above = CTX_NEW(s->arena, uint32_t, p->context_count); /* Skips inner contexts. */
+  uint32_t *groups = CTX_NEW_DENSE(s->arena, uint32_t, p->context_count);
+  uint32_t *above = CTX_NEW_DENSE(s->arena, uint32_t, p->context_count); /* Skips inner contexts. */
   bool *outermost = CTX_NEW(s->arena, bool, p->context_count);
   for (uint32_t at = 1; at < t.sizes[0]; at++) {
     uint32_t context = order[at], parent = p->contexts[context].parent;
@@ -223,12 +227,11 @@ void ctx_table_gather(struct ctx_table *table, const struct ctx_selection *s,
   /* Room that goes unused is never touched, and so costs nothing. */
   size_t most = is_inclusive ? s->profile->context_count : s->analysis->row_count;
   table->groups = CTX_NEW(s->arena, struct ctx_profile_row, most);
-  table->values = CTX_NEW(s->arena, uint64_t, most * s->analysis->metric_count);
   if (table->by == CTX_BY_CONTEXT) {
-    table->first_groups = CTX_NEW(s->arena, uint32_t, s->profile->context_count);
+    table->first_groups = CTX_NEW_DENSE(s->arena, uint32_t, s->profile->context_count);
     table->next_groups = CTX_NEW(s->arena, uint32_t, most);
   }
-  uint32_t *nodes = CTX_NEW(s->arena, uint32_t, s->analysis->row_count);
+  uint32_t *nodes = CTX_NEW_DENSE(s->arena, uint32_t, s->analysis->row_count);
   if (is_inclusive)
     gather_inclusive(table, nodes);
   else

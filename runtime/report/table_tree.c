@@ -58,13 +58,16 @@ static uint32_t child_of(struct grower *g, uint32_t parent, uint32_t context) {
   return node;
 }
 
+static bool is_alike(const struct ctx_table *table, uint32_t context, uint32_t other) {
+  struct ctx_table_key a = ctx_table_key_of(table, &(struct ctx_profile_row){.context = context});
+  struct ctx_table_key b = ctx_table_key_of(table, &(struct ctx_profile_row){.context = other});
+  return !memcmp(&a, &b, sizeof a);
+}
+
 /* A call within one file or module is no step in a tree of those. */
 static bool is_step(const struct ctx_table *table, uint32_t from, uint32_t to) {
-  if (!from || !to || (table->by != CTX_BY_FILE && table->by != CTX_BY_MODULE))
-    return true;
-  struct ctx_table_key a = ctx_table_key_of(table, &(struct ctx_profile_row){.context = from});
-  struct ctx_table_key b = ctx_table_key_of(table, &(struct ctx_profile_row){.context = to});
-  return memcmp(&a, &b, sizeof a) != 0;
+  return !from || !to || (table->by != CTX_BY_FILE && table->by != CTX_BY_MODULE) ||
+         !is_alike(table, from, to);
 }
 
 /* For the groups from `first` on, whose nodes the rows then count from 1. */
@@ -104,15 +107,20 @@ static void grow_down(struct grower *g) {
   const struct ctx_selection *s = g->selection;
   const struct ctx_profile *p = s->profile;
   struct ctx_table *table = g->table;
-  uint32_t *nodes = CTX_NEW(g->arena, uint32_t, p->context_count);
+  uint32_t *nodes = CTX_NEW_DENSE(g->arena, uint32_t, p->context_count);
   for (uint32_t i = 1; i < p->context_count; i++) {
     uint32_t parent = p->contexts[i].parent;
-    nodes[i] = shown_frame(g, i) == i && is_step(table, shown_frame(g, parent), i)
-                   ? child_of(g, nodes[parent], i)
-                   : nodes[parent];
+    if (shown_frame(g, i) != i || !is_step(table, shown_frame(g, parent), i))
+      nodes[i] = nodes[parent];
+    else if (i > 1 && parent == p->contexts[i - 1].parent && shown_frame(g, i - 1) == i - 1 &&
+             is_alike(table, i - 1, i))
+      nodes[i] = nodes[i - 1]; /* The sites of a call tend to come together. */
+    else
+      nodes[i] = child_of(g, nodes[parent], i);
   }
   ctx_index_free(g->arena, &g->index);
-  table->self = CTX_NEW(g->arena, uint64_t, (size_t)s->analysis->metric_count * table->group_count);
+  table->self =
+      CTX_NEW_DENSE(g->arena, uint64_t, (size_t)s->analysis->metric_count * table->group_count);
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {
     uint32_t node = g->nodes_of_rows[row] = nodes[ctx_charged_context(s, row)];
     if (node)
@@ -160,7 +168,7 @@ static uint32_t climb(struct grower *g, uint32_t first, struct climber *climbers
 
 static void grow_up(struct grower *g) {
   const struct ctx_selection *s = g->selection;
-  struct climber *climbers = CTX_NEW(g->arena, struct climber, s->analysis->row_count);
+  struct climber *climbers = CTX_NEW_DENSE(g->arena, struct climber, s->analysis->row_count);
   uint32_t count = 0;
   for (uint32_t row = 0; row < s->analysis->row_count; row++)
     if (ctx_row_has_value(s, row, CTX_ROW_SEEN))
@@ -211,7 +219,7 @@ void ctx_table_build_tree(struct ctx_table *table, const struct ctx_selection *s
   struct grower g = {.table = table,
                      .selection = s,
                      .arena = s->arena,
-                     .nodes_of_rows = CTX_NEW(s->arena, uint32_t, s->analysis->row_count),
+                     .nodes_of_rows = CTX_NEW_DENSE(s->arena, uint32_t, s->analysis->row_count),
                      .weight = sort->combine == CTXSAN_RATIO ? sort->numerator : s->sort,
                      .most = ctx_shown_count(s->options, UINT32_MAX, CTX_DEFAULT_NODES),
                      .deepest = s->options->depth ? s->options->depth : UINT32_MAX};

@@ -32,7 +32,7 @@ static bool inside_itself(const struct ctx_tree *tree, uint32_t loop) {
 
 static void measure_loops(struct ctx_tree *tree) {
   const struct ctx_profile *p = tree->profile;
-  uint64_t *inside = CTX_NEW(tree->arena, uint64_t, p->context_count); /* For each loop. */
+  uint64_t *inside = CTX_NEW_DENSE(tree->arena, uint64_t, p->context_count); /* For each loop. */
   for (uint32_t i = 1; i < p->context_count; i++) {
     const struct ctx_profile_context *c = &p->contexts[i];
     tree->instructions = ctx_add(tree->instructions, c->instructions);
@@ -58,9 +58,9 @@ void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
   *tree = (struct ctx_tree){.arena = arena,
                             .profile = profile,
                             .library = CTX_NEW(arena, bool, profile->function_count),
-                            .sites = CTX_NEW(arena, uint32_t, profile->context_count),
-                            .around = CTX_NEW(arena, uint32_t, profile->context_count),
-                            .members = CTX_NEW(arena, uint8_t, profile->context_count)};
+                            .sites = CTX_NEW_DENSE(arena, uint32_t, profile->context_count),
+                            .around = CTX_NEW_DENSE(arena, uint32_t, profile->context_count),
+                            .members = CTX_NEW_DENSE(arena, uint8_t, profile->context_count)};
   for (uint32_t i = 1; i < profile->function_count; i++) {
     const struct ctx_profile_function *f = &profile->functions[i];
     tree->library[i] = f->file ? ctx_is_library_file(profile->strings[f->file])

@@ -98,6 +98,15 @@ void *ctx_arena_array(struct ctx_arena *arena, size_t count, size_t size) {
   return array;
 }
 
+void *ctx_arena_dense_array(struct ctx_arena *arena, size_t count, size_t size) {
+  enum { POPULATE_WRITE = 23 }; /* Since Linux 5.14. Nothing is lost if it fails. */
+  void *array = ctx_arena_array(arena, count, size);
+  struct ctx_arena_block *block = (struct ctx_arena_block *)array - 1;
+  if (count * size >= LARGE)
+    ctx_syscall(SYS_madvise, block, block->size, POPULATE_WRITE);
+  return array;
+}
+
 void ctx_arena_release(struct ctx_arena *arena, void *array, size_t count, size_t size) {
   if (array && checked_size(arena, count, size) >= LARGE)
     unmap_block((struct ctx_arena_block *)array - 1);

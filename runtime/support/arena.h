@@ -18,6 +18,11 @@ struct ctx_arena {
 void *ctx_arena_array(struct ctx_arena *arena, size_t count, size_t size);
 #define CTX_NEW(arena, type, count) ((type *)ctx_arena_array(arena, count, sizeof(type)))
 
+/* The same for one that will be written all over. Its pages come at once, not a fault at a time. */
+void *ctx_arena_dense_array(struct ctx_arena *arena, size_t count, size_t size);
+#define CTX_NEW_DENSE(arena, type, count)                                                          \
+  ((type *)ctx_arena_dense_array(arena, count, sizeof(type)))
+
 /* Gives such an array back early, if it is large enough to matter. */
 void ctx_arena_release(struct ctx_arena *arena, void *array, size_t count, size_t size);
 

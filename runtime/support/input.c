@@ -21,7 +21,7 @@ const char *ctx_input_read(struct ctx_arena *arena, const char *path, size_t lim
     return S_ISDIR(status.st_mode) ? ctx_error_text(EISDIR) : "Not a regular file";
 
   size_t file_size = (size_t)status.st_size, wanted = file_size < limit ? file_size : limit;
-  *input = (struct ctx_input){CTX_NEW(arena, char, wanted + 1), 0, file_size};
+  *input = (struct ctx_input){CTX_NEW_DENSE(arena, char, wanted + 1), 0, file_size};
   long fd = ctx_syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
   if (fd < 0)
     return ctx_error_text((int)-fd);

@@ -57,7 +57,7 @@ static void add_site(struct ctx_arena *arena, struct side *side, struct ctx_inde
   side->site_of[context] = ctx_index_intern(arena, index, ctx_hash_bytes(&site, IDENTITY),
                                             site_matches, side->sites, &site, site.id);
   if (side->site_of[context] == site.id)
-    *CTX_PUSH(arena, side->sites, side->site_count) = site;
+    side->sites[side->site_count++] = site;
 }
 
 /* A function of the program outranks one of libc, and of several the same one wins on each side. */
@@ -246,8 +246,11 @@ static void pair_all(struct matcher *m) {
 
 void ctx_align_lines(struct ctx_aligner *a) {
   struct matcher m = {.aligner = a};
-  for (enum ctx_side side = 0; side < CTX_SIDES; side++)
-    m.sides[side].site_of = CTX_NEW(a->arena, uint32_t, a->result->profiles[side]->context_count);
+  for (enum ctx_side side = 0; side < CTX_SIDES; side++) {
+    uint32_t count = a->result->profiles[side]->context_count;
+    m.sides[side].site_of = CTX_NEW(a->arena, uint32_t, count);
+    m.sides[side].sites = CTX_NEW(a->arena, struct site, count);
+  }
   gather_sites(&m);
   for (enum ctx_side side = 0; side < CTX_SIDES; side++)
     gather_lines(&m, side);
