@@ -2,21 +2,11 @@
 #   libctxsan.a, exports.list          a dynamic executable
 #   libctxsan-static.a, static.flags   -static and -static-pie
 #   libctxsan.so                       -shared
-set(output "${PROJECT_BINARY_DIR}/${CTXSAN_LIB_DIR}")
+include(Target.cmake)
+set(output "${PROJECT_BINARY_DIR}/${destination}")
+file(MAKE_DIRECTORY "${output}")
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${output}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${output}")
-
-# sanitizer_common has no archive of its own. This one holds it, with no interceptors.
-execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-resource-dir OUTPUT_VARIABLE resources
-                OUTPUT_STRIP_TRAILING_WHITESPACE)
-file(GLOB sanitizer_common "${resources}/lib/linux/libclang_rt.stats-x86_64.a"
-                           "${resources}/lib/x86_64-*-linux-gnu/libclang_rt.stats.a")
-if(NOT sanitizer_common)
-  message(FATAL_ERROR "LLVM ${CTXSAN_LLVM_VERSION} has no compiler-rt in ${resources} "
-                      "(Debian: libclang-rt-${CTXSAN_LLVM_MAJOR}-dev).")
-endif()
-list(GET sanitizer_common 0 sanitizer_common)
-find_program(CTXSAN_GNU_LD NAMES ld.bfd ld REQUIRED)
 
 # -fno-plt: lazy binding would clobber the registers that hooks keep, and needs a deep stack.
 add_compile_options(-fvisibility=hidden -ftls-model=initial-exec -fno-plt -fno-stack-protector
@@ -26,8 +16,8 @@ set_source_files_properties(platform/sanitizer.c PROPERTIES COMPILE_DEFINITIONS
                             "CTX_LLVM_SYMBOLIZER=\"${CTXSAN_LLVM_BINDIR}/llvm-symbolizer\"")
 
 function(ctxsan_runtime_objects name sources)
-  add_library(ctxsan-runtime-${name} OBJECT ${${sources}})
-  target_compile_options(ctxsan-runtime-${name} PRIVATE ${ARGN})
+  add_library(${runtime}-${name} OBJECT ${${sources}})
+  target_compile_options(${runtime}-${name} PRIVATE ${ARGN})
 endfunction()
 
 # Only the code that differs between the three builds is compiled more than once.
@@ -45,24 +35,24 @@ ctxsan_runtime_objects(interceptors-pic interceptors -fPIC)
 
 function(ctxsan_runtime name type file)
   cmake_parse_arguments(PARSE_ARGV 3 arg "" "EXPORTS;WRAPS" "PARTS")
-  list(TRANSFORM arg_PARTS PREPEND ctxsan-runtime-)
+  list(TRANSFORM arg_PARTS PREPEND ${runtime}-)
   list(TRANSFORM arg_PARTS REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
   set(object "${CMAKE_CURRENT_BINARY_DIR}/ctxsan-${name}.o")
   add_custom_command(
     OUTPUT "${object}" ${arg_EXPORTS} ${arg_WRAPS}
-    COMMAND "${CMAKE_COMMAND}" "-DLD=${CTXSAN_GNU_LD}" "-DNM=${CMAKE_NM}"
+    COMMAND "${CMAKE_COMMAND}" "-DLD=${linker}" "-DNM=${CMAKE_NM}"
             "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DSANITIZER_COMMON=${sanitizer_common}"
             "-DOBJECTS=${objects}" "-DOUTPUT=${object}" "-DEXPORTS=${arg_EXPORTS}"
             "-DWRAPS=${arg_WRAPS}" -P "${CMAKE_CURRENT_SOURCE_DIR}/Prelink.cmake"
     DEPENDS ${arg_PARTS} ${objects} Prelink.cmake text.ld VERBATIM)
-  add_library(ctxsan-runtime-${name} ${type} "${object}")
-  set_target_properties(ctxsan-runtime-${name} PROPERTIES OUTPUT_NAME ${file} LINKER_LANGUAGE C)
-  add_dependencies(ctxsan-runtime ctxsan-runtime-${name})
-  install(TARGETS ctxsan-runtime-${name} DESTINATION ${CTXSAN_LIB_DIR})
-  install(FILES ${arg_EXPORTS} ${arg_WRAPS} DESTINATION ${CTXSAN_LIB_DIR})
+  add_library(${runtime}-${name} ${type} "${object}")
+  set_target_properties(${runtime}-${name} PROPERTIES OUTPUT_NAME ${file} LINKER_LANGUAGE C)
+  add_dependencies(${runtime} ${runtime}-${name})
+  install(TARGETS ${runtime}-${name} DESTINATION ${destination})
+  install(FILES ${arg_EXPORTS} ${arg_WRAPS} DESTINATION ${destination})
 endfunction()
 
-add_custom_target(ctxsan-runtime)
+add_custom_target(${runtime})
 ctxsan_runtime(archive STATIC ctxsan PARTS common core interceptors
                EXPORTS "${output}/exports.list")
 ctxsan_runtime(static STATIC ctxsan-static PARTS common core interceptors-static
@@ -70,5 +60,5 @@ ctxsan_runtime(static STATIC ctxsan-static PARTS common core interceptors-static
 ctxsan_runtime(shared SHARED ctxsan PARTS common core-pic interceptors-pic)
 # GNU ld would export the bounds of the interceptors' section.
 file(CONFIGURE OUTPUT shared.map CONTENT "{ local: __start_*; __stop_*; };\n")
-target_link_options(ctxsan-runtime-shared PRIVATE LINKER:-z,now LINKER:-z,nodelete
+target_link_options(${runtime}-shared PRIVATE LINKER:-z,now LINKER:-z,nodelete
                     "-Wl,--version-script=${CMAKE_CURRENT_BINARY_DIR}/shared.map")

@@ -123,9 +123,11 @@ static struct remembered *entry_for(struct ctx_callbacks *callbacks,
 
 /* The uninstrumented frames hold variables whose lifetimes we do not see. */
 static void forget_frames(const struct remembered *entry) {
-  if (ctx_watch.accesses)
-    ctx_unseen_variables((uintptr_t)entry->return_slot,
-                         entry->places[entry->count - 1] * sizeof(void *));
+  if (!ctx_watch.accesses)
+    return;
+  size_t above = entry->count > 1 ? ctx_words_above_return(entry->returns[entry->count - 2]) : 0;
+  ctx_unseen_variables((uintptr_t)entry->return_slot,
+                       (entry->places[entry->count - 1] + above) * sizeof(void *));
 }
 
 static void remember(struct ctx_thread *thread, struct remembered entry, struct stack stack) {
@@ -133,7 +135,7 @@ static void remember(struct ctx_thread *thread, struct remembered entry, struct 
   entry.count = ctx_min(stack.count + 1, CHECKED);
   for (uint32_t i = 0; i < entry.count; i++, place++) {
     uint32_t limit = place + LARGEST_FRAME;
-    while ((uintptr_t)entry.return_slot[place] != stack.returns[i])
+    while (ctx_return_address_at(entry.return_slot + place) != stack.returns[i])
       if (++place == limit)
         return;
     entry.places[i] = place;
@@ -161,7 +163,7 @@ struct ctx_frame *ctx_callback_known(struct ctx_thread *thread, uint64_t word,
       entry->changes != CTX_LOAD(ctx_module_changes) || frame->shared.key != function)
     return NULL;
   for (uint32_t i = 0; i < entry->count; i++)
-    if ((uintptr_t)return_slot[entry->places[i]] != entry->returns[i])
+    if (ctx_return_address_at(return_slot + entry->places[i]) != entry->returns[i])
       return NULL;
   forget_frames(entry);
   __ctxsan_tls.call = saved;
@@ -172,7 +174,7 @@ enum ctx_caller ctx_callback_enter(struct ctx_thread *thread, uint64_t word,
                                    const struct ctxsan_function *function, void *const *return_slot,
                                    struct ctx_frame **frame) {
   uintptr_t returns[DEEPEST];
-  struct stack stack = read_stack(thread, returns, (uintptr_t)*return_slot);
+  struct stack stack = read_stack(thread, returns, ctx_return_address_at(return_slot));
   uint64_t saved = stack.owner && !stack.signal ? correct(word, stack.owner) : word, parent = saved;
   if (stack.owner && !stack.count && saved == word)
     return CTX_CALLER_DIRECT;

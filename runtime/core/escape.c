@@ -9,6 +9,7 @@
 #include "core/thread.h"
 #include "core/unread.h"
 #include "platform/modules.h"
+#include "platform/system.h"
 #include "support/syscall.h"
 
 #include <errno.h>
@@ -38,10 +39,10 @@ bool ctx_peek(void *to, const void *from, size_t size) {
   long copied = ctx_syscall(SYS_process_vm_readv, ctx_syscall(SYS_gettid), &local, 1, &remote, 1);
   if (copied != -ENOSYS && copied != -EPERM)
     return copied == (long)size;
-  /* Where that call is forbidden: the kernel reads a signal mask before it checks the rest. */
+  /* That call is missing or forbidden. */
   for (uintptr_t at = (uintptr_t)from; at < (uintptr_t)from + size;
        at = (at | (CTX_SMALLEST_PAGE - 1)) + 1)
-    if (at < 8 || ctx_syscall(SYS_rt_sigprocmask, -1, ctx_round_down(at, 8), 0, 8) == -EFAULT)
+    if (!ctx_is_readable(at))
       return false;
   memcpy(to, from, size);
   return true;

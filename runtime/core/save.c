@@ -54,7 +54,7 @@ static const char *expand(struct ctx_arena *arena, bool *has_pid) {
 }
 
 void ctx_save_init(struct ctx_arena *arena) {
-  ctx_syscall(SYS_stat, expand(arena, &(bool){0}), &at_start);
+  ctx_stat(expand(arena, &(bool){0}), &at_start);
 }
 
 static bool is_as_at_start(const struct stat *status) {
@@ -76,7 +76,7 @@ const char *ctx_save_path(struct ctx_arena *arena) {
   const char *path = expand(arena, &(bool){0});
   struct stat status = {0};
   /* A device or a pipe, as /dev/stdout, has no folder to write in. */
-  bool is_regular = (ctx_syscall(SYS_stat, path, &status) || S_ISREG(status.st_mode)) &&
+  bool is_regular = (ctx_stat(path, &status) || S_ISREG(status.st_mode)) &&
                     strncmp(path, "/dev/std", strlen("/dev/std")) != 0;
   return is_regular ? path
                     : ctx_arena_format(arena, "%sctxsan.%s.%ld" SUFFIX, ctx_run.directory,
@@ -85,8 +85,8 @@ const char *ctx_save_path(struct ctx_arena *arena) {
 
 bool ctx_save_will_orphan(struct ctx_arena *arena, const char *profile, const char *path) {
   struct stat old = {0}, beside = {0};
-  if (ctx_run.is_forked || ctx_syscall(SYS_stat, profile, &old) ||
-      ctx_syscall(SYS_stat, path, &beside) || is_from_earlier_image(arena, profile))
+  if (ctx_run.is_forked || ctx_stat(profile, &old) ||
+      ctx_stat(path, &beside) || is_from_earlier_image(arena, profile))
     return false;
   bool is_newer = beside.st_mtim.tv_sec != old.st_mtim.tv_sec
                       ? beside.st_mtim.tv_sec > old.st_mtim.tv_sec
@@ -109,7 +109,7 @@ static int rename_unless_taken(const char *from, const char *to) {
   if (fd < 0)
     return -fd;
   ctx_close(fd);
-  return (int)-ctx_syscall(SYS_rename, from, to);
+  return (int)-ctx_syscall(SYS_renameat, AT_FDCWD, from, AT_FDCWD, to);
 }
 
 static int rename_with_number(struct ctx_arena *arena, const char *from, const char **path) {
@@ -189,10 +189,10 @@ static int write_regular(struct ctx_arena *arena, const struct ctx_profile *prof
     /* Most likely a program that we ran wrote it. The plain name belongs to its parent. */
     if (is_someone_elses)
       rename_with_number(arena, target, &(const char *){target});
-    error = (int)-ctx_syscall(SYS_rename, temporary, target);
+    error = (int)-ctx_syscall(SYS_renameat, AT_FDCWD, temporary, AT_FDCWD, target);
   }
   if (error)
-    ctx_syscall(SYS_unlink, temporary);
+    ctx_syscall(SYS_unlinkat, AT_FDCWD, temporary);
   return error;
 }
 
@@ -201,7 +201,7 @@ struct ctx_saved ctx_save(struct ctx_arena *arena, const struct ctx_profile *pro
   bool has_pid;
   const char *path = expand(arena, &has_pid);
   struct stat status = {0};
-  bool exists = !ctx_syscall(SYS_stat, path, &status);
+  bool exists = !ctx_stat(path, &status);
   bool is_regular = !exists || S_ISREG(status.st_mode);
   int error;
   if (is_regular) {
@@ -229,6 +229,6 @@ void ctx_save_withdraw(const char *path) {
   if (ctx_read_link(path, target, sizeof target))
     ctx_syscall(SYS_truncate, path, 0);
   else
-    ctx_syscall(SYS_unlink, path);
+    ctx_syscall(SYS_unlinkat, AT_FDCWD, path);
   last_number = 0;
 }

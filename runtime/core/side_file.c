@@ -25,7 +25,7 @@ static int open_new(struct ctx_arena *arena, struct ctxsan_file *file) {
     if (length >= sizeof file->path)
       return -ENAMETOOLONG;
     if (ctx_save_will_orphan(arena, profile, file->path))
-      ctx_syscall(SYS_unlink, file->path);
+      ctx_syscall(SYS_unlinkat, AT_FDCWD, file->path);
     fd = ctx_open(file->path, O_WRONLY | O_CREAT | O_EXCL);
   }
   return fd;

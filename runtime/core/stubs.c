@@ -9,6 +9,7 @@
 
 #include <string.h>
 
+#ifdef __x86_64__
 #define STARTS_WITH(code, bytes) (!strncmp((const char *)(code), bytes, sizeof(bytes) - 1))
 
 static const uint8_t *past_landing_pad(const uint8_t *code) {
@@ -25,12 +26,34 @@ static const uint8_t *const *slot_of(const uint8_t *code) {
   return (const uint8_t *const *)(code + 6 + (int32_t)ctx_read(code + 2, sizeof(int32_t)));
 }
 
-/* Until it is bound, a slot leads to code of the same module that pushes the entry's index. */
+/* It pushes the entry's index. */
+static bool leads_to_binder(const uint8_t *code) {
+  code = past_landing_pad(code);
+  return STARTS_WITH(code, "\x68") || STARTS_WITH(code, "\x41\x53");
+}
+#else
+static const uint32_t *past_landing_pad(const uint8_t *code) {
+  const uint32_t *words = (const uint32_t *)code, bti_c = 0xD503245F;
+  return words + (*words == bti_c);
+}
+
+/* The slot that a stub jumps through, or null: adrp x16, page; ldr x17, [x16, offset]. */
+static const uint8_t *const *slot_of(const uint8_t *code) {
+  const uint32_t *words = past_landing_pad(code);
+  if ((words[0] & 0x9F00001F) != 0x90000010 || (words[1] & 0xFFC003FF) != 0xF9400211)
+    return NULL;
+  int64_t pages = (int32_t)(words[0] >> 5 << 13 | (words[0] >> 29 & 3) << 11) >> 11;
+  return (const uint8_t *const *)(ctx_round_down((uintptr_t)words, 4096) + pages * 4096) +
+         (words[1] >> 10 & 0xFFF);
+}
+
+/* stp x16, x30, [sp, -16]! */
+static bool leads_to_binder(const uint8_t *code) { return *past_landing_pad(code) == 0xA9BF7BF0; }
+#endif
+
 static bool is_unbound(const void *stub, const uint8_t *target) {
   return ctx_module_at((uintptr_t)target) == ctx_module_at((uintptr_t)stub) &&
-         !ctx_is_instrumented(target) &&
-         (STARTS_WITH(past_landing_pad(target), "\x68") ||
-          STARTS_WITH(past_landing_pad(target), "\x41\x53"));
+         !ctx_is_instrumented(target) && leads_to_binder(target);
 }
 
 static const void *definition_in(const struct ctx_module *module, const char *name) {

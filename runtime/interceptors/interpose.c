@@ -9,6 +9,7 @@ void ctx_interpose_modules(void) {}
 #else
 
 #include "platform/dynamic.h"
+#include "platform/layout.h"
 #include "platform/modules.h"
 #include "support/syscall.h"
 
@@ -19,7 +20,11 @@ void ctx_interpose_modules(void) {}
 __attribute__((visibility("hidden"))) extern struct ctx_interceptor __start_ctxsan_interceptors[],
     __stop_ctxsan_interceptors[];
 
-enum { PAGE = 4096 };
+#ifdef __x86_64__
+enum { JUMP_SLOT = R_X86_64_JUMP_SLOT, GLOB_DAT = R_X86_64_GLOB_DAT };
+#else
+enum { JUMP_SLOT = R_AARCH64_JUMP_SLOT, GLOB_DAT = R_AARCH64_GLOB_DAT };
+#endif
 
 static bool is_own(const struct link_map *map) { return map->l_ld == _DYNAMIC; }
 
@@ -29,7 +34,13 @@ static void *definition(const struct link_map *map, const char *name) {
   if (!symbol)
     return NULL;
   void *address = (void *)(map->l_addr + symbol->st_value);
-  return ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC ? ((void *(*)(void))address)() : address;
+  if (ELF64_ST_TYPE(symbol->st_info) != STT_GNU_IFUNC)
+    return address;
+#ifdef __x86_64__
+  return ((void *(*)(void))address)();
+#else
+  return ((void *(*)(uint64_t))address)(getauxval(AT_HWCAP));
+#endif
 }
 
 /* The loader lists modules in the order in which it searches them. This is ours, or null if libc
@@ -71,13 +82,13 @@ static void *replacement(const char *name) {
 static void overwrite(const struct ctx_image *image, void **slot, void *value) {
   /* The loader has made the whole pages of this range read-only. */
   const Elf64_Phdr *relro = ctx_image_header(image, PT_GNU_RELRO);
-  uintptr_t page = (uintptr_t)slot & -PAGE, begin = relro ? image->bias + relro->p_vaddr : 0;
-  bool is_protected = relro && page >= (begin & -PAGE) && page < ((begin + relro->p_memsz) & -PAGE);
-  if (is_protected && ctx_syscall(SYS_mprotect, page, PAGE, PROT_READ | PROT_WRITE))
+  uintptr_t page = (uintptr_t)slot & -CTX_PAGE, begin = relro ? image->bias + relro->p_vaddr : 0;
+  bool is_protected = relro && page >= (begin & -CTX_PAGE) && page < ((begin + relro->p_memsz) & -CTX_PAGE);
+  if (is_protected && ctx_syscall(SYS_mprotect, page, CTX_PAGE, PROT_READ | PROT_WRITE))
     return;
   __atomic_store_n(slot, value, __ATOMIC_RELAXED);
   if (is_protected)
-    ctx_syscall(SYS_mprotect, page, PAGE, PROT_READ);
+    ctx_syscall(SYS_mprotect, page, CTX_PAGE, PROT_READ);
 }
 
 static void bind_calls(const struct link_map *map) {
@@ -91,8 +102,8 @@ static void bind_calls(const struct link_map *map) {
       uint32_t type = ELF64_R_TYPE(at->r_info);
       const Elf64_Sym *symbol = &dynamic.symbols[ELF64_R_SYM(at->r_info)];
       /* One with a value is defined here, or is a PLT entry that stands for the function. */
-      if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) ||
-          symbol->st_shndx != SHN_UNDEF || (type == R_X86_64_GLOB_DAT && symbol->st_value))
+      if ((type != JUMP_SLOT && type != GLOB_DAT) ||
+          symbol->st_shndx != SHN_UNDEF || (type == GLOB_DAT && symbol->st_value))
         continue;
       void *ours = replacement(dynamic.strings + symbol->st_name);
       void **slot = (void **)(map->l_addr + at->r_offset);

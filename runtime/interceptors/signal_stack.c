@@ -6,6 +6,7 @@
 
 #include "core/output.h"
 #include "interceptors/interpose.h"
+#include "platform/layout.h"
 #include "support/pages.h"
 #include "support/syscall.h"
 
@@ -15,7 +16,7 @@
 #include <sys/mman.h>
 
 /* Far more than we need, because the program's SA_ONSTACK handlers run here too. */
-enum { GUARD_SIZE = 4096, STACK_SIZE = 256 << 10 };
+enum { GUARD_SIZE = CTX_LARGEST_PAGE, STACK_SIZE = 256 << 10 };
 enum { MAX_STACKS = 1 << 16, PROBES = 8 };
 
 static struct slot {

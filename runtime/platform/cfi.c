@@ -3,8 +3,13 @@
 #include "platform/cfi.h"
 
 #include "platform/modules.h"
+#include "platform/system.h"
 
-enum { RBP = 6, RSP = 7, RETURN_ADDRESS = 16, UNKNOWN = -1 };
+#ifdef __x86_64__
+enum { FP = 6, SP = 7, RETURN_ADDRESS = 16, UNKNOWN = -1 };
+#else
+enum { FP = 29, SP = 31, RETURN_ADDRESS = 30, UNKNOWN = -1 };
+#endif
 
 enum { PE_SDATA4 = 0x0b, PE_UDATA4 = 0x03, PE_PCREL = 0x10, PE_DATAREL = 0x30 };
 
@@ -28,7 +33,8 @@ enum {
   CFA_OFFSET_EXTENDED_SF,
   CFA_DEF_CFA_SF,
   CFA_DEF_CFA_OFFSET_SF,
-  CFA_GNU_ARGS_SIZE = 0x2e,
+  CFA_NEGATE_RA_STATE = 0x2d,
+  CFA_GNU_ARGS_SIZE,
   /* These hold an operand in their low six bits. */
   CFA_ADVANCE_LOC = 0x40,
   CFA_OFFSET = 0x80,
@@ -156,7 +162,7 @@ struct row {
 };
 
 static void place(struct row *row, uint64_t number, int64_t below) {
-  if (number == RBP)
+  if (number == FP)
     row->fp = (int32_t)below;
   else if (number == RETURN_ADDRESS)
     row->return_address = (int32_t)below;
@@ -167,17 +173,17 @@ static void define_base(struct row *row, uint64_t number) {
   row->is_indirect = false;
 }
 
-/* Two expressions are common enough to know by sight. */
+/* Two expressions of x86-64 are common enough to know by sight. */
 static void define_by_expression(struct row *row, cursor at, uintptr_t pc) {
   uint8_t first = *at++;
   int64_t offset = read_signed(&at);
   define_base(row, (uint64_t)UNKNOWN);
-  if (first == OP_BREG0 + RBP && *at == OP_DEREF) {
-    row->base = RBP;
+  if (first == OP_BREG0 + FP && *at == OP_DEREF) {
+    row->base = FP;
     row->offset = (int32_t)-offset;
     row->is_indirect = true;
-  } else if (first == OP_BREG0 + RSP && *at == OP_BREG0 + RETURN_ADDRESS) {
-    row->base = RSP; /* An entry of the PLT, which has pushed a word by its eleventh byte. */
+  } else if (first == OP_BREG0 + SP && *at == OP_BREG0 + RETURN_ADDRESS) {
+    row->base = SP; /* An entry of the PLT, which has pushed a word by its eleventh byte. */
     row->offset = (int32_t)offset + (pc % 16 >= 11 ? 8 : 0);
   }
 }
@@ -191,6 +197,7 @@ static bool run(const struct record *record, cursor at, cursor end, uintptr_t pc
     uint64_t operand = byte & 0x3f;
     switch (operation) {
     case CFA_NOP:
+    case CFA_NEGATE_RA_STATE: /* Every return address loses its signature anyway. */
       break;
     case CFA_ADVANCE_LOC1:
     case CFA_ADVANCE_LOC2:
@@ -212,7 +219,7 @@ static bool run(const struct record *record, cursor at, cursor end, uintptr_t pc
       operand = read_unsigned(&at);
       __attribute__((fallthrough));
     case CFA_RESTORE:
-      place(row, operand, operand == RBP ? initial.fp : initial.return_address);
+      place(row, operand, operand == FP ? initial.fp : initial.return_address);
       break;
     case CFA_SAME_VALUE:
       place(row, read_unsigned(&at), 0);
@@ -268,26 +275,59 @@ static bool fits_as_words(int32_t bytes, unsigned bits) {
   return bytes >= 0 && bytes % 8 == 0 && bytes / 8 < 1 << bits;
 }
 
+static const struct ctx_step none = {.kind = CTX_STEP_NONE};
+
+#ifdef __x86_64__
+static struct ctx_step step_of(struct row row) {
+  if (row.return_address != 8)
+    return none;
+  if (row.is_indirect)
+    return (struct ctx_step){.kind = CTX_STEP_REALIGNED, .words = row.offset / 8};
+  if (!fits_as_words(row.fp, CTX_STEP_FP_BITS))
+    return none;
+  return (struct ctx_step){.kind = row.base == SP ? CTX_STEP_FROM_SP : CTX_STEP_FROM_FP,
+                           .words = row.offset / 8,
+                           .saved_fp = row.fp / 8};
+}
+
+static struct ctx_step step_without_record(uintptr_t pc) {
+  (void)pc;
+  return none;
+}
+#else
+static struct ctx_step step_of(struct row row) {
+  if (row.is_indirect || !fits_as_words(row.return_address, CTX_STEP_WORD_BITS) ||
+      (row.fp && row.fp != row.return_address + 8))
+    return none;
+  return (struct ctx_step){.kind = row.base == SP ? CTX_STEP_FROM_SP : CTX_STEP_FROM_FP,
+                           .words = row.offset / 8,
+                           .saved_return = row.return_address / 8,
+                           .saves_fp = row.fp != 0};
+}
+
+/* The kernel's return from a signal has none. Nor have PLT entries and veneers, which use no stack.
+ */
+static struct ctx_step step_without_record(uintptr_t pc) {
+  const uint32_t *next = (const uint32_t *)(pc + 1), mov_x8_139 = 0xD2801168, svc = 0xD4000001;
+  bool is_signal = pc % 4 == 3 && ctx_is_readable(pc + 1) && next[0] == mov_x8_139 &&
+                   ctx_is_readable(pc + 5) && next[1] == svc;
+  return (struct ctx_step){.kind = is_signal ? CTX_STEP_SIGNAL : CTX_STEP_FROM_SP};
+}
+#endif
+
 struct ctx_step ctx_cfi_step(uintptr_t pc) {
-  const struct ctx_step none = {.kind = CTX_STEP_NONE};
   struct record record;
   if (!find_record(pc, &record))
-    return none;
+    return step_without_record(pc);
   if (record.is_signal)
     return (struct ctx_step){.kind = CTX_STEP_SIGNAL};
 
   struct row row = {.base = UNKNOWN};
   if (!run(&record, record.shared, record.shared_end, pc, &row) ||
-      !run(&record, record.own, record.own_end, pc, &row) || row.return_address != 8 ||
+      !run(&record, record.own, record.own_end, pc, &row) || (row.base != SP && row.base != FP) ||
       !fits_as_words(row.offset, CTX_STEP_WORD_BITS))
     return none;
-  if (row.is_indirect)
-    return (struct ctx_step){.kind = CTX_STEP_REALIGNED, .words = row.offset / 8};
-  if ((row.base != RSP && row.base != RBP) || !fits_as_words(row.fp, CTX_STEP_FP_BITS))
-    return none;
-  return (struct ctx_step){.kind = row.base == RSP ? CTX_STEP_FROM_SP : CTX_STEP_FROM_FP,
-                           .words = row.offset / 8,
-                           .saved_fp = row.fp / 8};
+  return step_of(row);
 }
 
 uintptr_t ctx_cfi_function(uintptr_t pc) {

@@ -4,10 +4,12 @@
 #include "support/pages.h"
 #include "support/syscall.h"
 
+enum { SIZE = 64 << 20, DESCRIPTOR = 4096 };
+
+#ifdef __x86_64__
 #include <asm/prctl.h>
 
 void __ctxsan_resolving(void) {
-  enum { SIZE = 64 << 20, DESCRIPTOR = 4096 };
   uintptr_t current = 0;
   if (ctx_syscall(SYS_arch_prctl, ARCH_GET_FS, &current) || current)
     return;
@@ -19,3 +21,10 @@ void __ctxsan_resolving(void) {
   *self = (void *)self;
   ctx_syscall(SYS_arch_prctl, ARCH_SET_FS, self);
 }
+#else
+void __ctxsan_resolving(void) {
+  char *storage = __builtin_arm_rsr64("tpidr_el0") ? NULL : ctx_pages_map(SIZE);
+  if (storage) /* The variables lie above the thread pointer. */
+    __builtin_arm_wsr64("tpidr_el0", (uintptr_t)storage + DESCRIPTOR);
+}
+#endif

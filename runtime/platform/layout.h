@@ -9,10 +9,13 @@
 #define CTX_ADDRESS_BITS 47
 #define CTX_ADDRESS_TAGS 0
 #define CTX_LARGEST_PAGE 4096
+#define CTX_PAGE 4096
 #else
+#include <sys/auxv.h>
 #define CTX_ADDRESS_BITS 48
 #define CTX_ADDRESS_TAGS 1 /* The processor ignores the top byte. */
 #define CTX_LARGEST_PAGE 65536
+#define CTX_PAGE getauxval(AT_PAGESZ)
 #endif
 
 #endif

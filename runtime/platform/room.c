@@ -1,5 +1,6 @@
 #include "platform/room.h"
 
+#include "platform/layout.h"
 #include "platform/system.h"
 #include "support/syscall.h"
 
@@ -23,14 +24,14 @@ uint64_t ctx_address_space_used(void) {
   uint64_t pages = 0;
   for (const char *digit = text; *digit >= '0' && *digit <= '9'; digit++)
     pages = 10 * pages + (*digit - '0');
-  return pages * 4096;
+  return pages * CTX_PAGE;
 }
 
 /* A thread lingers in the kernel for a moment after it has been joined. */
 bool ctx_is_last_thread(void) {
   enum { LINKS_WITH_ONE_THREAD = 3, TRIES = 10 };
   struct stat tasks = {0};
-  for (int i = 0; i < TRIES && !ctx_syscall(SYS_stat, "/proc/self/task", &tasks); i++) {
+  for (int i = 0; i < TRIES && !ctx_stat("/proc/self/task", &tasks); i++) {
     if (tasks.st_nlink == LINKS_WITH_ONE_THREAD)
       return true;
     ctx_syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000});

@@ -4,6 +4,7 @@
 
 #include "support/syscall.h"
 
+#include <fcntl.h>
 #include <stdbool.h>
 #include <unistd.h>
 
@@ -53,7 +54,7 @@ static void set_up_symbolizer(void) {
   construct_parser(&parser);
   register_common_flags(&parser, &common_flags);
   /* Without this flag it searches PATH. */
-  if (!ctx_syscall(SYS_access, CTX_LLVM_SYMBOLIZER, X_OK))
+  if (!ctx_syscall(SYS_faccessat, AT_FDCWD, CTX_LLVM_SYMBOLIZER, X_OK))
     parse_string(&parser, "external_symbolizer_path='" CTX_LLVM_SYMBOLIZER "'", NULL);
   initialize_common_flags(&common_flags);
 }

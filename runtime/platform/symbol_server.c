@@ -24,7 +24,7 @@ struct message {
   char text[16384];
 };
 
-enum { LOCATE_MILLISECONDS = 30000, DEMANGLE_MILLISECONDS = 2000 };
+enum { LOCATE_SECONDS = 30, DEMANGLE_SECONDS = 2 };
 enum { SERVER_SOCKET = 3, SERVER_DESCRIPTORS = 64 };
 
 static bool is_open;
@@ -56,11 +56,11 @@ static void answer(struct message *message) {
 }
 
 static _Noreturn void serve(int fd) {
-  ctx_syscall(SYS_dup2, fd, SERVER_SOCKET);
+  ctx_syscall(SYS_dup3, fd, SERVER_SOCKET); /* Fails if it is there already. */
   ctx_close_from(SERVER_SOCKET + 1);
   int null = ctx_open("/dev/null", O_RDWR);
   for (int standard = 0; standard < SERVER_SOCKET; standard++)
-    if (ctx_syscall(SYS_dup2, null, standard) < 0)
+    if (ctx_syscall(SYS_dup3, null, standard) < 0)
       ctx_close(standard);
   /* sanitizer_common closes every possible descriptor, one by one, before an exec. */
   ctx_syscall(SYS_setrlimit, RLIMIT_NOFILE,
@@ -109,13 +109,14 @@ void ctx_symbol_server_close(void) {
   is_open = false;
 }
 
-static bool ask(struct message *message, int milliseconds) {
+static bool ask(struct message *message, int seconds) {
   if (!is_open)
     return false;
   if (server || start()) {
     struct pollfd ready = {.fd = client_socket, .events = POLLIN};
+    struct timespec patience = {.tv_sec = seconds};
     if (send_message(client_socket, message) &&
-        ctx_syscall(SYS_poll, &ready, 1, milliseconds) > 0 &&
+        ctx_syscall(SYS_ppoll, &ready, 1, &patience) > 0 &&
         receive_message(client_socket, message))
       return *message->text;
     ctx_syscall(SYS_kill, server, SIGKILL);
@@ -135,7 +136,7 @@ static uint32_t take_number(const char **text) {
 void ctx_symbol_server_locate(struct ctx_arena *arena, uintptr_t return_address,
                               struct ctx_symbol *symbol) {
   struct message message = {.return_address = return_address};
-  if (!ask(&message, LOCATE_MILLISECONDS))
+  if (!ask(&message, LOCATE_SECONDS))
     return;
   const char *text = message.text;
   uint32_t line = take_number(&text), column = take_number(&text);
@@ -153,7 +154,7 @@ const char *ctx_symbol_server_demangle(struct ctx_arena *arena, const char *symb
   struct message message = {0};
   if (!__cxa_demangle ||
       ctx_format(message.text, sizeof message.text, "%s", symbol) >= sizeof message.text ||
-      !ask(&message, DEMANGLE_MILLISECONDS))
+      !ask(&message, DEMANGLE_SECONDS))
     return NULL;
   return ctx_arena_string(arena, message.text, strlen(message.text));
 }

@@ -3,6 +3,7 @@
 
 #include "support/syscall.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
@@ -23,6 +24,10 @@ int ctx_move_above_standard(int fd) {
 int ctx_open(const char *path, int flags) {
   return ctx_move_above_standard(
       (int)ctx_syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, 0666));
+}
+
+long ctx_stat(const char *path, struct stat *status) {
+  return ctx_syscall(SYS_newfstatat, AT_FDCWD, path, status, 0);
 }
 
 void ctx_close(int fd) { ctx_syscall(SYS_close, fd); }
@@ -82,6 +87,11 @@ const char *ctx_environment(const char *name) {
   return NULL;
 }
 
+/* The kernel reads a signal mask before it checks the other arguments. */
+bool ctx_is_readable(uintptr_t address) {
+  return address >= 8 && ctx_syscall(SYS_rt_sigprocmask, -1, address & -8, 0, 8) != -EFAULT;
+}
+
 struct ctx_signal_shield ctx_shield_begin(void) {
   struct ctx_signal_shield shield = {0};
   const uint64_t all = UINT64_MAX;
@@ -112,6 +122,7 @@ struct ctx_file_rights ctx_use_callers_rights(void) {
 void ctx_restore_rights(struct ctx_file_rights rights) { exchange_rights(rights); }
 
 __attribute__((naked)) void ctx_call_on_stack(void (*function)(void *), void *argument, void *top) {
+#ifdef __x86_64__
   __asm__("push %rbp\n"
           ".cfi_def_cfa_offset 16\n"
           ".cfi_offset %rbp, -16\n"
@@ -123,4 +134,22 @@ __attribute__((naked)) void ctx_call_on_stack(void (*function)(void *), void *ar
           "leave\n"
           ".cfi_def_cfa %rsp, 8\n"
           "ret");
+#else
+  __asm__("stp x29, x30, [sp, -16]!\n"
+          ".cfi_def_cfa_offset 16\n"
+          ".cfi_offset x29, -16\n"
+          ".cfi_offset x30, -8\n"
+          "mov x29, sp\n"
+          ".cfi_def_cfa_register x29\n"
+          "mov sp, x2\n"
+          "mov x2, x0\n"
+          "mov x0, x1\n"
+          "blr x2\n"
+          "mov sp, x29\n"
+          "ldp x29, x30, [sp], 16\n"
+          ".cfi_def_cfa sp, 0\n"
+          ".cfi_restore x29\n"
+          ".cfi_restore x30\n"
+          "ret");
+#endif
 }

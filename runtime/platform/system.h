@@ -10,6 +10,7 @@
 
 /* Opens for our own use: closed on exec, and never as one of the three standard descriptors. */
 int ctx_open(const char *path, int flags);
+long ctx_stat(const char *path, struct stat *status);
 void ctx_close(int fd);
 void ctx_close_from(unsigned first);
 
@@ -54,5 +55,7 @@ void ctx_restore_rights(struct ctx_file_rights rights);
 
 /* Calls `function` with the stack pointer at `top`, which is aligned to 16 bytes. */
 void ctx_call_on_stack(void (*function)(void *), void *argument, void *top);
+
+bool ctx_is_readable(uintptr_t address);
 
 #endif

@@ -3,12 +3,14 @@
 #include "platform/unwind.h"
 
 #include "platform/cfi.h"
+#include "platform/layout.h"
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <ucontext.h>
 
 /* The index stands for the address's low bits, which leaves room for the rule. */
-enum { ADDRESS_BITS = 47, INDEX_BITS = ADDRESS_BITS + CTX_STEP_BITS - 64 };
+enum { INDEX_BITS = CTX_ADDRESS_BITS + CTX_STEP_BITS - 64 };
 enum { CACHE_SIZE = 1 << INDEX_BITS };
 static _Atomic uint64_t cache[CACHE_SIZE];
 
@@ -20,7 +22,7 @@ static struct ctx_step step_at(uintptr_t pc) {
     struct ctx_step step;
     uint32_t bits;
   } rule;
-  const uint32_t mask = (1u << CTX_STEP_BITS) - 1;
+  const uint32_t mask = UINT32_MAX >> (32 - CTX_STEP_BITS);
   uint64_t tag = pc >> INDEX_BITS;
   _Atomic uint64_t *slot = &cache[(pc ^ tag) % CACHE_SIZE];
   uint64_t entry = atomic_load_explicit(slot, memory_order_relaxed);
@@ -29,7 +31,7 @@ static struct ctx_step step_at(uintptr_t pc) {
     return rule.step;
   }
   rule.step = ctx_cfi_step(pc);
-  if (!(pc >> ADDRESS_BITS))
+  if (!(pc >> CTX_ADDRESS_BITS))
     atomic_store_explicit(slot, tag << CTX_STEP_BITS | (rule.bits & mask), memory_order_relaxed);
   return rule.step;
 }
@@ -38,6 +40,7 @@ static bool is_plausible(const uintptr_t *above, const uintptr_t *sp) {
   return (uintptr_t)above - (uintptr_t)sp < LARGEST_FRAME;
 }
 
+#ifdef __x86_64__
 __attribute__((noinline)) size_t ctx_unwind(uintptr_t *return_addresses, size_t max,
                                             uintptr_t *reached) {
   const uintptr_t *frame = __builtin_frame_address(0);
@@ -73,6 +76,43 @@ __attribute__((noinline)) size_t ctx_unwind(uintptr_t *return_addresses, size_t 
   *reached = (uintptr_t)sp;
   return count;
 }
+#else
+__attribute__((noinline)) size_t ctx_unwind(uintptr_t *return_addresses, size_t max,
+                                            uintptr_t *reached) {
+  const uintptr_t *frame = __builtin_frame_address(0);
+  const uintptr_t *fp = (const uintptr_t *)frame[0], *sp = __builtin_sponentry();
+  uintptr_t address = ctx_return_address_at(frame + 1);
+  uintptr_t link = 0; /* x30, which is known only in a frame that a signal interrupted. */
+  size_t count = 0;
+  while (address && count < max) {
+    return_addresses[count++] = address;
+    struct ctx_step step = step_at(address - 1);
+    if (step.kind == CTX_STEP_SIGNAL) {
+      const mcontext_t *saved = &((const ucontext_t *)((const siginfo_t *)sp + 1))->uc_mcontext;
+      address = saved->pc + 1;
+      fp = (const uintptr_t *)saved->regs[29];
+      link = saved->regs[30];
+      sp = (const uintptr_t *)saved->sp;
+      continue;
+    }
+    const uintptr_t *cfa = (step.kind == CTX_STEP_FROM_SP ? sp : fp) + step.words;
+    const uintptr_t *slot = cfa - step.saved_return;
+    if (step.kind == CTX_STEP_NONE || !is_plausible(slot - step.saves_fp, sp))
+      break;
+    if (step.saves_fp)
+      fp = (const uintptr_t *)slot[-1];
+    address = ctx_return_address_at(step.saved_return ? slot : &link);
+    link = 0;
+    sp = cfa;
+  }
+  *reached = (uintptr_t)sp;
+  return count;
+}
+
+size_t ctx_words_above_return(uintptr_t return_address) {
+  return step_at(return_address - 1).saved_return;
+}
+#endif
 
 bool ctx_returns_to_runtime(uintptr_t return_address) {
   __attribute__((visibility("hidden"))) extern const char ctx_text_begin[], ctx_text_end[];

@@ -14,6 +14,27 @@
  * `reached` is set to the stack pointer of the last frame. */
 size_t ctx_unwind(uintptr_t *return_addresses, size_t max, uintptr_t *reached);
 
+#ifdef __x86_64__
+static inline uintptr_t ctx_return_address_at(const void *slot) {
+  return (uintptr_t)*(void *const *)slot;
+}
+
+static inline size_t ctx_words_above_return(uintptr_t return_address) {
+  (void)return_address;
+  return 0;
+}
+#else
+/* Without the signature that pointer authentication may have put in it. */
+static inline uintptr_t ctx_return_address_at(const void *slot) {
+  register uintptr_t address __asm__("x30") = (uintptr_t)*(void *const *)slot;
+  __asm__("xpaclri" : "+r"(address));
+  return address;
+}
+
+/* How far the frame that this address returns to reaches above its own return address. */
+size_t ctx_words_above_return(uintptr_t return_address);
+#endif
+
 bool ctx_returns_to_runtime(uintptr_t return_address);
 
 /* 0 if unknown. This searches the unwind tables. */
