@@ -1,6 +1,7 @@
 """The lit configuration. docs/contributing.md lists the substitutions and features."""
 
 import os
+import platform
 import resource
 import shlex
 import shutil
@@ -28,6 +29,25 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
+# With -Dcross=aarch64, tests build their programs for that processor and run them under QEMU.
+cross = lit_config.params.get("cross")
+if cross:
+    config.name += "-" + cross
+    config.environment["CTXSAN_TEST_CROSS"] = cross
+
+
+def compiler(path):
+    """A compiler as one word, which scripts can pass on."""
+    if not cross:
+        return path
+    script = os.path.join(config.test_exec_root, cross, path.strip("/").replace("/", "-"))
+    command = shlex.join(["bash", os.path.join(harness, "cross.sh"), path])
+    os.makedirs(os.path.dirname(script), exist_ok=True)
+    with open(script, "w", encoding="utf-8") as file:
+        file.write(f'#!/bin/sh\nexec {command} "$@"\n')
+    os.chmod(script, 0o755)
+    return script
+
 
 def substitute(name, *words):
     config.substitutions.append((name + r"\b", shlex.join(words)))
@@ -42,10 +62,10 @@ config.substitutions += [
     (r"%dead_stores\b", "%rows %t.prof dead-store --labels %s"),
     (r"%check\b", "FileCheck %s --match-full-lines"),
 ]
-substitute("%clang_ctx", os.path.join(config.compilers_dir, "clang"), "-fsanitize=ctx")
-substitute("%clangxx_ctx", os.path.join(config.compilers_dir, "clang++"), "-fsanitize=ctx")
-substitute("%clangxx", clang + "++")
-substitute("%clang", clang)
+substitute("%clang_ctx", compiler(config.compilers_dir + "/clang"), "-fsanitize=ctx")
+substitute("%clangxx_ctx", compiler(config.compilers_dir + "/clang++"), "-fsanitize=ctx")
+substitute("%clangxx", compiler(clang + "++"))
+substitute("%clang", compiler(clang))
 substitute("%compilers", config.compilers_dir)
 substitute("%plugin", config.plugin)
 substitute("%prefix", config.build_dir)
@@ -61,14 +81,17 @@ config.substitutions.append((r"%run\b", run))
 
 def links(*flags):
     command = [clang, "-x", "c", "-", "-o", os.devnull, *flags]
+    command += [f"--target={cross}-linux-gnu"] if cross else []
     return subprocess.run(command, input=b"int main(){}", capture_output=True).returncode == 0
 
 
 with open("/proc/cpuinfo", encoding="utf-8") as cpuinfo:
-    cpu = set(cpuinfo.read().split())
+    cpu = set() if cross else set(cpuinfo.read().split())
 
 features = {
     "llvm-" + config.llvm_major: True,
+    cross or platform.machine(): True,
+    "qemu": cross,
     "avx2": "avx2" in cpu,
     "avx512": {"avx512f", "avx512vl", "avx512bw", "avx512dq"} <= cpu,
     "unlimited-stack": resource.getrlimit(resource.RLIMIT_STACK)[1] == resource.RLIM_INFINITY,

@@ -58,6 +58,7 @@ choose_llvm() {
 needed_packages() {
   echo cmake ninja-build binutils "clang-$1" "llvm-$1-dev" "libclang-rt-$1-dev" "lld-$1"
   echo node-d3-hierarchy node-d3-scale node-d3-shape # For the HTML export.
+  [[ -z $cross ]] || echo "g++-$cross-linux-gnu" qemu-user
   [[ $command == demo ]] && return
   echo chromium
   echo "llvm-$1-tools" python3 g++ make libjemalloc-dev zlib1g-dev
@@ -100,9 +101,28 @@ build() {
     config=$(command -v "llvm-config-$llvm") || die "llvm-config-$llvm is not on PATH"
     options=("-DLLVM_DIR=$("$config" --cmakedir)" "${options[@]}")
   fi
+  fetch_cross_compiler_rt
   say "Building in $build"
   cmake -S "$checkout" -B "$build" --log-level=WARNING "${options[@]}"
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+}
+
+# Another processor's compiler-rt conflicts with this one's, so it is only unpacked, by an apt with a
+# state of its own.
+fetch_cross_compiler_rt() {
+  local archive=libclang_rt.stats-$cross.a state=$build/apt
+  [[ -n $cross && ! -e $build/$archive ]] && has_apt || return 0
+  say "Fetching libclang-rt-$llvm-dev for arm64"
+  mkdir -p "$state"/{lists,archives}/partial
+  : >"$state/status"
+  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o "APT::Sandbox::User=$(id -un)" -o "Dir::State=$state" -o "Dir::Cache=$state"
+    -o "Dir::State::status=$state/status")
+  "${apt[@]}" update || say "Some of apt's sources have nothing for arm64"
+  (cd "$state" && "${apt[@]}" download "libclang-rt-$llvm-dev")
+  dpkg-deb -x "$state"/*.deb "$state/files"
+  find "$state/files" -name "$archive" -exec cp {} "$build" \;
+  rm -r "$state"
 }
 
 # No Debian package has SARIF's schema. Without it, one test is skipped.
@@ -127,12 +147,13 @@ demo() {
   say "To profile your own programs: eval \"\$($(printf %q "$build/bin/ctxsan") env)\""
 }
 
-command=demo asked_llvm='' build='' options=() rest=()
+command=demo cross='' asked_llvm='' build='' options=() rest=()
 while (($#)); do
   case $1 in
     demo | test | packages) command=$1 ;;
     --llvm=*) asked_llvm=${1#*=} ;;
     --build=*) build=${1#*=} ;;
+    -DCTXSAN_CROSS=aarch64) cross=aarch64 options+=("$1") ;;
     -D*) options+=("$1") ;;
     --) rest=("${@:2}") && break ;;
     -h | --help) usage && exit ;;

@@ -53,9 +53,7 @@ static const char *expand(struct ctx_arena *arena, bool *has_pid) {
   return ctx_arena_string(arena, buffer, out.used);
 }
 
-void ctx_save_init(struct ctx_arena *arena) {
-  ctx_stat(expand(arena, &(bool){0}), &at_start);
-}
+void ctx_save_init(struct ctx_arena *arena) { ctx_stat(expand(arena, &(bool){0}), &at_start); }
 
 static bool is_as_at_start(const struct stat *status) {
   return ctx_same_file(status, &at_start) && status->st_mtim.tv_sec == at_start.st_mtim.tv_sec &&
@@ -85,8 +83,8 @@ const char *ctx_save_path(struct ctx_arena *arena) {
 
 bool ctx_save_will_orphan(struct ctx_arena *arena, const char *profile, const char *path) {
   struct stat old = {0}, beside = {0};
-  if (ctx_run.is_forked || ctx_stat(profile, &old) ||
-      ctx_stat(path, &beside) || is_from_earlier_image(arena, profile))
+  if (ctx_run.is_forked || ctx_stat(profile, &old) || ctx_stat(path, &beside) ||
+      is_from_earlier_image(arena, profile))
     return false;
   bool is_newer = beside.st_mtim.tv_sec != old.st_mtim.tv_sec
                       ? beside.st_mtim.tv_sec > old.st_mtim.tv_sec

@@ -83,7 +83,8 @@ static void overwrite(const struct ctx_image *image, void **slot, void *value) {
   /* The loader has made the whole pages of this range read-only. */
   const Elf64_Phdr *relro = ctx_image_header(image, PT_GNU_RELRO);
   uintptr_t page = (uintptr_t)slot & -CTX_PAGE, begin = relro ? image->bias + relro->p_vaddr : 0;
-  bool is_protected = relro && page >= (begin & -CTX_PAGE) && page < ((begin + relro->p_memsz) & -CTX_PAGE);
+  bool is_protected =
+      relro && page >= (begin & -CTX_PAGE) && page < ((begin + relro->p_memsz) & -CTX_PAGE);
   if (is_protected && ctx_syscall(SYS_mprotect, page, CTX_PAGE, PROT_READ | PROT_WRITE))
     return;
   __atomic_store_n(slot, value, __ATOMIC_RELAXED);
@@ -102,8 +103,8 @@ static void bind_calls(const struct link_map *map) {
       uint32_t type = ELF64_R_TYPE(at->r_info);
       const Elf64_Sym *symbol = &dynamic.symbols[ELF64_R_SYM(at->r_info)];
       /* One with a value is defined here, or is a PLT entry that stands for the function. */
-      if ((type != JUMP_SLOT && type != GLOB_DAT) ||
-          symbol->st_shndx != SHN_UNDEF || (type == GLOB_DAT && symbol->st_value))
+      if ((type != JUMP_SLOT && type != GLOB_DAT) || symbol->st_shndx != SHN_UNDEF ||
+          (type == GLOB_DAT && symbol->st_value))
         continue;
       void *ours = replacement(dynamic.strings + symbol->st_name);
       void **slot = (void **)(map->l_addr + at->r_offset);

@@ -115,8 +115,7 @@ static bool ask(struct message *message, int seconds) {
   if (server || start()) {
     struct pollfd ready = {.fd = client_socket, .events = POLLIN};
     struct timespec patience = {.tv_sec = seconds};
-    if (send_message(client_socket, message) &&
-        ctx_syscall(SYS_ppoll, &ready, 1, &patience) > 0 &&
+    if (send_message(client_socket, message) && ctx_syscall(SYS_ppoll, &ready, 1, &patience) > 0 &&
         receive_message(client_socket, message))
       return *message->text;
     ctx_syscall(SYS_kill, server, SIGKILL);

@@ -49,6 +49,15 @@ static void require_ignorelists(const struct ctx_words *paths) {
   }
 }
 
+static void require_runtime(const char *prefix, const char *target) {
+  char *path = ctx_string_format("%s/%s/" CTX_RUNTIME_ARCHIVE, prefix, target);
+  if (access(path, R_OK) != 0)
+    ctx_driver_fail("this CtxSan has no runtime for %s; %s", target,
+                    ctx_word_after(target, "aarch64") ? "build it with -DCTXSAN_CROSS=aarch64"
+                                                      : "build CtxSan on such a machine");
+  free(path);
+}
+
 int main(int argc, char **argv) {
   const char *name = program_invocation_short_name;
   if (strcmp(name, basename(CTX_RUSTC_WRAPPER)) == 0)
@@ -88,6 +97,8 @@ int main(int argc, char **argv) {
     require_our_compiler(original[0], request.is_flang);
   if (request.enabled && request.compiles)
     require_ignorelists(&request.ignorelists);
+  if (request.cross && request.link != CTX_LINK_NONE)
+    require_runtime(ctx_require_prefix(), request.cross);
   ctx_rewrite(&command, &request, ctx_require_prefix());
   ctx_become(command.items);
 }

@@ -1,5 +1,6 @@
 #include "driver/request.h"
 
+#include "config.h"
 #include "ctxsan/abi.h"
 #include "driver/clang_options.h"
 #include "support/nearest.h"
@@ -242,22 +243,30 @@ static char *check_rivals(const struct parser *parser) {
   return NULL;
 }
 
-static bool is_supported_target(const char *triple) {
+/* Our name for a target, or null if it is not supported. */
+static const char *known_target(const char *triple) {
   const char *system = strstr(triple, "-linux");
-  return (ctx_word_after(triple, "x86_64-") || ctx_word_after(triple, "amd64-")) && system &&
-         ctx_word_in(system, "-linux -linux-gnu");
+  if (!system || !ctx_word_in(system, "-linux -linux-gnu"))
+    return NULL;
+  if (ctx_word_after(triple, "x86_64-") || ctx_word_after(triple, "amd64-"))
+    return "x86_64-linux-gnu";
+  if (ctx_word_after(triple, "aarch64-") || ctx_word_after(triple, "arm64-"))
+    return "aarch64-linux-gnu";
+  return NULL;
 }
 
 static char *check_target(const struct parser *parser) {
-  const char *unsupported = NULL;
+  const char *unsupported = NULL, *target = parser->target ? known_target(parser->target) : NULL;
+  if (target && !ctx_word_after(target, CTX_PROCESSOR))
+    parser->request->cross = target;
   if (parser->word_size && strcmp(parser->word_size, "-m64") != 0)
     unsupported = parser->word_size;
-  else if (parser->target && !is_supported_target(parser->target))
+  else if (parser->target && !target)
     unsupported = parser->target;
   if (!unsupported)
     return NULL;
   return ctx_string_format("unsupported option '-fsanitize=ctx' for target '%s'; CtxSan runs on "
-                           "x86_64-linux-gnu",
+                           "x86_64-linux-gnu and aarch64-linux-gnu",
                            unsupported);
 }
 

@@ -15,6 +15,7 @@ struct ctx_request {
   enum ctx_link link;
   bool optimizes, lto, linker_chosen;
   bool limits_exports; /* The linker is told to hide symbols, which may include the runtime's. */
+  const char *cross;   /* The target's folder under the prefix, or null for this machine. */
   unsigned hooks;
   struct ctx_words analyses, ignorelists;
   struct ctx_words pass_options; /* From -mllvm -ctxsan-... */

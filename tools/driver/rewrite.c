@@ -131,6 +131,8 @@ void ctx_rewrite(struct ctx_words *command, const struct ctx_request *request, c
   if (request->enabled && request->compiles)
     add_compile_flags(command, request, prefix);
   add_user_arguments(command, request);
+  char *cross = request->cross ? ctx_string_format("%s/%s", prefix, request->cross) : NULL;
   if (request->enabled && request->link != CTX_LINK_NONE && !resolutions())
-    add_link_flags(command, request, prefix);
+    add_link_flags(command, request, cross ? cross : prefix);
+  free(cross);
 }
