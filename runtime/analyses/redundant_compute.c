@@ -6,7 +6,7 @@
  * tracing both back. Further away, it is decided by a digest of the inputs of each expression.
  *
  * A look-up in a large table misses the cache. So once the table has been overwritten twice, and
- * the counts are no longer exact anyway, the thread hurries: cheap operations use a small table,
+ * the counts are no longer exact anyway, the thread hurries: all but math calls use a small table,
  * and other formulas are looked for in bursts, which go on for as long as they find some. */
 #include "ctxsan/client.h"
 
@@ -101,11 +101,11 @@ static void report_losses(struct state *state) {
 
 /* Returns when this key was last seen, or 0. In a full table it takes the place of another. */
 static inline ctxsan_moment exchange(struct state *state, uint64_t key, ctxsan_moment now,
-                                     bool is_slow) {
+                                     bool is_math) {
   enum { BATCH = 1 << 16 };
   if (!state->is_full && state->used >= state->capacity / 2)
     grow(state);
-  struct seen *entry = (state->hurries && !is_slow) || !state->table
+  struct seen *entry = (state->hurries && !is_math) || !state->table
                            ? &state->small[(key >> 20) % SMALL_CAPACITY]
                            : find(state, key);
   struct seen before = *entry;
@@ -305,7 +305,7 @@ static void on_operation(struct ctxsan_self *self, const struct ctxsan_operation
   if (operation->op.flags & CTXSAN_OPERATOR_STEP)
     return;
   ctxsan_moment earlier =
-      exchange(state, operation->result.number, now, operation->op.flags & CTXSAN_OPERATOR_SLOW);
+      exchange(state, operation->result.number, now, operation->op.flags & CTXSAN_OPERATOR_MATH);
   if (!earlier && made && (earlier = other_formula(state, record, operation, made)) &&
       record->credit == MOST_CREDIT)
     state->burst = BURST;
