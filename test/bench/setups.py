@@ -44,6 +44,8 @@ def _only(analysis: str) -> Build:
 
 PLAIN = Build("native")
 DEFAULT = Build("default", ("-fsanitize=ctx",))
+# Analyses that need the same hooks share a build.
+FOR_CLIENTS, FOR_OPERATIONS = _only("cache"), _only("redundant-compute")
 
 NATIVE = Setup("native", "Native", PLAIN)
 ASAN = Setup("asan", "ASan", Build("asan", ("-fsanitize=address",)))
@@ -69,13 +71,14 @@ LONG_SAMPLED = Setup(
 )
 
 CLIENTS = tuple(
-    Setup(name, name, DEFAULT, f"analyses={name}")
+    Setup(name, name, FOR_CLIENTS, f"analyses={name}")
     for name in ("footprint", "zero-bytes", "spatial-load")
 )
 COMPUTATION = tuple(
-    Setup(name, name, _only(name)) for name in ("redundant-value", "redundant-compute")
+    Setup(name, name, FOR_OPERATIONS, f"analyses={name}")
+    for name in ("redundant-value", "redundant-compute")
 )
-RACE = Setup("race", "race", _only("race"))
+RACE = Setup("race", "race", FOR_CLIENTS, "analyses=race")
 
 PAGE = Setup("page", "HTML page", DEFAULT, once=True)
 REPORT = Setup("report", "report", DEFAULT, "recursion=keep:top=0", once=True)
@@ -84,9 +87,9 @@ MERGE = Setup("merge", "merge", DEFAULT, timed=False, only=("svm",))
 # The simulators get one geometry, whatever the machine has.
 CACHEGRIND_FILE = "cachegrind.out"
 _GEOMETRY = ("--cache-sim=yes", "--I1=32768,8,64", "--D1=32768,8,64", "--LL=1048576,16,64")
-CACHE = Setup("cache", "cache", _only("cache"), "cache=32K/8,1M/16:cache_line=64")
+CACHE = Setup("cache", "cache", FOR_CLIENTS, "cache=32K/8,1M/16:cache_line=64")
 OWN_CACHE = Setup("own-cache", "cache as on this machine", CACHE.build, once=True)
-REUSE = Setup("reuse", "reuse", _only("reuse"))
+REUSE = Setup("reuse", "reuse", FOR_CLIENTS, "analyses=reuse")
 BRANCH = Setup("branch", "branch", _only("branch"))
 CALLGRIND_CACHE = replace(
     CALLGRIND,
