@@ -34,13 +34,14 @@ SmallVector<GlobalObject *> globalsToDescribe(Module &M) {
   for (GlobalVariable &Variable : M.globals()) {
     bool WasPrivate = Variable.hasGlobalUnnamedAddr() && Variable.getName().contains(".llvm.");
     bool IsLiteral = Variable.isConstant() && (Variable.hasPrivateLinkage() || WasPrivate);
-    if (!Variable.isDeclarationForLinker() && !Variable.isThreadLocal() && !IsLiteral &&
-        Variable.getAddressSpace() == 0 && !Variable.getName().starts_with("llvm.") &&
-        !Variable.getName().starts_with("__prof") && !Variable.hasCommonLinkage() &&
-        !(Variable.hasSection() && Variable.isConstant()) &&
+    if (!Variable.isDeclarationForLinker() && !IsLiteral && Variable.getAddressSpace() == 0 &&
+        !Variable.getName().starts_with("llvm.") && !Variable.getName().starts_with("__prof") &&
+        !Variable.hasCommonLinkage() && !(Variable.hasSection() && Variable.isConstant()) &&
         M.getDataLayout().getTypeAllocSize(Variable.getValueType()) != 0)
       Found.push_back(&Variable);
   }
+  if (ForLto) // It may delete the definition that a function's record is tied to, and then aborts.
+    return Found;
   for (Function &F : M)
     if (F.isDeclaration() && !F.isIntrinsic() && addressTaker(F))
       Found.push_back(&F);
@@ -57,6 +58,21 @@ static std::string nameOf(const GlobalVariable &Variable) {
   return Name;
 }
 
+// A thread-local variable has no constant address, so its record has a function that finds it.
+static Function *makeLocator(GlobalVariable &Variable, uint64_t Size) {
+  Module &M = *Variable.getParent();
+  Builder B(M.getContext());
+  Function *Locator =
+      Function::createWithDefaultAttr(FunctionType::get(B.getPtrTy(), {B.getPtrTy()}, false),
+                                      GlobalValue::InternalLinkage, 0, "__ctxsan_locate", &M);
+  Locator->setDoesNotThrow();
+  Locator->setComdat(Variable.getComdat());
+  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Locator));
+  B.CreateStore(B.getInt64(Size), Locator->getArg(0));
+  B.CreateRet(B.CreateThreadLocalAddress(&Variable));
+  return Locator;
+}
+
 // The linker keeps a record only if it keeps the definition that the record is tied to.
 static GlobalVariable *describe(Module &M, Runtime &RT, GlobalObject &Global) {
   auto *Variable = dyn_cast<GlobalVariable>(&Global);
@@ -66,16 +82,20 @@ static GlobalVariable *describe(Module &M, Runtime &RT, GlobalObject &Global) {
   Builder B(M.getContext());
   uint64_t Size = Variable ? M.getDataLayout().getTypeAllocSize(Variable->getValueType()) : 0;
   std::string Layout = Variable ? layoutOf(typeOf(*Variable)) : "";
+  Function *Locator = Global.isThreadLocal() ? makeLocator(*Variable, Size) : nullptr;
   Constant *Fields = ConstantStruct::getAnon(
-      {&Global, B.getInt64(Size), RT.string(Variable ? nameOf(*Variable) : symbolOf(Global)),
-       Layout.empty() ? Constant::getNullValue(B.getPtrTy()) : RT.string(Layout)});
+      {Locator ? Locator : &Global, B.getInt64(Locator ? 0 : Size),
+       RT.string(Variable ? nameOf(*Variable) : symbolOf(Global)),
+       Layout.empty() && !Locator ? Constant::getNullValue(B.getPtrTy()) : RT.string(Layout)});
   auto *Record = new GlobalVariable(M, Fields->getType(), false, GlobalValue::PrivateLinkage,
                                     Fields, "__ctxsan_global");
   Record->setSection(CTXSAN_GLOBALS_SECTION);
   Record->setAlignment(Align(alignof(ctxsan_global)));
   Record->setComdat(Anchor->getComdat());
-  Record->setMetadata(LLVMContext::MD_associated,
-                      MDNode::get(M.getContext(), ValueAsMetadata::get(Anchor)));
+  // LTO would leave a duplicate's record tied to nothing. The comdat keeps the two together.
+  if (!ForLto || !Anchor->hasComdat())
+    Record->setMetadata(LLVMContext::MD_associated,
+                        MDNode::get(M.getContext(), ValueAsMetadata::get(Anchor)));
   return Record;
 }
 

@@ -9,6 +9,7 @@
 #include "core/owners.h"
 #include "core/shadow.h"
 #include "core/thread.h"
+#include "core/thread_locals.h"
 #include "core/tree.h"
 #include "core/watch.h"
 #include "interceptors/allocators.h"
@@ -173,6 +174,8 @@ void __ctxsan_register(const struct ctxsan_registration *unit) {
   ctx_watch_admit(unit, is_starting);
   last = *unit;
   ctx_unlock();
+  if (is_own)
+    ctx_thread_locals_find();
   ctx_control_init();
   errno = saved_errno;
 }

@@ -123,12 +123,15 @@ void ctx_owners_end(struct ctxsan_allocation allocation) {
   set(allocation.address, extent_of(allocation), pool >> CTX_OWNER_SHIFT, pool, false);
 }
 
+void ctx_owners_add_static(uintptr_t begin, uint64_t size, ctxsan_object object) {
+  set(begin, size, object, begin, false);
+}
+
 void ctx_owners_add_module(const struct ctx_module *module) {
   for (size_t i = 0; i < module->global_count; i++) {
     const struct ctxsan_global *global = &module->globals[i];
     if (global->size)
-      set((uintptr_t)global->address, global->size, ctx_identify_global(global),
-          (uintptr_t)global->address, false);
+      ctx_owners_add_static((uintptr_t)global->address, global->size, ctx_identify_global(global));
   }
 }
 

@@ -72,6 +72,7 @@ void ctx_owners_add_module(const struct ctx_module *module);
 /* Variables have come and gone unseen. */
 void ctx_owners_forget_variables(void);
 
+void ctx_owners_add_static(uintptr_t begin, uint64_t size, ctxsan_object object);
 void ctx_owners_begin(struct ctxsan_allocation allocation, const char *name);
 void ctx_owners_end(struct ctxsan_allocation allocation);
 

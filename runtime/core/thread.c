@@ -8,6 +8,7 @@
 #include "core/losses.h"
 #include "core/options.h"
 #include "core/shared.h"
+#include "core/thread_locals.h"
 #include "core/tree.h"
 #include "core/watch.h"
 #include "platform/unwind.h"
@@ -150,6 +151,7 @@ static void adopt(struct ctx_thread *thread, bool is_main) {
 static void forget_stack(const struct ctx_thread *thread, uintptr_t from) {
   if (from < thread->stack_end)
     ctx_unseen_variables(from, thread->stack_end - from);
+  ctx_thread_locals_begin();
 }
 
 struct ctx_thread *ctx_thread_attach(void) {
