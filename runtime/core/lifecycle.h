@@ -3,6 +3,7 @@
 #define CTX_CORE_LIFECYCLE_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 struct ctx_arena;
 struct ctx_profile;
@@ -14,6 +15,7 @@ extern bool ctx_running;
 
 struct ctx_thread_start {
   void *routine, *argument;
+  uint64_t held_signals; /* Those that it is to unblock once it is known. */
 };
 
 /* In the creator: a record whose chain goes on into the current call. Null if memory is out. */

@@ -182,8 +182,12 @@ void ctx_thread_abandon(struct ctx_thread *thread) {
 }
 
 struct ctx_thread_start ctx_thread_begin(struct ctx_thread *thread) {
+  ctx_lock();
   adopt(thread, false);
+  ctx_audience.gate =
+      0; /* A signal handler may have run already, in the seats of another record. */
   __ctxsan_tls.call = ctx_call_word(thread->root, 0);
+  ctx_unlock();
   forget_stack(thread, (uintptr_t)__builtin_frame_address(0));
   return thread->start;
 }

@@ -9,9 +9,11 @@
 #include "interceptors/process.h"
 #include "interceptors/signals.h"
 #include "platform/room.h"
+#include "support/syscall.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <threads.h>
 
 typedef void *posix_routine(void *);
@@ -19,10 +21,28 @@ typedef void *posix_routine(void *);
 static struct ctx_thread *prepare(void *routine, void *argument) {
   if (!ctx_running)
     return NULL;
-  struct ctx_thread *thread = ctx_thread_prepare((struct ctx_thread_start){routine, argument});
+  struct ctx_thread *thread = ctx_thread_prepare((struct ctx_thread_start){routine, argument, 0});
   CTX_SYNC(RESET, THREAD, thread);
   CTX_SYNC(RELEASE, THREAD, thread);
   return thread;
+}
+
+static uint64_t signal_bit(int number) { return UINT64_C(1) << (number - 1); }
+
+/* A handler that ran before `begin` would make a second thread of the new one, so that inherits a
+ * fuller mask. Faults cannot wait, nor can the signals that libc keeps below SIGRTMIN. */
+static uint64_t hold_signals(struct ctx_thread *thread, const pthread_attr_t *attributes) {
+  uint64_t held = ~(signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGSYS) |
+                    signal_bit(SIGTRAP) | (signal_bit(SIGRTMIN) - signal_bit(__SIGRTMIN)));
+  uint64_t before = 0;
+  if (pthread_attr_getsigmask_np(attributes, &(sigset_t){0}) != PTHREAD_ATTR_NO_SIGMASK_NP)
+    return 0;
+  ctx_syscall(SYS_rt_sigprocmask, SIG_BLOCK, &held, &before, sizeof held);
+  return thread->start.held_signals = held & ~before;
+}
+
+static void release_signals(uint64_t held) {
+  ctx_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &held, 0, sizeof held);
 }
 
 /* The new thread may already have freed the place of its id. */
@@ -38,6 +58,7 @@ static struct ctx_thread_start begin(struct ctx_thread *thread) {
   if (ctx_sync_matters())
     ctx_sync_name_thread(pthread_self(), thread->serial);
   ctx_signal_stack_attach();
+  release_signals(start.held_signals);
   return start;
 }
 
@@ -86,7 +107,9 @@ CTX_BOUND_INTERCEPTOR(int, pthread_create, pthread_t *id, const pthread_attr_t *
   pthread_attr_t defaults;
   int error = attributes ? 0 : pthread_getattr_default_np(&defaults);
   if (!error) {
+    uint64_t held = hold_signals(thread, attributes ? attributes : &defaults);
     error = create_with_room(id, attributes ? attributes : &defaults, thread);
+    release_signals(held);
     if (!attributes)
       pthread_attr_destroy(&defaults);
   }
@@ -117,7 +140,14 @@ CTX_BOUND_INTERCEPTOR(int, thrd_create, thrd_t *id, thrd_start_t routine, void *
   if (!thread)
     return CTX_REAL(thrd_create)(id, routine, argument);
   uint32_t number = thread->serial;
+  uint64_t held = 0;
+  pthread_attr_t defaults;
+  if (!pthread_getattr_default_np(&defaults)) {
+    held = hold_signals(thread, &defaults);
+    pthread_attr_destroy(&defaults);
+  }
   int result = CTX_REAL(thrd_create)(id, begin_c11, thread);
+  release_signals(held);
   if (result != thrd_success)
     ctx_thread_abandon(thread);
   else
