@@ -166,9 +166,14 @@ CoroConditionalWrapper splitCoroutines() {
 }
 
 void registerPasses(PassBuilder &Pipeline) {
-  if (takeOptionsFromLinker())
-    Pipeline.registerPipelineEarlySimplificationEPCallback(
-        [](ModulePassManager &Passes, auto...) { Passes.addPass(KeepAllocatorPass()); });
+  if (takeOptionsFromLinker()) {
+    auto Keep = [](ModulePassManager &Passes, auto...) { Passes.addPass(KeepAllocatorPass()); };
+    Pipeline.registerPipelineEarlySimplificationEPCallback(Keep);
+    // Cargo's lto = "fat" brings the linker to a pipeline with other extension points.
+    Pipeline.registerFullLinkTimeOptimizationEarlyEPCallback(Keep);
+    Pipeline.registerFullLinkTimeOptimizationLastEPCallback(
+        [](ModulePassManager &Passes, auto...) { Passes.addPass(InstrumentPass(true)); });
+  }
   listenForRemarks(Pipeline);
   Pipeline.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel Level) {
     Passes.addPass(RememberPass(Level != OptimizationLevel::O0));

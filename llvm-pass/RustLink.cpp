@@ -2,6 +2,7 @@
 
 #include "Names.h"
 #include "ctxsan/abi.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 

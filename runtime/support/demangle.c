@@ -218,13 +218,15 @@ static void traits(struct parser *p) {
 }
 
 static void primitive(struct parser *p, char tag) {
-  static const char names[][6] = {"i8",   "bool",  "char",  "f64", "str", "f32", "",
-                                  "u8",   "isize", "usize", "",    "i32", "u32", "i128",
-                                  "u128", "_",     "",      "",    "i16", "u16", "()",
-                                  "...",  "",      "i64",   "u64", "!"};
-  p->failed |= !is_in(tag, 'a', 'z') || !*names[tag - 'a'];
-  if (!p->failed)
-    put(p, names[tag - 'a']);
+  static const char *const names[] = {"i8",   "bool",  "char",  "f64", "str", "f32", NULL,
+                                      "u8",   "isize", "usize", NULL,  "i32", "u32", "i128",
+                                      "u128", "_",     NULL,    NULL,  "i16", "u16", "()",
+                                      "...",  NULL,    "i64",   "u64", "!"};
+  const char *name = is_in(tag, 'a', 'z') ? names[tag - 'a'] : NULL;
+  if (name)
+    put(p, name);
+  else
+    p->failed = true;
 }
 
 /* A path or a type. */

@@ -177,7 +177,8 @@ static void set_pass_options(const struct ctx_words *flags, const char *prefix) 
 /* A build that links nothing would otherwise look like a success. */
 static int build(const struct invocation *call) {
   int status = ctx_run(call->cargo.items);
-  if (status == 0 && access(getenv(CTX_CARGO_WITNESS), F_OK) != 0)
+  const char *witness = getenv(CTX_CARGO_WITNESS);
+  if (status == 0 && witness && access(witness, F_OK) != 0)
     ctx_fail("nothing was instrumented, since no program was linked; for a library, use "
              "'ctxsan cargo test' or build an example");
   return status;

@@ -114,7 +114,10 @@ static void link_command(struct ctx_words *command, const struct ctx_words *line
 }
 
 int ctx_link_rust(char **arguments) {
-  const char *options = getenv(CTX_CARGO_OPTIONS), *witness = getenv(CTX_CARGO_WITNESS);
+  const char *options = getenv(CTX_CARGO_OPTIONS);
+  if (options)
+    setenv(CTXSAN_PASS_OPTIONS_VARIABLE, options, true);
+  const char *witness = getenv(CTX_CARGO_WITNESS);
   if (!options || !witness)
     ctx_driver_fail("this is for `ctxsan cargo` to run");
   struct ctx_expansion line = {0};
@@ -126,7 +129,6 @@ int ctx_link_rust(char **arguments) {
 
   struct ctx_words command = {0};
   link_command(&command, &line.words);
-  setenv(CTXSAN_PASS_OPTIONS_VARIABLE, options, true);
   int status = ctx_run(command.items);
   if (status == 0 && !has_instrumented_code(output)) {
     unlink(output);

@@ -144,7 +144,7 @@ static bool before(const struct ctx_model *model, struct ctx_call *call) {
 
 /* Its bytes, if it is an array of an intrinsic type with no gaps; or else 0. */
 static uint64_t plain_size(const struct descriptor *array) {
-  uint64_t size = array && array->base && array->type != DERIVED_TYPE ? array->element_size : 0;
+  uint64_t size = array->base && array->type != DERIVED_TYPE ? array->element_size : 0;
   for (unsigned i = 0; size && i < array->rank; i++) {
     struct dimension dimension = array->dimensions[i];
     bool follows =
@@ -160,7 +160,7 @@ static bool before_assignment(const struct ctx_model *model, struct ctx_call *ca
   bool has_both = call->arg_count >= 2 && (call->pointers & 3) == 3;
   const struct descriptor *to = has_both ? take_descriptor(call->args[0]) : NULL;
   const struct descriptor *from = has_both ? take_descriptor(call->args[1]) : NULL;
-  bool conforms = plain_size(to) && plain_size(from) && to->type == from->type &&
+  bool conforms = to && from && plain_size(to) && plain_size(from) && to->type == from->type &&
                   to->element_size == from->element_size && (!from->rank || from->rank == to->rank);
   for (unsigned i = 0; conforms && i < from->rank; i++)
     conforms = to->dimensions[i].extent == from->dimensions[i].extent;
