@@ -9,6 +9,7 @@
 #include "LoopHooks.h"
 #include "Operations.h"
 #include "Options.h"
+#include "Queue.h"
 #include "Registration.h"
 #include "Remarks.h"
 #include "Resolutions.h"
@@ -99,6 +100,7 @@ SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library
   hookBranches(Own, Branches);
   hookCallsAndReturns(F, Own, P.Calls);
   padAlignedVariables(F);
+  inlineQueue(F, RT);
 
   for (Attribute::AttrKind Lost : {Attribute::Memory, Attribute::Speculatable, Attribute::NoSync})
     F.removeFnAttr(Lost);

@@ -31,12 +31,16 @@ Value *Runtime::isWatching(Builder &B) const {
   return B.CreateIsNotNull(loadModule(B, B.getInt8Ty(), offsetof(ctxsan_module, watching)));
 }
 
+Value *Runtime::tlsAddress(Builder &B, size_t Offset) const {
+  return offsetBy(B, B.CreateThreadLocalAddress(Tls), Offset);
+}
+
 Value *Runtime::loadTls(Builder &B, size_t Offset) const {
-  return B.CreateLoad(B.getInt64Ty(), offsetBy(B, B.CreateThreadLocalAddress(Tls), Offset), true);
+  return B.CreateLoad(B.getInt64Ty(), tlsAddress(B, Offset), true);
 }
 
 void Runtime::storeTls(Builder &B, size_t Offset, Value *Value) const {
-  B.CreateStore(Value, offsetBy(B, B.CreateThreadLocalAddress(Tls), Offset), true);
+  B.CreateStore(Value, tlsAddress(B, Offset), true);
 }
 
 CallInst *Runtime::callHook(Builder &B, const Twine &Name, ArrayRef<Value *> Arguments,

@@ -20,6 +20,7 @@ public:
   llvm::Value *loadModule(Builder &B, llvm::Type *Type, size_t Offset) const;
   llvm::Value *isWatching(Builder &B) const;
 
+  llvm::Value *tlsAddress(Builder &B, size_t Offset) const;
   llvm::Value *loadTls(Builder &B, size_t Offset) const;
   void storeTls(Builder &B, size_t Offset, llvm::Value *Value) const;
 

@@ -213,6 +213,7 @@ struct ctxsan_tls {
   uint64_t pair_mask;
   struct ctxsan_run *loop;
   uint64_t clock;
+  uintptr_t next_step, steps_end; /* The queue of client.h, which has room while next < end. */
 };
 
 /* ---- Hooks --------------------------------------------------------------------------------- */

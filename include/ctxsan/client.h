@@ -56,7 +56,7 @@ struct ctxsan_client {
   void (*on_resume)(struct ctxsan_self *self);
   /* In a forked child, whose rows are zero again. The other threads get no on_thread_end. */
   void (*on_fork)(struct ctxsan_self *self);
-  /* As each profile is made, dumps too, while other threads may run. It must add no row. `self` is
+  /* As each profile is made, dumps too, while other threads may run. `self` is
    * that of the thread that asked for the profile, if its state can be used; or null. */
   void (*on_profile)(struct ctxsan_self *self);
 
@@ -355,6 +355,26 @@ void ctxsan_lose(const char *name, const char *advice, uint64_t count);
 
 /* A fact about the run, for the profile. */
 void ctxsan_property(const char *name, const char *value);
+
+/* ---- A queue, for a client that wants every event and does little with each ---------------- */
+
+enum ctxsan_step_kind { CTXSAN_STEP_LOAD = 1, CTXSAN_STEP_STORE = 2, CTXSAN_STEP_BRANCH = 4 };
+
+/* The key has the context, above that the kind, and in its high half the size or the outcome. */
+struct ctxsan_step {
+  uint64_t key, address;
+};
+
+enum { CTXSAN_QUEUE_SLACK = 16 };
+
+/* For a callback. If this is the only analysis, it returns true. The thread may then put loads,
+ * stores and conditional branches in these zeroed steps, in place of their callbacks, until they
+ * are full. It may fill up to CTXSAN_QUEUE_SLACK more. A branch's address is not set. */
+bool ctxsan_open_queue(struct ctxsan_step *steps, size_t count);
+
+/* Closes this thread's queue, and returns the end of its steps; null if it was not open. A step
+ * that is still zero stands for one that was lost, as a signal handler wrote in the same place. */
+struct ctxsan_step *ctxsan_close_queue(void);
 
 /* ---- A file beside the profile ------------------------------------------------------------- */
 

@@ -2,7 +2,7 @@
  * dice`. The file has the runtime's own numbers for contexts and objects, so for each profile that
  * is written it gets an index, which gives the profile's. */
 #define CTX_INLINE_OBJECTS
-#include "core/direct.h"
+#include "core/queue.h"
 #include "ctxsan/client.h"
 #include "model/geometry.h"
 #include "support/out.h"
@@ -10,14 +10,23 @@
 #include "trace/encoder.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <time.h>
 
 static const struct ctxsan_metric metrics[] = {
     {"accesses", "accesses", .help = "Loads and stores, for `ctxsan dice` to replay."}, {0}};
 
+enum { STEPS = 512, ROOM_FOR_STEPS = STEPS + 2 * CTXSAN_QUEUE_SLACK };
+_Static_assert(CTX_TRACE_LOAD + 1 == CTXSAN_STEP_LOAD && CTX_TRACE_STORE + 1 == CTXSAN_STEP_STORE &&
+                   CTX_TRACE_BRANCH + 1 == CTXSAN_STEP_BRANCH,
+               "a step's key is a site's");
+
 struct state {
+  size_t filled;         /* The steps that hold events, while the queue is closed. */
+  bool counts_each;      /* There is no queue, and each callback counts in the row at hand. */
+  volatile bool is_busy; /* It stays set if a signal handler jumps out of the encoder. */
   struct ctx_trace_encoder encoder;
-  volatile bool is_busy; /* It stays set if a signal handler jumps out of a callback. */
+  struct ctxsan_step steps[ROOM_FOR_STEPS];
   struct ctx_trace_room room;
 };
 
@@ -90,32 +99,19 @@ static uint32_t locate(uint64_t address, struct ctx_trace_extent *extent) {
   return instance.object;
 }
 
-/* Small blocks come and go too often for this. So a site that goes straight from one to the block
- * that took its place keeps the first one's object. */
-static void on_free(struct ctxsan_self *self, const struct ctxsan_allocation *block) {
-  if (block->size >= CTX_TRACE_LARGE)
-    ctx_trace_forget_objects(&((struct state *)self->state)->encoder);
-}
+/* ---- From steps to the file ---------------------------------------------------------------- */
 
-/* ---- Events -------------------------------------------------------------------------------- */
-
-static void restart(struct ctxsan_self *self) {
-  struct state *state = self->state;
-  ctx_trace_start(&state->encoder, &state->room);
-  state->is_busy = false;
-}
-
-static void flush(struct ctxsan_self *self) {
+static void write_block(struct ctxsan_self *self) {
   struct state *state = self->state;
   const struct ctx_trace_predictor *predictor = &state->encoder.predictor;
-  if (state->is_busy) {
-    ctxsan_lose("trace_interrupted",
-                "Accesses are missing from the trace, because a signal handler jumped away while "
-                "one was being recorded.",
-                predictor->accesses);
-  } else if (state->encoder.events) {
-    for (uint32_t i = 1; i < predictor->site_count; i++)
-      mention(&contexts, ctx_trace_key_context(predictor->sites[i].key));
+  if (state->encoder.events) {
+    for (uint32_t i = 1; i < predictor->site_count; i++) {
+      const struct ctx_trace_site *site = &predictor->sites[i];
+      struct ctxsan_key key = {.context = ctx_trace_key_context(site->key)};
+      mention(&contexts, key.context);
+      if (!state->counts_each && ctx_trace_key_kind(site->key) <= CTX_TRACE_STORE)
+        *ctxsan_row_at(self, key) += site->count;
+    }
     struct ctx_trace_block *block = ctx_trace_finish(&state->encoder, self->thread, &checksum);
     if (!ctxsan_append(&file, block, sizeof *block + block->size, limit))
       ctxsan_lose("trace",
@@ -123,74 +119,124 @@ static void flush(struct ctxsan_self *self) {
                   "record a part of the run with start=0 and ctxsan_start().",
                   block->accesses);
   }
-  restart(self);
+  ctx_trace_start(&state->encoder, &state->room);
 }
 
-__attribute__((noinline)) static void record_slowly(struct ctxsan_self *self, uint64_t key,
-                                                    uint64_t address) {
+/* Drops whatever the thread has not yet written. */
+static void restart(struct ctxsan_self *self) {
   struct state *state = self->state;
-  if (state->is_busy || ctx_trace_is_full(&state->encoder))
-    flush(self);
-  state->is_busy = true;
-  __atomic_signal_fence(__ATOMIC_SEQ_CST);
-  struct ctx_trace_site *site = ctx_trace_add(&state->encoder, key, address, locate);
-  if (ctx_trace_key_kind(key) <= CTX_TRACE_STORE) {
-    /* With the objects add-on, a site has a row for each object. */
-    uint32_t context = ctx_trace_key_context(key);
-    if (!site->counter)
-      site->counter = ctxsan_row_at(self, (struct ctxsan_key){.context = context});
-    ++*(self->object ? ctxsan_row(self, context) : site->counter);
-  }
-  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  ctxsan_close_queue();
+  memset(state->steps, 0, sizeof state->steps);
+  memset(state->room.numbers, 0, sizeof state->room.numbers);
+  ctx_trace_start(&state->encoder, &state->room);
+  state->filled = 0;
   state->is_busy = false;
 }
 
-static inline __attribute__((always_inline)) void record(struct ctxsan_self *self,
-                                                         enum ctx_trace_kind kind, uint32_t context,
-                                                         uint32_t detail, uint64_t address) {
-  struct state *state = self->state;
-  uint64_t key = ctx_trace_key(kind, context, detail);
-  if (__builtin_expect(!state->is_busy && !self->object, 1)) {
-    state->is_busy = true;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    struct ctx_trace_site *site =
-        ctx_trace_try(&state->encoder, key, kind < CTX_TRACE_BRANCH, address);
-    if (site && kind <= CTX_TRACE_STORE)
-      ++*site->counter;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    state->is_busy = false;
-    if (__builtin_expect(site != NULL, 1))
-      return;
-  }
-  record_slowly(self, key, address);
+static void lose_to_signal(uint64_t count) {
+  ctxsan_lose("trace_interrupted",
+              "Events are missing from the trace and its counts, because a signal came while they "
+              "were being recorded.",
+              count);
 }
 
-__attribute__((noinline)) static void record_parts(struct ctxsan_self *self,
-                                                   enum ctx_trace_kind kind,
-                                                   const struct ctxsan_access *access) {
+/* Call it with the queue closed. */
+static void encode(struct ctxsan_self *self) {
+  struct state *state = self->state;
+  if (state->is_busy) {
+    lose_to_signal(state->encoder.events + state->filled);
+    restart(self);
+  }
+  state->is_busy = true;
+  const struct ctxsan_step *step = state->steps, *end = step + state->filled;
+  while ((step = ctx_trace_add(&state->encoder, locate, step, end)) < end) {
+    if (ctx_trace_is_full(&state->encoder))
+      write_block(self);
+    else if (!step++->key)
+      lose_to_signal(1);
+  }
+  memset(state->steps, 0, state->filled * sizeof *step);
+  state->filled = 0;
+  state->is_busy = false;
+}
+
+static inline void close_queue(struct state *state) {
+  const struct ctxsan_step *end = ctxsan_close_queue();
+  if (end >= state->steps && end <= state->steps + ROOM_FOR_STEPS)
+    state->filled = (size_t)(end - state->steps);
+}
+
+static inline void open_queue(struct state *state) {
+  if (!state->counts_each && state->filled < STEPS)
+    ctxsan_open_queue(state->steps + state->filled, STEPS - state->filled);
+}
+
+/* It may run on another thread, which cannot ask the queue how far it has come. */
+static void flush(struct ctxsan_self *self) {
+  struct state *state = self->state;
+  ctxsan_close_queue();
+  for (state->filled = ROOM_FOR_STEPS; state->filled && !state->steps[state->filled - 1].key;)
+    state->filled--;
+  encode(self);
+  write_block(self);
+}
+
+/* ---- Events -------------------------------------------------------------------------------- */
+
+static void on_thread_begin(struct ctxsan_self *self) {
+  struct state *state = self->state;
+  state->counts_each = !ctxsan_open_queue(state->steps, 0);
+}
+
+static inline void record(struct ctxsan_self *self, uint64_t key, uint64_t address) {
+  struct state *state = self->state;
+  close_queue(state);
+  if (state->filled >= STEPS || state->is_busy)
+    encode(self);
+  state->steps[state->filled++] = (struct ctxsan_step){key, address};
+  open_queue(state);
+}
+
+static inline void record_access(struct ctxsan_self *self, enum ctx_trace_kind kind,
+                                 const struct ctxsan_access *access) {
   for (uint64_t done = 0, size; done < access->size; done += size) {
     size = access->size - done < CTX_TRACE_MAX_SIZE ? access->size - done : CTX_TRACE_MAX_SIZE;
-    record_slowly(self, ctx_trace_key(kind, access->context, (uint32_t)size),
-                  access->address + done);
+    record(self, ctx_trace_key(kind, access->context, (uint32_t)size), access->address + done);
+    if (((struct state *)self->state)->counts_each && kind != CTX_TRACE_PREFETCH)
+      ++*ctxsan_row(self, access->context);
   }
 }
 
-#define ON_ACCESS(name, kind)                                                                      \
-  static void name(struct ctxsan_self *self, const struct ctxsan_access *access) {                 \
-    if (__builtin_expect(access->size - 1 < CTX_TRACE_MAX_SIZE, 1))                                \
-      record(self, kind, access->context, (uint32_t)access->size, access->address);                \
-    else                                                                                           \
-      record_parts(self, kind, access);                                                            \
-  }
-ON_ACCESS(on_load, CTX_TRACE_LOAD)
-ON_ACCESS(on_store, CTX_TRACE_STORE)
-ON_ACCESS(on_prefetch, CTX_TRACE_PREFETCH)
+static void on_load(struct ctxsan_self *self, const struct ctxsan_access *load) {
+  record_access(self, CTX_TRACE_LOAD, load);
+}
+
+static void on_store(struct ctxsan_self *self, const struct ctxsan_access *store) {
+  record_access(self, CTX_TRACE_STORE, store);
+}
+
+static void on_prefetch(struct ctxsan_self *self, const struct ctxsan_access *prefetch) {
+  record_access(self, CTX_TRACE_PREFETCH, prefetch);
+}
 
 static void on_branch(struct ctxsan_self *self, const struct ctxsan_branch *branch) {
-  if (branch->kind == CTXSAN_BRANCH_CONDITIONAL)
-    record(self, CTX_TRACE_BRANCH, branch->context, branch->outcome, 0);
-  else
-    record(self, CTX_TRACE_JUMP, branch->context, branch->outcome, 0);
+  bool is_conditional = branch->kind == CTXSAN_BRANCH_CONDITIONAL;
+  record(self,
+         ctx_trace_key(is_conditional ? CTX_TRACE_BRANCH : CTX_TRACE_JUMP, branch->context,
+                       branch->outcome),
+         0);
+}
+
+/* Steps get their objects as they are encoded, so that must be before the block goes. Only a large
+ * one makes every site look again: a site that goes straight from a small block to the one that
+ * took its place keeps the first one's object. */
+static void on_free(struct ctxsan_self *self, const struct ctxsan_allocation *block) {
+  struct state *state = self->state;
+  close_queue(state);
+  encode(self);
+  if (block->size >= CTX_TRACE_LARGE)
+    ctx_trace_forget_objects(&state->encoder);
+  open_queue(state);
 }
 
 /* ---- The index ----------------------------------------------------------------------------- */
@@ -272,6 +318,7 @@ static struct ctxsan_client trace = {.abi = CTXSAN_CLIENT_ABI,
                                      .metrics = metrics,
                                      .state_size = sizeof(struct state),
                                      .on_start = on_start,
+                                     .on_thread_begin = on_thread_begin,
                                      .on_thread_end = flush,
                                      .on_fork = restart,
                                      .on_profile = on_profile,
@@ -281,4 +328,4 @@ static struct ctxsan_client trace = {.abi = CTXSAN_CLIENT_ABI,
                                      .on_free = on_free,
                                      .on_branch = on_branch};
 CTXSAN_REGISTER(trace);
-CTX_DIRECT(trace, on_load, on_store);
+CTX_QUEUED(trace);

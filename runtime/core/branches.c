@@ -3,6 +3,7 @@
 #include "core/clients.h"
 #include "core/module.h"
 #include "core/owners.h"
+#include "core/queue.h"
 #include "core/watch.h"
 
 CTX_INLINE void deliver(uint32_t base, uint32_t site, uint32_t function,
@@ -13,9 +14,15 @@ CTX_INLINE void deliver(uint32_t base, uint32_t site, uint32_t function,
     CTX_DELIVER(on_branch, &branch);
 }
 
-void __ctxsan_branch(uint32_t base, uint32_t site, uint32_t function, uint64_t is_taken) {
+CTX_NOINLINE static void deliver_conditional(uint32_t base, uint32_t site, uint32_t function,
+                                             uint64_t is_taken) {
   deliver(base, site, function,
           (struct ctxsan_branch){.kind = CTXSAN_BRANCH_CONDITIONAL, .outcome = is_taken});
+}
+
+void __ctxsan_branch(uint32_t base, uint32_t site, uint32_t function, uint64_t is_taken) {
+  if (!ctx_enqueue(CTXSAN_STEP_BRANCH, base + site, is_taken, 0))
+    deliver_conditional(base, site, function, is_taken);
 }
 
 void __ctxsan_jumped(uint32_t base, uint32_t site, uint32_t function, uint64_t destination) {

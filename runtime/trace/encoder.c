@@ -99,8 +99,8 @@ static inline unsigned put_object(struct ctx_trace_site *site, ctx_trace_locator
   return CTX_TRACE_NEW_OBJECT;
 }
 
-struct ctx_trace_site *ctx_trace_add(struct ctx_trace_encoder *encoder, uint64_t key,
-                                     uint64_t address, ctx_trace_locator *locate) {
+static inline void add_unforeseen(struct ctx_trace_encoder *encoder, ctx_trace_locator *locate,
+                                  struct ctxsan_step step) {
   struct ctx_trace_predictor *predictor = &encoder->predictor;
   uint32_t run = encoder->events++ - encoder->recorded;
   uint8_t *at = encoder->end + 1;
@@ -108,22 +108,58 @@ struct ctx_trace_site *ctx_trace_add(struct ctx_trace_encoder *encoder, uint64_t
     at = put(at, run - CTX_TRACE_LONG_RUN);
     run = CTX_TRACE_LONG_RUN;
   }
-  unsigned token = put_site(encoder, key, &at);
+  unsigned token = put_site(encoder, step.key, &at);
   struct ctx_trace_site *site = predictor->last;
-  if (ctx_trace_key_kind(key) < CTX_TRACE_BRANCH) {
-    token |= put_address(predictor, address, &at);
-    ctx_trace_visit(predictor, site, address);
+  if (ctx_trace_has_address(step.key)) {
+    token |= put_address(predictor, step.address, &at);
+    ctx_trace_visit(predictor, site, step.address);
     token |= put_object(site, locate, &at);
+    site->count++;
   }
   if (!token)
-    return site;
+    return;
   *encoder->end = (uint8_t)(token | run << CTX_TRACE_RUN_SHIFT);
   encoder->end = at;
   encoder->recorded = encoder->events;
   if (at > encoder->room->bytes + CTX_TRACE_MAX_BYTES - LONGEST_RECORD ||
       predictor->site_count == CTX_TRACE_MAX_SITES)
     encoder->limit = encoder->events;
-  return site;
+}
+
+/* Most of the time goes here, so the predictor's state is in registers. */
+static inline const struct ctxsan_step *add_foreseen(struct ctx_trace_encoder *encoder,
+                                                     const struct ctxsan_step *step,
+                                                     const struct ctxsan_step *end) {
+  const struct ctxsan_step *first = step;
+  struct ctx_trace_site *last = encoder->predictor.last;
+  uint32_t accesses = encoder->predictor.accesses;
+  for (struct ctx_trace_site *site; step < end && (site = last->next)->key == step->key; step++) {
+    if (ctx_trace_has_address(step->key)) {
+      uint64_t address = step->address;
+      if (ctx_trace_apply(site->rule) != address ||
+          address - site->checked.begin >= site->checked.size)
+        break;
+      site->address = address;
+      encoder->predictor.recent[accesses++ % CTX_TRACE_RECENT] = site;
+      site->count++;
+    }
+    last = site;
+  }
+  encoder->predictor.last = last;
+  encoder->predictor.accesses = accesses;
+  encoder->events += (uint32_t)(step - first);
+  return step;
+}
+
+const struct ctxsan_step *ctx_trace_add(struct ctx_trace_encoder *encoder,
+                                        ctx_trace_locator *locate, const struct ctxsan_step *step,
+                                        const struct ctxsan_step *end) {
+  if (end - step > encoder->limit - encoder->events)
+    end = step + (encoder->limit - encoder->events);
+  while (!ctx_trace_is_full(encoder) && (step = add_foreseen(encoder, step, end)) < end &&
+         step->key)
+    add_unforeseen(encoder, locate, *step++);
+  return step;
 }
 
 void ctx_trace_forget_objects(struct ctx_trace_encoder *encoder) {

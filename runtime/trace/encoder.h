@@ -2,6 +2,7 @@
 #ifndef CTX_TRACE_ENCODER_H
 #define CTX_TRACE_ENCODER_H
 
+#include "ctxsan/client.h"
 #include "profile/format.h"
 #include "trace/format.h"
 
@@ -14,10 +15,6 @@ struct ctx_trace_room {
   struct ctx_trace_block block;
   uint8_t bytes[CTX_TRACE_MAX_BYTES];
 };
-
-/* Returns the object at an address, and a range around it that has the same answer. For an object
- * that is not 0, those are its bounds. */
-typedef uint32_t ctx_trace_locator(uint64_t address, struct ctx_trace_extent *extent);
 
 struct ctx_trace_encoder {
   struct ctx_trace_predictor predictor;
@@ -34,27 +31,14 @@ static inline bool ctx_trace_is_full(const struct ctx_trace_encoder *encoder) {
   return encoder->events == encoder->limit;
 }
 
-/* Adds an event if it is the one foreseen and the block has room, and then returns its site. */
-static inline struct ctx_trace_site *ctx_trace_try(struct ctx_trace_encoder *encoder, uint64_t key,
-                                                   bool has_address, uint64_t address) {
-  if (ctx_trace_is_full(encoder))
-    return NULL;
-  struct ctx_trace_site *site = encoder->predictor.last->next;
-  if (site->key != key)
-    return NULL;
-  if (has_address) {
-    if (ctx_trace_apply(site->rule) != address ||
-        address - site->checked.begin >= site->checked.size)
-      return NULL;
-    ctx_trace_visit(&encoder->predictor, site, address);
-  }
-  encoder->events++;
-  return encoder->predictor.last = site;
-}
+/* Returns the object at an address, and a range around it that has the same answer. For an object
+ * that is not 0, the range begins where the object does, and for a large one it is all of it. */
+typedef uint32_t ctx_trace_locator(uint64_t address, struct ctx_trace_extent *extent);
 
-/* Adds any event to a block that is not full. */
-struct ctx_trace_site *ctx_trace_add(struct ctx_trace_encoder *encoder, uint64_t key,
-                                     uint64_t address, ctx_trace_locator *locate);
+/* Adds steps until the block is full or one is zero. Returns the first that it has not added. */
+const struct ctxsan_step *ctx_trace_add(struct ctx_trace_encoder *encoder,
+                                        ctx_trace_locator *locate, const struct ctxsan_step *step,
+                                        const struct ctxsan_step *end);
 
 /* Makes each site ask for its object again. */
 void ctx_trace_forget_objects(struct ctx_trace_encoder *encoder);

@@ -5,6 +5,7 @@
 #ifndef CTX_TRACE_FORMAT_H
 #define CTX_TRACE_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define CTX_TRACE_MAGIC "\211CTXTRC\n"
@@ -60,13 +61,17 @@ enum ctx_trace_kind {
 };
 
 /* Events with one key share a site. The detail is an access's size, whether a branch was taken, or
- * a jump's edge: so foreseeing the next site foresees a branch too. No key is 0. */
+ * a jump's edge: so foreseeing the next site foresees a branch too. It is a ctxsan_step's key. */
 static inline uint64_t ctx_trace_key(enum ctx_trace_kind kind, uint32_t context, uint32_t detail) {
   return (uint64_t)detail << 32 | (uint32_t)(kind + 1) << 29 | context;
 }
 static inline uint32_t ctx_trace_key_context(uint64_t key) { return key & ((1u << 29) - 1); }
 static inline uint32_t ctx_trace_key_kind(uint64_t key) { return ((uint32_t)key >> 29) - 1; }
 static inline uint32_t ctx_trace_key_detail(uint64_t key) { return key >> 32; }
+static inline bool ctx_trace_has_address(uint64_t key) { return (int32_t)key >= 0; }
+
+/* The key of site 0, which no event matches. */
+#define CTX_TRACE_NO_SITE UINT64_MAX
 
 /* The byte that starts the record of an event that was not foreseen. */
 enum ctx_trace_token {
@@ -100,7 +105,7 @@ struct ctx_trace_site {
   struct ctx_trace_rule rule;
   struct ctx_trace_site *next;
   struct ctx_trace_extent checked; /* The writer's: where `object` is known to be right. */
-  uint64_t *counter;               /* The writer's. */
+  uint64_t count;                  /* The writer's: its accesses in this block. */
   struct ctx_trace_rule other_rule;
   struct ctx_trace_site *other_next;
   struct ctx_trace_extent bounds; /* Zero unless the object is large. */
@@ -129,7 +134,7 @@ static inline struct ctx_trace_site *ctx_trace_add_site(struct ctx_trace_predict
 
 static inline void ctx_trace_restart(struct ctx_trace_predictor *predictor) {
   predictor->site_count = predictor->accesses = 0;
-  predictor->last = ctx_trace_add_site(predictor, 0);
+  predictor->last = ctx_trace_add_site(predictor, CTX_TRACE_NO_SITE);
   for (unsigned i = 0; i < CTX_TRACE_RECENT; i++)
     predictor->recent[i] = predictor->last;
 }

@@ -35,6 +35,8 @@ void ctx_pass_options(struct ctx_words *options, const struct ctx_request *reque
     ctx_words_addf(options, "-ctxsan-ignorelist=%s", request->ignorelists.items[i]);
   if (ctx_words_contain(&request->analyses, "trace"))
     ctx_words_add(options, "-ctxsan-keep-loops");
+  if (ctx_words_contain(&request->analyses, "trace") && request->analyses.count == 1)
+    ctx_words_add(options, "-ctxsan-inline-queue");
   for (const char *line = resolutions(); line && *line; line += strspn(line, "\n")) {
     int length = (int)strcspn(line, "\n");
     ctx_words_addf(options, "-ctxsan-resolution=%.*s", length, line);

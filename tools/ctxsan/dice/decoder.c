@@ -104,8 +104,8 @@ const struct ctx_trace_site *ctx_trace_read_record(struct ctx_trace_decoder *dec
   if (!decoder->left || decoder->is_corrupt)
     return NULL;
   struct ctx_trace_site *site = decoder->run ? decoder->predictor.sites : read_site(decoder);
-  decoder->is_corrupt |= !site->key;
-  if (ctx_trace_key_kind(site->key) < CTX_TRACE_BRANCH) {
+  decoder->is_corrupt |= site->key == CTX_TRACE_NO_SITE;
+  if (ctx_trace_has_address(site->key)) {
     read_address(decoder, site);
     if (decoder->token & CTX_TRACE_NEW_OBJECT)
       read_object(decoder, site);

@@ -30,11 +30,11 @@ const struct ctx_trace_site *ctx_trace_read_record(struct ctx_trace_decoder *dec
  * object. Null at the end of the block, and at a fault, which sets `is_corrupt`. */
 static inline const struct ctx_trace_site *ctx_trace_read(struct ctx_trace_decoder *decoder) {
   struct ctx_trace_site *site = decoder->predictor.last->next;
-  if (!decoder->run || !site->key)
+  if (!decoder->run || site->key == CTX_TRACE_NO_SITE)
     return ctx_trace_read_record(decoder);
   decoder->run--;
   decoder->left--;
-  if (ctx_trace_key_kind(site->key) < CTX_TRACE_BRANCH)
+  if (ctx_trace_has_address(site->key))
     ctx_trace_visit(&decoder->predictor, site, ctx_trace_apply(site->rule));
   return decoder->predictor.last = site;
 }
