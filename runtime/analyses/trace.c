@@ -241,23 +241,32 @@ static void on_free(struct ctxsan_self *self, const struct ctxsan_allocation *bl
 
 /* ---- The index ----------------------------------------------------------------------------- */
 
+static struct ctx_trace_pair context_pair(uint32_t context) {
+  bool is_pointer = ctxsan_site_of(context).lane == CTXSAN_LANE_POINTER;
+  return (struct ctx_trace_pair){context, ctxsan_profile_context(context),
+                                 is_pointer ? CTX_TRACE_POINTER : 0};
+}
+
+static struct ctx_trace_pair object_pair(uint32_t object) {
+  return (struct ctx_trace_pair){object, ctxsan_profile_object(object), 0};
+}
+
 /* Only counts them if `pairs` is null. Other threads may add more meanwhile. */
-static uint32_t list(const struct mentions *mentions, uint32_t (*in_profile)(uint32_t),
+static uint32_t list(const struct mentions *mentions, struct ctx_trace_pair (*pair_of)(uint32_t),
                      struct ctx_trace_pair *pairs, uint32_t room) {
   uint32_t count = 0, words = __atomic_load_n(&mentions->words, __ATOMIC_ACQUIRE);
   for (uint32_t word = 0; word < words; word++)
     for (uint64_t bits = __atomic_load_n(&mentions->bits[word], __ATOMIC_RELAXED);
          bits && count < room; bits &= bits - 1, count++) {
-      uint32_t number = word * 64 + __builtin_ctzll(bits), index = in_profile(number);
       if (pairs)
-        pairs[count] = (struct ctx_trace_pair){number, index};
+        pairs[count] = pair_of(word * 64 + __builtin_ctzll(bits));
     }
   return count;
 }
 
 static uint64_t append_index(void) {
-  uint32_t context_room = list(&contexts, ctxsan_profile_context, NULL, UINT32_MAX);
-  uint32_t object_room = list(&objects, ctxsan_profile_object, NULL, UINT32_MAX);
+  uint32_t context_room = list(&contexts, context_pair, NULL, UINT32_MAX);
+  uint32_t object_room = list(&objects, object_pair, NULL, UINT32_MAX);
   struct {
     struct ctx_trace_block block;
     struct ctx_trace_index index;
@@ -267,9 +276,8 @@ static uint64_t append_index(void) {
   if (!(whole = ctxsan_map(size)))
     return 0;
   whole->index = settings;
-  whole->index.context_count = list(&contexts, ctxsan_profile_context, whole->pairs, context_room);
-  whole->index.object_count =
-      list(&objects, ctxsan_profile_object, whole->pairs + context_room, object_room);
+  whole->index.context_count = list(&contexts, context_pair, whole->pairs, context_room);
+  whole->index.object_count = list(&objects, object_pair, whole->pairs + context_room, object_room);
   whole->block.kind = CTX_TRACE_INDEX;
   whole->block.size = (uint32_t)(size - sizeof whole->block);
   whole->block.checksum = ctx_trace_checksum(&checksum, &whole->block);

@@ -133,7 +133,17 @@ static inline const struct ctxsan_step *add_foreseen(struct ctx_trace_encoder *e
   const struct ctxsan_step *first = step;
   struct ctx_trace_site *last = encoder->predictor.last;
   uint32_t accesses = encoder->predictor.accesses;
-  for (struct ctx_trace_site *site; step < end && (site = last->next)->key == step->key; step++) {
+  for (; step < end; step++) {
+    /* Sites lie in the order in which they first ran. To guess so spares waiting for the link. */
+    struct ctx_trace_site *site = last + 1, *next = last->next;
+    uintptr_t guess = (uintptr_t)site;
+    __asm__("" : "+r"(guess));
+    if (guess != (uintptr_t)next) {
+      __asm__ volatile("");
+      site = next;
+    }
+    if (site->key != step->key)
+      break;
     if (ctx_trace_has_address(step->key)) {
       uint64_t address = step->address;
       if (ctx_trace_apply(site->rule) != address ||

@@ -47,8 +47,10 @@ struct ctx_trace_index {
   uint32_t cache_line, prefetch;
 };
 
+enum ctx_trace_pair_flags { CTX_TRACE_POINTER = 1 /* The context loads or stores pointers. */ };
+
 struct ctx_trace_pair {
-  uint32_t in_trace, in_profile;
+  uint32_t in_trace, in_profile, flags;
 };
 
 enum ctx_trace_kind {

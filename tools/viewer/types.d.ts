@@ -215,3 +215,30 @@ interface TreeNode {
   parent?: TreeNode;
   children(): TreeNode[];
 }
+
+interface Chunk {
+  accesses: number;
+  thread: number;
+  /** Shares of its accesses, and of its branches. */
+  misses: number;
+  mispredictions: number;
+  /** Accesses for each distinct address. */
+  reuse: number;
+  /** Equal for chunks that one loop dominates. */
+  region: number;
+  path: number[];
+}
+
+interface Cause {
+  cause: string;
+  gain: number;
+  change: string;
+  evidence: string;
+  path: number[];
+}
+
+interface Timeline {
+  branches: number;
+  chunks: Chunk[];
+  causes: Cause[];
+}

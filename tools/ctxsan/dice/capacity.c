@@ -1,6 +1,8 @@
 /* capacity.c: phases that evict each other, and a loop whose data has outgrown the cache. */
 #include "ctxsan/dice/inquiry.h"
 
+#include <string.h>
+
 enum { SHORTEST_PHASE = 16, NEIGHBOURS = 3 };
 
 /* Counts the lines that each other region goes through, and returns the turns that this one takes.
@@ -68,6 +70,14 @@ double ctx_test_phases(struct ctx_inquiry *inquiry) {
   }
   hypothesis->other = dicer->survey.regions[other].context;
   const char *evictor = ctx_dicer_place(dicer, hypothesis->other);
+  /* One loop may be both phases, for two callers. */
+  const struct ctx_profile_context *contexts = dicer->view.profile->contexts;
+  for (uint32_t a = contexts[dicer->survey.regions[inquiry->region].context].parent,
+                b = contexts[hypothesis->other].parent;
+       a && b && !strcmp(own, evictor); a = contexts[a].parent, b = contexts[b].parent) {
+    own = ctx_arena_format(dicer->arena, "%s < %s", own, ctx_dicer_place(dicer, a));
+    evictor = ctx_arena_format(dicer->arena, "%s < %s", evictor, ctx_dicer_place(dicer, b));
+  }
   hypothesis->change = ctx_arena_format(
       dicer->arena,
       "Stop alternating %s with %s: run the repeats of each together, or work on blocks small "

@@ -107,5 +107,7 @@ double ctx_test_conflict(struct ctx_inquiry *inquiry) {
     return 0;
   struct ctx_hypothesis *hypothesis = ctx_judge(inquiry, CTX_CAUSE_CONFLICT, &best);
   hypothesis->change = describe(inquiry, &best.remedy);
-  return ctx_explained(hypothesis, &best);
+  /* What remains after most misses have gone is a different matter, and would hide this one. */
+  double explained = ctx_explained(hypothesis, &best);
+  return explained > 0 && 2 * best.trial.misses < inquiry->baseline.misses ? 1 : explained;
 }

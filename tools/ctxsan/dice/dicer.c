@@ -13,23 +13,32 @@ const char *const ctx_verdict_names[] = {"confirmed", "inconclusive", "rejected"
 const struct ctx_dice_options ctx_dice_defaults = {
     .chunks = 64, .window = 1 << 20, .seed = 1, .runs = 10, .threshold = 0.05, .cpu = "native"};
 
-struct ctx_dicer *ctx_dicer_open(struct ctx_arena *arena, const char *path,
-                                 const struct ctx_dice_options *options) {
+const char *ctx_dicer_init(struct ctx_dicer *dicer, struct ctx_arena *arena,
+                           const struct ctx_profile *profile, const char *path,
+                           const struct ctx_dice_options *options) {
   static const struct ctx_report_options plain;
-  const struct ctx_profile *profile = ctx_load_profiles(arena, &path, 1);
-  struct ctx_dicer *dicer = CTX_NEW(arena, struct ctx_dicer, 1);
-  dicer->options = options;
-  dicer->arena = arena;
-  dicer->random = options->seed;
-  dicer->view = (struct ctx_view){.arena = arena, .profile = profile, .options = &plain};
+  *dicer = (struct ctx_dicer){.options = options,
+                              .arena = arena,
+                              .random = options->seed,
+                              .view = {.arena = arena, .profile = profile, .options = &plain}};
   ctx_tree_init(&dicer->view.tree, arena, profile);
   ctx_printer_init(&dicer->printer, &dicer->view);
   struct ctx_survey *survey = &dicer->survey;
   const char *error = ctx_trace_open(&survey->trace, arena, profile, path);
   if (error || (error = ctx_survey_run(survey, &dicer->view.tree, options->chunks)))
-    ctx_fail("%s: %s", survey->trace.path ? survey->trace.path : path, error);
+    return ctx_arena_format(arena, "%s: %s", survey->trace.path ? survey->trace.path : path, error);
   dicer->window = ctx_window_new(survey, options->window);
   dicer->cycles = ctx_cycles(&survey->total);
+  return NULL;
+}
+
+struct ctx_dicer *ctx_dicer_open(struct ctx_arena *arena, const char *path,
+                                 const struct ctx_dice_options *options) {
+  struct ctx_dicer *dicer = CTX_NEW(arena, struct ctx_dicer, 1);
+  const char *error =
+      ctx_dicer_init(dicer, arena, ctx_load_profiles(arena, &path, 1), path, options);
+  if (error)
+    ctx_fail("%s", error);
   return dicer;
 }
 

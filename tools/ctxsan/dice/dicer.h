@@ -74,6 +74,12 @@ struct ctx_dicer {
 struct ctx_dicer *ctx_dicer_open(struct ctx_arena *arena, const char *path,
                                  const struct ctx_dice_options *options);
 
+/* The same for a profile that is in memory. Returns null, or what is wrong with its trace. Close
+ * the survey either way. */
+const char *ctx_dicer_init(struct ctx_dicer *dicer, struct ctx_arena *arena,
+                           const struct ctx_profile *profile, const char *path,
+                           const struct ctx_dice_options *options);
+
 /* The three commands. The last adds its hypotheses to the slow run. */
 void ctx_dice_chunks(struct ctx_dicer *dicer);
 void ctx_dice_splice(struct ctx_dicer *dicer);

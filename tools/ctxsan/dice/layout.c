@@ -43,6 +43,20 @@ static const bool *find_hot_bytes(const struct ctx_inquiry *inquiry, uint64_t st
   return hot;
 }
 
+/* A list whose nodes lie side by side is fetched ahead, and waits for its links, not its lines. */
+static bool is_tidy_list(const struct ctx_inquiry *inquiry) {
+  const struct ctx_window *window = inquiry->dicer->window;
+  if (!inquiry->stride || inquiry->stride > 2 * ctx_line_size(inquiry))
+    return false;
+  CTX_EACH_IN(e, window) {
+    if (e->block == inquiry->block && e->kind == CTX_TRACE_LOAD &&
+        ctx_region_at(window, e) == inquiry->region &&
+        window->survey->trace.has_pointers[e->context])
+      return true;
+  }
+  return false;
+}
+
 /* "0-7, 32-35" */
 static const char *list_ranges(struct ctx_arena *arena, const bool *hot, uint64_t stride) {
   const char *text = "";
@@ -60,7 +74,8 @@ static const char *list_ranges(struct ctx_arena *arena, const bool *hot, uint64_
 double ctx_test_fields(struct ctx_inquiry *inquiry) {
   struct ctx_arena *arena = inquiry->dicer->arena;
   uint64_t stride = inquiry->stride ? inquiry->stride : inquiry->element;
-  if (stride <= inquiry->size || stride > CTX_LARGEST_ELEMENT || !names_a_field(inquiry, stride))
+  if (stride <= inquiry->size || stride > CTX_LARGEST_ELEMENT || !names_a_field(inquiry, stride) ||
+      is_tidy_list(inquiry))
     return 0;
   const bool *hot = find_hot_bytes(inquiry, stride);
   uint64_t hot_bytes = 0, first = stride, last = 0;

@@ -64,6 +64,10 @@ static const char *read_index(struct ctx_trace *trace, struct ctx_arena *arena,
   if (!are_valid(decoder->contexts, profile->context_count) ||
       !are_valid(decoder->objects, profile->object_count))
     return "The trace names contexts that the profile lacks; record both again";
+  trace->has_pointers = CTX_NEW(arena, bool, profile->context_count);
+  for (const struct ctx_trace_pair *pair = decoder->contexts.pairs; pair < decoder->objects.pairs;
+       pair++)
+    trace->has_pointers[pair->in_profile] |= pair->flags & CTX_TRACE_POINTER;
   char unused[CTX_GEOMETRY_TEXT];
   index->cache[sizeof index->cache - 1] = '\0';
   trace->prefetches = index->prefetch;

@@ -19,6 +19,7 @@ struct ctx_trace {
   uint64_t id, size, events, accesses;
   struct ctx_geometry geometry;
   bool prefetches;
+  bool *has_pointers;             /* By context. */
   struct ctx_trace_entry *blocks; /* One thread's after another's, each in the order of time. */
   uint32_t block_count;
   struct ctx_trace_decoder decoder;
