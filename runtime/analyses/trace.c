@@ -308,6 +308,7 @@ static void on_start(struct ctxsan_client *client) {
   settings.prefetch = ctxsan_flag("prefetch");
   for (const char *digit = ctxsan_option("max_trace"); *digit; digit++)
     limit = *digit >= '0' && *digit <= '9' ? limit * 10 + ((uint64_t)(*digit - '0') << 20) : limit;
+  limit -= limit / 16; /* For the index. */
   contexts.bits = ctxsan_map(MENTION_BYTES);
   objects.bits = ctxsan_map(MENTION_BYTES);
   if (!contexts.bits || !objects.bits)

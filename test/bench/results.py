@@ -33,6 +33,7 @@ class Run:
     page_size: int = 0
     page_opening: float = 0
     merge_growth: float = 0
+    dicing: dict[str, float] = field(default_factory=dict)  # Of a trace.
     failure: str = ""
     ctxsan: str = ""  # The fingerprint of the CtxSan that made it.
     counts: dict[str, int] = field(default_factory=dict)  # Of a simulation.

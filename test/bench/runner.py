@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import dicing
 import fidelity
 import merging
 import page
@@ -16,7 +17,7 @@ import reporting
 import simulation
 from commands import Error, output_of, progress
 from results import Built, Missing, Results, Run
-from setups import COMMON_FLAGS, MERGE, PAGE, REPORT, Build, Setup
+from setups import COMMON_FLAGS, MERGE, PAGE, REPORT, TRACE, Build, Setup
 from subjects import PROGRAMS, Subject
 from toolchain import Toolchain, digest
 
@@ -149,6 +150,8 @@ class Runner:
                 run.merge_growth = merging.growth(self._measure, self.toolchain.ctxsan, profile)
             if setup == REPORT:
                 run.report_times = reporting.times(self._measure, self.toolchain.ctxsan, profile)
+            if setup.build == TRACE.build:
+                run.dicing = dicing.measure(subject, setup, self.toolchain.ctxsan, profile)
             if setup.scale > 1:
                 run.top_rows = fidelity.top_rows(self.toolchain.ctxsan, profile)
         run.counts = simulation.counts(setup, self.toolchain.ctxsan, profile)

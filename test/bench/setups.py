@@ -117,6 +117,10 @@ XZ_CACHES = tuple(
 )
 MACHINE = (CACHE, REUSE, BRANCH, CALLGRIND_CACHE, CACHEGRIND, XZ_NATIVE, *XZ_CACHES)
 
+TRACE = Setup("trace", "trace", _only("trace"), f"{CACHE.options}:max_trace=4096")
+REPLAY = replace(TRACE, name="replay", title="dice chunks", timed=False)
+CONFIRM = replace(TRACE, name="confirm", title="dice splice --build", timed=False)
+
 BASELINES = (NATIVE, ASAN, TSAN)
 COLUMNS = (*BASELINES, EXACT, DEAD_STORE, CALLS, SAMPLED, STOPPED, CALLGRIND)
 # In the order of running: a native run comes before those that are compared with it.
@@ -133,4 +137,6 @@ SETUPS = (
     PAGE,
     MERGE,
     *MACHINE,
+    TRACE,
+    REPLAY,
 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 from typing import NamedTuple
 
+import dicing
 import fidelity
 import reporting
 import setups as s
@@ -178,6 +179,24 @@ def _ranking(example: str) -> Target:
     return Target(f"{example}.c, cycles against time", "{} pairs out of order", 0, measure)
 
 
+def _trace_size(results: Results, program: str) -> float:
+    return results.run(program, s.TRACE).dicing["bytes"]
+
+
+def _replay(results: Results, program: str) -> float:
+    return results.run(program, s.REPLAY).dicing["replay"] / results.run(program, s.CACHE).cpu
+
+
+def _confirmed(results: Results) -> Figure:
+    found = {name: results.run(case.name, s.CONFIRM).dicing for name, case in dicing.CASES.items()}
+    words = (
+        f"{name} saves {each['gain']:.0%} ({each['low']:.0%} to {each['high']:.0%})"
+        for name, each in found.items()
+    )
+    count = sum(each["confirmed"] for each in found.values())
+    return Figure(count, f"{count:.0f}: {'; '.join(words)}")
+
+
 def _time_row(title: str, limit: float, setup: s.Setup, base: s.Setup = s.NATIVE) -> Row:
     wording = "at most {}x " + ("native" if base == s.NATIVE else f"{base.title}'s time")
     return Row((Target(title, wording, limit, mean(slowdown(setup, base))),), (setup, base))
@@ -274,6 +293,22 @@ ROWS = {
             Target("race, worst program", "none", None, worst(slowdown(s.RACE, s.TSAN))),
         ),
         (s.TSAN, s.RACE),
+    ),
+    "trace": Row(
+        (
+            Target("trace build", "at most {}x native", 15, mean(slowdown(s.TRACE))),
+            Target("trace, largest", "at most {} bytes an access", 2, worst(_trace_size, " bytes")),
+        ),
+        (s.TRACE,),
+    ),
+    "replay": Row(
+        (Target("dice chunks", "at most {}x live cache's time", 1, mean(_replay)),),
+        (s.CACHE, s.REPLAY),
+    ),
+    "dice": Row(
+        (Target("Resolutions confirmed by timing", "at least {}", 2, _confirmed, at_least=True),),
+        probes=tuple(dicing.CASES.values()),
+        probe_setups=(s.NATIVE, s.CONFIRM),
     ),
     "callgrind": Row(setups=(s.CALLGRIND,)),
 }

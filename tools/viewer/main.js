@@ -17,6 +17,7 @@ import { overview } from "./views/overview.js";
 import { paths } from "./views/paths.js";
 import { reuse } from "./views/reuse.js";
 import { source } from "./views/source.js";
+import { timeline } from "./views/timeline.js";
 import { treemap } from "./views/treemap.js";
 
 const views = [
@@ -31,6 +32,7 @@ const views = [
   objectsView,
   reuse,
   missesView,
+  timeline,
   about,
 ].filter((view) => view.isAvailable);
 

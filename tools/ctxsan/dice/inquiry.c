@@ -35,7 +35,15 @@ static void find_pattern(struct ctx_inquiry *inquiry) {
   struct ctx_arena *arena = inquiry->dicer->arena;
   const struct ctx_window *window = inquiry->dicer->window;
   struct poll blocks = {0}, steps = {0}, long_steps = {0};
-  CTX_EACH_IN(e, window) if (e->context == inquiry->context) vote(arena, &blocks, e->block);
+  /* Unoptimised code loads a variable and what it points to at one place. Only one of them moves.
+   */
+  uint64_t last[CTX_WINDOW_BLOCKS] = {0};
+  CTX_EACH_IN(e, window) {
+    if (e->context == inquiry->context && e->address != last[e->block]) {
+      vote(arena, &blocks, e->block);
+      last[e->block] = e->address;
+    }
+  }
   inquiry->block = (uint32_t)winner(arena, &blocks, 0);
   inquiry->object = window->blocks[inquiry->block].object;
   inquiry->lowest = UINT64_MAX;

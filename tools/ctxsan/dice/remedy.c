@@ -57,13 +57,19 @@ static void rearrange(struct ctx_window *window, const struct ctx_remedy *remedy
   }
 }
 
+static bool is_prefetched(const struct ctx_window *window, const struct ctx_remedy *remedy,
+                          const struct ctx_event *event) {
+  return event->context == remedy->context && event->kind == CTX_TRACE_LOAD &&
+         (window->blocks[event->block].object == remedy->object || remedy->is_small);
+}
+
 static void prefetch(struct ctx_window *window, const struct ctx_remedy *remedy) {
   const struct ctx_event *ahead = window->events.at, *end = ahead + window->events.count;
   uint64_t passed = 0, wanted = remedy->amount;
   CTX_EACH_IN(e, window) {
-    if (e->context == remedy->context && e->kind == CTX_TRACE_LOAD) {
+    if (is_prefetched(window, remedy, e)) {
       for (wanted++; ahead < end && passed < wanted; ahead++)
-        passed += ahead->context == remedy->context && ahead->kind == CTX_TRACE_LOAD;
+        passed += is_prefetched(window, remedy, ahead);
       struct ctx_event event = ahead[-1];
       event.kind = CTX_TRACE_PREFETCH;
       keep(window, event);

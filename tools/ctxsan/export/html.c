@@ -85,8 +85,9 @@ static const struct {
   const char *name;
   ctx_html_section *write;
 } sections[] = {
-    {"run", put_run},        {"findings", ctx_html_findings}, {"analyses", ctx_html_analyses},
-    {"diff", ctx_html_diff}, {"sources", ctx_html_sources},   {"names", ctx_html_names},
+    {"run", put_run},          {"findings", ctx_html_findings}, {"analyses", ctx_html_analyses},
+    {"diff", ctx_html_diff},   {"timeline", ctx_html_timeline}, {"sources", ctx_html_sources},
+    {"names", ctx_html_names},
 };
 
 static void check_memory_file(int error) {

@@ -26,8 +26,8 @@ struct ctx_html_page {
 /* A section writes one JSON value, or nothing if the profile has nothing for it. To add a view
  * with its own data, list its section in html.c and its module in tools/viewer/main.js. */
 typedef void ctx_html_section(struct ctx_html_page *page);
-ctx_html_section ctx_html_findings, ctx_html_analyses, ctx_html_diff, ctx_html_sources,
-    ctx_html_names;
+ctx_html_section ctx_html_findings, ctx_html_analyses, ctx_html_diff, ctx_html_timeline,
+    ctx_html_sources, ctx_html_names;
 
 /* Writes a format in which %s is a JSON string, and ' stands for ". It also knows %u, %lu and %f.
  */

@@ -1,6 +1,7 @@
 /* html_timeline.c: the chunks of a profile's trace, and what the Dicer's model makes of it. */
 #include "ctxsan/cli.h"
 #include "ctxsan/dice/dicer.h"
+#include "ctxsan/export/formats.h"
 #include "ctxsan/export/html_page.h"
 
 #include <string.h>
@@ -37,11 +38,11 @@ static void put_causes(struct ctx_html_page *page, const struct ctx_dicer *dicer
 }
 
 void ctx_html_timeline(struct ctx_html_page *page) {
-  if (!page->path || !shows_trace(&page->view))
+  if (page->request->path_count != 1 || !shows_trace(&page->view))
     return;
   struct ctx_dicer dicer;
-  const char *error =
-      ctx_dicer_init(&dicer, page->view.arena, page->view.profile, page->path, &ctx_dice_defaults);
+  const char *error = ctx_dicer_init(&dicer, page->view.arena, page->view.profile,
+                                     page->request->paths[0], &ctx_dice_defaults);
   if (error) {
     ctx_note("%s; the page has no timeline", error);
   } else {

@@ -52,7 +52,7 @@ function legend() {
       {
         title: "Mostly in",
         cell: ({ color, site }) => [
-          h("span", { style: `${seriesColor(color)};color:var(--series)` }, "■ "),
+          h("span", { style: `${seriesColor(color)} color: var(--color);` }, "■ "),
           functionName(places[site].fn),
           " ",
           placeName(site),

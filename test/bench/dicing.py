@@ -1,0 +1,51 @@
+"""The size of a trace, the time of its replay, and resolutions timed on this machine."""
+
+import json
+import resource
+import shlex
+from pathlib import Path
+
+import setups as s
+from commands import Error, output_of
+from subjects import Probe, Subject
+
+_EXAMPLES = Path(__file__).resolve().parents[2] / "docs" / "examples" / "dicer"
+# The examples are recorded as they are, and timed at a size that outlasts the noise.
+_LARGER = {"conflict": ("-DROUNDS=10000",), "latency": ("-DBITS=24", "-DROUNDS=4")}
+CASES = {name: Probe(f"@dice-{name}", str(_EXAMPLES / f"{name}.c")) for name in _LARGER}
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _confirm(subject: Subject, ctxsan: Path, profile: Path) -> dict[str, float]:
+    name = next(name for name, probe in CASES.items() if probe == subject)
+    folder = profile.parent
+    build = subject.build_command(folder, ["clang", "-fsanitize=ctx", "-O2", *_LARGER[name]])
+    run = subject.run_command(folder, [])
+    commands = f"--build={shlex.join(build)}", f"--run={shlex.join(run)}"
+    result = json.loads(output_of(ctxsan, "dice", "splice", "--format=json", *commands, profile))
+    for each in result["hypotheses"]:
+        timing = each.get("timing", {})
+        if each["cause"] == name and timing.get("subject") == "program":
+            figures = {key: timing[key] for key in ("gain", "low", "high")}
+            return {"confirmed": each["verdict"] == "confirmed", **figures}
+    raise Error(f"the Dicer timed no resolution of {name}.c")
+
+
+def measure(subject: Subject, setup: s.Setup, ctxsan: Path, profile: Path) -> dict[str, float]:
+    """Also removes the trace, which is large."""
+    report = json.loads(output_of(ctxsan, "report", "--format=json", "--top=1", profile))
+    trace = Path(report["properties"]["trace.file"])
+    recorded = report["analyses"]["trace"]["totals"]["accesses"] - report["losses"].get("trace", 0)
+    figures = {"bytes": trace.stat().st_size / recorded}
+    if setup == s.REPLAY:
+        before = _children_cpu()
+        output_of(ctxsan, "dice", "chunks", profile)
+        figures["replay"] = _children_cpu() - before
+    if setup == s.CONFIRM:
+        figures.update(_confirm(subject, ctxsan, profile))
+    trace.unlink()
+    return figures
