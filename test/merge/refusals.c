@@ -5,13 +5,14 @@
 // RUN: run a '' && run b fp_tolerance=1e-2 ./renamed && run program '' ./other && run build '' rebuilt/app
 // RUN: run fewer analyses=dead-store && run loose fp_tolerance=0.5 && run sampled sample=4
 // RUN: run fewer-loose analyses=dead-store:fp_tolerance=0.5 && run dumped '' ./app dump
+// RUN: for version in old new; do echo "// $version" | cat - %s >edited.c; \
+// RUN:   %clang_ctx -O1 edited.c -o $version-app; run $version '' ./$version-app; done
 // RUN: head -c 100 a >cut
 
 // RUN: fails() { local status=0; ctxsan merge -o out "$@" 2>&1 || status=$?; [ $status = 2 ]; }
-// RUN: ( for second in program build fewer sampled loose cut absent empty; do fails a b $second; done; \
+// RUN: ( fails old new; for second in fewer sampled loose cut absent empty; do fails a b $second; done; \
 // RUN:   fails --force a loose; fails dumped.1 a dumped; fails; fails --files-from=a; cat out ) | %check
-// CHECK:      ctxsan: program: It has program=other, and a has program=app; --force merges them anyway
-// CHECK-NEXT: ctxsan: build: It has build={{[0-9a-f]+}}, and a has build={{[0-9a-f]+}}; --force {{.*}}
+// CHECK:      ctxsan: new: It and old were built from different versions of {{.*}}/edited.c; --force merges them anyway
 // CHECK-NEXT: ctxsan: fewer: It has analyses=dead-store, and a has analyses=dead-store,redundant-load,silent-store; {{.*}}
 // CHECK-NEXT: ctxsan: sampled: It has sample=4, and a has sample=1; --force {{.*}}
 // CHECK-NEXT: ctxsan: loose: It has fp_tolerance=0.5, and a has fp_tolerance=0.01
@@ -29,6 +30,12 @@
 // RUN: ctxsan merge -o out fewer fewer-loose
 // RUN: ctxsan merge -o out --force fewer-loose a build 2>&1 | count 0
 // RUN: fails out loose --force | grep 'out has fp_tolerance=0.01'
+
+// Other builds of the same source, and other programs, merge with a warning.
+// RUN: ctxsan merge -o out a build program 2>&1 | %check --check-prefix=BUILDS
+// RUN: %rows out dead-store | grep 'total .* wasted=24 '
+// BUILDS:      ctxsan: warning: build: It has build={{[0-9a-f]+}}, and a has build={{[0-9a-f]+}}
+// BUILDS-NEXT: ctxsan: warning: program: It has program=other, and a has program=app
 
 // A report only warns, once for each kind of difference.
 // RUN: ctxsan report a program program dumped dumped.1 2>&1 >/dev/null | %check --check-prefix=WARN

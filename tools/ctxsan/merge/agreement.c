@@ -1,7 +1,9 @@
 #include "ctxsan/merge/agreement.h"
 
 #include "ctxsan/cli.h"
+#include "ctxsan/prints.h"
 #include "report/names.h"
+#include "support/escape.h"
 #include "support/sort.h"
 
 #include <string.h>
@@ -54,27 +56,37 @@ static const char *analyses(struct ctx_arena *arena, const struct ctx_profile *p
 
 enum { PROGRAM, BUILD };
 
+/* What a difference does to the sum. */
+enum harm {
+  HARMLESS, /* Rows go by source, so it holds; but the wrong files may have been named. */
+  DOUBTFUL,
+  FATAL, /* It changes what a metric means, so no sum can be had. */
+};
+
 static const struct trait {
   const char *name;
   trait_reader *read;
-  bool defines_counts; /* It changes what a metric means, so no sum can be had. */
+  enum harm harm;
 } traits[] = {
-    [PROGRAM] = {"program", program, false},
-    [BUILD] = {"build", property, false},
-    {"analyses", analyses, false},
-    {"sample", sample, false},
-    {"recursion", property, false},
-    {"fp_tolerance", if_approximate, true},
-    {"cache", property, true},
-    {"cache_line", property, true},
-    {"prefetch", property, true},
+    [PROGRAM] = {"program", program, HARMLESS},
+    [BUILD] = {"build", property, HARMLESS},
+    {"analyses", analyses, DOUBTFUL},
+    {"sample", sample, DOUBTFUL},
+    {"recursion", property, DOUBTFUL},
+    {"fp_tolerance", if_approximate, FATAL},
+    {"cache", property, FATAL},
+    {"cache_line", property, FATAL},
+    {"prefetch", property, FATAL},
 };
 _Static_assert(sizeof traits / sizeof *traits == CTX_TRAIT_COUNT, "one for each trait");
 
-static const char *doubt(const struct ctx_agreement *a, const char *message, bool *has_warned) {
-  if (a->doubts == CTX_DOUBTS_REFUSE)
+static const char *judge(const struct ctx_agreement *a, enum harm harm, const char *message,
+                         bool *has_warned) {
+  if (harm == FATAL)
+    return message;
+  if (harm == DOUBTFUL && a->doubts == CTX_DOUBTS_REFUSE)
     return ctx_arena_format(a->arena, "%s; --force merges them anyway", message);
-  if (a->doubts == CTX_DOUBTS_WARN)
+  if (a->doubts != CTX_DOUBTS_IGNORE)
     ctx_note("warning: %s", message);
   *has_warned = true;
   return NULL;
@@ -91,7 +103,27 @@ static const char *compare(struct ctx_agreement *a, unsigned index, const char *
   const char *message =
       ctx_arena_format(a->arena, "%s: It has %s=%s, and %s has %s=%s", a->paths[input], name, value,
                        a->paths[seen->input], name, seen->value);
-  return traits[index].defines_counts ? message : doubt(a, message, &seen->has_warned);
+  return judge(a, traits[index].harm, message, &seen->has_warned);
+}
+
+/* Lines of two versions of a file would be summed as if they were the same. */
+static const char *compare_sources(struct ctx_agreement *a, const struct ctx_profile *p,
+                                   size_t input) {
+  for (const struct ctx_profile_source *s = p->sources; s < p->sources + p->source_count; s++) {
+    if (s->line || s->print <= CTXSAN_PRINT_MIXED || a->has_warned_of_source)
+      continue;
+    const char *file = p->strings[s->file];
+    uint64_t *seen = ctx_map_at(a->arena, &a->sources, ctx_hash_bytes(file, strlen(file)));
+    if (!*seen)
+      *seen = (uint64_t)input << 32 | s->print;
+    if ((uint32_t)*seen != s->print)
+      return judge(
+          a, DOUBTFUL,
+          ctx_arena_format(a->arena, "%s: It and %s were built from different versions of %s",
+                           a->paths[input], a->paths[*seen >> 32], ctx_printable(a->arena, file)),
+          &a->has_warned_of_source);
+  }
+  return NULL;
 }
 
 const char *ctx_agreement_check_period(struct ctx_agreement *a, struct ctx_period period) {
@@ -104,8 +136,8 @@ const char *ctx_agreement_check_period(struct ctx_agreement *a, struct ctx_perio
   const struct ctx_period *known = &a->periods[*position - 1];
   if (known->end == period.end || a->has_warned_of_overlap)
     return NULL;
-  return doubt(
-      a,
+  return judge(
+      a, DOUBTFUL,
       ctx_arena_format(a->arena,
                        "%s: It and %s are cumulative profiles of one process, so their sum "
                        "counts the same work twice",
@@ -118,18 +150,8 @@ static uint64_t hash_of(const struct ctx_profile *profile, const char *name) {
   return ctx_hash_bytes(value, strlen(value));
 }
 
-const char *ctx_agreement_check(struct ctx_agreement *a, struct ctx_arena *scratch,
-                                const struct ctx_profile *profile, size_t input) {
-  /* One build may run under many names, and another program is of course another build. */
-  const char *build = ctx_profile_property(profile, traits[BUILD].name);
-  bool is_same_build = a->traits[BUILD].value && !strcmp(build, a->traits[BUILD].value);
-  for (unsigned i = is_same_build ? BUILD : PROGRAM; i < CTX_TRAIT_COUNT; i++) {
-    if (i == BUILD && a->traits[PROGRAM].has_warned)
-      continue;
-    const char *error = compare(a, i, traits[i].read(scratch, profile, traits[i].name), input);
-    if (error)
-      return error;
-  }
+static const char *compare_period(struct ctx_agreement *a, const struct ctx_profile *profile,
+                                  size_t input) {
   if (!*ctx_profile_property(profile, "process") || !*ctx_profile_property(profile, "counted_from"))
     return NULL;
   uint64_t beginning = ctx_hash(hash_of(profile, "process"), hash_of(profile, "counted_from"));
@@ -137,9 +159,27 @@ const char *ctx_agreement_check(struct ctx_agreement *a, struct ctx_arena *scrat
       a, (struct ctx_period){beginning, hash_of(profile, "counted_to"), input});
 }
 
+const char *ctx_agreement_check(struct ctx_agreement *a, struct ctx_arena *scratch,
+                                const struct ctx_profile *profile, size_t input) {
+  const char *error = compare_sources(a, profile, input);
+  for (unsigned i = BUILD + 1; i < CTX_TRAIT_COUNT && !error; i++)
+    error = compare(a, i, traits[i].read(scratch, profile, traits[i].name), input);
+  if (!error)
+    error = compare_period(a, profile, input);
+  /* Warnings come last, so that a refusal is the only line. One build may run under many names,
+   * and another program or other source is of course another build. */
+  const char *build = ctx_profile_property(profile, traits[BUILD].name);
+  if (error || (a->traits[BUILD].value && !strcmp(build, a->traits[BUILD].value)))
+    return error;
+  compare(a, PROGRAM, program(scratch, profile, NULL), input);
+  if (!a->traits[PROGRAM].has_warned && !a->has_warned_of_source)
+    compare(a, BUILD, build, input);
+  return NULL;
+}
+
 void ctx_agreement_record(const struct ctx_agreement *a, struct ctx_builder *sum) {
   for (unsigned i = 0; i < CTX_TRAIT_COUNT; i++)
-    if (traits[i].defines_counts && a->traits[i].value &&
+    if (traits[i].harm == FATAL && a->traits[i].value &&
         !*ctx_profile_property(&sum->profile, traits[i].name))
       ctx_builder_property(sum, traits[i].name, a->traits[i].value);
 }

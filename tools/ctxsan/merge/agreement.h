@@ -28,7 +28,8 @@ struct ctx_agreement {
   struct ctx_period *periods;
   size_t period_count;
   struct ctx_map period_positions;
-  bool has_warned_of_overlap;
+  struct ctx_map sources; /* By a path's hash: the first input that has it, and its print. */
+  bool has_warned_of_overlap, has_warned_of_source;
 };
 
 /* Both return null, or a message that begins with the input's path. The first includes the second,

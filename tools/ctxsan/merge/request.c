@@ -14,7 +14,7 @@ static const struct ctx_cli_option cli_options[] = {
     [OUTPUT] = {"-o", "OUT", "The profile to write"},
     [FILES_FROM] = {"--files-from", "FILE",
                     "Read more paths, one on each line; - is standard input"},
-    [FORCE] = {"--force", NULL, "Merge different programs, builds, analyses or sampling rates"},
+    [FORCE] = {"--force", NULL, "Merge though the source, analyses or sampling rates differ"},
     [MPI] = {"--mpi", NULL, "Under mpirun, share the work among the ranks"},
     {0},
 };
