@@ -12,7 +12,13 @@
 // RUN:   found = [(r["object"]["name"], r["metrics"]["footprint"]) for r in rows]; \
 // RUN:   assert found == [("buffer", 100000), ("table", 6000)], found'
 //
-// RUN: %clang_ctx -O1 -DSPARSE %s -o %t && %run_with(analyses=footprint:max_set_data=1) %t
+// Another 16,384 single bytes, of which 97 are in the filled part: enough to be united in a bitmap.
+// RUN: %clang_ctx -O1 -DSPARSE %s -o %t && %run_with(analyses=footprint) %t
+// RUN: %rows %t.prof footprint --by=function | FileCheck %s --check-prefix=MANY
+// MANY:      total footprint=122287 bytes=148385
+// MANY:      footprint=116287 bytes=124385 main:
+// MANY-NEXT: footprint=6000 bytes=24000 sweep:
+// RUN: %run_with(analyses=footprint:max_set_data=1) %t
 // RUN: ctxsan report %t.prof | FileCheck %s --check-prefix=LIMIT
 // LIMIT: Accesses were left out of footprints
 #include "Inputs/access.h"
