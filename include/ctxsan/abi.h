@@ -169,7 +169,8 @@ static inline uint32_t ctxsan_symbol_hash(const char *symbol) {
   return hash;
 }
 
-/* A global variable; or, with size 0, a function of another unit whose address is taken. */
+/* A global variable. With size 0 it is a function of another unit whose address is taken; or, if it
+ * has a layout, a thread-local variable, whose `address` is a function that locates it. */
 struct ctxsan_global {
   const void *address;
   uint64_t size;
