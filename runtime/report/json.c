@@ -37,7 +37,7 @@ void ctx_json_frame(const struct ctx_view *v, uint32_t context, enum ctx_report_
   if (by == CTX_BY_FILE || by == CTX_BY_MODULE) {
     put(v, "null");
     put_optional(v, "file", by == CTX_BY_FILE ? c->file : 0);
-    put_optional(v, "module", by == CTX_BY_FILE && c->file ? 0 : f->module);
+    put_optional(v, "module", by == CTX_BY_FILE && c->file ? 0 : ctx_module_name(v->profile, f));
     put(v, "}");
     return;
   }

@@ -45,6 +45,13 @@ static inline uint32_t ctx_charged_context(const struct ctx_selection *s, uint32
   return s->options->earlier && r->earlier ? r->earlier : r->context;
 }
 
+/* A string. The loader gives the executable no name, so it goes by the command's. */
+static inline uint32_t ctx_module_name(const struct ctx_profile *p,
+                                       const struct ctx_profile_function *f) {
+  bool is_executable = !f->module && f->name && !(f->flags & CTX_FUNCTION_UNINSTRUMENTED);
+  return is_executable && p->argument_count ? p->arguments[0] : f->module;
+}
+
 /* What tells groups apart. */
 struct ctx_table_key {
   uint32_t words[5];

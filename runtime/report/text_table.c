@@ -99,8 +99,9 @@ void ctx_print_subject(struct ctx_printer *p, const struct ctx_profile_row *row,
               c->file ? ctx_near_path(p, profile->strings[c->file])
                       : ctx_short_place(p, row->context));
   } else if (by == CTX_BY_MODULE) {
+    uint32_t module = ctx_module_name(profile, f);
     ctx_print(p, CTX_PLAIN, "%s\n",
-              f->module ? ctx_near_path(p, profile->strings[f->module]) : "<unknown>");
+              module ? ctx_near_path(p, profile->strings[module]) : "<unknown>");
   } else {
     ctx_print(p, CTX_PLAIN, "%s\n", ctx_object_text(p, row->object, by == CTX_BY_FIELD));
   }
