@@ -3,6 +3,7 @@
 
 #include "core/common.h"
 #include "core/options.h"
+#include "core/watch.h"
 #include "platform/modules.h"
 #include "platform/system.h"
 #include "profile/profile.h"
@@ -147,6 +148,8 @@ void ctx_run_describe(struct ctx_arena *arena, struct ctx_profile *profile, cons
                {"build", find_build(arena)},
                {"fp_tolerance", fraction_text(arena, ctx_options.fp_tolerance)},
                {"recursion", ctx_options.recursion == CTX_RECURSION_KEEP ? "keep" : "fold"},
+               {"objects", ctx_watch.objects ? "1" : NULL},
+               {"scope", ctx_watch.scope ? "1" : NULL},
                {"counted_from", time_text(arena, ctx_run.counted_from)},
                {"counted_to", time_text(arena, now())},
                {"ended", ending},

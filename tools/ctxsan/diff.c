@@ -62,6 +62,8 @@ void ctx_diff_take_notes(struct ctx_diff_report *report) {
     add_note(report,
              ctx_arena_format(diff->arena, "They are sums of %'u and of %'u processes.",
                               profiles[CTX_BEFORE]->processes, profiles[CTX_AFTER]->processes));
+  if (diff->other_add_ons)
+    add_note(report, "An add-on that only one of the runs had is left out.");
   if (diff->other_arguments && !diff->two_inputs)
     add_note(report, "The two runs had different arguments, so a change may come from the input.");
 }

@@ -42,14 +42,14 @@ static void check_analysis(const char *path, const char *wanted, const char *con
            ctx_nearest(wanted, strlen(wanted), names, count));
 }
 
-static void check_thread(const char *path, uint32_t thread, const struct ctx_profile *profile) {
+bool ctx_has_thread(const struct ctx_profile *profile, uint32_t thread) {
   if (thread < profile->threads)
-    return;
+    return true;
   for (uint32_t i = 0; i < profile->analysis_count; i++)
     for (uint32_t row = 0; row < profile->analyses[i].row_count; row++)
       if (profile->analyses[i].rows[row].thread == thread)
-        return;
-  ctx_fail("%s: It has no thread %u; it has %u, numbered from 0", path, thread, profile->threads);
+        return true;
+  return false;
 }
 
 void ctx_fit_options(struct ctx_arena *arena, const struct ctx_profile *profile, const char *path,
@@ -58,8 +58,6 @@ void ctx_fit_options(struct ctx_arena *arena, const struct ctx_profile *profile,
   const char **names = analysis_names(arena, profile);
   if (options->analysis)
     check_analysis(path, options->analysis, names);
-  if (options->one_thread)
-    check_thread(path, options->thread, profile);
   struct ctx_suppressions *suppressions = count ? CTX_NEW(arena, struct ctx_suppressions, 1) : NULL;
   for (size_t i = 0; i < count; i++) {
     const char *error = ctx_suppressions_load(arena, suppression_files[i], names, suppressions);

@@ -8,8 +8,10 @@
 const struct ctx_profile *ctx_load_profiles(struct ctx_arena *arena, const char *const *paths,
                                             size_t count);
 
-/* Fails, naming `path`, unless the profile has the analysis and the thread that the options ask
- * for. Then gives the options the rules in those files. */
+bool ctx_has_thread(const struct ctx_profile *profile, uint32_t thread);
+
+/* Fails, naming `path`, unless the profile has the analysis that the options ask for. Then gives
+ * the options the rules in those files. */
 void ctx_fit_options(struct ctx_arena *arena, const struct ctx_profile *profile, const char *path,
                      const char *const *suppression_files, size_t count,
                      struct ctx_report_options *options);

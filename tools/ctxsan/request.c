@@ -153,14 +153,26 @@ static void check_focus(const struct ctx_request *request,
   }
 }
 
+static void check_thread(const struct ctx_request *request,
+                         const struct ctx_profile *const *profiles, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (ctx_has_thread(profiles[i], request->options.thread))
+      return;
+  ctx_fail("%s: It has no thread %u; it has %u, numbered from 0", request->operands[0],
+           request->options.thread, profiles[0]->threads);
+}
+
 void ctx_request_fit(struct ctx_request *request, const struct ctx_profile *const *profiles,
                      size_t count) {
   struct ctx_report_options *options = &request->options;
-  if ((options->inclusive || options->earlier || options->tree) && options->by >= CTX_BY_OBJECT)
-    ctx_fail("%s goes with --by=context, line, function, file or module",
-             options->inclusive ? "--inclusive"
-             : options->earlier ? "--earlier"
-                                : "--tree");
+  if (options->by >= CTX_BY_OBJECT) {
+    if (options->tree)
+      ctx_fail("--tree goes with --by=context, line, function, file or module");
+    /* An object has no callees, and both accesses of a pair have the same one. */
+    options->inclusive = options->earlier = false;
+  }
+  if (options->one_thread)
+    check_thread(request, profiles, count);
   for (size_t i = 0; i < count; i++)
     ctx_fit_options(request->arena, profiles[i], request->operands[i], request->suppression_files,
                     request->suppression_file_count, options);

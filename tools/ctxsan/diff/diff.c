@@ -32,12 +32,48 @@ static bool has_other_arguments(const struct ctx_profile *a, const struct ctx_pr
   return a->argument_count != b->argument_count;
 }
 
+static bool differ_in(const struct ctx_profile *const profiles[CTX_SIDES], const char *property) {
+  return strcmp(ctx_profile_property(profiles[CTX_BEFORE], property),
+                ctx_profile_property(profiles[CTX_AFTER], property)) != 0;
+}
+
+static const struct ctx_profile *without(struct ctx_arena *arena, const struct ctx_profile *whole,
+                                         bool objects, bool scopes) {
+  if (!objects && !scopes)
+    return whole;
+  struct ctx_profile *p = CTX_NEW(arena, struct ctx_profile, 1);
+  *p = *whole;
+  p->analyses = CTX_NEW(arena, struct ctx_profile_analysis, p->analysis_count);
+  for (uint32_t i = 0; i < p->analysis_count; i++) {
+    struct ctx_profile_analysis *a = &p->analyses[i];
+    *a = whole->analyses[i];
+    a->rows = CTX_NEW(arena, struct ctx_profile_row, a->row_count);
+    for (uint32_t j = 0; j < a->row_count; j++) {
+      struct ctx_profile_row row = whole->analyses[i].rows[j];
+      if (objects)
+        row.object = 0;
+      if (scopes) {
+        row.scope = 0;
+        row.flags &= ~(uint32_t)CTX_ROW_SAME_ITERATION;
+      }
+      a->rows[j] = row;
+    }
+  }
+  return p;
+}
+
 void ctx_diff_init(struct ctx_diff *diff, struct ctx_arena *arena,
-                   const struct ctx_profile *const profiles[CTX_SIDES],
+                   const struct ctx_profile *const whole[CTX_SIDES],
                    const struct ctx_report_options *options, struct ctx_out *out) {
   *diff = (struct ctx_diff){.arena = arena, .options = options};
-  for (enum ctx_side side = 0; side < CTX_SIDES; side++)
+  /* No row would match if an add-on had told them apart on one side alone. */
+  bool objects = differ_in(whole, "objects"), scopes = differ_in(whole, "scope");
+  diff->other_add_ons = objects || scopes;
+  const struct ctx_profile *profiles[CTX_SIDES];
+  for (enum ctx_side side = 0; side < CTX_SIDES; side++) {
+    profiles[side] = without(arena, whole[side], objects, scopes);
     ctx_view_init(&diff->views[side], arena, profiles[side], options, out);
+  }
   ctx_align(&diff->alignment, arena, profiles[CTX_BEFORE], profiles[CTX_AFTER]);
   diff->other_arguments = has_other_arguments(profiles[CTX_BEFORE], profiles[CTX_AFTER]);
   diff->two_inputs = diff->other_arguments && diff->alignment.same_source &&

@@ -20,12 +20,13 @@ struct ctx_diff {
   struct ctx_alignment alignment;
   struct ctx_diff_analysis *analyses;
   uint32_t analysis_count;
+  bool other_add_ons; /* One ran on one side alone, and the views leave it out. */
   bool other_arguments;
   bool two_inputs; /* One program ran on two inputs. */
 };
 
 void ctx_diff_init(struct ctx_diff *diff, struct ctx_arena *arena,
-                   const struct ctx_profile *const profiles[CTX_SIDES],
+                   const struct ctx_profile *const whole[CTX_SIDES],
                    const struct ctx_report_options *options, struct ctx_out *out);
 
 bool ctx_same_metrics(const struct ctx_selection *a, const struct ctx_selection *b);
