@@ -58,3 +58,10 @@ foreach(suite IN LISTS suites)
     set_tests_properties(${suite} PROPERTIES LABELS tools)
   endif()
 endforeach()
+
+if(CTXSAN_CROSS)
+  add_test(NAME ${CTXSAN_CROSS}
+           COMMAND "${PROJECT_BINARY_DIR}/lit" --succinct --no-progress-bar -Dcross=${CTXSAN_CROSS}
+                   -o ${CTXSAN_CROSS}.results.json analyses clients control libc threads)
+  set_tests_properties(${CTXSAN_CROSS} PROPERTIES RUN_SERIAL ON TIMEOUT 7200)
+endif()
