@@ -55,8 +55,9 @@ void inlineHooks(Module &M, ArrayRef<CallInst *> Calls) {
       reinterpret_cast<uintptr_t>(ctxsan_bitcode_end) - reinterpret_cast<uintptr_t>(ctxsan_bitcode);
   MemoryBufferRef Bitcode({ctxsan_bitcode, Size}, "ctxsan");
   std::unique_ptr<Module> Paths = cantFail(getLazyBitcodeModule(Bitcode, M.getContext()));
-  if (Triple(Paths->getTargetTriple()).getArch() != Triple(M.getTargetTriple()).getArch())
-    return; // They hold the layout of another machine's shadow.
+  // They hold one machine's layout of the shadow, and only on x86 do they follow a fiber's thread.
+  if (!Triple(Paths->getTargetTriple()).isX86() || !Triple(M.getTargetTriple()).isX86())
+    return;
   cantFail(Paths->materializeMetadata());
   while (!Paths->named_metadata_empty())
     Paths->eraseNamedMetadata(&*Paths->named_metadata_begin());

@@ -2,7 +2,9 @@
 
 #include "Unit.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -31,8 +33,27 @@ Value *Runtime::isWatching(Builder &B) const {
   return B.CreateIsNotNull(loadModule(B, B.getInt8Ty(), offsetof(ctxsan_module, watching)));
 }
 
+// A fiber may come back from a call on another thread. x86 reads the thread pointer in each access,
+// but on AArch64 the compiler would keep it in a register.
+static Value *addressOf(Builder &B, GlobalVariable *Tls) {
+  if (!Triple(Tls->getParent()->getTargetTriple()).isAArch64())
+    return B.CreateThreadLocalAddress(Tls);
+  auto Read = [&](Type *Type, StringRef Code, bool Varies) {
+    CallInst *Call =
+        B.CreateCall(InlineAsm::get(FunctionType::get(Type, false), Code, "=r", Varies));
+    Call->setDoesNotThrow();
+    if (!Varies)
+      Call->setDoesNotAccessMemory();
+    return Call;
+  };
+  Value *Offset =
+      Read(B.getInt64Ty(),
+           "adrp $0, :gottprel:__ctxsan_tls\nldr $0, [$0, :gottprel_lo12:__ctxsan_tls]", false);
+  return B.CreatePtrAdd(Read(B.getPtrTy(), "mrs $0, tpidr_el0", true), Offset);
+}
+
 Value *Runtime::tlsAddress(Builder &B, size_t Offset) const {
-  return offsetBy(B, B.CreateThreadLocalAddress(Tls), Offset);
+  return offsetBy(B, addressOf(B, Tls), Offset);
 }
 
 Value *Runtime::loadTls(Builder &B, size_t Offset) const {

@@ -173,9 +173,16 @@ static void turn_away(uintptr_t gate, enum ctx_event event, uintptr_t argument) 
     CTX_LOSE(handlers);
 }
 
-uintptr_t ctx_gate_unlock(enum ctx_event event, uintptr_t argument) {
+/* The hook that asks is in no callback, so a mark in its frame was left by an earlier one. */
+CTX_INLINE bool is_in_callers_frame(uintptr_t gate) {
+  uintptr_t returns[2], top;
+  ctx_unwind(returns, 2, &top);
+  return gate > (uintptr_t)returns && gate < top;
+}
+
+CTX_NOINLINE uintptr_t ctx_gate_unlock(enum ctx_event event, uintptr_t argument) {
   uintptr_t gate = ctx_audience.gate;
-  if (is_held(gate) && is_still_running(gate)) {
+  if (is_held(gate) && is_still_running(gate) && !is_in_callers_frame(gate)) {
     turn_away(gate, event, argument);
     return 0;
   }

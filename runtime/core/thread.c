@@ -136,10 +136,21 @@ static struct ctx_thread *take_record(uint64_t origin, bool is_main) {
   return thread;
 }
 
-/* glibc puts a thread's descriptor at the top of its stack, above its thread-local variables. */
+/* glibc puts a thread's descriptor and its thread-local variables at the top of its stack. */
+static uintptr_t end_of_thread_locals(void) {
+#ifdef __x86_64__
+  return (uintptr_t)pthread_self();
+#else
+  void _dl_get_tls_static_info(size_t *size, size_t *alignment);
+  size_t size, alignment;
+  _dl_get_tls_static_info(&size, &alignment);
+  return (uintptr_t)__builtin_thread_pointer() + size;
+#endif
+}
+
 static void adopt(struct ctx_thread *thread, bool is_main) {
   extern void *__libc_stack_end;
-  thread->stack_end = is_main ? (uintptr_t)__libc_stack_end : (uintptr_t)pthread_self();
+  thread->stack_end = is_main ? (uintptr_t)__libc_stack_end : end_of_thread_locals();
   thread->stack_begin = thread->stack_end;
   thread->call_word = &__ctxsan_tls.call;
   CTX_STORE(thread->id, ctx_syscall(SYS_gettid));

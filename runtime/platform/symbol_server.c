@@ -7,6 +7,7 @@
 #include "support/out.h"
 #include "support/syscall.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -85,6 +86,8 @@ static bool start(void) {
     return false;
   client_socket = ctx_move_above_standard(ends[0]);
   long pid = ctx_syscall(SYS_clone, 0); /* As fork, but with no signal at its end. */
+  if (pid == -EINVAL)                   /* QEMU knows only fork itself. */
+    pid = ctx_syscall(SYS_clone, SIGCHLD);
   if (!pid)
     serve(ends[1]);
   ctx_close(ends[1]);
@@ -104,7 +107,7 @@ void ctx_symbol_server_close(void) {
   if (is_open && server) {
     ctx_syscall(SYS_shutdown, client_socket, SHUT_RDWR);
     ctx_close(client_socket);
-    ctx_syscall(SYS_wait4, server, 0, __WCLONE);
+    ctx_syscall(SYS_wait4, server, 0, __WALL);
   }
   is_open = false;
 }

@@ -13,8 +13,10 @@
 #include <limits.h>
 #include <string.h>
 
-/* Unlike /proc/self, this outlives the main thread. */
-#define EXECUTABLE "/proc/thread-self/exe"
+/* The first goes with the main thread, and under QEMU the second is the emulator. */
+static const char *executable(void) {
+  return ctx_stat("/proc/self/exe", &(struct stat){0}) ? "/proc/thread-self/exe" : "/proc/self/exe";
+}
 
 struct symbol_table {
   const Elf64_Sym *symbols;
@@ -71,7 +73,7 @@ static const char *search_file(struct ctx_arena *arena, struct ctx_mapped_file f
 static const char *module_path(struct ctx_arena *arena, const struct ctx_image *image) {
   char buffer[PATH_MAX];
   const char *path =
-      !*image->path && ctx_read_link(EXECUTABLE, buffer, sizeof buffer) ? buffer : image->path;
+      !*image->path && ctx_read_link(executable(), buffer, sizeof buffer) ? buffer : image->path;
   return ctx_arena_string(arena, path, strlen(path));
 }
 
@@ -88,7 +90,7 @@ void ctx_symbolize(struct ctx_arena *arena, uintptr_t address, bool is_return_ad
   uintptr_t offset = address - is_return_address - image.bias;
   const char *name = search_memory(arena, &image, offset);
   bool has_lines = false;
-  struct ctx_mapped_file file = ctx_map_file(*image.path ? image.path : EXECUTABLE);
+  struct ctx_mapped_file file = ctx_map_file(*image.path ? image.path : executable());
   if (ctx_elf_is_image(file, &image)) {
     has_lines = ctx_elf_section(file, ".debug_line").size;
     if (!name)

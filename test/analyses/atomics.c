@@ -1,5 +1,5 @@
 // A read-modify-write is a load and then a store; a compare-exchange that fails is only a load.
-// RUN: %clang_ctx -O1 -mcx16 %s -o %t && %run %t && %expect
+// RUN: %clang_ctx -O1 %if x86_64 %{ -mcx16 %} %s -o %t && %run %t && %expect
 #include "Inputs/access.h"
 
 volatile int cell;

@@ -1,4 +1,5 @@
 // A long double is its 10 bytes, without the padding. Every format can be approximately equal.
+// REQUIRES: x86_64
 // RUN: %clang_ctx -O1 %s -o %t && %run %t && %expect
 #include "Inputs/access.h"
 

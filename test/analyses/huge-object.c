@@ -1,5 +1,6 @@
 // Handing an object over costs what was stored since the last time, and not its size. At a cost
 // for each byte, or even each page, this would take hours.
+// UNSUPPORTED: qemu
 // RUN: %clang -O1 -DLIBRARY -c %s -o %t.o && %clang_ctx -O1 %s %t.o -o %t && %run %t && %expect
 #ifdef LIBRARY
 void look(const void *pointer) {}

@@ -27,7 +27,11 @@ read:
   DISPATCH;
 loop:
   next = code;
+#ifdef __x86_64__
   __asm__ goto("test %0, %0; jz %l1" : : "r"(--turns) : "cc" : done);
+#else
+  __asm__ goto("cbz %w0, %l1" : : "r"(--turns) : : done);
+#endif
   DISPATCH;
 done:
   return steps;

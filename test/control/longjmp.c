@@ -7,6 +7,11 @@
 #include <errno.h>
 #include <setjmp.h>
 
+#ifndef __x86_64__ /* Clang has these two for few processors. */
+#define __builtin_setjmp(unused) _setjmp(buffer)
+#define __builtin_longjmp(unused, value) _longjmp(buffer, value)
+#endif
+
 enum form { PLAIN,
             UNDERSCORE,
             WITH_MASK,

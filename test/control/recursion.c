@@ -1,4 +1,5 @@
 // Recursion a million deep folds into one frame for each function, or keeps them all.
+// UNSUPPORTED: qemu
 // RUN: %build_both -O2 %s
 // RUN: (ulimit -s 262144 && %run_both 1000000) && %dead_stores | %check
 // CHECK:      total bytes=16000016 wasted=16000000 unread=0

@@ -1,5 +1,6 @@
 // A fast timer interrupts prologues, tail calls, callbacks, malloc and the runtime's hooks.
 // No count is lost, no path is disturbed, and none of the runtime's frames shows.
+// UNSUPPORTED: qemu
 // RUN: for flags in -O0 -O2; do %clang_ctx $flags %s -o watched && %run ./watched >counts && \
 // RUN:   %dead_stores --in put | grep -v handler | %check && %dead_stores --in handler --by=function | cat counts - | %check --check-prefix=SUM && \
 // RUN:   %dead_stores --in handler >paths && not grep -E 'ctx|_(load|store)_I|handler < [^|]*handler' paths && \

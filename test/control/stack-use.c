@@ -3,7 +3,7 @@
 // RUN: for level in -O0 -O2; do %build_both $level %s && (ulimit -Ss 8192 && %run_both) || exit; done
 // RUN: ./native size >native.size && %run ./watched size >watched.size
 // RUN: test $(cat watched.size) -le $(($(cat native.size) + 64))
-// REQUIRES: unlimited-stack
+// REQUIRES: unlimited-stack, x86_64
 #include "../harness/cell.h"
 
 #include <pthread.h>

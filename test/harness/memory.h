@@ -8,6 +8,8 @@
 
 /* `field` is one of /proc/self/status, such as "VmRSS". */
 __attribute__((disable_sanitizer_instrumentation, noinline)) static long megabytes(const char *field) {
+  if (getenv("CTXSAN_TEST_CROSS")) /* It would be the emulator's. */
+    return 0;
   FILE *status = fopen("/proc/self/status", "r");
   char line[256];
   long kilobytes = -1;

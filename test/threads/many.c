@@ -1,5 +1,6 @@
 // 10,000 short threads fit in bounded memory, and each keeps its own counts. Their stacks and
 // thread-local variables are used again, and begin with no history.
+// UNSUPPORTED: qemu
 // RUN: %build_both -O2 %s && %run_both && %dead_stores --in work | %check
 // RUN: %dead_stores --in work --thread=9999 | %check --check-prefix=ONE
 // RUN: ctxsan report --format=json %t.prof | grep -E '"threads": *10001\b'

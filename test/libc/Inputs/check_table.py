@@ -23,7 +23,7 @@ NOT_READ |= {("towctrans", 1), ("towctrans_l", 1)}
 NOT_READ |= {("mlock", 0), ("mlock2", 0), ("munlock", 0)}
 # Rows that cover only the start of a structure, or an array of them.
 OTHER_SIZE = """gmtime_r localtime_r waitid pipe pipe2 socketpair utimes lutimes futimes futimens
-utimensat erand48 nrand48 jrand48 seed48 lcong48""".split()
+utimensat erand48 nrand48 jrand48 seed48 lcong48 epoll_wait epoll_pwait epoll_pwait2""".split()
 SLOTS, MAX_SYMBOL = 4096, 47  # As in lookup.c.
 BITS = 1  # CTX_EXTENT_BITS
 
