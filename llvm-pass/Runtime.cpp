@@ -114,6 +114,25 @@ static Constant *distance(Constant *From, Constant *To) {
       B.getInt32Ty());
 }
 
+// GNU ld for AArch64 lets only a branch refer to a PLT entry, so there it is a branch, never taken.
+static Constant *stubOf(GlobalValue &Target, size_t Number) {
+  Module &M = *Target.getParent();
+  if (!Triple(M.getTargetTriple()).isAArch64())
+    return DSOLocalEquivalent::get(&Target);
+  auto *Type = FunctionType::get(Type::getVoidTy(M.getContext()), false);
+  Function *Stub = Function::Create(Type, GlobalValue::PrivateLinkage, "__ctxsan_stub", M);
+  for (auto Kind : {Attribute::NoInline, Attribute::OptimizeNone, Attribute::NoUnwind,
+                    Attribute::DisableSanitizerInstrumentation})
+    Stub->addFnAttr(Kind);
+  Stub->setSection((".text.ctxsan." + Twine(Number)).str());
+  Builder B(BasicBlock::Create(M.getContext(), "", Stub));
+  CallInst *Branch = B.CreateCall(Type, &Target);
+  Branch->setTailCallKind(CallInst::TCK_MustTail);
+  Branch->setIsNoInline();
+  B.CreateRetVoid();
+  return Stub;
+}
+
 GlobalVariable *Runtime::callee(GlobalValue &Target) {
   GlobalVariable *&Record = Callees[&Target];
   if (Record)
@@ -129,7 +148,7 @@ GlobalVariable *Runtime::callee(GlobalValue &Target) {
   Record->setInitializer(ConstantStruct::get(
       Layout, {IsLazy ? Null : &Target, string(symbolOf(Target)), Null,
                B.getInt32(CTXSAN_MODE_WATCHING | CTXSAN_MODE_ALWAYS),
-               IsLazy ? distance(Record, DSOLocalEquivalent::get(&Target)) : B.getInt32(0)}));
+               IsLazy ? distance(Record, stubOf(Target, Callees.size())) : B.getInt32(0)}));
   // A section each, so that --gc-sections still drops the references of unused functions.
   Record->setSection((".data.ctxsan." + Twine(Callees.size())).str());
   return Record;

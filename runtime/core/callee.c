@@ -52,8 +52,7 @@ static const struct ctx_model unknown = {.before = before_unknown}, harmless = {
 
 CTX_NOINLINE CTXSAN_HOOK static const struct ctx_model *resolve(struct ctxsan_callee *callee) {
   const char *symbol = callee->symbol ? callee->symbol : "";
-  struct ctx_destination found =
-      ctx_follow_stub(callee->stub ? (const char *)callee + callee->stub : callee->address, symbol);
+  struct ctx_destination found = ctx_follow_stub(ctx_code_of(callee), symbol);
   bool is_needed_always = true;
   const struct ctx_model *model = ctx_allocator_model(symbol, found.function, &is_needed_always);
   if (!model && ctx_is_instrumented(found.function))

@@ -69,6 +69,18 @@ static const void *definition_in(const struct ctx_module *module, const char *na
   return symbol ? (const void *)(image.bias + symbol->st_value) : NULL;
 }
 
+const void *ctx_code_of(const struct ctxsan_callee *callee) {
+  if (!callee->stub)
+    return callee->address;
+  const uint8_t *code = (const uint8_t *)callee + callee->stub;
+#ifdef __x86_64__
+  return code;
+#else
+  const uint32_t *branch = past_landing_pad(code); /* The pass's, with 26 bits of distance. */
+  return branch + ((int32_t)(*branch << 6) >> 6);
+#endif
+}
+
 struct ctx_destination ctx_follow_stub(const void *code, const char *symbol) {
   const uint8_t *const *slot =
       ctx_module_at((uintptr_t)code) && !ctx_mark_of(code) ? slot_of(code) : NULL;

@@ -13,6 +13,9 @@ struct ctx_destination {
   bool is_a_guess;
 };
 
+/* The callee itself, or its entry. */
+const void *ctx_code_of(const struct ctxsan_callee *callee);
+
 /* `code` may also be the function itself. */
 struct ctx_destination ctx_follow_stub(const void *code, const char *symbol);
 

@@ -65,13 +65,14 @@ int main(void) {
   CASE(0, 0, NOTHING, syscall(SYS_gettid) > 0);
 
   CASE(0, 0, NOTHING, FAULTS(write(ends[1], BAD, 4)));
-  if (!getenv("CTXSAN_TEST_CROSS")) // QEMU checks a buffer that the kernel would not read.
-    CASE(0, 0, NOTHING, write(null, BAD, 4) == 4);
   CASE(0, 0, NOTHING, FAULTS(read(ends[0], BAD, 4)));
   CASE(0, 0, NOTHING, FAULTS(writev(ends[1], BAD, 1)) && FAULTS(writev(ends[1], &bad_part, 1)));
   CASE(0, 0, NOTHING, FAULTS(sendmsg(pair[0], BAD, 0)) && FAULTS(poll(BAD, 1, 0)));
   CASE(0, 0, NOTHING, FAULTS(open(BAD, O_RDONLY)) && FAULTS(fstat(null, BAD)));
   CASE(0, 0, NOTHING, FAULTS(getsockname(pair[0], (void *)a, BAD)) && FAULTS(nanosleep(BAD, 0)));
   CASE(0, 0, NOTHING, FAULTS(execve("/bin/true", BAD, BAD)));
+  if (getenv("CTXSAN_TEST_CROSS")) // QEMU checks a buffer that the kernel would not read.
+    return 0;
+  CASE(0, 0, NOTHING, write(null, BAD, 4) == 4);
   CASE(0, 0, errno = EDOM, write(null, BAD, 4) == 4 && errno == EDOM);
 }
