@@ -44,6 +44,9 @@ class Probe:
     def prepare(self) -> None:
         pass
 
+    def can_build(self, compilers: Path) -> bool:
+        return True
+
     def version(self) -> str:
         return digest(PROGRAMS / self.source)
 

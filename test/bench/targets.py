@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 from typing import NamedTuple
 
+import cases
 import dicing
 import fidelity
 import reporting
@@ -197,6 +198,14 @@ def _confirmed(results: Results) -> Figure:
     return Figure(count, f"{count:.0f}: {'; '.join(words)}")
 
 
+def _speed_up(case: str) -> Target:
+    def measure(results: Results) -> Figure:
+        before, after = (results.run(each.name, s.NATIVE).cpu for each in cases.PAIRS[case])
+        return times(before / after)
+
+    return Target(f"{case}, speed-up of its fix", "at least {}x", 1.05, measure, at_least=True)
+
+
 def _time_row(title: str, limit: float, setup: s.Setup, base: s.Setup = s.NATIVE) -> Row:
     wording = "at most {}x " + ("native" if base == s.NATIVE else f"{base.title}'s time")
     return Row((Target(title, wording, limit, mean(slowdown(setup, base))),), (setup, base))
@@ -309,6 +318,11 @@ ROWS = {
         (Target("Resolutions confirmed by timing", "at least {}", 2, _confirmed, at_least=True),),
         probes=tuple(dicing.CASES.values()),
         probe_setups=(s.NATIVE, s.CONFIRM),
+    ),
+    "cases": Row(
+        tuple(map(_speed_up, cases.PAIRS)),
+        probes=tuple(case for pair in cases.PAIRS.values() for case in pair),
+        probe_setups=(s.NATIVE,),
     ),
     "callgrind": Row(setups=(s.CALLGRIND,)),
 }

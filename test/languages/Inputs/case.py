@@ -1,11 +1,14 @@
-"""case.py SOURCE ANALYSIS BEFORE AFTER: the first finding is on the line marked "The cause.", and
-`ctxsan diff` shows that what was wasted there is gone."""
+"""case.py SOURCE ANALYSIS[.METRIC] BEFORE AFTER [LEFT]: the first finding is on the line marked
+"The cause.", and `ctxsan diff` shows that what was wasted there is gone, but for a share LEFT."""
 
 import json
 import subprocess
 import sys
 
-source, analysis, before, after = sys.argv[1:]
+source, analysis, before, after, *rest = sys.argv[1:]
+analysis, _, metric = analysis.partition(".")
+metric = metric or "wasted"
+left = float(rest[0]) if rest else 0
 with open(source, encoding="utf-8") as lines:
     [cause] = [number for number, line in enumerate(lines, 1) if "The cause." in line]
 
@@ -22,7 +25,7 @@ def is_cause(row):
 
 def wasted(report):
     rows = filter(is_cause, report["analyses"][analysis]["rows"])
-    return sum(row["metrics"].get("wasted", 0) for row in rows)
+    return sum(row["metrics"].get(metric, 0) for row in rows)
 
 
 report = run("report", before)
@@ -30,5 +33,6 @@ first = report["findings"][0]
 assert first["analysis"] == analysis, first
 assert is_cause(report["analyses"][analysis]["rows"][first["row"]]), first
 change = run("diff", before, after)
-assert wasted(change) == -wasted(report) < 0, (wasted(change), wasted(report))
-assert change["analyses"][analysis]["totals"]["wasted"] < -0.5 * wasted(report)
+assert -wasted(report) <= wasted(change) <= (left - 1) * wasted(report) < 0, (
+    wasted(change), wasted(report))
+assert change["analyses"][analysis]["totals"][metric] < -0.5 * wasted(report)
