@@ -7,6 +7,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -82,7 +83,14 @@ void keepLoops(Module &M) {
   for (GlobalVariable &Global : make_early_inc_range(Copy->globals()))
     if (Global.getName().starts_with("llvm."))
       Global.eraseFromParent();
+  for (NamedMDNode &Node : make_early_inc_range(Copy->named_metadata()))
+    if (&Node != Copy->getModuleFlagsMetadata())
+      Node.eraseFromParent();
   StripDebugInfo(*Copy);
+  // A loop's metadata may still lead to debug information, and code generation needs none of it.
+  for (Function &F : *Copy)
+    for (Instruction &I : instructions(F))
+      I.dropUnknownNonDebugMetadata({LLVMContext::MD_tbaa, LLVMContext::MD_prof});
   SmallString<0> Bitcode;
   raw_svector_ostream BitcodeOut(Bitcode);
   WriteBitcodeToFile(*Copy, BitcodeOut);

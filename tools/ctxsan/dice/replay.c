@@ -33,13 +33,18 @@ static void on_miss(void *data, ctx_who who, const struct ctx_miss *misses, unsi
 
 bool ctx_replay_slowly(struct ctx_replay *replay, enum ctx_trace_kind kind, uint32_t context,
                        uint64_t address, uint32_t size) {
-  replay->line = UINT64_MAX;
+  uint64_t line = address >> replay->cache.line_shift;
+  uint64_t lines = ((address + size - 1) >> replay->cache.line_shift) - line + 1;
+  /* A prefetch of a line that is already held does not make it the newest. */
+  for (uint64_t i = 0; i < lines && i <= replay->set_mask; i++)
+    replay->newest[(line + i) & replay->set_mask] =
+        lines == 1 && kind != CTX_TRACE_PREFETCH ? line + 1 : 0;
   if (kind == CTX_TRACE_PREFETCH) {
     ctx_cache_prefetch(&replay->cache, address, context);
     return false;
   }
   struct ctx_last_miss *last = &replay->last_misses[context % CTX_REPLAY_SITES];
-  uint64_t line = address >> replay->cache.line_shift, step = line - last->line;
+  uint64_t step = line - last->line;
   bool is_near = replay->is_streaming = step + STREAM_REACH <= 2 * STREAM_REACH;
   replay->stalls = (struct ctx_stalls){0};
   bool missed = ctx_cache_access_slowly(&replay->cache, address, size, false, context);
@@ -62,7 +67,9 @@ struct ctx_replay *ctx_replay_new(struct ctx_arena *arena, const struct ctx_trac
     replay->machine.geometry = trace->geometry;
     replay->machine.memory = (struct ctx_memory){ctx_pages_map, ctx_pages_unmap};
     replay->prefetches = trace->prefetches;
-    replay->line = UINT64_MAX;
+    /* Lines of one set must share an entry, and those of several may. */
+    uint32_t sets = trace->geometry.levels[0].sets;
+    replay->set_mask = ((sets & -sets) - 1) % CTX_REPLAY_SITES;
   }
   if (!replay || !ctx_machine_create(&replay->machine) ||
       !ctx_cache_create(&replay->cache, &replay->machine,
@@ -75,7 +82,8 @@ void ctx_replay_reset(struct ctx_replay *replay) {
   ctx_cache_reset(&replay->cache);
   memset(&replay->predictor, 0, sizeof replay->predictor);
   memset(replay->last_misses, 0, sizeof replay->last_misses);
-  replay->line = UINT64_MAX;
+  memset(replay->newest, 0, sizeof replay->newest);
+  memset(replay->foreseen, 0, sizeof replay->foreseen);
 }
 
 void ctx_replay_free(struct ctx_replay *replay) {
