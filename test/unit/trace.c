@@ -59,14 +59,21 @@ static uint64_t check_round_trip(struct ctx_arena *arena, const struct ctxsan_st
   return bytes;
 }
 
+static double count_distinct(struct ctx_arena *arena, uint64_t accesses, uint64_t addresses,
+                             uint64_t stride) {
+  struct ctx_distinct *set = ctx_distinct_new(arena, accesses);
+  ctx_distinct_add(set, 1);
+  assert(ctx_distinct_take(set) == 1);
+  for (uint64_t i = 0; i < accesses; i++)
+    ctx_distinct_add(set, 0x7f0000000000 + stride * (i % addresses));
+  return (double)ctx_distinct_take(set) / (double)addresses;
+}
+
 static void check_distinct(struct ctx_arena *arena) {
-  struct ctx_distinct *set = CTX_NEW(arena, struct ctx_distinct, 1);
-  for (uint64_t i = 0; i < 2000000; i++)
-    ctx_distinct_add(set, 8 * (i % 1000000));
-  assert(fabs((double)ctx_distinct_take(set) - 1e6) < 3e4);
-  for (uint64_t i = 0; i < 90000; i++)
-    ctx_distinct_add(set, 64 * (i % 30000));
-  assert(ctx_distinct_take(set) == 30000);
+  assert(count_distinct(arena, CTX_MOST_EXACT, CTX_MOST_EXACT - 1, 8) == 1);
+  for (uint64_t addresses = 1; addresses < 1 << 20; addresses *= 6)
+    for (uint64_t stride = 1; stride <= 4096; stride *= 8)
+      assert(fabs(count_distinct(arena, 1 << 19, addresses, stride) - 1) < 0.04);
 }
 
 static enum ctx_verdict verdict_of(double first, double second, double third) {

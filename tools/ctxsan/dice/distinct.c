@@ -1,36 +1,35 @@
 #include "ctxsan/dice/distinct.h"
 
+#include <math.h>
 #include <string.h>
 
-static void place(struct ctx_distinct *set, uint64_t hash) {
-  uint32_t slot = hash >> (64 - CTX_DISTINCT_BITS);
-  while (set->hashes[slot] && set->hashes[slot] != hash)
-    slot = (slot + 1) % CTX_DISTINCT_SLOTS;
-  set->count += !set->hashes[slot];
-  set->hashes[slot] = hash;
+struct ctx_distinct *ctx_distinct_new(struct ctx_arena *arena, uint64_t accesses) {
+  struct ctx_distinct *set = CTX_NEW(arena, struct ctx_distinct, 1);
+  if (accesses > CTX_MOST_EXACT)
+    return set;
+  for (set->mask = 1; set->mask < accesses + accesses / 2;)
+    set->mask = 2 * set->mask + 1;
+  set->hashes = CTX_NEW(arena, uint64_t, set->mask + 1);
+  return set;
 }
 
-static void thin(struct ctx_distinct *set) {
-  uint32_t kept = 0;
-  set->mask = set->mask << 1 | 1;
-  for (uint32_t slot = 0; slot < CTX_DISTINCT_SLOTS; slot++)
-    if (set->hashes[slot] && !(set->hashes[slot] & set->mask))
-      set->spare[kept++] = set->hashes[slot];
-  memset(set->hashes, 0, sizeof set->hashes);
-  set->count = 0;
-  while (kept)
-    place(set, set->spare[--kept]);
-}
-
-void ctx_distinct_insert(struct ctx_distinct *set, uint64_t hash) {
-  place(set, hash);
-  while (set->count == CTX_DISTINCT_SLOTS / 2)
-    thin(set);
+static double estimate(const struct ctx_distinct *set) {
+  const double cells = sizeof set->ranks, bias = 0.7213;
+  double sum = 0, empty = 0;
+  for (size_t i = 0; i < sizeof set->ranks; i++) {
+    sum += ldexp(1, -set->ranks[i]);
+    empty += !set->ranks[i];
+  }
+  double raw = bias * cells * cells / sum;
+  /* While many cells are empty, their number says more. */
+  return raw < 3 * cells && empty > 0 ? cells * log(cells / empty) : raw;
 }
 
 uint64_t ctx_distinct_take(struct ctx_distinct *set) {
-  uint64_t count = set->count * (set->mask + 1);
-  memset(set->hashes, 0, sizeof set->hashes);
-  set->mask = set->count = 0;
+  uint64_t count = set->hashes ? set->count : (uint64_t)llround(estimate(set));
+  if (set->hashes)
+    memset(set->hashes, 0, (set->mask + 1) * sizeof *set->hashes);
+  memset(set->ranks, 0, sizeof set->ranks);
+  set->count = 0;
   return count;
 }

@@ -1,25 +1,35 @@
-/* distinct.h: counts distinct addresses in fixed memory. It is exact until its table fills; then it
- * keeps only those whose hash has ever more zeros at the end, and scales the count. */
+/* distinct.h: counts distinct addresses in bounded memory: exactly among a few accesses, and among
+ * many with a HyperLogLog sketch, whose error is about 1%. */
 #ifndef CTX_DICE_DISTINCT_H
 #define CTX_DICE_DISTINCT_H
 
 #include "support/map.h"
 
-enum { CTX_DISTINCT_BITS = 16, CTX_DISTINCT_SLOTS = 1 << CTX_DISTINCT_BITS };
+enum { CTX_SKETCH_BITS = 14, CTX_MOST_EXACT = 1 << 17 };
 
-/* Starts zeroed. */
 struct ctx_distinct {
-  uint64_t mask; /* The bits that must be zero. */
-  uint32_t count;
-  uint64_t hashes[CTX_DISTINCT_SLOTS], spare[CTX_DISTINCT_SLOTS / 2];
+  uint64_t *hashes; /* Null for a sketch. */
+  uint64_t mask, count;
+  uint8_t ranks[1 << CTX_SKETCH_BITS]; /* One more than the most zeros that ended a hash. */
 };
 
-void ctx_distinct_insert(struct ctx_distinct *set, uint64_t hash);
+/* For up to that many accesses at a time. */
+struct ctx_distinct *ctx_distinct_new(struct ctx_arena *arena, uint64_t accesses);
 
 static inline void ctx_distinct_add(struct ctx_distinct *set, uint64_t address) {
   uint64_t hash = ctx_hash(ctx_hash(UINT64_MAX, address), 0);
-  if (!(hash & set->mask) && set->hashes[hash >> (64 - CTX_DISTINCT_BITS)] != hash)
-    ctx_distinct_insert(set, hash);
+  if (set->hashes) {
+    uint64_t slot = hash & set->mask;
+    while (set->hashes[slot] && set->hashes[slot] != hash)
+      slot = (slot + 1) & set->mask;
+    set->count += !set->hashes[slot];
+    set->hashes[slot] = hash;
+    return;
+  }
+  uint8_t *rank = &set->ranks[hash >> (64 - CTX_SKETCH_BITS)];
+  unsigned zeros = __builtin_ctzll(hash | (uint64_t)1 << (64 - CTX_SKETCH_BITS));
+  if (zeros >= *rank)
+    *rank = zeros + 1;
 }
 
 /* Returns the count, and empties the set. */

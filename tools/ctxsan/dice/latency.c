@@ -43,8 +43,8 @@ double ctx_test_latency(struct ctx_inquiry *inquiry) {
   struct ctx_hypothesis *hypothesis = ctx_judge(inquiry, CTX_CAUSE_LATENCY, &best);
   hypothesis->change = ctx_arena_format(
       dicer->arena,
-      "Prefetch what this load will read of %s %lu iterations later, with __builtin_prefetch.%s",
-      ctx_inquiry_object(inquiry), best.remedy.amount,
+      "Prefetch %lu iterations ahead of this load from %s, with __builtin_prefetch.%s",
+      best.remedy.amount, ctx_inquiry_object(inquiry),
       is_scattered && !has_index(inquiry)
           ? " If each load gives the next one's address, keep the addresses in an array, or store "
             "the nodes in the order in which they are visited."

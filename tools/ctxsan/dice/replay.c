@@ -7,15 +7,6 @@
 /* Real processors fetch a run of lines ahead, so each costs its bandwidth and not its latency. */
 enum { STREAM_CYCLES = 24, STREAM_REACH = 2 };
 
-void ctx_stalls_add(struct ctx_stalls *sum, const struct ctx_stalls *more) {
-  sum->misses += more->misses;
-  sum->all += more->all;
-  sum->cold += more->cold;
-  sum->conflict += more->conflict;
-  sum->scattered += more->scattered;
-  sum->distant += more->distant;
-}
-
 static void on_miss(void *data, ctx_who who, const struct ctx_miss *misses, unsigned depth) {
   (void)who;
   struct ctx_replay *replay = data;

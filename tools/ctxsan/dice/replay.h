@@ -16,7 +16,14 @@ struct ctx_stalls {
   uint64_t distant;   /* Of loads, on lines that are not next to the last one missed. */
 };
 
-void ctx_stalls_add(struct ctx_stalls *sum, const struct ctx_stalls *more);
+static inline void ctx_stalls_add(struct ctx_stalls *sum, const struct ctx_stalls *more) {
+  sum->misses += more->misses;
+  sum->all += more->all;
+  sum->cold += more->cold;
+  sum->conflict += more->conflict;
+  sum->scattered += more->scattered;
+  sum->distant += more->distant;
+}
 
 struct ctx_replay {
   struct ctx_machine machine;

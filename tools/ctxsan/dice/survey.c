@@ -42,7 +42,7 @@ static void begin_chunk(struct pass *pass) {
   pass->chunk = (struct ctx_chunk){.accesses = pass->left};
 }
 
-static void end_chunk(struct pass *pass, uint32_t thread) {
+__attribute__((noinline)) static void end_chunk(struct pass *pass, uint32_t thread) {
   struct ctx_survey *survey = pass->survey;
   uint64_t most = 0;
   for (uint32_t i = 0; i < survey->tree->profile->context_count; i++) {
@@ -147,11 +147,11 @@ const char *ctx_survey_run(struct ctx_survey *survey, struct ctx_tree *tree, uin
   struct ctx_trace *trace = &survey->trace;
   uint64_t most = (trace->accesses + SMALLEST_CHUNK - 1) / SMALLEST_CHUNK;
   struct pass pass = {.survey = survey,
-                      .distinct = CTX_NEW(arena, struct ctx_distinct, 1),
                       .earlier = CTX_NEW(arena, uint64_t, tree->profile->context_count),
                       .wanted = chunks <= most ? chunks
                                 : most         ? (uint32_t)most
                                                : 1};
+  pass.distinct = ctx_distinct_new(arena, trace->accesses / pass.wanted + 1);
   survey->tree = tree;
   survey->sites = CTX_NEW(arena, struct ctx_work, tree->profile->context_count);
   survey->chunks = CTX_NEW(arena, struct ctx_chunk, pass.wanted);
