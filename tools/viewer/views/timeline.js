@@ -83,14 +83,17 @@ export const timeline = {
   id: "timeline",
   title: "Timeline",
   isAvailable: chunks.length > 0,
-  render: () => [
-    h("div.columns", {}, strip("L1 miss ratio", "misses"), card("Phases", legend())),
+  render: () =>
     h(
-      "div.columns",
+      "div.page",
       {},
-      strip("Accesses for each distinct address", "reuse"),
-      !!data?.branches && strip("Misprediction ratio", "mispredictions"),
+      h("div.columns", {}, strip("L1 miss ratio", "misses"), card("Phases", legend())),
+      h(
+        "div.columns",
+        {},
+        strip("Accesses for each distinct address", "reuse"),
+        !!data?.branches && strip("Misprediction ratio", "mispredictions"),
+      ),
+      data?.causes.map(causeCards),
     ),
-    data?.causes.map(causeCards),
-  ],
 };
