@@ -358,7 +358,12 @@ void ctxsan_property(const char *name, const char *value);
 
 /* ---- A queue, for a client that wants every event and does little with each ---------------- */
 
-enum ctxsan_step_kind { CTXSAN_STEP_LOAD = 1, CTXSAN_STEP_STORE = 2, CTXSAN_STEP_BRANCH = 4 };
+enum ctxsan_step_kind {
+  CTXSAN_STEP_LOAD = 1,
+  CTXSAN_STEP_STORE = 2,
+  CTXSAN_STEP_BRANCH = 4,
+  CTXSAN_STEP_JUMP = 5
+};
 
 /* The key has the context, above that the kind, and in its high half the size or the outcome. */
 struct ctxsan_step {
@@ -368,7 +373,7 @@ struct ctxsan_step {
 enum { CTXSAN_QUEUE_SLACK = 16 };
 
 /* For a callback. If this is the only analysis, it returns true. The thread may then put loads,
- * stores and conditional branches in these zeroed steps, in place of their callbacks, until they
+ * stores, branches and jumps in these zeroed steps, in place of their callbacks, until they
  * are full. It may fill up to CTXSAN_QUEUE_SLACK more. A branch's address is not set. */
 bool ctxsan_open_queue(struct ctxsan_step *steps, size_t count);
 

@@ -18,7 +18,8 @@ static const struct ctxsan_metric metrics[] = {
 
 enum { STEPS = 512, ROOM_FOR_STEPS = STEPS + 2 * CTXSAN_QUEUE_SLACK };
 _Static_assert(CTX_TRACE_LOAD + 1 == CTXSAN_STEP_LOAD && CTX_TRACE_STORE + 1 == CTXSAN_STEP_STORE &&
-                   CTX_TRACE_BRANCH + 1 == CTXSAN_STEP_BRANCH,
+                   CTX_TRACE_BRANCH + 1 == CTXSAN_STEP_BRANCH &&
+                   CTX_TRACE_JUMP + 1 == CTXSAN_STEP_JUMP,
                "a step's key is a site's");
 
 struct state {

@@ -26,6 +26,8 @@ void __ctxsan_branch(uint32_t base, uint32_t site, uint32_t function, uint64_t i
 }
 
 void __ctxsan_jumped(uint32_t base, uint32_t site, uint32_t function, uint64_t destination) {
+  if (ctx_enqueue(CTXSAN_STEP_JUMP, base + site, (uint32_t)destination, 0))
+    return;
   deliver(base, site, function,
           (struct ctxsan_branch){.kind = CTXSAN_BRANCH_JUMP,
                                  .outcome = destination,

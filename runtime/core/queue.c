@@ -3,7 +3,7 @@
 #include "core/watch.h"
 
 bool ctxsan_open_queue(struct ctxsan_step *steps, size_t count) {
-  uint64_t analyses = ctx_watch.analyses & ~ctx_analyses_of_kind(CTXSAN_KIND_COUNTED);
+  uint64_t analyses = ctx_watch.analyses & ~(UINT64_C(1) << CTX_ANALYSIS_calls);
   if (analyses & (analyses - 1))
     return false;
   __ctxsan_tls.next_step = (uintptr_t)steps;

@@ -106,8 +106,8 @@ double ctx_test_working_set(struct ctx_inquiry *inquiry) {
   uint64_t fast = inquiry->fast ? span_of(inquiry->fast) : 0, slow = fast ? span_of(inquiry) : 0;
   if (slow <= fast)
     return 0;
-  struct ctx_attempt attempt = ctx_attempt(
-      inquiry, (struct ctx_remedy){.kind = CTX_REMEDY_FOLD, .stride = 1, .amount = fast});
+  struct ctx_attempt attempt =
+      ctx_attempt(inquiry, (struct ctx_remedy){.kind = CTX_REMEDY_FOLD, .amount = fast});
   struct ctx_hypothesis *hypothesis = ctx_judge(inquiry, CTX_CAUSE_CAPACITY, &attempt);
   hypothesis->change = ctx_arena_format(
       inquiry->dicer->arena,

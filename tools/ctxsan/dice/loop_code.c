@@ -75,11 +75,11 @@ static const char *extract(struct ctx_dicer *dicer, const char *module, struct s
 }
 
 static char *compile(struct ctx_dicer *dicer, const char *unit, const char *symbol) {
+  const char *extractor = CTX_LLVM_BINDIR "/llvm-extract", *compiler = CTX_LLVM_BINDIR "/llc";
   const char *function = ctx_scratch_path(dicer->arena, "function.bc");
-  const char *only[] = {
-      CTX_LLVM_BINDIR "/llvm-extract", "--func", symbol, unit, "-o", function, NULL};
+  const char *only[] = {extractor, "--func", symbol, unit, "-o", function, NULL};
   /* The last two keep straight code straight, with no quick way round a division or a select. */
-  const char *assemble[] = {CTX_LLVM_BINDIR "/llc",
+  const char *assemble[] = {compiler,
                             "-O2",
                             "-relocation-model=pic",
                             function,

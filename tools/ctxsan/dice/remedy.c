@@ -31,7 +31,7 @@ static void shift(struct ctx_window *window, const struct ctx_remedy *remedy) {
 }
 
 static void rearrange(struct ctx_window *window, const struct ctx_remedy *remedy) {
-  uint64_t stride = remedy->stride, amount = remedy->amount;
+  uint64_t stride = remedy->stride ? remedy->stride : 1, amount = remedy->amount;
   uint16_t packed[CTX_LARGEST_ELEMENT], hot_bytes = 0;
   for (uint64_t i = 0; remedy->kind == CTX_REMEDY_SPLIT && i < stride; i++) {
     packed[i] = hot_bytes;

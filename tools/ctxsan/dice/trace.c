@@ -115,7 +115,7 @@ static const char *list_blocks(struct ctx_trace *trace, struct ctx_arena *arena,
 
 static const char *read_header(struct ctx_trace *trace, struct ctx_arena *arena) {
   struct stat status;
-  if (fstat(trace->fd, &status) || !S_ISREG(status.st_mode))
+  if (trace->fd < 0 || fstat(trace->fd, &status) || !S_ISREG(status.st_mode))
     return "It is not a regular file";
   trace->size = (uint64_t)status.st_size;
   struct ctx_trace_header header;
