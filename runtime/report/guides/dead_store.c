@@ -24,6 +24,16 @@ static const char *advise_same_site(const struct ctx_evidence *e, const char *ob
                  ctx_at_object(e, "in"));
 }
 
+/* A store to a line that is in the cache is cheap, but it can keep a loop scalar. */
+static const char *advise_overwritten(const struct ctx_evidence *e) {
+  const char *cure = ctx_store_once(e, ", adding no branch");
+  if (!e->in_loop || e->profile->contexts[e->loop].flags & CTX_CONTEXT_VECTORIZED)
+    return cure;
+  return CTX_SAY(
+      e, "%s That pays most if the loop then vectorises, so give any recurrence its own loop.",
+      cure);
+}
+
 static const char *advise(const struct ctx_evidence *e) {
   if (!ctx_is_curable(e))
     return ctx_caution(e);
@@ -54,7 +64,7 @@ static const char *advise(const struct ctx_evidence *e) {
   if (e->same_site)
     return advise_same_site(e, object);
   if (e->same_frame && e->same_loop && e->carrier < CTX_CARRIER_INNER)
-    return ctx_store_once(e, ", adding no branch");
+    return advise_overwritten(e);
   if (e->earlier.flags & CTX_CONTEXT_CONSTANT)
     return CTX_SAY(
         e, "This initial value%s is replaced before it is read. Store it only where it is needed.",

@@ -11,6 +11,8 @@
 #define MUCH_OF_LOOP 0.5
 #define MUCH_OF_RUN 0.2
 
+#define MOST_OF_RUN 0.5
+
 /* Lookups in one table also repeat each other, but by chance, and with many partners. */
 #define USUAL_PARTNER 0.5
 
@@ -99,11 +101,17 @@ static double weigh(const struct ctx_evidence *e) {
   return weight_of(e) * ctx_discount(e, e->later);
 }
 
-static const char *advise_hoisting(const struct ctx_evidence *e) {
+static const char *hoisting_gain(const struct ctx_evidence *e) {
+  if (strstr(e->profile->strings[loop_of(e)->note], "call instruction"))
+    return "Expect more from inlining the loop's call; if it is indirect, choose the callee first.";
   double factor = hoisting_factor(e);
-  const char *gain = factor > 1   ? "That may let the loop vectorise."
-                     : factor < 1 ? "Expect little: it will not change whether the loop vectorises."
-                                  : "That pays most if the loop then vectorises.";
+  return factor > 1   ? "That may let the loop vectorise."
+         : factor < 1 ? "Expect little: it will not change whether the loop vectorises."
+                      : "That pays most if the loop then vectorises.";
+}
+
+static const char *advise_hoisting(const struct ctx_evidence *e) {
+  const char *gain = hoisting_gain(e);
   const char *object = ctx_its_object(e, "this value"), *place = ctx_user_place(e, e->loop);
   if (e->later.pointer)
     return CTX_SAY(e,
@@ -118,10 +126,19 @@ static const char *advise_hoisting(const struct ctx_evidence *e) {
                  place, object, gain);
 }
 
+/* Reading data again is worth a look only where that is most of what the program does. */
+static const char *advise_distant(const struct ctx_evidence *e) {
+  if (!e->in_loop || *e->later.callee || !ctx_is_curable(e) ||
+      e->later.flags & CTX_CONTEXT_READ_ONLY || ctx_tree_loop_share(e->tree, e->loop) < MOST_OF_RUN)
+    return NULL;
+  return "This loop is most of the run, and goes over unchanged data. If many runs of it share an "
+         "operand, do them in one pass over that operand.";
+}
+
 static const char *advise(const struct ctx_evidence *e) {
   enum cause cause = cause_of(e);
   if (cause == DISTANT)
-    return NULL;
+    return advise_distant(e);
   if (!ctx_is_curable(e))
     return ctx_caution(e);
   const char *object = ctx_its_object(e, "the same data");
@@ -136,7 +153,8 @@ static const char *advise(const struct ctx_evidence *e) {
   case REPEATED_SEARCH:
     return CTX_SAY(e,
                    "%s the linear search at %s over %s. Use a better search: a hash table, a "
-                   "binary search, or one that goes on from the last result.",
+                   "binary search, or one that goes on from the last result. If it walks a "
+                   "hash table's chain, use a better hash or more buckets.",
                    e->carrier == CTX_CARRIER_OUTER ? CTX_SAY(e, "The loop at %s repeats", outer)
                                                    : "The program repeats",
                    inner, object);

@@ -56,7 +56,7 @@ static const char *advise(const struct ctx_evidence *e) {
                    ctx_at_object(e, "in"), loop);
   return CTX_SAY(e,
                  "The same results are stored%s again. Compute them once, before %s, or when their "
-                 "inputs change.",
+                 "inputs change. If this update adds zero, test for that outside the inner loop.",
                  ctx_at_object(e, "in"), loop);
 }
 
