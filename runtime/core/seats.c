@@ -156,7 +156,8 @@ static bool defer(enum ctx_event event, const void *argument) {
 static bool is_still_running(uintptr_t gate) {
   enum { DEEPEST_CALLBACK = 1 << 16 };
   uintptr_t here = (uintptr_t)__builtin_frame_address(0), mark;
-  if (gate - here < DEEPEST_CALLBACK)
+  /* Only a guest's callback can make events of its own. */
+  if (gate - here < DEEPEST_CALLBACK && ctx_clients.running & ctx_guest_analyses())
     mark = *(const uintptr_t *)gate;
   else if (!ctx_is_in_signal_handler() || !ctx_peek(&mark, (const void *)gate, sizeof mark))
     return false;
