@@ -104,6 +104,9 @@ struct ctx_profile_spread {
 };
 #define CTX_NO_RANK UINT32_MAX
 
+/* It runs by default, but a profile has it only if it found something or was asked for by name. */
+#define CTX_QUIET_ANALYSIS "repeated-call"
+
 struct ctx_profile_analysis {
   uint32_t name, help, flags;
   uint32_t metric_count, row_count;

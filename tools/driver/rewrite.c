@@ -14,9 +14,12 @@
 #define ADD_FOR_FRONTEND(command, request, ...)                                                    \
   (ctx_words_add(command, (request)->is_flang ? "-Xflang" : "-Xclang"),                            \
    ctx_words_addf(command, __VA_ARGS__))
-/* Unlike -Wl, this leaves the commas of a path alone; and unlike an input, it ignores -x. */
-#define ADD_FOR_LINKER(command, ...)                                                               \
-  (ctx_words_add(command, "-Xlinker"), ctx_words_addf(command, __VA_ARGS__))
+/* Unlike -Wl, -Xlinker leaves the commas of a path alone; and unlike an input, it ignores -x. But
+ * flang 19 does not have it. */
+#define ADD_FOR_LINKER(command, request, ...)                                                      \
+  ((request)->is_flang                                                                             \
+       ? ctx_words_addf(command, "-Wl," __VA_ARGS__)                                               \
+       : (ctx_words_add(command, "-Xlinker"), ctx_words_addf(command, __VA_ARGS__)))
 
 /* What `ctxsan dice` wants to time in place of a profiled build, or null. */
 static const char *resolutions(void) {
@@ -100,9 +103,10 @@ static void add_user_arguments(struct ctx_words *command, const struct ctx_reque
   }
 }
 
-static void add_whole_archive(struct ctx_words *command, const char *prefix, const char *archive) {
+static void add_whole_archive(struct ctx_words *command, const struct ctx_request *request,
+                              const char *prefix, const char *archive) {
   ctx_words_add(command, "-Wl,--push-state,--whole-archive");
-  ADD_FOR_LINKER(command, "%s/%s", prefix, archive);
+  ADD_FOR_LINKER(command, request, "%s/%s", prefix, archive);
   ctx_words_add(command, "-Wl,--pop-state");
   ctx_words_add(command, "-Wl,--push-state,--as-needed,-lpthread,-ldl,-lm,--pop-state");
 }
@@ -117,15 +121,15 @@ static void add_link_flags(struct ctx_words *command, const struct ctx_request *
   if (request->link == CTX_LINK_SHARED ||
       (request->link == CTX_LINK_DYNAMIC && request->limits_exports)) {
     ctx_words_add(command, "-Wl,--push-state,-Bdynamic");
-    ADD_FOR_LINKER(command, "%s/" CTX_RUNTIME_SHARED, prefix);
+    ADD_FOR_LINKER(command, request, "%s/" CTX_RUNTIME_SHARED, prefix);
     ctx_words_add(command, "-Wl,--pop-state");
-    ADD_FOR_LINKER(command, "-rpath=%s/" CTX_LIB_DIR, prefix);
+    ADD_FOR_LINKER(command, request, "-rpath=%s/" CTX_LIB_DIR, prefix);
   } else if (request->link == CTX_LINK_STATIC) {
-    add_whole_archive(command, prefix, CTX_RUNTIME_STATIC);
+    add_whole_archive(command, request, prefix, CTX_RUNTIME_STATIC);
     ctx_words_addf(command, "@%s/" CTX_RUNTIME_STATIC_FLAGS, prefix);
   } else {
-    add_whole_archive(command, prefix, CTX_RUNTIME_ARCHIVE);
-    ADD_FOR_LINKER(command, "--dynamic-list=%s/" CTX_RUNTIME_EXPORTS, prefix);
+    add_whole_archive(command, request, prefix, CTX_RUNTIME_ARCHIVE);
+    ADD_FOR_LINKER(command, request, "--dynamic-list=%s/" CTX_RUNTIME_EXPORTS, prefix);
   }
 }
 

@@ -85,11 +85,13 @@ static void compare_loops(const struct comparison *c) {
     partner = partner ? partner : hottest[0];
     if (!partner || !ctx_study_loop(c->fast, partner, &fast))
       continue;
-    /* Equal code is no fault, however many more times it runs or misses. */
+    /* Equal code is no fault, however many more times it runs or misses. Other code may do more
+     * in an iteration, as a vector loop does, so only its whole time can be compared. */
+    bool is_same_shape = slow.code.length == fast.code.length;
     double slow_cycles = slow.schedule.cycles * slow.iterations;
     double fast_cycles = fast.schedule.cycles * fast.iterations;
-    if (excess(slow_cycles, slow.iterations * slow.code.length, fast_cycles,
-               fast.iterations * fast.code.length) <= 0 ||
+    if (excess(slow_cycles, is_same_shape ? slow.iterations : 1, fast_cycles,
+               is_same_shape ? fast.iterations : 1) <= 0 ||
         slow.cycles <= least_difference * fast.cycles)
       continue;
     mark(c, regions[i], fast.cycles, slow.cycles);

@@ -50,7 +50,8 @@ static const char *analyses(struct ctx_arena *arena, const struct ctx_profile *p
     names[i] = p->strings[p->analyses[i].name];
   ctx_sort((void *)names, p->analysis_count, sizeof *names, alphabetical, NULL);
   for (uint32_t i = 0; i < p->analysis_count; i++)
-    list = ctx_arena_format(arena, "%s%s%s", list, i ? "," : "", names[i]);
+    if (strcmp(names[i], CTX_QUIET_ANALYSIS) != 0)
+      list = ctx_arena_format(arena, "%s%s%s", list, *list ? "," : "", names[i]);
   return list;
 }
 
