@@ -121,6 +121,7 @@ TRACE = Setup("trace", "trace", _only("trace"), f"{CACHE.options}:max_trace=4096
 REPLAY = replace(TRACE, name="replay", title="dice chunks", timed=False)
 CONFIRM = replace(TRACE, name="confirm", title="dice splice --build", timed=False)
 
+OTHERS = (OBJECTS, SCOPE, *CLIENTS, *COMPUTATION, RACE, TRACE)
 BASELINES = (NATIVE, ASAN, TSAN)
 COLUMNS = (*BASELINES, EXACT, DEAD_STORE, CALLS, SAMPLED, STOPPED, CALLGRIND)
 # In the order of running: a native run comes before those that are compared with it.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import fidelity
 import targets
 from results import Failed, Missing, Results
-from setups import BRANCH, CACHE, CALLGRIND_CACHE, COLUMNS, NATIVE, PLAIN, REUSE, Setup
+from setups import BRANCH, CACHE, CALLGRIND_CACHE, COLUMNS, NATIVE, OTHERS, PLAIN, REUSE, Setup
 
 Cell = Callable[[str], str]
 ABSENT = "-"
@@ -92,6 +92,12 @@ def _tables(results: Results) -> Iterator[Table]:
             "Overhead": targets.long_overhead,
             "Profile size": targets.long_profile,
         },
+    )
+    yield _by_program(
+        results,
+        "Add-ons and other analyses: CPU time over native",
+        {},
+        {each.title: targets.slowdown(each) for each in OTHERS},
     )
     yield _by_program(
         results,
