@@ -20,7 +20,7 @@ union bits {
 static uint64_t key_of(const struct ctxsan_array *array, uint64_t index) {
   union bits bits = {
       ctxsan_bits((const char *)array->address + index * array->stride, array->size)};
-  unsigned spare = 64 - 8 * array->size;
+  unsigned spare = (64 - 8 * array->size) % 64;
   if (array->lane == CTXSAN_LANE_INTEGER)
     return array->is_signed ? (uint64_t)((int64_t)(bits.integer << spare) >> spare) ^ sign
                             : bits.integer;

@@ -58,7 +58,7 @@ CTX_INLINE void ctx_blame_piece(struct ctx_chunk *chunk, uint64_t offset, unsign
                                 unsigned outcome, uint64_t value) {
   unsigned class = classes & CTX_STORE_CLASS;
   uint64_t key = ctx_count_key(handle, 0, outcome);
-  if (!CTX_PIECES_ARE_TAGGED && classes == class * ctx_piece_ones(size) &&
+  if (classes == class * ctx_piece_ones(size) && !CTX_PIECES_ARE_TAGGED &&
       (offset ^ (offset + size - 1)) >> (class - 1) == 0) {
     uint32_t earlier = *ctx_handle_at(chunk, side, class, offset);
     if (side == CTX_STORES)

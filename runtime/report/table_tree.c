@@ -200,7 +200,7 @@ static void order_depth_first(struct grower *g) {
     links[parent].child = node;
   }
   table->order = g->kept;
-  for (uint32_t node = links->child; node;) {
+  for (uint32_t node = g->kept ? links->child : 0; node;) {
     table->order[table->ordered++] = node - 1;
     if (links[node].child) {
       node = links[node].child;

@@ -1,7 +1,8 @@
 // A signal that is sent to a thread as it starts finds it already known, and the masks are as ever.
-// RUN: %clang_ctx -O1 -D_GNU_SOURCE %s -o %t && %run_with(analyses=calls) %t
+// RUN: %clang_ctx -O1 %s -o %t && %run_with(analyses=calls) %t
 // RUN: ctxsan report --format=json %t.prof | FileCheck %s
 // CHECK: "threads": 52,
+#define _GNU_SOURCE
 #include <assert.h>
 #include <pthread.h>
 #include <semaphore.h>
