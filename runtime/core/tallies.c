@@ -92,7 +92,7 @@ void ctx_tally_silent(uint32_t handle, uint64_t bits, unsigned size, uint64_t we
     tally->lane = has_lanes ? site.lane : CTXSAN_LANE_BYTES;
     tally->size = has_lanes ? site.lane_size : sizeof bits;
   }
-  for (unsigned at = 0; at < size && tally->size; at += tally->size)
+  for (unsigned at = 0; at < size && at < sizeof bits; at += tally->size)
     add(tally, bits >> 8 * at & ctx_low_bits(8 * ctx_min(tally->size, size - at)), weight);
 }
 

@@ -222,7 +222,8 @@ static void primitive(struct parser *p, char tag) {
                                       "u8",   "isize", "usize", NULL,  "i32", "u32", "i128",
                                       "u128", "_",     NULL,    NULL,  "i16", "u16", "()",
                                       "...",  NULL,    "i64",   "u64", "!"};
-  const char *name = is_in(tag, 'a', 'z') ? names[tag - 'a'] : NULL;
+  size_t index = (size_t)tag - 'a';
+  const char *name = index < sizeof names / sizeof *names ? names[index] : NULL;
   if (name)
     put(p, name);
   else

@@ -147,7 +147,7 @@ static void print_source(const struct page *page, bool whole, bool *is_placed) {
   bool *is_shown = CTX_NEW(page->arena, bool, count + 2 * AROUND + 1) + AROUND;
   for (uint32_t line = 1; line <= count; line++) {
     const struct ctx_margin_line *margin = margin_at(page, page->compiled[line]);
-    if (margin)
+    if (margin && page->lines)
       is_placed[margin - page->lines] = true;
     if (whole || (margin && margin->weight > 0))
       memset(is_shown + line - AROUND, true, 2 * AROUND + 1);
