@@ -20,8 +20,7 @@ unsigned numberLanes(Type *Type) {
   return Lanes <= MostLanes ? Lanes : 0;
 }
 
-// ---- Functions whose result depends on their arguments alone, though they may set errno
-// ----------
+// ---- Functions whose result depends on their arguments alone, though they may set errno --------
 
 static constexpr StringLiteral LongFunctions[] = {
     "acos", "acosh",  "asin",  "asinh", "atan", "atan2", "atanh", "cbrt",   "cos", "cosh",
@@ -51,8 +50,7 @@ static StringRef functionOf(const CallBase &Call) {
   return {};
 }
 
-// ---- Counters
-// ------------------------------------------------------------------------------------
+// ---- Counters ----------------------------------------------------------------------------------
 
 // What an instruction adds an amount to, if the amount is a constant or else fixed in this loop.
 static const Value *advanced(const Value *V, const Loop *L) {
@@ -95,28 +93,42 @@ static bool isStep(const Instruction &I, const LoopInfo &Loops) {
   });
 }
 
-// ---- Descriptions
-// --------------------------------------------------------------------------------
+// ---- Descriptions ------------------------------------------------------------------------------
 
 static uint8_t laneSize(const Instruction &I, Type *Type) {
   return I.getModule()->getDataLayout().getTypeStoreSize(Type->getScalarType());
 }
 
 static uint16_t codeOf(const Instruction &I) {
-  switch (I.getOpcode()) {
-#define CASE(opcode, code)                                                                         \
-  case Instruction::opcode:                                                                        \
-    return CTXSAN_OP_##code;
-    // clang-format off
-    CASE(Add, ADD) CASE(Sub, SUBTRACT) CASE(Mul, MULTIPLY) CASE(SDiv, DIVIDE) CASE(SRem, REMAINDER)
-    CASE(FAdd, ADD) CASE(FSub, SUBTRACT) CASE(FMul, MULTIPLY) CASE(FDiv, DIVIDE)
-    CASE(FRem, REMAINDER) CASE(UDiv, DIVIDE) CASE(URem, REMAINDER) CASE(Shl, SHIFT_LEFT)
-    CASE(LShr, SHIFT_RIGHT) CASE(AShr, SHIFT_RIGHT) CASE(And, AND) CASE(Or, OR) CASE(Xor, XOR)
-    CASE(SIToFP, CONVERT) CASE(UIToFP, CONVERT) CASE(FPToSI, CONVERT) CASE(FPToUI, CONVERT)
-    CASE(FPExt, CONVERT) CASE(FPTrunc, CONVERT)
-        // clang-format on
-        default : return CTXSAN_OP_ARGUMENT;
-  }
+  using Op = Instruction;
+  static constexpr std::pair<unsigned, uint16_t> Codes[] = {{Op::Add, CTXSAN_OP_ADD},
+                                                            {Op::FAdd, CTXSAN_OP_ADD},
+                                                            {Op::Sub, CTXSAN_OP_SUBTRACT},
+                                                            {Op::FSub, CTXSAN_OP_SUBTRACT},
+                                                            {Op::Mul, CTXSAN_OP_MULTIPLY},
+                                                            {Op::FMul, CTXSAN_OP_MULTIPLY},
+                                                            {Op::SDiv, CTXSAN_OP_DIVIDE},
+                                                            {Op::UDiv, CTXSAN_OP_DIVIDE},
+                                                            {Op::FDiv, CTXSAN_OP_DIVIDE},
+                                                            {Op::SRem, CTXSAN_OP_REMAINDER},
+                                                            {Op::URem, CTXSAN_OP_REMAINDER},
+                                                            {Op::FRem, CTXSAN_OP_REMAINDER},
+                                                            {Op::Shl, CTXSAN_OP_SHIFT_LEFT},
+                                                            {Op::LShr, CTXSAN_OP_SHIFT_RIGHT},
+                                                            {Op::AShr, CTXSAN_OP_SHIFT_RIGHT},
+                                                            {Op::And, CTXSAN_OP_AND},
+                                                            {Op::Or, CTXSAN_OP_OR},
+                                                            {Op::Xor, CTXSAN_OP_XOR},
+                                                            {Op::SIToFP, CTXSAN_OP_CONVERT},
+                                                            {Op::UIToFP, CTXSAN_OP_CONVERT},
+                                                            {Op::FPToSI, CTXSAN_OP_CONVERT},
+                                                            {Op::FPToUI, CTXSAN_OP_CONVERT},
+                                                            {Op::FPExt, CTXSAN_OP_CONVERT},
+                                                            {Op::FPTrunc, CTXSAN_OP_CONVERT}};
+  for (auto [Opcode, Code] : Codes)
+    if (Opcode == I.getOpcode())
+      return Code;
+  return CTXSAN_OP_ARGUMENT;
 }
 
 static std::optional<Operation> operationOf(Instruction &I, const LoopInfo &Loops) {
@@ -209,8 +221,7 @@ Operations::Operations(Function &F, const LoopInfo &Loops, Exclusions &Excluded)
   }
 }
 
-// ---- Sites
-// ---------------------------------------------------------------------------------------
+// ---- Sites -------------------------------------------------------------------------------------
 
 void Operations::addSite(Instruction &I, Plan &P, Unit &Described) {
   auto *Call = dyn_cast<CallBase>(&I);
