@@ -37,7 +37,7 @@ def counts(setup: s.Setup, ctxsan: Path, profile: Path) -> dict[str, int]:
         )
         events = dict(zip(names, map(int, values)))
         return {"l1_misses": events["D1mr"] + events["D1mw"]}
-    if setup.build != s.CACHE.build:
+    if setup.build != s.CACHE.build or "analyses=" in setup.options:
         return {}
     report = json.loads(output_of(ctxsan, "report", "--format=json", "--top=1", profile))
     totals = report["analyses"]["cache"]["totals"]
