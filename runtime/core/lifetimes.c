@@ -33,7 +33,6 @@ void ctx_lifetime_begin(struct ctxsan_allocation allocation, const char *name) {
 }
 
 void ctx_lifetime_end(struct ctxsan_allocation allocation) {
-  enum { WORTH_RELEASING = 1 << 20 };
   last_begun.address = 0;
   if (CTX_WANTS(on_free)) {
     ctxsan_object object = ctx_watch.objects ? ctxsan_object_at(allocation.address).object : 0;
@@ -43,7 +42,7 @@ void ctx_lifetime_end(struct ctxsan_allocation allocation) {
     ctx_owners_end(allocation);
   /* A custom object's memory stays in use, as its pool's. */
   if (ctx_watch.now &&
-      (allocation.size >= WORTH_RELEASING || allocation.kind != CTXSAN_OBJECT_HEAP))
+      (allocation.size >= CTX_WORTH_RELEASING || allocation.kind != CTXSAN_OBJECT_HEAP))
     ctx_client_shadow_forget(allocation.address, allocation.size);
 }
 

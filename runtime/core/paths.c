@@ -218,8 +218,8 @@ uint32_t ctx_paths_site(struct ctx_paths *paths, uint32_t handle) {
   if (handle < paths->handle_limit && paths->sites[handle])
     return paths->sites[handle];
   struct ctx_frame *frame = ctx_frame_of(handle);
-  if (!is_listed(paths, frame) || !frame->function ||
-      handle - frame->shared.base >= frame->function->site_count)
+  const struct ctxsan_unit *unit;
+  if (!is_listed(paths, frame) || !ctx_site_of(handle, &unit))
     return merged_context(paths);
   call_of(paths, frame);
   return site_of(paths, frame, handle - frame->shared.base);

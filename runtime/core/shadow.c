@@ -12,9 +12,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* Below this, clearing is cheaper than the page faults that follow a release. */
-enum { WORTH_RELEASING = 1 << 20 };
-
 char **ctx_chunks;
 
 /* A spare chunk stays mapped, because a thread that follows a stale pointer may yet read it. */
@@ -149,7 +146,7 @@ static void clear(void *at, uint64_t size, bool is_large) {
     clear_sparingly(at, size);
 }
 
-void ctx_shadow_clear(void *at, uint64_t size) { clear(at, size, size >= WORTH_RELEASING); }
+void ctx_shadow_clear(void *at, uint64_t size) { clear(at, size, size >= CTX_WORTH_RELEASING); }
 
 static void clear_extents(struct ctx_chunk *chunk, enum ctx_extent_plane plane, uint64_t offset,
                           uint64_t size, bool is_large) {
@@ -169,7 +166,7 @@ static void forget(struct ctx_chunk *chunk, uint64_t offset, uint64_t size, bool
 }
 
 void ctx_shadow_forget(uintptr_t begin, uint64_t size) {
-  bool is_large = size >= WORTH_RELEASING;
+  bool is_large = size >= CTX_WORTH_RELEASING;
   for (uint64_t span; size; begin += span, size -= span) {
     span = ctx_chunk_span(begin, size);
     struct ctx_chunk *chunk = ctx_chunk_at(begin);
@@ -183,7 +180,7 @@ void ctx_shadow_clear_blocks(uintptr_t begin, uint64_t size) {
     span = ctx_chunk_span(begin, size);
     if (ctx_chunk_at(begin))
       clear_extents(ctx_chunk_at(begin), CTX_BLOCKS, ctx_chunk_offset(begin), span,
-                    span >= WORTH_RELEASING);
+                    span >= CTX_WORTH_RELEASING);
   }
 }
 

@@ -124,6 +124,8 @@ bool ctx_shadow_init(void);
  * than crowd the program out, and the second, which is for start-up, stops the program. */
 void *ctx_shadow_map(size_t size);
 void *ctx_shadow_table(size_t size);
+/* Below this, clearing is cheaper than the page faults that follow a release. */
+enum { CTX_WORTH_RELEASING = 1 << 20 };
 /* Zeroes such memory, and touches no more of it than it must. */
 void ctx_shadow_clear(void *at, uint64_t size);
 

@@ -179,4 +179,8 @@ struct ctx_profile {
 /* "" if the profile has none of that name. */
 const char *ctx_profile_property(const struct ctx_profile *profile, const char *name);
 
+/* Null if the profile has none of that name. */
+const struct ctx_profile_analysis *ctx_profile_analysis_named(const struct ctx_profile *profile,
+                                                              const char *name);
+
 #endif

@@ -5,6 +5,8 @@
 #include "ctxsan/progress.h"
 #include "ctxsan/request.h"
 
+#include <string.h>
+
 enum { FAIL_ABOVE = CTX_TABLE_OPTIONS_END, INPUTS };
 static const struct ctx_cli_option cli_options[] = {
     CTX_VIEW_OPTIONS("findings or rows"),
@@ -14,8 +16,6 @@ static const struct ctx_cli_option cli_options[] = {
     [INPUTS] = {"--inputs", NULL, "The two are one program on two inputs"},
     {0},
 };
-
-#include <string.h>
 
 static const char usage[] =
     "Usage: ctxsan diff [OPTION...] BEFORE AFTER\n\n"
@@ -70,14 +70,6 @@ void ctx_diff_take_notes(struct ctx_diff_report *report) {
     add_note(report, "The two runs had different arguments, so a change may come from the input.");
 }
 
-static const struct ctx_profile_analysis *analysis_named(const struct ctx_profile *profile,
-                                                         const char *name) {
-  for (uint32_t i = 0; i < profile->analysis_count; i++)
-    if (!strcmp(profile->strings[profile->analyses[i].name], name))
-      return &profile->analyses[i];
-  return NULL;
-}
-
 static uint32_t copy_string(struct ctx_profile *to, const struct ctx_profile *from,
                             uint32_t index) {
   to->strings[to->string_count] = from->strings[index];
@@ -88,12 +80,13 @@ static uint32_t copy_string(struct ctx_profile *to, const struct ctx_profile *fr
 static const struct ctx_profile *with_quiet_analysis(struct ctx_arena *arena,
                                                      const struct ctx_profile *profile,
                                                      const struct ctx_profile *other) {
-  const struct ctx_profile_analysis *quiet = analysis_named(other, CTX_QUIET_ANALYSIS);
+  const struct ctx_profile_analysis *quiet = ctx_profile_analysis_named(other, CTX_QUIET_ANALYSIS);
   uint32_t shared = 0;
   for (uint32_t i = 0; i < profile->analysis_count; i++)
-    shared += analysis_named(other, profile->strings[profile->analyses[i].name]) != NULL;
+    shared +=
+        ctx_profile_analysis_named(other, profile->strings[profile->analyses[i].name]) != NULL;
   if (!quiet || !shared || shared + 1 != other->analysis_count ||
-      analysis_named(profile, CTX_QUIET_ANALYSIS))
+      ctx_profile_analysis_named(profile, CTX_QUIET_ANALYSIS))
     return profile;
   struct ctx_profile *p = CTX_NEW(arena, struct ctx_profile, 1);
   *p = *profile;

@@ -157,10 +157,9 @@ const char *ctx_trace_binary(struct ctx_arena *arena, const struct ctx_profile *
 }
 
 static const char *why_none(const struct ctx_profile *profile) {
-  for (uint32_t i = 0; i < profile->analysis_count; i++)
-    if (!strcmp(profile->strings[profile->analyses[i].name], "trace"))
-      return profile->processes > 1 ? "It is a sum of profiles, and a trace belongs to only one"
-                                    : "Its trace could not be written; record it again";
+  if (ctx_profile_analysis_named(profile, "trace"))
+    return profile->processes > 1 ? "It is a sum of profiles, and a trace belongs to only one"
+                                  : "Its trace could not be written; record it again";
   return "It has no trace; run the program with CTXSAN_OPTIONS=analyses=trace";
 }
 
