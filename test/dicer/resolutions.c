@@ -9,8 +9,8 @@
 // CHECK-NEXT: blocks 64 128 192, table 192, sum 3069
 
 // The keys end at a page that cannot be read, so the look ahead must stop with the loop.
-// RUN: build "prefetch 16 $(at gather 12)" | grep -q 'sum 3069'
-// RUN: llvm-objdump -d changed | grep -q prefetcht0
+// RUN: build "prefetch 16 $(at gather 12)" | grep 'sum 3069' > /dev/null
+// RUN: llvm-objdump -d changed | grep prefetcht0 > /dev/null
 // A chain of loads cannot be looked ahead in.
 // RUN: build "prefetch 16 $(at chain 10)" && not grep -q 'ctxsan resolved' changed
 #include <stdint.h>
