@@ -12,7 +12,7 @@
  *   access      if module.watching: count the segment and call the access's hook
  *   loop, entry tls.budget -= work; when it runs out, __ctxsan_tick() runs the sampling clock
  *
- * Any change to this file, or to runtime/core/fast.h, needs a new CTXSAN_ABI_VERSION. */
+ * Any change to this file, or to runtime/core/accesses/fast.h, needs a new CTXSAN_ABI_VERSION. */
 #ifndef CTXSAN_ABI_H
 #define CTXSAN_ABI_H
 

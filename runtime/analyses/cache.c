@@ -3,7 +3,7 @@
  * An access and all its misses go in one row, whose `earlier` is the access that took the line from
  * the innermost level that blames one. So every row adds up by itself. */
 #include "model/cache.h"
-#include "core/direct.h"
+#include "core/clients/direct.h"
 #include "ctxsan/client.h"
 #include "support/out.h"
 #include "support/syscall.h"

@@ -1,5 +1,5 @@
 /* footprint.c: the distinct bytes that each context touches. */
-#include "core/direct.h"
+#include "core/clients/direct.h"
 #include "ctxsan/client.h"
 
 enum { FOOTPRINT, BYTES };

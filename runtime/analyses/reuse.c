@@ -1,6 +1,6 @@
 /* reuse.c: how many other cache lines a thread touches between two uses of a line. */
 #include "model/reuse.h"
-#include "core/direct.h"
+#include "core/clients/direct.h"
 #include "ctxsan/client.h"
 #include "model/geometry.h"
 #include "support/out.h"

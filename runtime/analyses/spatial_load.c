@@ -4,7 +4,7 @@
  * that has loaded from there. A record stays with its address, and is emptied for each new object.
  */
 #define CTX_INLINE_OBJECTS
-#include "core/direct.h"
+#include "core/clients/direct.h"
 #include "ctxsan/client.h"
 
 enum { BYTES, WASTED, APPROX };

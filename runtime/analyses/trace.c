@@ -2,7 +2,7 @@
  * dice`. The file has the runtime's own numbers for contexts and objects, so for each profile that
  * is written it gets an index, which gives the profile's. */
 #define CTX_INLINE_OBJECTS
-#include "core/queue.h"
+#include "core/clients/queue.h"
 #include "ctxsan/client.h"
 #include "model/geometry.h"
 #include "support/out.h"

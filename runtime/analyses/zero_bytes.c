@@ -1,6 +1,6 @@
 /* zero_bytes.c: loads that fetch more than their values need. A narrower type, or a sparse layout,
  * would spare the cache those bytes. */
-#include "core/direct.h"
+#include "core/clients/direct.h"
 #include "ctxsan/client.h"
 
 enum { BYTES, WASTED };

@@ -1,7 +1,7 @@
 #include "core/analyses.h"
 
-#include "core/clients.h"
-#include "core/option_syntax.h"
+#include "core/clients/clients.h"
+#include "core/options/syntax.h"
 #include "interceptors/loader.h"
 #include "platform/message.h"
 

@@ -1,13 +1,13 @@
 /* api.c: the annotations of <ctxsan/ctxsan.h>. */
 #define __SANITIZE_CTX__ 1
 
-#include "core/call.h"
-#include "core/clients.h"
-#include "core/near.h"
-#include "core/objects.h"
-#include "core/output.h"
-#include "core/owners.h"
-#include "core/tree.h"
+#include "core/accesses/near.h"
+#include "core/calls/call.h"
+#include "core/clients/clients.h"
+#include "core/contexts/tree.h"
+#include "core/objects/objects.h"
+#include "core/objects/owners.h"
+#include "core/output/output.h"
 #include "core/watch.h"
 #include "platform/floats.h"
 #include "platform/message.h"

@@ -1,7 +1,7 @@
 #include "core/bursts.h"
 
 #include "core/common.h"
-#include "core/options.h"
+#include "core/options/options.h"
 
 enum {
   SHORTEST_BURST = 1 << 14,

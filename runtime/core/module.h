@@ -2,7 +2,7 @@
 #ifndef CTX_CORE_MODULE_H
 #define CTX_CORE_MODULE_H
 
-#include "core/regions.h"
+#include "core/objects/regions.h"
 
 /* A record outlives its module and is used again, so the list can be read with no lock. */
 struct ctx_module {

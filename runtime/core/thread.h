@@ -6,9 +6,9 @@
 #ifndef CTX_CORE_THREAD_H
 #define CTX_CORE_THREAD_H
 
-#include "core/counts.h"
+#include "core/accesses/counts.h"
+#include "core/contexts/loops.h"
 #include "core/lifecycle.h"
-#include "core/loops.h"
 #include "core/pool.h"
 
 #include <sys/single_threaded.h>

@@ -1,6 +1,6 @@
 /* hooks.c: the fast paths as the pass inlines them. This is compiled to bitcode that the plugin
  * carries, and is no part of the runtime's libraries. */
-#include "core/fast.h"
+#include "core/accesses/fast.h"
 
 extern CTX_HIDDEN struct ctxsan_module __ctxsan_module;
 

@@ -1,7 +1,7 @@
 /* allocator_models.c: the models of allocators.h. */
-#include "core/call.h"
-#include "core/objects.h"
-#include "core/unread.h"
+#include "core/accesses/unread.h"
+#include "core/calls/call.h"
+#include "core/objects/objects.h"
 #include "core/watch.h"
 #include "interceptors/allocators.h"
 #include "platform/modules.h"

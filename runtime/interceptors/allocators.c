@@ -1,9 +1,9 @@
 #include "interceptors/allocators.h"
 
+#include "core/accesses/shadow.h"
+#include "core/contexts/tree.h"
 #include "core/lifecycle.h"
-#include "core/objects.h"
-#include "core/shadow.h"
-#include "core/tree.h"
+#include "core/objects/objects.h"
 #include "interceptors/interpose.h"
 #include "platform/room.h"
 

@@ -1,8 +1,8 @@
 /* allocators.h: the functions that begin and end heap blocks and mappings.
  *
  * Interceptors see every caller, but not a program's own malloc, nor any when a host loads us with
- * dlopen. Models (core/call.h) see those, but only from instrumented code. So there are both, and
- * an event that both report counts once. */
+ * dlopen. Models (core/calls/call.h) see those, but only from instrumented code. So there are both,
+ * and an event that both report counts once. */
 #ifndef CTX_INTERCEPTORS_ALLOCATORS_H
 #define CTX_INTERCEPTORS_ALLOCATORS_H
 

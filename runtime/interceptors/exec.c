@@ -1,6 +1,6 @@
 /* exec.c: the exec family. The profile is written first, and taken back if the call returns.
  * A report cannot be taken back, so a call that is bound to fail writes nothing. */
-#include "core/output.h"
+#include "core/output/output.h"
 #include "interceptors/interpose.h"
 #include "platform/system.h"
 #include "support/syscall.h"

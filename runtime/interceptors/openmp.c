@@ -4,10 +4,10 @@
  * used again but never unmapped, so one that is named after its end only adds some order. */
 #ifndef CTX_STATIC_LINK
 
-#include "core/client_shadow.h"
+#include "core/clients/shadow.h"
+#include "core/clients/sync_events.h"
 #include "core/lock.h"
 #include "core/pool.h"
-#include "core/sync_events.h"
 #include "interceptors/interpose.h"
 #include "interceptors/ompt.h"
 #include "support/syscall.h"

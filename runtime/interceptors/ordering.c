@@ -1,7 +1,7 @@
 /* ordering.c: the functions of libc by which threads order themselves. They are interposed, and not
  * modelled, since libstdc++, or a host such as Python, calls them on the program's behalf. Unless a
  * client wants the events, each is a test and a jump. */
-#include "core/sync_events.h"
+#include "core/clients/sync_events.h"
 #include "interceptors/interpose.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 
 #include "core/lifecycle.h"
 #include "core/module.h"
-#include "core/output.h"
+#include "core/output/output.h"
 #include "interceptors/interpose.h"
 #include "interceptors/signals.h"
 #include "platform/log.h"

@@ -4,7 +4,7 @@
  * when a thread ends, and there are not many more stacks than there were threads at one time. */
 #include "interceptors/signals.h"
 
-#include "core/output.h"
+#include "core/output/output.h"
 #include "interceptors/interpose.h"
 #include "platform/layout.h"
 #include "support/pages.h"

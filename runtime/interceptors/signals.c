@@ -5,7 +5,7 @@
  * action, and every query is answered from that. */
 #include "interceptors/signals.h"
 
-#include "core/output.h"
+#include "core/output/output.h"
 #include "interceptors/interpose.h"
 #include "support/syscall.h"
 

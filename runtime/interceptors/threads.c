@@ -1,8 +1,8 @@
 /* threads.c: links a new thread to the call that created it, and gives it room for larger frames.
  * The start routine is reached by a jump, so no frame of ours is left under it. */
-#include "core/call.h"
+#include "core/calls/call.h"
+#include "core/clients/sync_events.h"
 #include "core/lifecycle.h"
-#include "core/sync_events.h"
 #include "core/thread.h"
 #include "interceptors/allocators.h"
 #include "interceptors/interpose.h"

@@ -1,6 +1,6 @@
 /* CTXSAN_OPTIONS. sanitizer_common's parser dies on bad syntax, so whatever we accept must come
  * out as plain name="value" pairs; and each value must be safe to read. */
-#include "core/option_syntax.c"
+#include "core/options/syntax.c"
 
 #include <assert.h>
 

@@ -5,9 +5,9 @@
  * section. But for assignments, its accesses are not counted, so its functions stay blind spots.
  * What an I/O statement keeps until it ends (its format, an internal file) is taken as it begins:
  * Fortran forbids changing those in between. */
-#include "core/call.h"
+#include "core/calls/call.h"
 #include "core/common.h"
-#include "core/objects.h"
+#include "core/objects/objects.h"
 #include "platform/layout.h"
 
 #include <string.h>

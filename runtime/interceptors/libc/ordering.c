@@ -1,5 +1,5 @@
 /* ordering.c: functions that order threads, and that only the program's own calls need show. */
-#include "core/sync_events.h"
+#include "core/clients/sync_events.h"
 #include "interceptors/libc/effect.h"
 
 static void tell(enum ctxsan_sync_operation operation, const struct ctx_effect *effect,

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdio_ext.h>
 
-#include "core/sync_events.h"
+#include "core/clients/sync_events.h"
 #include "interceptors/libc/ranges.h"
 
 extern FILE *_IO_list_all;

@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 
-#include "core/sync_events.h"
+#include "core/clients/sync_events.h"
 #include "interceptors/libc/ranges.h"
 
 static bool is_outgoing(const struct ctx_effect *effect) { return effect->flags & CTX_OUTGOING; }

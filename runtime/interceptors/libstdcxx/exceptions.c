@@ -1,6 +1,6 @@
 #include "interceptors/libstdcxx/exceptions.h"
 
-#include "core/sync_events.h"
+#include "core/clients/sync_events.h"
 
 #include <string.h>
 

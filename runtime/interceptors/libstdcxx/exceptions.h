@@ -3,7 +3,7 @@
 #ifndef CTX_LIBSTDCXX_EXCEPTIONS_H
 #define CTX_LIBSTDCXX_EXCEPTIONS_H
 
-#include "core/call.h"
+#include "core/calls/call.h"
 
 const struct ctx_model *ctx_exception_model(const char *symbol);
 

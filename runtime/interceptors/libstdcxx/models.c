@@ -3,7 +3,7 @@
  * With no model, each call would search for pointers through the container and all around it, which
  * is slow and hides findings. These calls' accesses are still not counted, so they stay blind
  * spots. */
-#include "core/call.h"
+#include "core/calls/call.h"
 #include "interceptors/libstdcxx/exceptions.h"
 #include "interceptors/libstdcxx/nodes.h"
 

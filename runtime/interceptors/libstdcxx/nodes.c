@@ -1,6 +1,6 @@
 #include "interceptors/libstdcxx/nodes.h"
 
-#include "core/call.h"
+#include "core/calls/call.h"
 
 static const struct ctx_tree_node *take(const struct ctx_tree_node *node) {
   if (node)

@@ -1,0 +1,200 @@
+/* hooks.c: the hooks of loads and stores. Each tries fast.h, then pieces.h, then range.h. */
+#include "core/accesses/hooks.h"
+
+#include "core/accesses/fast.h"
+#include "core/accesses/routed.h"
+#include "core/accesses/slow.h"
+#include "core/accesses/unread.h"
+#include "core/clients/numbers.h"
+#include "core/watch.h"
+
+#include <string.h>
+
+CTX_NOINLINE void ctx_load_long(const struct ctx_access *access) {
+  if (ctx_watch.values) {
+    ctx_ranges->load(access);
+    return;
+  }
+  ctx_chunk_for(access->address); /* So that the next load here takes the fast path. */
+  if (!access->off)
+    ctx_unread_clear(access->address, access->size);
+  else
+    for (uint64_t i = 0; i < access->size; i++)
+      if (!(access->off >> i & 1))
+        ctx_unread_clear(access->address + i, 1);
+}
+
+CTX_INLINE void count_and_load(struct ctx_access access) {
+  if (CTX_UNLIKELY(ctx_watch.is_routed)) {
+    struct ctx_access copy = access;
+    ctx_route_load(&copy);
+  }
+  if (!ctx_bytes_on(&access) || !ctx_watch.history)
+    return;
+  if (CTX_UNLIKELY(ctx_watch.is_tagged)) {
+    struct ctx_access copy = access;
+    ctx_tagged_load(&copy, false);
+    return;
+  }
+  if (ctx_watch.values)
+    ctx_count(access.handle, 0, CTX_LOADED, ctx_bytes_on(&access));
+  ctx_slow_load(access);
+}
+
+CTX_INLINE void count_and_store(struct ctx_access access) {
+  if (CTX_UNLIKELY(ctx_watch.is_routed)) {
+    struct ctx_access copy = access;
+    ctx_route_store(&copy);
+  }
+  if (!ctx_bytes_on(&access) || !ctx_watch.history)
+    return;
+  if (CTX_UNLIKELY(ctx_watch.is_tagged)) {
+    struct ctx_access copy = access;
+    ctx_tagged_store(&copy, false);
+    return;
+  }
+  ctx_count(access.handle, 0, CTX_STORED, ctx_bytes_on(&access));
+  ctx_slow_store(access);
+}
+
+void ctx_access_load(struct ctx_access access) { count_and_load(access); }
+void ctx_access_store(struct ctx_access access) {
+  ctx_numbers_forget(access.address, access.size);
+  count_and_store(access);
+}
+
+/* ---- The accesses that have hooks of their own --------------------------------------------- */
+
+void __ctxsan_count_near(uint64_t key, uint64_t old, uint64_t new, unsigned size, unsigned lane,
+                         enum ctx_side side) {
+  uint64_t tolerance = ctx_watch.tolerance;
+  if (lane == CTXSAN_LANE_DOUBLE ? ctx_near(old, new, 8, CTXSAN_LANE_DOUBLE, tolerance)
+      : size == 4                ? ctx_near(old, new, 4, CTXSAN_LANE_FLOAT, tolerance)
+                                 : ctx_near(old, new, 8, CTXSAN_LANE_FLOAT, tolerance))
+    key |= ctx_count_key(0, 0, side == CTX_LOADS ? CTX_NEARLY_REDUNDANT : CTX_NEARLY_SILENT);
+  if (ctx_key_outcome(key))
+    ctx_count_by_key(key, size);
+}
+
+#define DEFINE_SLOW(kind, type, size, lane)                                                        \
+  CTX_NOINLINE static void ctx_tagged_read_##kind(uintptr_t address, type bits, uint32_t handle) { \
+    if (!ctx_fast_read((struct ctx_fast){.chunks = ctx_chunks}, address, size))                    \
+      ctx_slow_load(ctx_loading(address, size, handle, lane, &bits));                              \
+  }                                                                                                \
+  CTX_NOINLINE static void slow_load_##kind(uintptr_t address, type bits, uint32_t handle) {       \
+    if (ctx_watch.history)                                                                         \
+      ctx_slow_load(ctx_loading(address, size, handle, lane, &bits));                              \
+  }                                                                                                \
+  CTX_NOINLINE static void slow_store_##kind(uintptr_t address, type bits, uint32_t handle) {      \
+    if (ctx_watch.history)                                                                         \
+      ctx_slow_store(ctx_storing(address, size, handle, lane, &bits));                             \
+  }
+
+/* While accesses are routed, the fast path finds no chunk. A build with no values has no client. */
+#define DEFINE_HOOK(name, values, side, form, kind, type, unit, lane)                              \
+  CTX_NOINLINE static void missed_##name##_##kind(uintptr_t address, type bits, uint32_t handle) { \
+    if ((values) && ctx_watch.is_routed)                                                           \
+      __ctxsan_routed_##side##_##kind(address, bits, handle);                                      \
+    else if (!(values) && ctx_watch.is_only_tagged)                                                \
+      ctx_tagged_##name##_##kind(address, bits, handle);                                           \
+    else                                                                                           \
+      slow_##side##_##kind(address, bits, handle);                                                 \
+  }                                                                                                \
+  CTX_NOINLINE __attribute__((aligned(64))) void __ctxsan_##name##_##kind(                         \
+      uintptr_t address, type bits, uint32_t handle) {                                             \
+    struct ctx_fast fast = {ctx_watch.chunks, &ctx_watch.tolerance, values, false, NULL};          \
+    if (ctx_fast_##side##form(fast, address, bits, handle, unit, lane))                            \
+      return;                                                                                      \
+    if ((values) && ctx_watch.is_only_tagged)                                                      \
+      ctx_tagged_##name##_##kind(address, bits, handle);                                           \
+    else                                                                                           \
+      missed_##name##_##kind(address, bits, handle);                                               \
+  }
+
+#define DEFINE_HISTORY(side, form, kind, type, unit, lane)                                         \
+  void ctx_history_##side##_##kind(uintptr_t address, type bits, uint32_t handle) {                \
+    struct ctx_fast fast = {ctx_chunks, &ctx_watch.tolerance, true, false, NULL};                  \
+    if (ctx_watch.is_tagged)                                                                       \
+      ctx_tagged_##side##_##kind(address, bits, handle);                                           \
+    else if (!ctx_fast_##side##form(fast, address, bits, handle, unit, lane))                      \
+      slow_##side##_##kind(address, bits, handle);                                                 \
+  }
+
+#define DEFINE_HOOKS(form, kind, type, size, unit, lane)                                           \
+  DEFINE_SLOW(kind, type, size, lane)                                                              \
+  DEFINE_HISTORY(load, form, kind, type, unit, lane)                                               \
+  DEFINE_HISTORY(store, form, kind, type, unit, lane)                                              \
+  DEFINE_HOOK(load, true, load, form, kind, type, unit, lane)                                      \
+  DEFINE_HOOK(store, true, store, form, kind, type, unit, lane)                                    \
+  DEFINE_HOOK(read, false, load, form, kind, type, unit, lane)                                     \
+  DEFINE_HOOK(write, false, store, form, kind, type, unit, lane)
+
+#define DEFINE_SCALAR(kind, size, lane) DEFINE_HOOKS(, kind, uint64_t, size, size, lane)
+#define DEFINE_VECTOR(kind, unit, lane) DEFINE_HOOKS(_vector, kind, ctxsan_bits128, 16, unit, lane)
+CTXSAN_EACH_SCALAR(DEFINE_SCALAR)
+CTXSAN_EACH_VECTOR(DEFINE_VECTOR)
+
+#define DEFINE_RETRY(name, kind)                                                                   \
+  CTX_DECLARE_RETRY(name, kind) {                                                                  \
+    if (ctx_watch.is_only_tagged)                                                                  \
+      ctx_tagged_##name##_##kind(address, bits, handle);                                           \
+    else                                                                                           \
+      __ctxsan_##name##_##kind(address, bits, handle);                                             \
+  }
+#define DEFINE_RETRIES(kind, ...) CTX_EACH_NAME(DEFINE_RETRY, kind)
+CTXSAN_EACH_SCALAR(DEFINE_RETRIES)
+
+CTXSAN_HOOK void __ctxsan_retry_count(uint64_t key, uint64_t amount) {
+  __ctxsan_count(key, amount);
+}
+
+/* ---- The rest ------------------------------------------------------------------------------ */
+
+CTX_NOINLINE void __ctxsan_load_range(uintptr_t address, uint64_t size, uint32_t handle,
+                                      uint32_t lane) {
+  count_and_load(ctx_loading(address, size, handle, lane, (const void *)address));
+}
+
+CTX_NOINLINE void __ctxsan_store_range(uintptr_t address, uint64_t size, uint32_t handle,
+                                       uint32_t lane, const void *value) {
+  count_and_store(ctx_storing(address, size, handle, lane, value));
+}
+
+void __ctxsan_copy(uintptr_t to, uintptr_t from, uint64_t size, uint32_t handle) {
+  __ctxsan_load_range(from, size, handle, CTXSAN_LANE_BYTES);
+  __ctxsan_store_range(to, size, handle, CTXSAN_LANE_BYTES, (const void *)from);
+}
+
+void __ctxsan_fill(uintptr_t to, uint64_t byte, uint64_t size, uint32_t handle) {
+  struct ctx_access access = ctx_storing(to, size, handle, CTXSAN_LANE_BYTES, &byte);
+  access.is_fill = true;
+  count_and_store(access);
+}
+
+/* The lanes that are off may not be readable, so the others are copied out. */
+void __ctxsan_masked(uintptr_t address, uint64_t mask, uint32_t handle, uint32_t lane,
+                     const void *value, uint32_t lane_size) {
+  unsigned lanes = ctx_max(CTX_MASKED_BYTES / lane_size, 1);
+  for (uint64_t at = 0; mask; mask >>= lanes, at += CTX_MASKED_BYTES) {
+    char memory[CTX_MASKED_BYTES] = {0};
+    struct ctx_access access = ctx_loading(address + at, 0, handle, lane, memory);
+    uint64_t on = 0;
+    for (uint64_t i = 0; i < lanes; i++)
+      if (mask >> i & 1) {
+        memcpy(memory + i * lane_size, (const char *)access.address + i * lane_size, lane_size);
+        on |= ctx_low_bits(lane_size) << i * lane_size;
+        access.size = (i + 1) * lane_size;
+      }
+    if (!on)
+      continue;
+    access.off = ~on & ctx_low_bits(access.size);
+    if (value) {
+      access.value = (const char *)value + at;
+      access.old = memory;
+      access.old_size = access.size;
+      ctx_access_store(access);
+    } else {
+      ctx_access_load(access);
+    }
+  }
+}

@@ -1,0 +1,206 @@
+/* pieces.h: short accesses of any alignment and history, a piece at a time in general registers.
+ * The vectors of range.h would stall here, on the narrow stores that came just before.
+ *
+ * Each function returns false, having changed nothing, if the access is not such a case. */
+#ifndef CTX_CORE_ACCESSES_PIECES_H
+#define CTX_CORE_ACCESSES_PIECES_H
+
+#include "core/accesses/fast.h"
+#include "core/accesses/range.h"
+#include "core/accesses/tags.h"
+#include "core/accesses/tallies.h"
+#include "core/watch.h"
+
+#ifndef CTX_PIECES_ARE_TAGGED
+#define CTX_PIECES_ARE_TAGGED false
+#endif
+
+enum { CTX_SHORT_ACCESS = 32 };
+
+/* Charges the bytes whose top bit is set in `chosen` to their last store, or their last load. */
+void ctx_blame_bytes(struct ctx_chunk *chunk, uint64_t offset, uint64_t classes, uint64_t chosen,
+                     enum ctx_side side, uint64_t key);
+
+/* These take a size that may not be a constant, in at most two moves. */
+CTX_INLINE uint64_t ctx_read_piece(const void *from, unsigned size) {
+  const char *bytes = from;
+  if (size == 8)
+    return ctx_read(bytes, 8);
+#pragma unroll
+  for (unsigned unit = 4; unit > 1; unit /= 2)
+    if (size >= unit)
+      return ctx_read(bytes, unit) | ctx_read(bytes + size - unit, unit) << 8 * (size - unit);
+  return ctx_read(bytes, 1);
+}
+
+CTX_INLINE void ctx_write_piece(void *to, uint64_t value, unsigned size) {
+#pragma unroll
+  for (unsigned unit = 8; unit; unit /= 2)
+    if (size >= unit) {
+      ctx_write(to, value, unit);
+      if (unit != 8 && unit != 1)
+        ctx_write((char *)to + size - unit, value >> 8 * (size - unit), unit);
+      return;
+    }
+}
+
+/* A byte of 1 for each byte of a piece. */
+CTX_INLINE uint64_t ctx_piece_ones(unsigned size) { return ctx_repeat(1, size); }
+
+CTX_INLINE bool ctx_all_have_class(uint64_t classes, unsigned size) {
+  return ((classes + 7 * ctx_piece_ones(size)) & 8 * ctx_piece_ones(size)) ==
+         8 * ctx_piece_ones(size);
+}
+
+/* The usual case is a piece that lies within one unit. */
+CTX_INLINE void ctx_blame_piece(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
+                                uint64_t classes, enum ctx_side side, uint32_t handle,
+                                unsigned outcome, uint64_t value) {
+  unsigned class = classes & CTX_STORE_CLASS;
+  uint64_t key = ctx_count_key(handle, 0, outcome);
+  if (classes == class * ctx_piece_ones(size) && !CTX_PIECES_ARE_TAGGED &&
+      (offset ^ (offset + size - 1)) >> (class - 1) == 0) {
+    uint32_t earlier = *ctx_handle_at(chunk, side, class, offset);
+    if (side == CTX_STORES)
+      ctx_count_store(false, handle, earlier, outcome, size, value, 0);
+    else
+      ctx_count(handle, earlier, outcome, size);
+    return;
+  }
+  if (CTX_PIECES_ARE_TAGGED)
+    ctx_blame_tagged(chunk, offset, ctx_low_bits(size), side, key);
+  else
+    ctx_blame_bytes(chunk, offset, classes, CTX_IS_UNREAD * ctx_piece_ones(size), side, key);
+  if (side == CTX_STORES && outcome & CTX_SILENT)
+    ctx_sample_silent(handle, value, size);
+}
+
+/* Sets the handles of a piece, and returns the class of their units. A window that slides over
+ * bytes keeps to 1-byte units even where it happens to be aligned, or the next one would find a
+ * mixture. */
+CTX_INLINE unsigned ctx_mark_piece(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
+                                   uint64_t classes, enum ctx_side side, uint32_t handle,
+                                   unsigned lane) {
+  uint32_t *handles = ctx_handle_at(chunk, side, ctx_class_of(1), offset);
+  if ((offset | size) % 4 == 0 &&
+      (classes != ctx_class_of(1) * ctx_piece_ones(size) || handles[0] == handles[size - 1])) {
+    if ((offset | size) % 8 == 0 && lane != CTXSAN_LANE_FLOAT) {
+      *ctx_handle_at(chunk, side, ctx_class_of(8), offset) = handle;
+      return ctx_class_of(8);
+    }
+    handles = ctx_handle_at(chunk, side, ctx_class_of(4), offset);
+    handles[0] = handles[size / 4 - 1] = handle;
+    return ctx_class_of(4);
+  }
+  if (size >= 4) {
+    *(ctx_words4 *)handles = *(ctx_words4 *)(handles + size - 4) = handle;
+  } else {
+    handles[size - 1] = handle;
+    if (size >= 2)
+      ctx_mark_units(handles, 2, handle);
+  }
+  return ctx_class_of(1);
+}
+
+CTX_INLINE unsigned ctx_piece_likeness(uint64_t old, uint64_t new, unsigned size, unsigned lane) {
+  struct ctx_fast fast = {.tolerance = &ctx_watch.tolerance};
+  return lane == CTXSAN_LANE_DOUBLE  ? ctx_likeness(fast, old, new, 8, CTXSAN_LANE_DOUBLE)
+         : lane != CTXSAN_LANE_FLOAT ? old == new
+         : size == 4                 ? ctx_likeness(fast, old, new, 4, CTXSAN_LANE_FLOAT)
+                                     : ctx_likeness(fast, old, new, 8, CTXSAN_LANE_FLOAT);
+}
+
+CTX_INLINE void ctx_load_piece(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
+                               uint64_t value, uint32_t handle, unsigned lane) {
+  uint64_t ones = ctx_piece_ones(size), states = ctx_read_piece(&chunk->state[offset], size);
+  uint64_t classes = (states >> CTX_LOAD_SHIFT) & CTX_STORE_CLASS * ones;
+  if (ctx_all_have_class(classes, size)) {
+    unsigned like =
+        ctx_piece_likeness(ctx_read_piece(&chunk->value[offset], size), value, size, lane);
+    if (like)
+      ctx_blame_piece(chunk, offset, size, classes, CTX_LOADS, handle, ctx_load_outcome(like),
+                      value);
+  }
+  uint64_t class = ctx_mark_piece(chunk, offset, size, classes, CTX_LOADS, handle, lane);
+  ctx_write_piece(&chunk->state[offset],
+                  (states & CTX_STORE_CLASS * ones) | (class << CTX_LOAD_SHIFT) * ones, size);
+  ctx_write_piece(&chunk->value[offset], value, size);
+}
+
+/* `old` is null if values are not compared. */
+CTX_INLINE void ctx_store_piece(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
+                                const char *old, uint64_t value, uint32_t handle, unsigned lane) {
+  uint64_t ones = ctx_piece_ones(size), states = ctx_read_piece(&chunk->state[offset], size);
+  uint64_t classes = states & CTX_STORE_CLASS * ones, unread = states & CTX_IS_UNREAD * ones;
+  unsigned outcome = 0;
+  if (old && ctx_all_have_class(classes, size))
+    outcome = CTX_SILENT * ctx_piece_likeness(ctx_read_piece(old, size), value, size, lane);
+  if (unread == CTX_IS_UNREAD * ones)
+    outcome += CTX_DEAD;
+  else if (unread && CTX_PIECES_ARE_TAGGED)
+    ctx_blame_tagged(chunk, offset, ctx_gather_bits(unread >> 7), CTX_STORES,
+                     ctx_count_key(handle, 0, CTX_DEAD));
+  else if (unread)
+    ctx_blame_bytes(chunk, offset, classes, unread, CTX_STORES, ctx_count_key(handle, 0, CTX_DEAD));
+  if (outcome)
+    ctx_blame_piece(chunk, offset, size, classes, CTX_STORES, handle, outcome, value);
+  uint64_t class = ctx_mark_piece(chunk, offset, size, classes, CTX_STORES, handle, lane);
+  ctx_write_piece(&chunk->state[offset],
+                  (states & CTX_LOAD_CLASS * ones) | (class | CTX_IS_UNREAD) * ones, size);
+}
+
+/* The chunk of an access that these functions can take, or null. */
+CTX_INLINE struct ctx_chunk *ctx_short_chunk(const struct ctx_access *access) {
+  bool is_usual_lane = access->lane < CTXSAN_LANE_HALF || access->lane == CTXSAN_LANE_FLOAT ||
+                       access->lane == CTXSAN_LANE_DOUBLE;
+  return access->size <= CTX_SHORT_ACCESS && !access->off && is_usual_lane &&
+                 ctx_chunk_offset(access->address) <= CTX_CHUNK - CTX_SHORT_ACCESS
+             ? ctx_chunk_at(access->address)
+             : NULL;
+}
+
+CTX_INLINE bool ctx_load_pieces(const struct ctx_access *access, bool values) {
+  struct ctx_chunk *chunk = ctx_short_chunk(access);
+  if (!chunk)
+    return false;
+  uint64_t offset = ctx_chunk_offset(access->address), at = 0;
+  if (!values) {
+    for (; at < access->size; at += 8)
+      ctx_write_piece(&chunk->state[offset + at], 0, ctx_min(access->size - at, 8));
+    return true;
+  }
+#pragma nounroll
+  for (; at + 8 <= access->size; at += 8)
+    ctx_load_piece(chunk, offset + at, 8, ctx_read(access->value + at, 8), access->handle,
+                   access->lane);
+  unsigned rest = access->size % 8;
+  if (rest)
+    ctx_load_piece(chunk, offset + at, rest, ctx_read_piece(access->value + at, rest),
+                   access->handle, access->lane);
+  return true;
+}
+
+CTX_INLINE bool ctx_store_pieces(const struct ctx_access *access, bool values) {
+  struct ctx_chunk *chunk = ctx_short_chunk(access);
+  uint64_t offset = ctx_chunk_offset(access->address), last = offset + access->size - 1, at = 0;
+  if (!chunk || !(chunk->cards[offset / CTX_CARD] & chunk->cards[last / CTX_CARD] & CTX_DIRTY))
+    return false;
+  if (values && (access->old_size < access->size || chunk->zeroed[offset / CTX_ZEROED_UNIT] ||
+                 chunk->zeroed[last / CTX_ZEROED_UNIT]))
+    return false;
+  uint64_t fill = access->is_fill ? ctx_repeat(*access->value, 8) : 0;
+#pragma nounroll
+  for (; at + 8 <= access->size; at += 8)
+    ctx_store_piece(chunk, offset + at, 8, values ? access->old + at : NULL,
+                    access->is_fill ? fill : ctx_read(access->value + at, 8), access->handle,
+                    access->lane);
+  unsigned rest = access->size % 8;
+  if (rest)
+    ctx_store_piece(chunk, offset + at, rest, values ? access->old + at : NULL,
+                    access->is_fill ? fill >> 8 * (8 - rest)
+                                    : ctx_read_piece(access->value + at, rest),
+                    access->handle, access->lane);
+  return true;
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* range.h: accesses of any size and alignment, whatever their history. This is the definition of
+ * the three default analyses; fast.h only takes short cuts through it. */
+#ifndef CTX_CORE_ACCESSES_RANGE_H
+#define CTX_CORE_ACCESSES_RANGE_H
+
+#include "core/accesses/shadow.h"
+
+struct ctx_access {
+  uintptr_t address;
+  uint64_t size;
+  uint32_t handle;
+  uint32_t lane;
+  const char *value; /* What is loaded or stored. */
+  const char *old;   /* Of a store: what it replaces, or null if that is not known. */
+  uint64_t old_size; /* How much of that is known. */
+  bool is_fill;      /* `value` is one byte, repeated. */
+  uint8_t origin;    /* CTXSAN_ACCESS_ATOMIC or CTXSAN_ACCESS_LIBRARY, for clients. */
+  uint64_t off;      /* Bit i: byte i is masked off. Only for up to CTX_MASKED_BYTES. */
+};
+enum { CTX_MASKED_BYTES = 16 };
+
+struct ctx_ranges {
+  void (*load)(const struct ctx_access *access);
+  void (*store)(const struct ctx_access *access);
+  /* The bytes' last store is this one, and they count as read. */
+  void (*zero)(uintptr_t address, uint64_t size, uint32_t handle);
+  void (*blame_unread)(struct ctx_chunk *chunk, uint64_t offset, uint64_t size, uint32_t handle);
+};
+
+/* One set for each vector width, and the widest that this processor has. */
+extern const struct ctx_ranges ctx_ranges_portable, ctx_ranges_avx2, ctx_ranges_avx512;
+extern CTX_HIDDEN const struct ctx_ranges *ctx_ranges;
+
+#endif

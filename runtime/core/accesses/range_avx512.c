@@ -1,0 +1,12 @@
+#include "core/accesses/range.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#pragma clang attribute push(__attribute__((target("avx512bw,avx512vl,bmi,bmi2,lzcnt,popcnt"))),   \
+                             apply_to = function)
+#define WIDTH 64
+#define RANGES ctx_ranges_avx512
+#include "core/accesses/range_impl.h"
+#pragma clang attribute pop
+#endif

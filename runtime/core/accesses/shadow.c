@@ -1,0 +1,272 @@
+#include "core/accesses/shadow.h"
+
+#include "core/lock.h"
+#include "core/losses.h"
+#include "core/objects/regions.h"
+#include "core/thread.h"
+#include "platform/message.h"
+#include "platform/room.h"
+#include "support/pages.h"
+#include "support/syscall.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+char **ctx_chunks;
+
+/* A spare chunk stays mapped, because a thread that follows a stale pointer may yet read it. */
+static struct ctx_chunk *in_use, *spare;
+static uint64_t mapped_bytes;
+static bool is_exhausted;
+
+static void *map_sparse(size_t size) {
+  void *pages = ctx_pages_map_apart(size);
+  if (pages) {
+    ctx_syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
+    ctx_syscall(SYS_madvise, pages, size, MADV_DONTDUMP);
+    mapped_bytes += size;
+  }
+  return pages;
+}
+
+bool ctx_shadow_init(void) {
+  if (!CTX_LOAD(ctx_chunks)) {
+    ctx_lock();
+    if (!ctx_chunks)
+      CTX_STORE(ctx_chunks, map_sparse(CTX_CHUNK_COUNT * sizeof *ctx_chunks));
+    ctx_unlock();
+  }
+  return ctx_chunks;
+}
+
+char **ctx_no_chunks(void) {
+  static char **empty;
+  if (!empty)
+    empty = map_sparse(CTX_CHUNK_COUNT * sizeof *empty);
+  return empty ? empty : ctx_chunks;
+}
+
+/* Under a limit on address space, a quarter is always left to the program; or half once it has
+ * threads, since the shadow cannot then be given back. An eighth stays free, for what cannot ask us
+ * to make room: its stack, its libraries, and our own profile. */
+void *ctx_shadow_map(size_t size) {
+  uint64_t limit = ctx_address_space_limit();
+  if (limit != CTX_UNLIMITED && (mapped_bytes + size > limit / 4 * (ctx_is_only_thread() ? 3 : 2) ||
+                                 ctx_address_space_used() + size > limit / 8 * 7))
+    return NULL;
+  return map_sparse(size);
+}
+
+void *ctx_shadow_table(size_t size) {
+  void *table = map_sparse(size);
+  if (!table)
+    ctx_die("cannot reserve %zu MB of address space; raise the limit (ulimit -v)", size >> 20);
+  return table;
+}
+
+static void link_chunk(struct ctx_chunk *chunk, uintptr_t address) {
+  chunk->begin = ctx_round_down(address, CTX_CHUNK);
+  chunk->next = in_use;
+  if (in_use)
+    in_use->previous = chunk;
+  in_use = chunk;
+  ctx_regions_mark_zeroed(chunk);
+  CTX_STORE(ctx_chunks[ctx_chunk_index(address)], (char *)chunk);
+}
+
+static void unlink_chunk(struct ctx_chunk *chunk) {
+  CTX_STORE(ctx_chunks[ctx_chunk_index(chunk->begin)], NULL);
+  *(chunk->previous ? &chunk->previous->next : &in_use) = chunk->next;
+  if (chunk->next)
+    chunk->next->previous = chunk->previous;
+}
+
+struct ctx_chunk *ctx_chunk_create(uintptr_t address) {
+  if (CTX_LOAD(is_exhausted) && !CTX_LOAD(spare))
+    return NULL;
+  ctx_lock();
+  struct ctx_chunk *chunk = ctx_chunk_at(address);
+  if (!chunk) {
+    chunk = spare ? spare : ctx_shadow_map(sizeof *chunk);
+    if (chunk) {
+      spare = chunk->next;
+      link_chunk(chunk, address);
+    } else {
+      is_exhausted = true;
+    }
+  }
+  ctx_unlock();
+  return chunk;
+}
+
+struct ctx_times *ctx_times_create(struct ctx_chunk *chunk) {
+  static bool has_failed;
+  if (!has_failed) {
+    ctx_lock();
+    if (!chunk->times)
+      CTX_STORE(chunk->times, ctx_shadow_map(sizeof *chunk->times));
+    has_failed = !chunk->times;
+    ctx_unlock();
+  }
+  if (!chunk->times)
+    CTX_LOSE(tags);
+  return chunk->times;
+}
+
+/* Writes only where it must, so that pages never used stay unused. */
+static void clear_sparingly(char *at, uint64_t size) {
+  enum { STEP = 256 };
+  for (; size >= STEP; at += STEP, size -= STEP) {
+    uint64_t any = 0;
+    for (unsigned i = 0; i < STEP; i += 8)
+      any |= ctx_read(at + i, 8);
+    if (any)
+      memset(at, 0, STEP);
+  }
+  memset(at, 0, size);
+}
+
+/* Returns the whole pages of a range to the system; and clears the rest, if it must be zero. */
+static void release(void *from, uint64_t size, bool must_be_zero) {
+  uintptr_t begin = (uintptr_t)from, end = begin + size;
+  uintptr_t first = ctx_min(ctx_round_up(begin, CTX_LARGEST_PAGE), end);
+  uintptr_t last = ctx_max(ctx_round_down(end, CTX_LARGEST_PAGE), first);
+  if (first < last)
+    ctx_pages_release((void *)first, last - first);
+  if (must_be_zero) {
+    clear_sparingly(from, first - begin);
+    clear_sparingly((char *)last, end - last);
+  }
+}
+
+static void clear(void *at, uint64_t size, bool is_large) {
+  if (is_large)
+    release(at, size, true);
+  else
+    clear_sparingly(at, size);
+}
+
+void ctx_shadow_clear(void *at, uint64_t size) { clear(at, size, size >= CTX_WORTH_RELEASING); }
+
+static void clear_extents(struct ctx_chunk *chunk, enum ctx_extent_plane plane, uint64_t offset,
+                          uint64_t size, bool is_large) {
+  uint64_t first = ctx_round_up(offset, CTX_EXTENT_UNIT) / CTX_EXTENT_UNIT;
+  uint64_t end = ctx_round_up(offset + size, CTX_EXTENT_UNIT) / CTX_EXTENT_UNIT;
+  if (chunk->has_extents[plane])
+    clear(&chunk->extents[plane][first], (end - first) * sizeof(uint16_t), is_large);
+}
+
+static void forget(struct ctx_chunk *chunk, uint64_t offset, uint64_t size, bool is_large) {
+  clear(&chunk->state[offset], size, is_large);
+  for (uint64_t page = offset / CTX_ZEROED_UNIT; page * CTX_ZEROED_UNIT < offset + size; page++)
+    if (chunk->zeroed[page])
+      chunk->zeroed[page] = 0;
+  clear_extents(chunk, CTX_VARIABLES, offset, size, is_large);
+  clear_extents(chunk, CTX_CUSTOM, offset, size, is_large);
+}
+
+void ctx_shadow_forget(uintptr_t begin, uint64_t size) {
+  bool is_large = size >= CTX_WORTH_RELEASING;
+  for (uint64_t span; size; begin += span, size -= span) {
+    span = ctx_chunk_span(begin, size);
+    struct ctx_chunk *chunk = ctx_chunk_at(begin);
+    if (chunk)
+      forget(chunk, ctx_chunk_offset(begin), span, is_large);
+  }
+}
+
+void ctx_shadow_clear_blocks(uintptr_t begin, uint64_t size) {
+  for (uint64_t span; size; begin += span, size -= span) {
+    span = ctx_chunk_span(begin, size);
+    if (ctx_chunk_at(begin))
+      clear_extents(ctx_chunk_at(begin), CTX_BLOCKS, ctx_chunk_offset(begin), span,
+                    span >= CTX_WORTH_RELEASING);
+  }
+}
+
+static void release_times(struct ctx_times *times) {
+  if (times)
+    ctx_pages_release(times, sizeof *times);
+}
+
+static void retire(struct ctx_chunk *chunk) {
+  struct ctx_times *times = chunk->times;
+  unlink_chunk(chunk);
+  ctx_pages_release(chunk, sizeof *chunk);
+  release_times(chunk->times = times);
+  chunk->next = spare;
+  spare = chunk;
+}
+
+static void release_part(struct ctx_chunk *chunk, uint64_t offset, uint64_t size) {
+  forget(chunk, offset, size, true);
+  clear_extents(chunk, CTX_BLOCKS, offset, size, true);
+  release(&chunk->value[offset], size, false);
+  uint64_t first = ctx_round_up(offset, 8), end = ctx_max(ctx_round_down(offset + size, 8), first);
+  for (enum ctx_side side = CTX_STORES; side <= CTX_LOADS; side++)
+    for (unsigned class = 1; class <= ctx_class_of(8); class += class == 1 ? 2 : 1) {
+      uint64_t units = (end - first) >> (class - 1);
+      release(ctx_handle_at(chunk, side, class, first), units * sizeof(uint32_t), false);
+      if (chunk->times)
+        release(ctx_time_at(chunk->times, side, class, first), units * sizeof(uint64_t), false);
+    }
+}
+
+void ctx_shadow_release(uintptr_t begin, uint64_t size) {
+  for (uint64_t span; size; begin += span, size -= span) {
+    span = ctx_chunk_span(begin, size);
+    struct ctx_chunk *chunk = ctx_chunk_at(begin);
+    if (chunk && span == CTX_CHUNK) {
+      ctx_lock();
+      if (ctx_chunk_at(begin) == chunk)
+        retire(chunk);
+      ctx_unlock();
+    } else if (chunk) {
+      release_part(chunk, ctx_chunk_offset(begin), span);
+    }
+  }
+}
+
+void ctx_shadow_forget_all(void) {
+  ctx_lock();
+  ctx_regions_forget_all();
+  for (struct ctx_chunk *chunk = in_use; chunk; chunk = chunk->next) {
+    char *end = (char *)chunk->extents[CTX_VARIABLES + 1];
+    release(&chunk->is_dirty, end - (char *)&chunk->is_dirty, true);
+  }
+  ctx_unlock();
+}
+
+void ctx_shadow_release_all(void) {
+  ctx_lock();
+  for (struct ctx_chunk *chunk = in_use; chunk; chunk = chunk->next) {
+    release(&chunk->is_dirty, (char *)(chunk + 1) - (char *)&chunk->is_dirty, false);
+    release_times(chunk->times);
+  }
+  ctx_unlock();
+}
+
+static void unmap_chunk(struct ctx_chunk *chunk) {
+  if (chunk->times) {
+    ctx_pages_unmap(chunk->times, sizeof *chunk->times);
+    mapped_bytes -= sizeof *chunk->times;
+  }
+  ctx_pages_unmap(chunk, sizeof *chunk);
+  mapped_bytes -= sizeof *chunk;
+}
+
+/* With other threads about, a chunk may be in use at any moment. */
+bool ctx_shadow_surrender(void) {
+  if (!(in_use || spare) || !(ctx_is_only_thread() || ctx_is_last_thread()))
+    return false;
+  ctx_lock();
+  for (struct ctx_chunk *chunk; (chunk = spare); unmap_chunk(chunk))
+    spare = chunk->next;
+  for (struct ctx_chunk *chunk; (chunk = in_use); unmap_chunk(chunk))
+    unlink_chunk(chunk);
+  ctx_regions_forget_all();
+  is_exhausted = false;
+  CTX_LOSE(shadow);
+  ctx_unlock();
+  return true;
+}

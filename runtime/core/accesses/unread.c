@@ -1,0 +1,136 @@
+#include "core/accesses/unread.h"
+
+#include "core/accesses/range.h"
+#include "core/objects/shared.h"
+#include "core/thread.h"
+
+#include <string.h>
+
+enum { CARDS_IN_DECK = CTX_DECK / CTX_CARD };
+
+uint64_t ctx_card_marks;
+
+static void set(uint8_t *flag, uint8_t value) {
+  if (CTX_LOAD(*flag) != value)
+    CTX_STORE(*flag, value);
+}
+
+void ctx_cards_mark(struct ctx_chunk *chunk, uint64_t offset, uint64_t size) {
+  for (uint64_t card = offset / CTX_CARD; card * CTX_CARD < offset + size; card++)
+    if (chunk->cards[card] != CTX_DIRTY) {
+      __atomic_store_n(&chunk->cards[card], CTX_DIRTY, __ATOMIC_SEQ_CST);
+      set(&chunk->decks[card / CARDS_IN_DECK], true);
+      set(&chunk->is_dirty, true);
+      if (ctx_has_shared)
+        CTX_ADD(ctx_card_marks, 1);
+    }
+}
+
+static bool is_zero(const uint8_t *bytes, size_t size) {
+  uint64_t any = 0;
+  for (size_t i = 0; i < size; i += 8)
+    any |= ctx_read(bytes + i, 8);
+  return !any;
+}
+
+/* Clears a flag that stands for others if they are all clear, and stays right if one is set
+ * meanwhile. */
+static void summarize(uint8_t *flag, const uint8_t *parts, size_t count) {
+  if (!is_zero(parts, count))
+    return;
+  __atomic_store_n(flag, false, __ATOMIC_SEQ_CST);
+  if (!is_zero(parts, count))
+    set(flag, true);
+}
+
+/* Other threads may be using other bytes of the same object. */
+CTX_INLINE void clear_states(struct ctx_chunk *chunk, uint64_t offset, uint64_t end) {
+  bool is_alone = ctx_is_only_thread();
+  for (uint64_t at = ctx_round_down(offset, 8); at < end; at += 8) {
+    uint64_t *states = (uint64_t *)&chunk->state[at];
+    uint64_t unread = *states & ctx_repeat(CTX_IS_UNREAD, 8);
+    if (!unread)
+      continue;
+    if (at < offset)
+      unread &= ~ctx_low_bits(8 * (offset - at));
+    unread &= ctx_low_bits(8 * ctx_min(end - at, 8));
+    if (is_alone)
+      *states &= ~unread;
+    else
+      __atomic_fetch_and(states, ~unread, __ATOMIC_RELAXED);
+  }
+}
+
+static void search_deck(struct ctx_chunk *chunk, uint64_t offset, uint64_t end, uint32_t handle) {
+  for (uint64_t stop; offset < end; offset = stop) {
+    stop = ctx_min(ctx_round_down(offset, CTX_CARD) + CTX_CARD, end);
+    uint8_t *card = &chunk->cards[offset / CTX_CARD], found = CTX_LOAD(*card);
+    if (found == CTX_CLEAN)
+      continue;
+    if (handle) {
+      ctx_ranges->blame_unread(chunk, offset, stop - offset, handle);
+      continue;
+    }
+    clear_states(chunk, offset, stop);
+    if (stop - offset == CTX_CARD)
+      CTX_SWAP_IF(*card, &found, found == CTX_DIRTY ? CTX_SEARCHED : CTX_CLEAN);
+  }
+}
+
+/* Blames the unread bytes if there is a handle, and otherwise clears them. */
+CTX_NOINLINE static void search(uintptr_t begin, uint64_t size, uint32_t handle) {
+  for (uint64_t span; size; begin += span, size -= span) {
+    span = ctx_chunk_span(begin, size);
+    struct ctx_chunk *chunk = ctx_chunk_at(begin);
+    if (!chunk || !CTX_LOAD(chunk->is_dirty))
+      continue;
+    uint64_t end = ctx_chunk_offset(begin) + span;
+    for (uint64_t offset = ctx_chunk_offset(begin), stop; offset < end; offset = stop) {
+      uint64_t deck = offset / CTX_DECK;
+      stop = ctx_min((deck + 1) * CTX_DECK, end);
+      if (!CTX_LOAD(chunk->decks[deck]))
+        continue;
+      search_deck(chunk, offset, stop, handle);
+      if (stop - offset == CTX_DECK)
+        summarize(&chunk->decks[deck], &chunk->cards[deck * CARDS_IN_DECK], CARDS_IN_DECK);
+    }
+    if (span == CTX_CHUNK)
+      summarize(&chunk->is_dirty, chunk->decks, sizeof chunk->decks);
+  }
+}
+
+/* Most objects are small, and most of their bytes have been read. */
+CTX_INLINE bool is_surely_read(uintptr_t begin, uint64_t size) {
+  uint64_t offset = ctx_chunk_offset(begin), states = 0;
+  if (size > CTX_SMALL || offset + size > CTX_CHUNK)
+    return false;
+  const struct ctx_chunk *chunk = ctx_chunk_at(begin);
+  for (uint64_t at = 0; chunk && at < size; at += 8)
+    states |= ctx_read(&chunk->state[offset + at], 8) & ctx_low_bits(8 * ctx_min(size - at, 8));
+  return !(states & ctx_repeat(CTX_IS_UNREAD, 8));
+}
+
+void ctx_unread_clear(uintptr_t begin, uint64_t size) {
+  uint64_t limit = UINT64_C(1) << CTX_ADDRESS_BITS;
+  if (begin < limit && !is_surely_read(begin, size))
+    search(begin, ctx_min(size, limit - begin), 0);
+}
+
+void ctx_unread_blame(uintptr_t begin, uint64_t size, uint32_t handle) {
+  if (!is_surely_read(begin, size))
+    search(begin, size, handle);
+}
+
+uintptr_t ctx_unread_next(uintptr_t begin, uintptr_t end) {
+  while (begin < end) {
+    const struct ctx_chunk *chunk = ctx_chunk_at(begin);
+    uint64_t offset = ctx_chunk_offset(begin), step = CTX_CHUNK;
+    if (chunk && chunk->is_dirty) {
+      step = chunk->decks[offset / CTX_DECK] ? CTX_CARD : CTX_DECK;
+      if (chunk->cards[offset / CTX_CARD] != CTX_CLEAN)
+        return begin;
+    }
+    begin = ctx_round_down(begin, step) + step;
+  }
+  return end;
+}

@@ -1,0 +1,153 @@
+/* callee.c: the hooks around a call that may leave instrumented code. */
+#include "core/calls/callee.h"
+
+#include "core/accesses/counts.h"
+#include "core/accesses/hooks.h"
+#include "core/accesses/unread.h"
+#include "core/calls/call.h"
+#include "core/calls/escape.h"
+#include "core/calls/stubs.h"
+#include "core/contexts/tree.h"
+#include "core/lock.h"
+#include "core/module.h"
+#include "core/objects/shared.h"
+#include "core/thread.h"
+#include "core/watch.h"
+#include "support/map.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { TICKET_SHIFT = 48 };
+
+struct ctx_target *ctx_targets;
+
+/* An instrumented function's mark may lie on the page before it, which for other code may not be
+ * there. */
+const struct ctxsan_mark *ctx_mark_of(const void *function) {
+  const struct ctxsan_mark *mark = (const void *)((const char *)function - CTXSAN_MARK_OFFSET);
+  if (CTX_UNLIKELY((uintptr_t)function % CTX_SMALLEST_PAGE < CTXSAN_MARK_OFFSET) &&
+      !ctx_module_at((uintptr_t)mark))
+    return NULL;
+  return ctx_read(&mark->magic, sizeof mark->magic) == CTXSAN_MARK_MAGIC ? mark : NULL;
+}
+
+bool ctx_is_instrumented(const void *function) {
+  return ctx_module_at((uintptr_t)function) && ctx_mark_of(function);
+}
+
+void ctx_call_unknown(const struct ctx_model *model, const struct ctx_call *call) {
+  (void)model;
+  ctx_call_is_blind_spot(call);
+  ctx_take_arguments_as_read(call->args, call->arg_count, call->pointers);
+  ctx_unread_clear((uintptr_t)&errno, sizeof errno);
+}
+
+static bool before_unknown(const struct ctx_model *model, struct ctx_call *call) {
+  ctx_call_unknown(model, call);
+  return false;
+}
+
+static const struct ctx_model unknown = {.before = before_unknown}, harmless = {0};
+
+CTX_NOINLINE CTXSAN_HOOK static const struct ctx_model *resolve(struct ctxsan_callee *callee) {
+  const char *symbol = callee->symbol ? callee->symbol : "";
+  struct ctx_destination found = ctx_follow_stub(ctx_code_of(callee), symbol);
+  bool is_needed_always = true;
+  const struct ctx_model *model = ctx_allocator_model(symbol, found.function, &is_needed_always);
+  if (!model && ctx_is_instrumented(found.function))
+    model = &harmless;
+  if (!model)
+    model = ctx_libc_model(symbol);
+  if (!model)
+    model = ctx_libstdcxx_model(symbol);
+  if (!model)
+    model = ctx_fortran_model(symbol);
+  if (!model)
+    model = &unknown;
+  if (found.is_a_guess)
+    return model;
+  CTX_STORE(callee->model, model);
+  callee->mask = !model->before                      ? 0
+                 : model->always && is_needed_always ? CTXSAN_MODE_WATCHING | CTXSAN_MODE_ALWAYS
+                                                     : CTXSAN_MODE_WATCHING;
+  return model;
+}
+
+static struct ctx_target *find_target(const void *address) {
+  static struct ctx_table known;
+  static struct ctx_pool pool;
+  uint64_t key = ctx_hash(ctx_hash(0, (uintptr_t)address), CTX_LOAD(ctx_module_changes)) | 1;
+  struct ctx_target *target = (struct ctx_target *)ctx_table_get(&known, key);
+  if (CTX_LIKELY(target && target->callee.address == address))
+    return target;
+  ctx_lock();
+  target = ctx_pool_require(&pool, sizeof *target);
+  const char *symbol = ctx_module_function_name(address);
+  target->callee.address = address;
+  if (symbol) /* Its module may be unloaded. */
+    target->callee.symbol = strcpy(ctx_pool_require(&pool, strlen(symbol) + 1), symbol);
+  target->number = ctx_targets ? ctx_targets->number + 1 : 1;
+  target->next = ctx_targets;
+  resolve(&target->callee);
+  CTX_STORE(ctx_targets, target);
+  ctx_table_set(&known, key, (uintptr_t)target);
+  ctx_unlock();
+  return target;
+}
+
+CTX_INLINE struct ctx_call unpack(const struct ctxsan_call *record, uint64_t shape,
+                                  uint32_t handle) {
+  return (struct ctx_call){.args = record->args,
+                           .arg_count = shape & ctx_low_bits(CTXSAN_SHAPE_COUNT_BITS),
+                           .pointers = shape >> CTXSAN_SHAPE_COUNT_BITS,
+                           .handle = handle};
+}
+
+CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
+                                                   const void *address, struct ctxsan_call *record,
+                                                   uint64_t shape, uint32_t handle) {
+  struct ctx_call call = unpack(record, shape, handle);
+  /* The caller is about to say that this call is in progress, and a client may ask before that. */
+  const struct ctx_frame *frame = CTX_UNLIKELY(ctx_watch.is_routed) ? ctx_frame_of(handle) : NULL;
+  if (frame)
+    __ctxsan_tls.call = ctx_call_word(frame, handle - frame->shared.base);
+  if (!callee) {
+    if (!ctx_watch.accesses)
+      return false;
+    struct ctx_target *target = find_target(address);
+    callee = &target->callee;
+    call.target = target->number;
+  }
+  const struct ctx_model *model = CTX_LOAD(callee->model);
+  if (CTX_UNLIKELY(!model))
+    model = resolve(callee);
+  ctx_take_shared_as_read();
+  if (!model->before || !(ctx_watch.accesses || model->always) || !model->before(model, &call))
+    return false;
+  record->state[0] = (uintptr_t)model | (uint64_t)call.ticket << TICKET_SHIFT;
+  record->state[1] = call.note;
+  return true;
+}
+
+/* A call to a bad address faults here and not there, but with the same signal. */
+CTXSAN_HOOK uint32_t __ctxsan_before_call(struct ctxsan_callee *callee, const void *target,
+                                          struct ctxsan_call *record, uint64_t shape,
+                                          uint32_t handle) {
+  if (!callee && (uintptr_t)target % CTX_SMALLEST_PAGE >= CTXSAN_MARK_OFFSET && ctx_mark_of(target))
+    return false;
+  if (!callee && ctx_is_instrumented(target))
+    return false;
+  return run_model(callee, target, record, shape, handle);
+}
+
+CTXSAN_HOOK void __ctxsan_after_call(struct ctxsan_call *record, uint64_t shape, uint32_t handle,
+                                     uint64_t result) {
+  const struct ctx_model *model = (const void *)(record->state[0] & ctx_low_bits(TICKET_SHIFT));
+  struct ctx_call call = unpack(record, shape, handle);
+  call.result = result;
+  call.ticket = record->state[0] >> TICKET_SHIFT;
+  call.note = record->state[1];
+  if (ctx_watch.accesses || model->always)
+    model->after(model, &call);
+}

@@ -1,0 +1,119 @@
+/* clients.c: starts and stops clients, for the whole process. */
+#include "core/clients/clients.h"
+
+#include "core/clients/rows.h"
+#include "core/clients/seats.h"
+#include "core/clients/shadow.h"
+#include "platform/floats.h"
+#include "platform/message.h"
+#include "profile/format.h"
+
+#include <errno.h>
+#include <string.h>
+
+struct ctx_clients ctx_clients = {.generation = CTX_FIRST_GENERATION};
+
+static uint64_t started;
+
+#define EACH_RUNNING(index)                                                                        \
+  for (unsigned index = 0; index < ctx_analysis_count; index++)                                    \
+    if (ctx_clients.running >> index & 1)
+
+static void check(const struct ctxsan_client *client) {
+  unsigned count = ctx_metric_count(client);
+  if (!count || count > CTX_FILE_MAX_KINDS)
+    ctx_die("the client '%s' needs from 1 to %d metrics", client->name, CTX_FILE_MAX_KINDS);
+  for (unsigned i = 0; i < count; i++) {
+    const struct ctxsan_metric *metric = &client->metrics[i];
+    bool is_valid = metric->combine <= CTXSAN_UNION && *metric->name;
+    if (metric->combine == CTXSAN_RATIO)
+      is_valid &= metric->numerator < count && metric->denominator < count &&
+                  client->metrics[metric->numerator].combine != CTXSAN_RATIO &&
+                  client->metrics[metric->denominator].combine != CTXSAN_RATIO;
+    for (unsigned other = 0; other < i; other++)
+      is_valid &= strcmp(client->metrics[other].name, metric->name) != 0;
+    if (!is_valid)
+      ctx_die("the metric '%s' of the client '%s' needs a name of its own; and if it is a ratio, "
+              "two metrics that are not",
+              metric->name, client->name);
+  }
+  uint32_t unit = client->shadow_unit;
+  if (client->shadow_size && (!unit || unit & (unit - 1) || unit > CTXSAN_SHADOW_SPAN))
+    ctx_die("the shadow_unit of the client '%s' must be a power of two, up to %d", client->name,
+            CTXSAN_SHADOW_SPAN);
+}
+
+static void start(unsigned analysis) {
+  struct ctxsan_client *client = ctx_analyses[analysis].client;
+  if (!client)
+    ctx_die("this runtime was built without '%s'", ctx_analyses[analysis].name);
+  uint32_t floats = ctx_floats_hold();
+  if (client->on_start)
+    client->on_start(client);
+  ctx_floats_restore(floats);
+  check(client);
+  ctx_client_shadow_init(analysis);
+}
+
+void ctx_clients_run(uint64_t analyses) {
+  ctx_clients.running = analyses & ctx_analyses_of_kind(CTXSAN_KIND_CLIENT);
+  ctx_clients.wanted = 0;
+  EACH_RUNNING(i) {
+    if (!(started >> i & 1))
+      start(i);
+    started |= UINT64_C(1) << i;
+#define WANT(callback, ...)                                                                        \
+  ctx_clients.wanted |= (uint32_t)(ctx_analyses[i].client->callback != NULL)                       \
+                        << CTX_EVENT_##callback;
+    CTX_EACH_EVENT(WANT)
+  }
+}
+
+void ctx_clients_watch(bool now) {
+  static bool was_watching, has_watched;
+  if (now && !was_watching && has_watched) {
+    EACH_RUNNING(i) ctx_client_shadow_clear_all(i);
+    ctx_clients.gaps++;
+  }
+  has_watched |= was_watching = now;
+  CTX_STORE(ctx_clients.events, now ? ctx_clients.wanted : 0);
+  CTX_STORE(ctx_clients.generation, ctx_clients.generation + CTX_GENERATION_STEP);
+}
+
+bool ctx_clients_have(uint32_t flags) {
+  EACH_RUNNING(i) if (ctx_analyses[i].client->flags & flags) return true;
+  return false;
+}
+
+bool ctx_clients_need_lifetimes(void) {
+  EACH_RUNNING(i) {
+    const struct ctxsan_client *client = ctx_analyses[i].client;
+    if (client->on_allocate || client->on_free || ctx_client_forgets(client))
+      return true;
+  }
+  return false;
+}
+
+void ctx_clients_exit(void) {
+  if (!ctx_clients.running)
+    return;
+  ctx_seats_end_all();
+  EACH_RUNNING(i) {
+    if (ctx_analyses[i].client->on_exit)
+      ctx_analyses[i].client->on_exit();
+    ctx_client_shadow_clear_all(i);
+  }
+}
+
+#define DEFINE_GUARD(callback, parameter, ...)                                                     \
+  static void guard_##callback(struct ctxsan_self *self, parameter argument) {                     \
+    int saved_errno = errno;                                                                       \
+    uint32_t floats = ctx_floats_hold();                                                           \
+    ctx_seat_of(self)->client->callback(self, argument);                                           \
+    ctx_floats_restore(floats);                                                                    \
+    errno = saved_errno;                                                                           \
+  }
+CTX_EACH_EVENT(DEFINE_GUARD)
+
+#define NAME_GUARD(callback, ...) .callback = guard_##callback,
+const struct ctxsan_client ctx_guard = {CTX_EACH_EVENT(NAME_GUARD)};

@@ -1,0 +1,126 @@
+/* clients.h: delivers events to the clients that run.
+ *
+ * Each client has a seat on each thread. A thread's gate keeps its callbacks from nesting: it holds
+ * the current generation while it is open, and the address of a word on the stack while a callback
+ * runs. A new generation sends every thread through ctx_gate_unlock, to catch up. */
+#ifndef CTX_CORE_CLIENTS_CLIENTS_H
+#define CTX_CORE_CLIENTS_CLIENTS_H
+
+#include "core/analyses.h"
+#include "core/table.h"
+
+struct ctx_thread;
+
+/* X(callback, its parameter, the hooks that it needs) */
+#define CTX_EACH_EVENT(X)                                                                          \
+  X(on_load, const struct ctxsan_access *, VALUES)                                                 \
+  X(on_store, const struct ctxsan_access *, VALUES)                                                \
+  X(on_allocate, const struct ctxsan_allocation *, ACCESSES)                                       \
+  X(on_free, const struct ctxsan_allocation *, ACCESSES)                                           \
+  X(on_array, const struct ctxsan_array *, TREE)                                                   \
+  X(on_sync, const struct ctxsan_sync *, ACCESSES)                                                 \
+  X(on_prefetch, const struct ctxsan_access *, ACCESSES)                                           \
+  X(on_call, ctxsan_context, CALLS)                                                                \
+  X(on_return, ctxsan_context, CALLS)                                                              \
+  X(on_loop, const struct ctxsan_loop_event *, LOOPS)                                              \
+  X(on_branch, const struct ctxsan_branch *, BRANCHES)                                             \
+  X(on_operation, const struct ctxsan_operation *, OPERATIONS)
+
+enum ctx_event {
+#define CTX_NAME_EVENT(callback, ...) CTX_EVENT_##callback,
+  CTX_EACH_EVENT(CTX_NAME_EVENT) CTX_EVENT_COUNT
+};
+
+/* Its key is followed by its values. */
+struct ctx_client_row {
+  struct ctx_client_row *next;
+  struct ctxsan_key key;
+  uint64_t values[];
+};
+
+struct ctx_seat {
+  const struct ctxsan_client *calls; /* The client, or for a guest the guard that calls it. */
+  struct ctx_seat *next[CTX_EVENT_COUNT];
+  const struct ctxsan_client *client;
+  struct ctx_thread *thread;
+  unsigned analysis, metric_count;
+  bool is_live;    /* Between on_thread_begin and on_thread_end. */
+  uint32_t number; /* The thread that its rows are filed under. */
+  uint32_t set_count;
+  uint64_t gaps; /* The times unwatched that it has been told of. */
+  struct ctx_client_row *rows;
+  struct ctx_table rows_by_key, blocks;
+  uint64_t *unplaced; /* The row for what there is no memory to keep apart. */
+  struct ctxsan_self self;
+};
+
+CTX_INLINE struct ctx_seat *ctx_seat_of(struct ctxsan_self *self) {
+  return (struct ctx_seat *)((char *)self - offsetof(struct ctx_seat, self));
+}
+
+struct ctx_audience {
+  volatile uintptr_t gate;
+  struct ctx_seat *first[CTX_EVENT_COUNT];
+};
+extern CTX_HIDDEN _Thread_local struct ctx_audience ctx_audience;
+
+struct ctx_clients {
+  _Alignas(64) uintptr_t generation;
+  uint32_t events; /* A bit for each that some client wants now; none while nothing is watched. */
+  uint32_t wanted; /* The same, watched or not. */
+  uint64_t running, gaps;
+};
+extern CTX_HIDDEN struct ctx_clients ctx_clients;
+
+#define CTX_WANTS(callback) (ctx_clients.events >> CTX_EVENT_##callback & 1)
+
+/* Returns the generation to go on with, or 0 if the event cannot be delivered now. */
+uintptr_t ctx_gate_unlock(enum ctx_event event, uintptr_t argument);
+
+/* The fences keep a signal handler from seeing the callbacks' work outside the gate. */
+#define CTX_HOLDING_GATE(generation, ...)                                                          \
+  do {                                                                                             \
+    volatile uintptr_t mark = generation;                                                          \
+    ctx_audience.gate = (uintptr_t)&mark;                                                          \
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);                                                       \
+    __VA_ARGS__;                                                                                   \
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);                                                       \
+    ctx_audience.gate = mark;                                                                      \
+  } while (0)
+
+#define CTX_THROUGH_GATE(callback, argument, ...)                                                  \
+  do {                                                                                             \
+    uintptr_t found = ctx_audience.gate;                                                           \
+    if (CTX_LIKELY(found == ctx_clients.generation) ||                                             \
+        (found = ctx_gate_unlock(CTX_EVENT_##callback, (uintptr_t)(argument))))                    \
+      CTX_HOLDING_GATE(                                                                            \
+          found, for (struct ctx_seat *seat = ctx_audience.first[CTX_EVENT_##callback]; seat;      \
+                      seat = seat->next[CTX_EVENT_##callback]) { __VA_ARGS__; });                  \
+  } while (0)
+
+/* Test CTX_WANTS first. */
+#define CTX_DELIVER(callback, argument)                                                            \
+  CTX_THROUGH_GATE(callback, argument, seat->calls->callback(&seat->self, argument))
+
+/* The same, with an object at hand. */
+#define CTX_DELIVER_WITH(callback, argument, at_hand)                                              \
+  CTX_THROUGH_GATE(callback, argument, seat->self.object = (at_hand);                              \
+                   seat->calls->callback(&seat->self, argument); seat->self.object = 0)
+
+/* Call these with the lock held. The first starts the clients among these analyses, and stops the
+ * others. */
+void ctx_clients_run(uint64_t analyses);
+void ctx_clients_watch(bool now);
+void ctx_clients_forked(void);
+
+/* Once nothing more is watched: ends every thread, and then the clients. */
+void ctx_clients_exit(void);
+
+/* Whether a client that runs has one of these flags, or has shadow memory to be zeroed. */
+bool ctx_clients_have(uint32_t flags);
+bool ctx_clients_need_lifetimes(void);
+
+/* Stands between the core and a guest, and keeps the program's errno and floating-point flags. */
+extern const struct ctxsan_client ctx_guard;
+
+#endif

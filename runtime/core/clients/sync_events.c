@@ -1,0 +1,82 @@
+#include "core/clients/sync_events.h"
+
+#include "core/contexts/tree.h"
+#include "core/lock.h"
+#include "core/thread.h"
+#include "support/map.h"
+#include "support/syscall.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+void ctx_sync_deliver(struct ctxsan_sync sync) {
+  if (!sync.context)
+    sync.context = ctx_call_handle(__ctxsan_tls.call);
+  CTX_DELIVER(on_sync, &sync);
+}
+
+/* libc++ compiles the members of its mutexes, which only pass the call on. */
+uint8_t ctx_sync_origin(const char *symbol) {
+  const char *callee = ctxsan_site_of(ctx_call_handle(__ctxsan_tls.call)).callee;
+  bool is_direct = !strcmp(callee, symbol) ||
+                   (!strncmp(callee, "_ZNSt3__1", strlen("_ZNSt3__1")) && strstr(callee, "mutex"));
+  return is_direct ? 0 : CTXSAN_SYNC_LIBRARY;
+}
+
+static uint8_t order_of(uint32_t did, enum ctxsan_atomic side) {
+  return !(did & side)                    ? CTXSAN_SYNC_RELAXED
+         : did & CTXSAN_ATOMIC_SEQUENTIAL ? CTXSAN_SYNC_SEQUENTIAL
+                                          : 0;
+}
+
+void ctx_sync_atomic_load(uintptr_t address, uint32_t size, uint32_t handle, uint32_t did) {
+  if (did & CTXSAN_ATOMIC_LOADED)
+    CTX_SYNC(ACQUIRE, ATOMIC, address, .context = handle, .number = size,
+             .flags = order_of(did, CTXSAN_ATOMIC_ACQUIRES));
+}
+
+void ctx_sync_atomic_store(uintptr_t address, uint32_t size, uint32_t handle, uint32_t did) {
+  if (did & CTXSAN_ATOMIC_STORED)
+    CTX_SYNC(RELEASE, ATOMIC, address, .context = handle, .number = size,
+             .flags = order_of(did, CTXSAN_ATOMIC_RELEASES) |
+                      (did & CTXSAN_ATOMIC_LOADED ? 0 : CTXSAN_SYNC_REPLACES));
+}
+
+void __ctxsan_fence(uint32_t did) {
+  if (did & CTXSAN_ATOMIC_ACQUIRES)
+    CTX_SYNC(ACQUIRE, FENCE, 0, .flags = order_of(did, CTXSAN_ATOMIC_ACQUIRES));
+  if (did & CTXSAN_ATOMIC_RELEASES)
+    CTX_SYNC(RELEASE, FENCE, 0, .flags = order_of(did, CTXSAN_ATOMIC_RELEASES));
+}
+
+/* Both ends of a pipe have one inode; those of a connection do not. A terminal or /dev/null brings
+ * nothing from one thread to another. */
+void ctx_sync_channel(enum ctxsan_sync_operation operation, int descriptor, uint32_t handle) {
+  struct stat file = {0};
+  if (ctx_is_only_thread() || ctx_syscall(SYS_fstat, descriptor, &file))
+    return;
+  CTX_SYNC(UNSEEN, CHANNEL, 0, .context = handle);
+  if (!S_ISCHR(file.st_mode))
+    ctx_sync_deliver((struct ctxsan_sync){
+        .operation = operation,
+        .kind = CTXSAN_SYNC_CHANNEL,
+        .context = handle,
+        .object = S_ISSOCK(file.st_mode) ? 0 : ctx_hash(ctx_hash(0, file.st_dev), file.st_ino)});
+}
+
+static struct ctx_table thread_numbers;
+
+/* A creator may be so late that a newer thread has the name. */
+void ctx_sync_name_thread(pthread_t id, uint32_t number) {
+  ctx_lock();
+  if (ctx_table_get(&thread_numbers, id) < number)
+    ctx_table_set(&thread_numbers, id, number);
+  ctx_unlock();
+}
+
+uint32_t ctx_sync_thread_number(pthread_t id) {
+  ctx_lock();
+  uint32_t number = id ? ctx_table_get(&thread_numbers, id) : 0;
+  ctx_unlock();
+  return number;
+}

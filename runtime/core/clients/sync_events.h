@@ -1,0 +1,41 @@
+/* sync_events.h: tells clients how threads order themselves. */
+#ifndef CTX_CORE_CLIENTS_SYNC_EVENTS_H
+#define CTX_CORE_CLIENTS_SYNC_EVENTS_H
+
+#include "core/clients/clients.h"
+
+#include <pthread.h>
+
+/* Gives the event the context of the call in progress, if it has none. Keeps errno. */
+void ctx_sync_deliver(struct ctxsan_sync sync);
+
+/* CTX_SYNC(ACQUIRE, MUTEX, mutex, .flags = ...) */
+#define CTX_SYNC(operation_, kind_, object_, ...)                                                  \
+  (CTX_UNLIKELY(CTX_WANTS(on_sync))                                                                \
+       ? ctx_sync_deliver((struct ctxsan_sync){.operation = CTXSAN_SYNC_##operation_,              \
+                                               .kind = CTXSAN_SYNC_##kind_,                        \
+                                               .object = (uintptr_t)(object_),                     \
+                                               __VA_ARGS__})                                       \
+       : (void)0)
+
+/* Whether some client wants the events, now or once the program is watched again. */
+CTX_INLINE bool ctx_sync_matters(void) {
+  return CTX_UNLIKELY(ctx_clients.wanted >> CTX_EVENT_on_sync & 1);
+}
+
+/* CTXSAN_SYNC_LIBRARY, unless the program's call in progress is to this function of libc. */
+uint8_t ctx_sync_origin(const char *symbol);
+
+/* Either side of an atomic operation or a fence; `did` is made of enum ctxsan_atomic. */
+void ctx_sync_atomic_load(uintptr_t address, uint32_t size, uint32_t handle, uint32_t did);
+void ctx_sync_atomic_store(uintptr_t address, uint32_t size, uint32_t handle, uint32_t did);
+
+/* Data is about to be sent through a descriptor, or has been received. */
+void ctx_sync_channel(enum ctxsan_sync_operation operation, int descriptor, uint32_t handle);
+
+/* A pthread_t is used again as soon as its thread is joined, so a joiner asks for the number first.
+ * The creator and the new thread both give it, since either may hand the pthread_t on. */
+void ctx_sync_name_thread(pthread_t id, uint32_t number);
+uint32_t ctx_sync_thread_number(pthread_t id);
+
+#endif

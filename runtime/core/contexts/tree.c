@@ -1,0 +1,212 @@
+#include "core/contexts/tree.h"
+
+#include "core/losses.h"
+#include "core/options/options.h"
+#include "support/map.h"
+
+#include <string.h>
+
+enum { LEAF_HANDLES = 1 << 18, HANDLES = 1 << CTX_HANDLE_BITS, KEPT_FOR_MERGED = HANDLES / 16 };
+
+static struct ctx_frame **frames_by_handle[HANDLES / LEAF_HANDLES];
+static struct ctx_pool shared_pool;
+/* Orphans have base 0, so the first handles are left to them and lead nowhere. */
+static uint64_t next_handle = LEAF_HANDLES, context_count;
+
+static struct ctx_frame **table_entry(uint32_t handle) {
+  struct ctx_frame **leaf = CTX_LOAD(frames_by_handle[handle / LEAF_HANDLES]);
+  return leaf ? &leaf[handle % LEAF_HANDLES / CTX_HANDLE_UNIT] : NULL;
+}
+
+struct ctx_frame *ctx_frame_of(uint32_t handle) {
+  struct ctx_frame **entry = handle < HANDLES ? table_entry(handle) : NULL;
+  return entry ? CTX_LOAD(*entry) : NULL;
+}
+
+const struct ctxsan_site *ctx_site_of(uint32_t handle, const struct ctxsan_unit **unit) {
+  const struct ctx_frame *frame = ctx_frame_of(handle);
+  if (!frame || !frame->function || handle - frame->shared.base >= frame->function->site_count)
+    return NULL;
+  *unit = ctx_unit_of(frame->function);
+  return &ctx_sites_of(frame->function)[handle - frame->shared.base];
+}
+
+uint32_t ctx_handle_limit(void) { return ctx_min(CTX_LOAD(next_handle), HANDLES); }
+
+bool ctx_frame_has_run(struct ctx_frame *frame) {
+  uint64_t any = 0;
+  for (uint32_t i = 0; frame->function && i < frame->function->counter_count && !any; i++)
+    any = ctx_frame_counters(frame)[i];
+  return any;
+}
+
+static size_t frame_size(const struct ctxsan_function *function) {
+  size_t words = function ? function->slot_count + function->counter_count : 1;
+  return sizeof(struct ctx_frame) + words * sizeof(uint64_t);
+}
+
+/* With no handles left a frame keeps base 0, and its counts have no path. */
+static void give_handles(struct ctx_frame *frame, uint32_t count) {
+  uint64_t base = CTX_ADD(next_handle, ctx_round_up(count, CTX_HANDLE_UNIT));
+  if (base + count > HANDLES)
+    return;
+  frame->shared.base = base;
+  for (uint32_t handle = base; handle < base + count; handle += CTX_HANDLE_UNIT) {
+    if (!table_entry(handle)) {
+      struct ctx_frame **none = NULL;
+      void *leaf = ctx_pool_require(&shared_pool, LEAF_HANDLES / CTX_HANDLE_UNIT * sizeof none);
+      CTX_SWAP_IF(frames_by_handle[handle / LEAF_HANDLES], &none, leaf);
+    }
+    CTX_STORE(*table_entry(handle), frame);
+  }
+}
+
+/* Null at a limit, unless it `is_required`. */
+static struct ctx_frame *make_frame(struct ctx_thread *thread, uint64_t word,
+                                    const struct ctxsan_function *function, uintptr_t tag,
+                                    bool is_required) {
+  uint32_t sites = function ? function->site_count : 1;
+  if (!is_required && (CTX_LOAD(context_count) + sites > ctx_options.max_contexts ||
+                       CTX_LOAD(next_handle) > HANDLES - KEPT_FOR_MERGED))
+    return NULL;
+  struct ctx_frame *frame =
+      (is_required ? ctx_pool_require : ctx_pool_take)(&thread->pool, frame_size(function));
+  if (!frame)
+    return NULL;
+  if (!is_required)
+    CTX_ADD(context_count, sites);
+  frame->function = function;
+  frame->thread = thread;
+  frame->parent = ctx_call_frame(word);
+  frame->shared.key = function ? function : (const void *)tag;
+  frame->shared.parent_site = ctx_call_index(word);
+  give_handles(frame, sites);
+  frame->next = CTX_LOAD(thread->frames);
+  while (!CTX_SWAP_IF(thread->frames, &frame->next, frame))
+    continue;
+  return frame;
+}
+
+static uint64_t key_of(uint64_t word, uint64_t child) {
+  return ctx_hash(ctx_hash(0, word & CTXSAN_CALL_SLOT), child) | 1;
+}
+
+/* The frame with this key in the thread's table, made if there is none. */
+static struct ctx_frame *intern(struct ctx_thread *thread, uint64_t word, uint64_t child,
+                                const struct ctxsan_function *function, uintptr_t tag,
+                                bool is_required) {
+  uint64_t key = key_of(word, child);
+  struct ctx_frame *frame = (struct ctx_frame *)ctx_table_get(&thread->children, key);
+  if (frame)
+    return frame;
+  /* A frame that the table cannot hold would be made again and again. */
+  if (ctx_table_at(&thread->children, key) || is_required)
+    frame = make_frame(thread, word, function, tag, is_required);
+  if (frame)
+    ctx_table_set(&thread->children, key, (uintptr_t)frame);
+  return frame;
+}
+
+/* Past the limit, each function has one frame for all its new callers. These have a table of their
+ * own, which stays small enough to grow when the other cannot. */
+static struct ctx_frame *merged_frame(struct ctx_thread *thread,
+                                      const struct ctxsan_function *function) {
+  CTX_LOSE(contexts);
+  struct ctx_frame *frame = (void *)ctx_table_get(&thread->merged, function->id | 1);
+  if (frame)
+    return frame;
+  if (!ctx_table_at(&thread->merged, function->id | 1)) /* Any frame of the function will do. */
+    for (frame = thread->frames; frame; frame = frame->next)
+      if (frame->function && frame->function->id == function->id)
+        return frame;
+  struct ctx_frame *parent = intern(thread, 0, CTX_FRAME_MERGED, NULL, CTX_FRAME_MERGED, true);
+  frame = make_frame(thread, ctx_call_word(parent, 0), function, 0, true);
+  ctx_table_set(&thread->merged, function->id | 1, (uintptr_t)frame);
+  return frame;
+}
+
+static struct ctx_frame *ancestor(uint64_t word, const struct ctxsan_function *function) {
+  /* Another stack's frames are not ours to count in. The profile folds across stacks. */
+  for (struct ctx_frame *frame = ctx_call_frame(word);
+       frame && (frame->function || ctx_frame_tag(frame) != CTX_FRAME_ROOT); frame = frame->parent)
+    if (frame->function && frame->function->id == function->id)
+      return frame;
+  return NULL;
+}
+
+/* A library that is loaded again takes up its old frames. */
+static struct ctx_frame *keyed(struct ctx_frame *frame, const struct ctxsan_function *function) {
+  if (frame && frame->shared.key != function)
+    frame->shared.key = function;
+  return frame;
+}
+
+struct ctx_frame *ctx_tree_known_child(struct ctx_thread *thread, uint64_t word,
+                                       const struct ctxsan_function *function) {
+  return keyed((void *)ctx_table_get(&thread->children, key_of(word, function->id)), function);
+}
+
+struct ctx_frame *ctx_tree_child(struct ctx_thread *thread, uint64_t word,
+                                 const struct ctxsan_function *function) {
+  struct ctx_frame *frame = ctx_tree_known_child(thread, word, function);
+  if (frame)
+    return frame;
+  if (ctx_options.recursion == CTX_RECURSION_FOLD)
+    frame = ancestor(word, function);
+  if (!frame)
+    frame = intern(thread, word, function->id, function, 0, false);
+  if (!frame)
+    frame = merged_frame(thread, function);
+  ctx_table_set(&thread->children, key_of(word, function->id), (uintptr_t)frame);
+  return keyed(frame, function);
+}
+
+uint64_t ctx_tree_foreign(struct ctx_thread *thread, uint64_t word, uintptr_t return_address) {
+  struct ctx_frame *frame = intern(thread, word, return_address, NULL, return_address, false);
+  if (!frame)
+    CTX_LOSE(contexts);
+  return frame ? ctx_call_word(frame, 0) : word;
+}
+
+struct ctx_frame *ctx_tree_root(struct ctx_thread *thread, uint64_t word, uintptr_t stack) {
+  struct ctx_frame *frame = word ? intern(thread, word, stack, NULL, CTX_FRAME_ROOT, false) : NULL;
+  if (word && !frame)
+    CTX_LOSE(contexts);
+  return frame ? frame : intern(thread, 0, CTX_FRAME_ROOT, NULL, CTX_FRAME_ROOT, true);
+}
+
+/* This may run while the runtime is not yet relocated, so it calls nothing outside it. */
+struct ctx_frame *ctx_tree_orphan(const struct ctxsan_function *function) {
+  static struct ctx_frame *orphans;
+  struct ctx_frame *frame = orphans;
+  while (frame && frame->shared.key != function)
+    frame = frame->next;
+  if (!frame) {
+    frame = ctx_pool_require(&shared_pool, frame_size(function));
+    frame->shared.key = frame->function = function;
+    frame->next = orphans;
+    orphans = frame;
+  }
+  return frame;
+}
+
+static const struct ctxsan_function *copy_of(const struct ctxsan_function *function) {
+  static struct ctx_table copies;
+  const struct ctxsan_unit *unit = ctx_unit_of(function);
+  char *copy = (char *)ctx_table_get(&copies, unit->hash | 1);
+  if (!copy) {
+    copy = memcpy(ctx_pool_require(&shared_pool, unit->size), unit, unit->size);
+    ctx_table_set(&copies, unit->hash | 1, (uintptr_t)copy);
+  }
+  return (const struct ctxsan_function *)(copy + function->unit_offset);
+}
+
+void ctx_tree_detach(uintptr_t begin, uintptr_t end) {
+  for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next)
+    for (struct ctx_frame *frame = CTX_LOAD(thread->frames); frame; frame = frame->next) {
+      if ((uintptr_t)frame->function - begin < end - begin)
+        frame->function = copy_of(frame->function);
+      if (frame->function && ctx_frame_tag(frame) - begin < end - begin)
+        frame->shared.key = NULL; /* Another library's function may come to have that address. */
+    }
+}

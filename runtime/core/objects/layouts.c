@@ -1,0 +1,46 @@
+#include "core/objects/layouts.h"
+
+#include "core/pool.h"
+#include "core/table.h"
+#include "support/map.h"
+
+#include <string.h>
+
+static uint64_t take_number(char **text) {
+  uint64_t number = 0;
+  for (; **text >= '0' && **text <= '9'; ++*text)
+    number = number * 10 + (uint64_t)(**text - '0');
+  *text += **text == ' ';
+  return number;
+}
+
+static const struct ctx_layout *parse(const char *text) {
+  static struct ctx_pool pool;
+  char *at = ctx_pool_take(&pool, strlen(text) + 1);
+  if (!at)
+    return NULL;
+  strcpy(at, text);
+  uint64_t stride = take_number(&at);
+  struct ctx_layout *layout = ctx_pool_take(&pool, sizeof *layout + stride);
+  if (!layout)
+    return NULL;
+  layout->stride = stride;
+  for (uint32_t field = 1; *at; field++) {
+    uint64_t offset = take_number(&at), size = take_number(&at);
+    memset(&layout->field_at[offset], (int)field, size);
+    layout->fields[field].name = at;
+    layout->fields[field].end = offset + size;
+    at = strchr(at, '\n');
+    *at++ = '\0';
+  }
+  return layout;
+}
+
+const struct ctx_layout *ctx_layout_of(const char *text) {
+  static struct ctx_table known;
+  struct ctx_entry *entry =
+      text && *text ? ctx_table_at(&known, ctx_hash_bytes(text, strlen(text)) | 1) : NULL;
+  if (entry && !entry->value)
+    entry->value = (uintptr_t)parse(text);
+  return entry ? (const struct ctx_layout *)entry->value : NULL;
+}

@@ -1,0 +1,30 @@
+/* objects.h: where objects begin and end. An object begins with no history.
+ * These may be called before the runtime starts, and while nothing is watched. */
+#ifndef CTX_CORE_OBJECTS_OBJECTS_H
+#define CTX_CORE_OBJECTS_OBJECTS_H
+
+#include "core/objects/regions.h"
+
+/* `zeroed` is the context of the calloc that made it, or 0. */
+void ctx_block_begin(uintptr_t begin, uint64_t size, uint32_t zeroed);
+/* Its unread bytes are blamed if there is a handle. Returns its size, or 0 if it was unknown. */
+uint64_t ctx_block_end(uintptr_t begin, uint32_t handle);
+
+void ctx_custom_begin(uintptr_t begin, uint64_t size, const char *name);
+void ctx_custom_end(uintptr_t begin, uint32_t handle);
+
+void ctx_mapping_begin(uintptr_t begin, uint64_t size, bool is_shared);
+/* Returns whether it was shared. */
+bool ctx_mapping_end(uintptr_t begin, uint64_t size);
+
+/* The program is about to make these bytes unreadable. */
+void ctx_protecting(uintptr_t begin, uint64_t size);
+
+/* The innermost object that holds this address. */
+bool ctx_object_find(uintptr_t address, struct ctx_object *found);
+
+/* Whether every known heap block can be read: none is freed unseen, and none was made unreadable.
+ */
+extern bool ctx_blocks_are_readable;
+
+#endif

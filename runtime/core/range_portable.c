@@ -1,5 +1,0 @@
-#define WIDTH 16
-#define RANGES ctx_ranges_portable
-#include "core/range_impl.h"
-
-const struct ctx_ranges *ctx_ranges = &ctx_ranges_portable;
