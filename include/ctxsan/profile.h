@@ -32,6 +32,8 @@ const char *ctxsan_profile_property(const struct ctxsan_profile *profile, const 
 
 /* Each of these lists counts from 0, and ends with null. */
 const char *ctxsan_profile_argument(const struct ctxsan_profile *profile, size_t index);
+/* Those that `ctxsan report` shows. One that it leaves out for finding nothing still has a table.
+ */
 const char *ctxsan_profile_analysis(const struct ctxsan_profile *profile, size_t index);
 /* Something that was dropped or merged at a limit. An exact profile has none. */
 const char *ctxsan_profile_loss(const struct ctxsan_profile *profile, size_t index,

@@ -158,7 +158,10 @@ static const char *add_analysis(const struct merge *m, uint32_t index) {
   const struct ctx_profile_analysis *a = &m->from->analyses[index];
   struct ctx_arena *arena = m->builder->arena;
   uint32_t analysis = m->to.analyses[index] = find_or_add_analysis(m, a);
-  if (!same_metrics(m, a, &m->builder->profile.analyses[analysis]))
+  struct ctx_profile_analysis *sum = &m->builder->profile.analyses[analysis];
+  if (!(a->flags & CTX_ANALYSIS_QUIET))
+    sum->flags &= ~(uint32_t)CTX_ANALYSIS_QUIET;
+  if (!same_metrics(m, a, sum))
     return ctx_arena_format(arena, "Its %s analysis has other metrics than the profiles before it",
                             ctx_printable(arena, m->from->strings[a->name]));
   uint64_t values[CTX_FILE_MAX_KINDS];

@@ -84,6 +84,8 @@ struct ctx_profile_row {
 
 enum ctx_analysis_flags {
   CTX_ANALYSIS_BLAMES_EARLIER = 1, /* The earlier access of a pair is the wasted one. */
+  CTX_ANALYSIS_INCIDENTAL = 2, /* It comes with the default ones, so runs with and without agree. */
+  CTX_ANALYSIS_QUIET = 4,      /* Nobody named it, and it found too little to be shown unasked. */
 };
 
 enum ctx_spread_grouping {
@@ -103,9 +105,6 @@ struct ctx_profile_spread {
   uint64_t minimum, maximum, sum;
 };
 #define CTX_NO_RANK UINT32_MAX
-
-/* It runs by default, but a profile has it only if it found something or was asked for by name. */
-#define CTX_QUIET_ANALYSIS "repeated-call"
 
 struct ctx_profile_analysis {
   uint32_t name, help, flags;

@@ -13,6 +13,12 @@ const char *const ctx_report_by_names[] = {
     [CTX_BY_OBJECT] = "object",     [CTX_BY_FIELD] = "field",     NULL,
 };
 
+bool ctx_shows_analysis(const struct ctx_report_options *options, const struct ctx_profile *profile,
+                        const struct ctx_profile_analysis *analysis) {
+  return options->analysis ? !strcmp(options->analysis, profile->strings[analysis->name])
+                           : !(analysis->flags & CTX_ANALYSIS_QUIET);
+}
+
 void ctx_view_init(struct ctx_view *view, struct ctx_arena *arena,
                    const struct ctx_profile *profile, const struct ctx_report_options *options,
                    struct ctx_out *out) {
@@ -25,7 +31,7 @@ void ctx_view_init(struct ctx_view *view, struct ctx_arena *arena,
   ctx_tree_init(&view->tree, arena, profile);
   for (uint32_t i = 0; i < profile->analysis_count; i++) {
     const struct ctx_profile_analysis *analysis = &profile->analyses[i];
-    if (options->analysis && strcmp(options->analysis, profile->strings[analysis->name]))
+    if (!ctx_shows_analysis(options, profile, analysis))
       continue;
     struct ctx_selection *s = &view->selections[view->selection_count++];
     ctx_select(s, arena, profile, analysis, options);

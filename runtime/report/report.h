@@ -55,6 +55,10 @@ struct ctx_report_options {
   const char *profile_path; /* If set, the text ends by saying how to see more. */
 };
 
+/* Whether views have an analysis: the one that the options name, or else each but the quiet. */
+bool ctx_shows_analysis(const struct ctx_report_options *options, const struct ctx_profile *profile,
+                        const struct ctx_profile_analysis *analysis);
+
 /* The caller flushes `out`. */
 void ctx_report(struct ctx_arena *arena, const struct ctx_profile *profile,
                 const struct ctx_report_options *options, struct ctx_out *out);

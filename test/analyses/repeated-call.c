@@ -1,5 +1,5 @@
-// The default build notices libm being called again with the same arguments, and only then has an
-// analysis for it.
+// The default build notices libm being called again with the same arguments, and only then shows
+// an analysis for it.
 // RUN: %clang_ctx -O0 %s -lm -o %t && %run %t && %expect all --labelled
 // RUN: %clang_ctx -O2 -fno-math-errno %s -lm -o %t && %run %t && %expect all --labelled
 // RUN: %clang_ctx -O2 %s -lm -o %t && %run %t && %expect all --labelled
@@ -11,6 +11,20 @@
 // RUN: %run %t controls && ctxsan report --format=json %t.prof | not grep '"repeated-call"'
 // RUN: %run_with(analyses=dead-store) %t && ctxsan report --format=json %t.prof | not grep '"repeated-call"'
 // RUN: %run_with(analyses=repeated-call) %t controls && %expect controls --labelled
+
+// The counts are there all the same, for a view that names them, a gate, a comparison and a sum.
+// RUN: %run_with(output=loud.prof) %t && %run_with(output=quiet.prof) %t controls
+// RUN: %rows quiet.prof repeated-call --analysis=repeated-call | grep -x 'total calls=400 wasted=0'
+// RUN: ctxsan diff --fail-above=repeated-call.wasted=0 --format=json quiet.prof quiet.prof > same.json
+// RUN: not grep '"repeated-call"' same.json
+// RUN: ctxsan diff --format=json loud.prof quiet.prof | grep '"calls": -400, "wasted": -199'
+// RUN: ctxsan diff --format=json quiet.prof loud.prof | grep '"calls": 400, "wasted": 199'
+// RUN: ctxsan export -o fixed.html --before=loud.prof quiet.prof
+// RUN: grep -c '"analysis":"repeated-call","kind":0,"status":"fixed"' fixed.html
+// RUN: ctxsan report quiet.prof quiet.prof | not grep '^  repeated-call'
+// RUN: ctxsan report quiet.prof loud.prof quiet.prof | grep 'repeated-call .* 199 of 1,600 calls'
+// RUN: %run_with(analyses=dead-store,silent-store,redundant-load:output=three.prof) %t
+// RUN: ctxsan merge -o sum.prof three.prof loud.prof
 #include "Inputs/operations.h"
 
 NOINLINE double power(double x, double y) { return pow(x, y); } // @pow

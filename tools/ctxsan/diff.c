@@ -5,8 +5,6 @@
 #include "ctxsan/progress.h"
 #include "ctxsan/request.h"
 
-#include <string.h>
-
 enum { FAIL_ABOVE = CTX_TABLE_OPTIONS_END, INPUTS };
 static const struct ctx_cli_option cli_options[] = {
     CTX_VIEW_OPTIONS("findings or rows"),
@@ -70,53 +68,12 @@ void ctx_diff_take_notes(struct ctx_diff_report *report) {
     add_note(report, "The two runs had different arguments, so a change may come from the input.");
 }
 
-static uint32_t copy_string(struct ctx_profile *to, const struct ctx_profile *from,
-                            uint32_t index) {
-  to->strings[to->string_count] = from->strings[index];
-  return to->string_count++;
-}
-
-/* A run with the other's analyses, but for the quiet one, ran that too and found nothing. */
-static const struct ctx_profile *with_quiet_analysis(struct ctx_arena *arena,
-                                                     const struct ctx_profile *profile,
-                                                     const struct ctx_profile *other) {
-  const struct ctx_profile_analysis *quiet = ctx_profile_analysis_named(other, CTX_QUIET_ANALYSIS);
-  uint32_t shared = 0;
-  for (uint32_t i = 0; i < profile->analysis_count; i++)
-    shared +=
-        ctx_profile_analysis_named(other, profile->strings[profile->analyses[i].name]) != NULL;
-  if (!quiet || !shared || shared + 1 != other->analysis_count ||
-      ctx_profile_analysis_named(profile, CTX_QUIET_ANALYSIS))
-    return profile;
-  struct ctx_profile *p = CTX_NEW(arena, struct ctx_profile, 1);
-  *p = *profile;
-  p->strings = memcpy(CTX_NEW(arena, const char *, p->string_count + 2 + 3 * quiet->metric_count),
-                      p->strings, p->string_count * sizeof *p->strings);
-  p->analyses = memcpy(CTX_NEW(arena, struct ctx_profile_analysis, p->analysis_count + 1),
-                       p->analyses, p->analysis_count * sizeof *p->analyses);
-  struct ctx_profile_analysis *empty = &p->analyses[p->analysis_count++];
-  empty->name = copy_string(p, other, quiet->name);
-  empty->help = copy_string(p, other, quiet->help);
-  empty->flags = quiet->flags;
-  empty->metrics = CTX_NEW(arena, struct ctx_profile_metric, quiet->metric_count);
-  for (; empty->metric_count < quiet->metric_count; empty->metric_count++) {
-    struct ctx_profile_metric *metric = &empty->metrics[empty->metric_count];
-    *metric = quiet->metrics[empty->metric_count];
-    metric->name = copy_string(p, other, metric->name);
-    metric->unit = copy_string(p, other, metric->unit);
-    metric->help = copy_string(p, other, metric->help);
-  }
-  return p;
-}
-
 static int compare(struct ctx_request *request, struct ctx_diff_report *report, bool two_inputs) {
   struct ctx_arena *arena = request->arena;
   const struct ctx_profile *profiles[CTX_SIDES];
   report->paths = request->operands;
-  for (enum ctx_side side = 0; side < CTX_SIDES; side++)
-    profiles[side] = ctx_load_profiles(arena, &report->paths[side], 1);
-  for (enum ctx_side side = 0; side < CTX_SIDES; side++)
-    profiles[side] = with_quiet_analysis(arena, profiles[side], profiles[!side]);
+  profiles[CTX_BEFORE] = ctx_load_profiles(arena, &report->paths[CTX_BEFORE], 1);
+  profiles[CTX_AFTER] = ctx_load_counterpart(arena, report->paths[CTX_AFTER], profiles[CTX_BEFORE]);
   ctx_request_fit(request, profiles, CTX_SIDES);
 
   struct ctx_out out = ctx_standard_output(arena);

@@ -178,7 +178,7 @@ static void export(struct ctx_arena *arena, struct request *request) {
   ctx_request_fit(&request->shared, &profile, 1);
 
   struct ctx_export *e = &request->export;
-  e->before = e->before_path ? ctx_load_profiles(arena, &e->before_path, 1) : NULL;
+  e->before = e->before_path ? ctx_load_counterpart(arena, e->before_path, profile) : NULL;
   e->paths = request->shared.operands;
   e->path_count = request->shared.operand_count;
   ctx_progress("exporting", 0, 0);

@@ -23,6 +23,23 @@ const struct ctx_profile *ctx_load_profiles(struct ctx_arena *arena, const char 
   return ctx_sum_finish(sum);
 }
 
+static void show_what_other_shows(const struct ctx_profile *p, const struct ctx_profile *other) {
+  for (struct ctx_profile_analysis *a = p->analyses; a < p->analyses + p->analysis_count; a++) {
+    const struct ctx_profile_analysis *same =
+        ctx_profile_analysis_named(other, p->strings[a->name]);
+    if (same && !(same->flags & CTX_ANALYSIS_QUIET))
+      a->flags &= ~(uint32_t)CTX_ANALYSIS_QUIET;
+  }
+}
+
+const struct ctx_profile *ctx_load_counterpart(struct ctx_arena *arena, const char *path,
+                                               const struct ctx_profile *other) {
+  const struct ctx_profile *profile = ctx_load_profiles(arena, &path, 1);
+  show_what_other_shows(profile, other);
+  show_what_other_shows(other, profile);
+  return profile;
+}
+
 /* Ends with null. */
 static const char **analysis_names(struct ctx_arena *arena, const struct ctx_profile *profile) {
   const char **names = CTX_NEW(arena, const char *, profile->analysis_count + 1);

@@ -8,6 +8,10 @@
 const struct ctx_profile *ctx_load_profiles(struct ctx_arena *arena, const char *const *paths,
                                             size_t count);
 
+/* A file to compare with `other`. An analysis of both then stays quiet in both, or in neither. */
+const struct ctx_profile *ctx_load_counterpart(struct ctx_arena *arena, const char *path,
+                                               const struct ctx_profile *other);
+
 bool ctx_has_thread(const struct ctx_profile *profile, uint32_t thread);
 
 /* Fails, naming `path`, unless the profile has the analysis that the options ask for. Then gives

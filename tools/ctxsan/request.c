@@ -107,8 +107,7 @@ static void check_metric(const struct ctx_request *request, const struct ctx_pro
   const char **names = NULL, *only = request->options.analysis;
   size_t count = 0;
   for (const struct ctx_profile_analysis *a = p->analyses; a < p->analyses + p->analysis_count; a++)
-    for (uint32_t i = 0; i < a->metric_count && (!only || !strcmp(only, p->strings[a->name]));
-         i++) {
+    for (uint32_t i = 0; i < a->metric_count && ctx_shows_analysis(&request->options, p, a); i++) {
       const char *name = p->strings[a->metrics[i].name];
       if (is_pattern ? ctx_names_metric(request->arena, wanted, p->strings[a->name], name)
                      : !strcmp(wanted, name))

@@ -43,8 +43,10 @@ const char *ctxsan_profile_argument(const struct ctxsan_profile *p, size_t index
 }
 
 const char *ctxsan_profile_analysis(const struct ctxsan_profile *p, size_t index) {
-  return index < p->tables.analysis_count ? p->tables.strings[p->tables.analyses[index].name]
-                                          : NULL;
+  for (uint32_t i = 0; i < p->tables.analysis_count; i++)
+    if (!(p->tables.analyses[i].flags & CTX_ANALYSIS_QUIET) && !index--)
+      return p->tables.strings[p->tables.analyses[i].name];
+  return NULL;
 }
 
 const char *ctxsan_profile_loss(const struct ctxsan_profile *p, size_t index, uint64_t *count) {

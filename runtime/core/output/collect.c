@@ -54,7 +54,7 @@ struct collector {
   struct ctx_builder builder;
   struct ctx_paths paths;
   uint32_t analyses[CTX_BUILT_IN_COUNT]; /* Their indexes in the profile. */
-  uint64_t shown;                        /* A bit for each analysis that is in the profile. */
+  uint64_t running;                      /* A bit for each analysis that is in the profile. */
   uint32_t thread;
   struct ctx_map unknown_calls; /* By the callee's symbol, or its number as a target. */
 };
@@ -69,7 +69,7 @@ static void add_row(struct collector *collector, enum ctx_analysis analysis, uns
 /* Makes contexts only for the analyses that run. */
 static void add(struct collector *collector, enum ctx_analysis analysis, unsigned metric,
                 struct ctxsan_key key, uint64_t count) {
-  if (!(collector->shown >> analysis & 1) || !count)
+  if (!(collector->running >> analysis & 1) || !count)
     return;
   struct ctx_profile_row row = ctx_paths_row(&collector->paths, collector->thread, key);
   if (analysis == CTX_ANALYSIS_dead_store && metric == OTHER) /* The store knows its field. */
@@ -281,25 +281,34 @@ static void add_blind_spots(struct collector *collector) {
   }
 }
 
+static void describe_analyses(struct collector *collector) {
+  struct ctx_builder *builder = &collector->builder;
+  collector->running = ctx_watch.analyses;
+  for (unsigned i = 0; i < sizeof descriptions / sizeof *descriptions; i++)
+    if (collector->running >> i & 1)
+      collector->analyses[i] =
+          ctx_describe_analysis(builder, ctx_analyses[i].name, &descriptions[i]);
+  if (!(collector->running >> CTX_ANALYSIS_repeated_call & 1))
+    return;
+  /* Few programs repeat math calls, and the others' reports need not mention them. */
+  bool is_quiet = !(ctx_watch.named >> CTX_ANALYSIS_repeated_call & 1) && !ctx_math_calls_repeat();
+  builder->profile.analyses[collector->analyses[CTX_ANALYSIS_repeated_call]].flags |=
+      CTX_ANALYSIS_INCIDENTAL | (is_quiet ? CTX_ANALYSIS_QUIET : 0);
+}
+
 static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
   struct collector *collector = CTX_NEW(arena, struct collector, 1);
   struct ctx_builder *builder = &collector->builder;
   ctx_builder_init(builder, arena);
   builder->profile.threads = ctx_thread_count;
   builder->profile.sample = ctx_options.sample;
-  /* Few programs repeat math calls, and the others' reports need not mention them. */
-  uint64_t quiet = (uint64_t)!ctx_math_calls_repeat() << CTX_ANALYSIS_repeated_call;
-  collector->shown = ctx_watch.analyses & ~(quiet & ~ctx_watch.named);
-  for (unsigned i = 0; i < sizeof descriptions / sizeof *descriptions; i++)
-    if (collector->shown >> i & 1)
-      collector->analyses[i] =
-          ctx_describe_analysis(builder, ctx_analyses[i].name, &descriptions[i]);
+  describe_analyses(collector);
   ctx_paths_init(&collector->paths, builder);
   add_threads(collector);
   for (unsigned i = 0; i < ctx_analysis_count; i++)
     if (ctx_clients.running >> i & 1)
       ctx_rows_collect(&collector->paths, i);
-  ctx_tallies_collect(&collector->paths, collector->shown);
+  ctx_tallies_collect(&collector->paths, collector->running);
   ctx_notes_collect(builder);
   add_blind_spots(collector);
 #define CTX_LOSS(name, advice) ctx_builder_loss(builder, #name, advice, ctx_losses.name);

@@ -46,12 +46,13 @@ static const char *analyses(struct ctx_arena *arena, const struct ctx_profile *p
                             const char *name) {
   (void)name;
   const char **names = CTX_NEW(arena, const char *, p->analysis_count), *list = "";
+  uint32_t count = 0;
   for (uint32_t i = 0; i < p->analysis_count; i++)
-    names[i] = p->strings[p->analyses[i].name];
-  ctx_sort((void *)names, p->analysis_count, sizeof *names, alphabetical, NULL);
-  for (uint32_t i = 0; i < p->analysis_count; i++)
-    if (strcmp(names[i], CTX_QUIET_ANALYSIS) != 0)
-      list = ctx_arena_format(arena, "%s%s%s", list, *list ? "," : "", names[i]);
+    if (!(p->analyses[i].flags & CTX_ANALYSIS_INCIDENTAL))
+      names[count++] = p->strings[p->analyses[i].name];
+  ctx_sort((void *)names, count, sizeof *names, alphabetical, NULL);
+  for (uint32_t i = 0; i < count; i++)
+    list = ctx_arena_format(arena, "%s%s%s", list, i ? "," : "", names[i]);
   return list;
 }
 
