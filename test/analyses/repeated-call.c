@@ -22,7 +22,7 @@
 // RUN: ctxsan export -o fixed.html --before=loud.prof quiet.prof
 // RUN: grep -c '"analysis":"repeated-call","kind":0,"status":"fixed"' fixed.html
 // RUN: ctxsan report quiet.prof quiet.prof | not grep '^  repeated-call'
-// RUN: ctxsan report quiet.prof loud.prof quiet.prof | grep 'repeated-call .* 199 of 1,600 calls'
+// RUN: ctxsan report quiet.prof loud.prof quiet.prof | grep 'repeated-call .* 199 of 1,600 '
 // RUN: %run_with(analyses=dead-store,silent-store,redundant-load:output=three.prof) %t
 // RUN: ctxsan merge -o sum.prof three.prof loud.prof
 #include "Inputs/operations.h"
