@@ -8,7 +8,6 @@
 #include "platform/message.h"
 #include "profile/format.h"
 
-#include <errno.h>
 #include <string.h>
 
 struct ctx_clients ctx_clients = {.generation = CTX_FIRST_GENERATION};
@@ -104,16 +103,3 @@ void ctx_clients_exit(void) {
     ctx_client_shadow_clear_all(i);
   }
 }
-
-#define DEFINE_GUARD(callback, parameter, ...)                                                     \
-  static void guard_##callback(struct ctxsan_self *self, parameter argument) {                     \
-    int saved_errno = errno;                                                                       \
-    uint32_t floats = ctx_floats_hold();                                                           \
-    ctx_seat_of(self)->client->callback(self, argument);                                           \
-    ctx_floats_restore(floats);                                                                    \
-    errno = saved_errno;                                                                           \
-  }
-CTX_EACH_EVENT(DEFINE_GUARD)
-
-#define NAME_GUARD(callback, ...) .callback = guard_##callback,
-const struct ctxsan_client ctx_guard = {CTX_EACH_EVENT(NAME_GUARD)};

@@ -120,7 +120,4 @@ void ctx_clients_exit(void);
 bool ctx_clients_have(uint32_t flags);
 bool ctx_clients_need_lifetimes(void);
 
-/* Stands between the core and a guest, and keeps the program's errno and floating-point flags. */
-extern const struct ctxsan_client ctx_guard;
-
 #endif

@@ -60,14 +60,18 @@ struct ctx_direct_routes {
 
 typedef void ctx_on_access(struct ctxsan_self *self, const struct ctxsan_access *access);
 
+/* Lists this file's routes, for ctx_routes_choose to find. */
+#define CTX_OFFER_ROUTES(client)                                                                   \
+  static const struct ctx_direct_routes direct_routes                                              \
+      __attribute__((used, retain, section("ctx_direct"))) = {                                     \
+          &(client), {CTXSAN_EACH_SCALAR(CTX_ROUTE_NAMES) CTXSAN_EACH_VECTOR(CTX_ROUTE_NAMES)}}
+
 /* The callbacks are the client's own, and either may be null. */
 #define CTX_DIRECT(client, on_load, on_store)                                                      \
   static ctx_on_access *const direct_load = on_load, *const direct_store = on_store;               \
   CTXSAN_EACH_SCALAR(CTX_DIRECT_SCALAR)                                                            \
   CTXSAN_EACH_VECTOR(CTX_DIRECT_VECTOR)                                                            \
-  static const struct ctx_direct_routes direct_routes                                              \
-      __attribute__((used, retain, section("ctx_direct"))) = {                                     \
-          &(client), {CTXSAN_EACH_SCALAR(CTX_ROUTE_NAMES) CTXSAN_EACH_VECTOR(CTX_ROUTE_NAMES)}}
+  CTX_OFFER_ROUTES(client)
 
 /* Call with the lock held, before the clients get a new generation. */
 void ctx_routes_choose(bool is_only_for_clients);

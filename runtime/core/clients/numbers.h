@@ -20,9 +20,4 @@ CTX_INLINE void ctx_numbers_forget(uintptr_t address, uint64_t size) {
     __ctxsan_copy_numbers(address, 0, size);
 }
 
-CTX_INLINE uint64_t ctx_fold_product(uint64_t a, uint64_t b) {
-  unsigned __int128 product = (unsigned __int128)a * b;
-  return (uint64_t)(product >> 64) ^ (uint64_t)product;
-}
-
 #endif

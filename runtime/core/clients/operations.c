@@ -1,8 +1,12 @@
 /* operations.c: the hooks of operations and call arguments. Each numbers its result, and tells the
  * clients. A number is a hash of how the value was made, so no table is needed to find it. */
 #include "core/clients/clients.h"
-#include "core/clients/numbers.h"
 #include "support/map.h"
+
+CTX_INLINE uint64_t fold_product(uint64_t a, uint64_t b) {
+  unsigned __int128 product = (unsigned __int128)a * b;
+  return (uint64_t)(product >> 64) ^ (uint64_t)product;
+}
 
 CTX_INLINE uint64_t number_of(const struct ctxsan_operation *event, unsigned count, uint64_t op) {
   const uint64_t spread = 0xD6E8FEB86659FD93, left = 0xA0761D6478BD642F, right = 0xE7037ED1A0B428DB;
@@ -12,7 +16,7 @@ CTX_INLINE uint64_t number_of(const struct ctxsan_operation *event, unsigned cou
     uint64_t bits = event->operands[i].bits;
     terms[i] = (event->operands[i].number & keeps_numbers) + bits * spread + (bits >> 32);
   }
-  uint64_t both = ctx_fold_product(
+  uint64_t both = fold_product(
       terms[0] ^ left, terms[1] ^ (event->op.flags & CTXSAN_OPERATOR_COMMUTES ? left : right));
   const struct ctxsan_operator identity = {
       .code = UINT16_MAX, .lane = UINT8_MAX, .size = UINT8_MAX};

@@ -37,8 +37,6 @@ CTX_INLINE bool ctx_enqueue(enum ctxsan_step_kind kind, ctxsan_context context, 
 #define CTX_QUEUED(client)                                                                         \
   CTXSAN_EACH_SCALAR(CTX_QUEUED_SCALAR)                                                            \
   CTXSAN_EACH_VECTOR(CTX_QUEUED_VECTOR)                                                            \
-  static const struct ctx_direct_routes direct_routes                                              \
-      __attribute__((used, retain, section("ctx_direct"))) = {                                     \
-          &(client), {CTXSAN_EACH_SCALAR(CTX_ROUTE_NAMES) CTXSAN_EACH_VECTOR(CTX_ROUTE_NAMES)}}
+  CTX_OFFER_ROUTES(client)
 
 #endif

@@ -3,6 +3,7 @@
 #include "core/accesses/shadow.h"
 #include "core/accesses/tallies.h"
 #include "core/calls/math_calls.h"
+#include "core/clients/notes.h"
 #include "core/clients/seats.h"
 #include "core/clients/sets.h"
 #include "core/lock.h"
@@ -88,17 +89,15 @@ void ctx_rows_hand_over(struct ctx_seat *seat) {
   ctx_unlock();
 }
 
+static void zero_rows(struct ctx_seat *seat) {
+  size_t size = seat->metric_count * sizeof(uint64_t);
+  memset(seat->unplaced, 0, size);
+  for (struct ctx_client_row *row = CTX_LOAD(seat->rows); row; row = row->next)
+    memset(row->values, 0, size);
+}
+
 void ctx_rows_reset(void) {
-  for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next)
-    for (unsigned i = 0; thread->seats && i < ctx_analysis_count; i++) {
-      struct ctx_seat *seat = thread->seats->of[i];
-      if (!seat)
-        continue;
-      size_t size = seat->metric_count * sizeof(uint64_t);
-      memset(seat->unplaced, 0, size);
-      for (struct ctx_client_row *row = CTX_LOAD(seat->rows); row; row = row->next)
-        memset(row->values, 0, size);
-    }
+  ctx_each_seat(zero_rows);
   retired = NULL;
   retired_bytes = 0;
   ctx_notes_reset();
@@ -147,8 +146,7 @@ void ctx_rows_collect(struct ctx_paths *paths, unsigned analysis) {
                                 ctx_describe_analysis(paths->builder, client->name, client),
                                 CTX_NEW(paths->builder->arena, uint64_t, count)};
   for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next) {
-    struct ctx_seats *seats = CTX_LOAD(thread->seats);
-    struct ctx_seat *seat = seats ? CTX_LOAD(seats->of[analysis]) : NULL;
+    const struct ctx_seat *seat = ctx_seat_on(thread, analysis);
     if (seat) {
       add_rows(&collector, seat->number, CTX_LOAD(seat->rows));
       add_row(&collector, seat->number, (struct ctxsan_key){0}, seat->unplaced);

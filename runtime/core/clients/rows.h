@@ -21,8 +21,4 @@ void ctx_rows_reset(void);
 void ctx_rows_collect(struct ctx_paths *paths, unsigned analysis);
 void ctx_clients_profile(struct ctx_paths *paths, unsigned analysis);
 
-/* What clients have said through ctxsan_lose and ctxsan_property. */
-void ctx_notes_collect(struct ctx_builder *builder);
-void ctx_notes_reset(void);
-
 #endif

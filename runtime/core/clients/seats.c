@@ -25,15 +25,30 @@ static const uintptr_t stale = CTX_FIRST_GENERATION - CTX_GENERATION_STEP;
 
 static bool is_held(uintptr_t gate) { return gate && gate % CTX_GENERATION_STEP == 0; }
 
+/* The program must not notice what a callback does to errno or to the floating-point flags. */
+#define UNNOTICED(call)                                                                            \
+  do {                                                                                             \
+    int saved_errno = errno;                                                                       \
+    uint32_t floats = ctx_floats_hold();                                                           \
+    call;                                                                                          \
+    ctx_floats_restore(floats);                                                                    \
+    errno = saved_errno;                                                                           \
+  } while (0)
+
 static void tell(struct ctx_seat *seat, void (*callback)(struct ctxsan_self *)) {
-  if (!callback)
-    return;
-  int saved_errno = errno;
-  uint32_t floats = ctx_floats_hold();
-  callback(&seat->self);
-  ctx_floats_restore(floats);
-  errno = saved_errno;
+  if (callback)
+    UNNOTICED(callback(&seat->self));
 }
+
+/* The guard stands between the core and a guest. Built-in clients take that care themselves. */
+#define DEFINE_GUARD(callback, parameter, ...)                                                     \
+  static void guard_##callback(struct ctxsan_self *self, parameter argument) {                     \
+    UNNOTICED(ctx_seat_of(self)->client->callback(self, argument));                                \
+  }
+CTX_EACH_EVENT(DEFINE_GUARD)
+
+#define NAME_GUARD(callback, ...) .callback = guard_##callback,
+static const struct ctxsan_client guard = {CTX_EACH_EVENT(NAME_GUARD)};
 
 /* The thread that reuses a record and the one that ends the process may both come here. */
 static void end(struct ctx_seat *seat) {
@@ -51,7 +66,7 @@ static struct ctx_seat *make_seat(struct ctx_thread *thread, unsigned analysis) 
   if (!seat)
     return NULL;
   seat->client = client;
-  seat->calls = analysis < CTX_BUILT_IN_COUNT ? client : &ctx_guard;
+  seat->calls = analysis < CTX_BUILT_IN_COUNT ? client : &guard;
   seat->thread = thread;
   seat->analysis = analysis;
   seat->metric_count = metric_count;
@@ -247,16 +262,23 @@ void ctx_seats_end_all(void) {
   }
 }
 
+void ctx_each_seat(void (*visit)(struct ctx_seat *seat)) {
+  for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next)
+    for (unsigned i = 0; i < ctx_analysis_count; i++) {
+      struct ctx_seat *seat = ctx_seat_on(thread, i);
+      if (seat)
+        visit(seat);
+    }
+}
+
+static void carry_into_child(struct ctx_seat *seat) {
+  seat->number = 0;
+  seat->is_live &= seat->thread == ctx_own_thread && ctx_audience.gate;
+  if (seat->is_live)
+    tell(seat, seat->client->on_fork);
+}
+
 void ctx_clients_forked(void) {
   ctx_rows_reset();
-  for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next)
-    for (unsigned i = 0; thread->seats && i < ctx_analysis_count; i++) {
-      struct ctx_seat *seat = thread->seats->of[i];
-      if (!seat)
-        continue;
-      seat->number = 0;
-      seat->is_live &= thread == ctx_own_thread && ctx_audience.gate;
-      if (seat->is_live)
-        tell(seat, seat->client->on_fork);
-    }
+  ctx_each_seat(carry_into_child);
 }

@@ -3,6 +3,7 @@
 #define CTX_CORE_CLIENTS_SEATS_H
 
 #include "core/clients/clients.h"
+#include "core/thread.h"
 
 /* No address is odd, or has these top bits. */
 #define CTX_FIRST_GENERATION UINT64_C(0xC7C5000000000003)
@@ -25,6 +26,15 @@ struct ctx_seats {
   uint32_t deferred_count;
   struct ctx_deferred deferred[1 << 14];
 };
+
+/* A thread's seat for an analysis, or null. Any thread may ask. */
+CTX_INLINE struct ctx_seat *ctx_seat_on(const struct ctx_thread *thread, unsigned analysis) {
+  struct ctx_seats *seats = CTX_LOAD(thread->seats);
+  return seats ? CTX_LOAD(seats->of[analysis]) : NULL;
+}
+
+/* Call with the lock held. */
+void ctx_each_seat(void (*visit)(struct ctx_seat *seat));
 
 /* Call with nothing watched, and without the lock. */
 void ctx_seats_end_all(void);

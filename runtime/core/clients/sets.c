@@ -67,7 +67,7 @@ void ctxsan_include_any(struct ctxsan_self *self, uint64_t *value, uintptr_t add
   }
 }
 
-static int by_key(const void *a, const void *b, void *context) {
+static int by_index(const void *a, const void *b, void *context) {
   (void)context;
   return CTX_ORDER((*(const struct block *const *)a)->part.index,
                    (*(const struct block *const *)b)->part.index);
@@ -101,7 +101,7 @@ uint32_t ctx_set_collect(struct ctx_builder *builder, uint64_t value) {
   const struct block **blocks = CTX_NEW(builder->arena, const struct block *, count);
   for (size_t i = 0; i < count; i++, block = CTX_LOAD(block->next))
     blocks[i] = block;
-  ctx_sort((void *)blocks, count, sizeof *blocks, by_key, NULL);
+  ctx_sort((void *)blocks, count, sizeof *blocks, by_index, NULL);
 
   struct ctx_profile *profile = &builder->profile;
   uint32_t first = profile->range_count;

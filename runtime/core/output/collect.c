@@ -3,6 +3,7 @@
 #include "core/accesses/tallies.h"
 #include "core/calls/callee.h"
 #include "core/calls/math_calls.h"
+#include "core/clients/notes.h"
 #include "core/clients/rows.h"
 #include "core/lock.h"
 #include "core/losses.h"
