@@ -24,7 +24,7 @@ enum {
 struct ctx_cell {
   uint64_t stamps[CTX_CELL_RECORDS];
   uint32_t labels[CTX_CELL_RECORDS];
-  _Atomic uint8_t flags; /* The lock, and the marks of order.c. */
+  _Atomic uint8_t flags; /* The lock, and the marks of sync_objects.c. */
   uint32_t next : 24;
 };
 _Static_assert(sizeof(struct ctx_cell) == 64, "a cell is one cache line");

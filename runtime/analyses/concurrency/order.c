@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-enum { BUCKETS = 1 << 20, ROOMY_SLOTS = 4096, NAME_SHIFT = 56 };
+enum { ROOMY_SLOTS = 4096 };
 
 /* What a thread knows. It outlasts the thread, for a joiner, until the pthread_t is used again. */
 struct ctx_runner {
@@ -14,100 +14,12 @@ struct ctx_runner {
   const struct ctx_sync_object *barrier; /* That it waits at, in that round. */
 };
 
-struct ctx_sync_object {
-  struct ctx_sync_object *next;
-  uint64_t key;
-  struct ctxsan_lock lock;
-  struct ctx_clock released;
-  struct ctx_clock other; /* What readers released; or a barrier's clock when it last opened. */
-  union {
-    struct ctx_runner *runner;
-    struct {
-      uint32_t round, arrivals : 31, is_irregular : 1;
-    };
-  };
-};
-
 void ctx_order_on_start(struct ctx_order *order) {
   order->slots = ctxsan_map(CTX_SLOTS * sizeof *order->slots);
-  order->buckets = ctxsan_map(BUCKETS * sizeof *order->buckets);
   order->slot_count = 1;
-  if (!order->slots || !order->buckets)
+  if (!order->slots || !ctx_sync_objects_create(&order->objects))
     ctxsan_refuse("there is no memory to follow the order of threads; raise the limit (ulimit -v)");
   order->slots[0].now = CTX_EPOCH_STEP;
-}
-
-/* ---- Objects ------------------------------------------------------------------------------- */
-
-static uint64_t name(enum ctxsan_sync_kind kind, uintptr_t object) {
-  return (uint64_t)kind << NAME_SHIFT | (object & ((UINT64_C(1) << NAME_SHIFT) - 1));
-}
-
-/* Neighbours share a page of the table. Nothing is ever removed, so a search takes no lock. */
-static struct ctx_sync_object *find(struct ctx_order *order, uint64_t key, bool makes) {
-  struct ctx_sync_object *_Atomic *bucket =
-      &order->buckets[(key / 4 + ((key >> 12) * 0x9E3779B97F4A7C15u >> 40)) % BUCKETS];
-  struct ctx_sync_object *first = *bucket, *made = NULL;
-  for (;;) {
-    for (struct ctx_sync_object *object = first; object; object = object->next)
-      if (object->key == key)
-        return object;
-    if (!makes)
-      return NULL;
-    if (!made && !(made = ctxsan_take(sizeof *made))) {
-      ctx_lose_order();
-      return NULL;
-    }
-    made->key = key;
-    made->next = first;
-    if (atomic_compare_exchange_strong(bucket, &first, made))
-      return made;
-  }
-}
-
-/* An address has a mark in its cell once its object has been released, and so until the memory is
- * allocated anew. The last two bytes of a cell share one. */
-static uint8_t mark_of(uintptr_t address) {
-  return 1u << (address % CTX_CELL_BYTES < 7 ? address % CTX_CELL_BYTES : 6);
-}
-
-static uint8_t marks_at(struct ctxsan_self *self, uintptr_t address) {
-  struct ctx_cell *cell = ctx_cell_at(self, address);
-  uint8_t flags = cell ? atomic_load_explicit(&cell->flags, memory_order_acquire) : UINT8_MAX;
-  if (cell && flags & CTX_CELL_LOCKED)
-    ctx_cell_unlock(cell, flags = ctx_cell_lock(cell));
-  return flags;
-}
-
-static void set_mark(struct ctxsan_self *self, uintptr_t address, bool is_set) {
-  struct ctx_cell *cell = ctx_cell_at(self, address);
-  if (cell)
-    ctx_cell_unlock(cell, (ctx_cell_lock(cell) & ~mark_of(address)) | is_set * mark_of(address));
-}
-
-static bool is_named(const struct ctxsan_sync *sync) {
-  return sync->kind >= CTXSAN_SYNC_DEPENDENCE;
-}
-
-/* Returns it locked, or null. */
-static struct ctx_sync_object *open_object(struct ctx_order *order, struct ctxsan_self *self,
-                                           const struct ctxsan_sync *sync, bool makes) {
-  uintptr_t address = sync->object;
-  if (!makes && !is_named(sync) && !(marks_at(self, address) & mark_of(address)))
-    return NULL;
-  struct ctx_sync_object *object =
-      find(order, is_named(sync) ? name(sync->kind, address) : address, makes);
-  if (!object)
-    return NULL;
-  ctxsan_lock(&object->lock);
-  if (makes && !is_named(sync) && !(marks_at(self, address) & mark_of(address))) {
-    ctx_clock_clear(&object->released);
-    ctx_clock_clear(&object->other);
-    object->round++;
-    object->arrivals = object->is_irregular = 0;
-    set_mark(self, address, true);
-  }
-  return object;
 }
 
 /* ---- Threads ------------------------------------------------------------------------------- */
@@ -148,7 +60,7 @@ static uint32_t choose_slot(struct ctx_order *order, const struct ctx_clock *clo
 }
 
 static struct ctx_runner *make_runner(struct ctx_order *order, struct ctxsan_self *self) {
-  struct ctx_sync_object *entry = find(order, name(CTXSAN_SYNC_THREAD, pthread_self()), true);
+  struct ctx_sync_object *entry = ctx_sync_object_of_thread(&order->objects, pthread_self(), true);
   if (!entry)
     return NULL;
   ctxsan_lock(&order->lock);
@@ -208,7 +120,8 @@ void ctx_order_catch_up(struct ctx_order *order, struct ctxsan_self *self,
 
 /* Fails if the thread was never seen, or a newer one already has its pthread_t. */
 static bool join(struct ctx_order *order, struct ctx_runner *own, const struct ctxsan_sync *sync) {
-  const struct ctx_sync_object *entry = find(order, name(CTXSAN_SYNC_THREAD, sync->object), false);
+  const struct ctx_sync_object *entry =
+      ctx_sync_object_of_thread(&order->objects, sync->object, false);
   ctxsan_lock(&order->lock);
   bool is_found = entry && entry->runner && entry->runner->number == sync->number;
   if (is_found) {
@@ -229,7 +142,7 @@ static void publish(struct ctx_timeline *thread, struct ctx_clock *to) {
 
 static void acquire_one(struct ctx_order *order, struct ctxsan_self *self,
                         struct ctx_runner *runner, const struct ctxsan_sync *sync) {
-  struct ctx_sync_object *object = open_object(order, self, sync, false);
+  struct ctx_sync_object *object = ctx_sync_object_open(&order->objects, self, sync, false);
   if (!object)
     return;
   ctx_clock_join(sync->flags & CTXSAN_SYNC_RELAXED ? &runner->pending : &runner->clock,
@@ -244,7 +157,7 @@ static void acquire(struct ctx_order *order, struct ctxsan_self *self, struct ct
                     const struct ctxsan_sync *sync) {
   acquire_one(order, self, runner, sync);
   if (sync->kind != CTXSAN_SYNC_ATOMIC || sync->number < 2 ||
-      (sync->number <= CTX_CELL_BYTES && !(marks_at(self, sync->object) & ~mark_of(sync->object))))
+      (sync->number <= CTX_CELL_BYTES && !ctx_sync_object_has_neighbour(self, sync->object)))
     return;
   struct ctxsan_sync part = *sync;
   for (part.object++; part.object < sync->object + sync->number; part.object++)
@@ -257,7 +170,7 @@ static void release(struct ctx_order *order, struct ctxsan_self *self, struct ct
   bool is_relaxed = sync->flags & CTXSAN_SYNC_RELAXED;
   if (is_relaxed && !thread->runner->fenced.size)
     return;
-  struct ctx_sync_object *object = open_object(order, self, sync, true);
+  struct ctx_sync_object *object = ctx_sync_object_open(&order->objects, self, sync, true);
   if (!object)
     return;
   if (sync->flags & CTXSAN_SYNC_REPLACES && !is_relaxed)
@@ -279,7 +192,7 @@ static void release(struct ctx_order *order, struct ctxsan_self *self, struct ct
  * done since. Where the rounds cannot be told apart, each gets all that has arrived. */
 static void leave(struct ctx_order *order, struct ctxsan_self *self, struct ctx_runner *runner,
                   const struct ctxsan_sync *sync) {
-  struct ctx_sync_object *barrier = open_object(order, self, sync, false);
+  struct ctx_sync_object *barrier = ctx_sync_object_open(&order->objects, self, sync, false);
   if (!barrier)
     return;
   barrier->is_irregular |= runner->barrier != barrier;
@@ -328,7 +241,7 @@ void ctx_order_on_sync(struct ctx_order *order, struct ctxsan_self *self,
       ctx_order_catch_up(order, self, thread);
     break;
   case CTXSAN_SYNC_RESET:
-    set_mark(self, sync->object, false);
+    ctx_sync_object_reset(self, sync->object);
     break;
   default:
     break;

@@ -4,6 +4,7 @@
 #define CTX_ANALYSES_ORDER_H
 
 #include "analyses/concurrency/history.h"
+#include "analyses/concurrency/sync_objects.h"
 
 /* A thread takes a slot whose last thread it is wholly after, so nothing is lost by that. */
 struct ctx_slot {
@@ -15,7 +16,7 @@ struct ctx_slot {
 /* One for each client. */
 struct ctx_order {
   struct ctx_slot *slots; /* Slot 0 is for the threads that get none, and is in no record. */
-  struct ctx_sync_object *_Atomic *buckets;
+  struct ctx_sync_objects objects;
   struct ctxsan_lock lock; /* Of the slots, and of the clocks of threads that have ended. */
   uint32_t slot_count, last_shared;
 };

@@ -1,10 +1,12 @@
 /* ompt.h: the part of OpenMP 5's tool interface that is used. The standard fixes these values, so
  * building needs no omp-tools.h. An ompt_data_t is taken as the pointer that it holds. */
-#ifndef CTX_INTERCEPTORS_OMPT_H
-#define CTX_INTERCEPTORS_OMPT_H
+#ifndef CTX_INTERCEPTORS_OPENMP_OMPT_H
+#define CTX_INTERCEPTORS_OPENMP_OMPT_H
+
+typedef void *ompt_lookup(const char *name);
 
 struct ompt_tool {
-  int (*initialize)(void *(*lookup)(const char *name));
+  int (*initialize)(ompt_lookup *lookup);
   void (*finalize)(void);
   void *data;
 };
@@ -23,6 +25,8 @@ enum ompt_event {
   OMPT_ON_FLUSH = 29,
   OMPT_ON_REDUCTION = 31,
 };
+
+typedef int ompt_set_callback(enum ompt_event event, void *callback);
 
 enum ompt_endpoint { OMPT_BEGIN = 1, OMPT_END = 2 };
 
