@@ -177,8 +177,8 @@ __attribute__((noinline)) static void simulate_slowly(struct ctxsan_self *self, 
 }
 
 /* The model refuses everything until the state is ready. */
-static inline __attribute__((always_inline)) void
-simulate(struct ctxsan_self *self, const struct ctxsan_access *access, unsigned side) {
+CTX_INLINE void simulate(struct ctxsan_self *self, const struct ctxsan_access *access,
+                         unsigned side) {
   struct state *state = self->state;
   uint64_t *row = ctxsan_known_row(self, access->context);
   if (row && ctx_cache_hit(&state->cache, access->address, access->size, side == WRITES,

@@ -42,7 +42,7 @@ __attribute__((noinline)) static void report(struct access *access, ctxsan_conte
 }
 
 /* An access takes the place of one that it follows, or races with, if it conflicts with as much. */
-CTX_ALWAYS_INLINE enum ctx_verdict judge(void *data, uint64_t old, uint32_t earlier) {
+CTX_INLINE enum ctx_verdict judge(void *data, uint64_t old, uint32_t earlier) {
   struct access *access = data;
   uint64_t new = access->kind;
   bool is_as_strong = !(old & ~new & CTX_STAMP_STORE) && !(new & ~old & CTX_STAMP_ATOMIC);
@@ -54,8 +54,8 @@ CTX_ALWAYS_INLINE enum ctx_verdict judge(void *data, uint64_t old, uint32_t earl
   return is_as_strong ? CTX_REPLACE_RECORD : CTX_CONTEST_RECORD;
 }
 
-CTX_ALWAYS_INLINE bool begin(struct access *access, struct ctxsan_self *self, uint64_t kind,
-                             ctxsan_context context) {
+CTX_INLINE bool begin(struct access *access, struct ctxsan_self *self, uint64_t kind,
+                      ctxsan_context context) {
   uint64_t epoch = ctx_epoch_to_record(&order, self, self->state);
   access->self = self;
   access->thread = self->state;
@@ -79,8 +79,8 @@ __attribute__((noinline)) static void record_any(struct ctxsan_self *self, uintp
     record_range(&access, address, size);
 }
 
-CTX_ALWAYS_INLINE void record_one(struct ctxsan_self *self, struct ctx_cell *cell, uint64_t kind,
-                                  ctxsan_context context) {
+CTX_INLINE void record_one(struct ctxsan_self *self, struct ctx_cell *cell, uint64_t kind,
+                           ctxsan_context context) {
   struct access access;
   if (begin(&access, self, kind, context))
     ctx_cell_record(&history, cell, access.kind, context, judge, &access);
@@ -96,15 +96,15 @@ __attribute__((noinline)) static void record_store(struct ctxsan_self *self, str
   record_one(self, cell, CTX_STAMP_STORE | bytes, context);
 }
 
-CTX_ALWAYS_INLINE void on_access(struct ctxsan_self *self, const struct ctxsan_access *event,
-                                 uint64_t kind) {
+CTX_INLINE void on_access(struct ctxsan_self *self, const struct ctxsan_access *event,
+                          uint64_t kind) {
   struct ctx_cell *cell = ctx_first_cell(self, event);
   if (__builtin_expect(!cell, 0)) {
     kind |= event->flags & CTXSAN_ACCESS_ATOMIC ? CTX_STAMP_ATOMIC : 0;
     record_any(self, event->address, event->size, kind, event->context);
     return;
   }
-  uint64_t bytes = ((1u << event->size) - 1) << event->address % CTX_CELL_BYTES;
+  uint64_t bytes = ctx_bytes_in_cells(event);
   uint64_t stamp = ctx_epoch(self->state) | kind;
   if (__builtin_expect(bytes <= CTX_STAMP_BYTES, 1)) {
     if (ctx_cell_covers(cell, stamp | bytes, event->context, kind))
@@ -153,7 +153,7 @@ static void on_free(struct ctxsan_self *self, const struct ctxsan_allocation *bl
     for (; at < run_end; at += CTX_CELL_BYTES) {
       const struct ctx_cell *cell = ctx_cell_at(self, at);
       if (cell && !ctx_cell_is_empty(cell))
-        record_range(&access, at, end - at < CTX_CELL_BYTES ? end - at : CTX_CELL_BYTES);
+        record_range(&access, at, ctx_min(end - at, CTX_CELL_BYTES));
     }
 }
 

@@ -111,9 +111,9 @@ __attribute__((noinline)) static void count_pair(struct ctxsan_self *self, struc
     site->partner = 0;
 }
 
-static inline __attribute__((always_inline)) void
-compare(struct ctxsan_self *self, struct site *site, const struct ctxsan_access *load, uint64_t at,
-        unsigned size, uint64_t value) {
+CTX_INLINE void compare(struct ctxsan_self *self, struct site *site,
+                        const struct ctxsan_access *load, uint64_t at, unsigned size,
+                        uint64_t value) {
   struct last_load *last = site->last;
   bool is_neighbour =
       (last->size == size) & (last->address != load->address + at) & (last->thread == self->thread);
@@ -150,14 +150,14 @@ static void on_load(struct ctxsan_self *self, const struct ctxsan_access *load) 
    */
   if (load->lane == CTXSAN_LANE_EXTENDED || load->lane == CTXSAN_LANE_QUAD) {
     const char *value = load->value;
-    uint64_t size = load->size < 2 * PIECE ? load->size : 2 * PIECE;
+    uint64_t size = ctx_min(load->size, 2 * PIECE);
     compare(self, site, load, 0, size,
             ctxsan_bits(value, PIECE) * 0x9E3779B97F4A7C15u +
                 ctxsan_bits(value + PIECE, size - PIECE));
     return;
   }
   for (uint64_t at = 0; at < load->size; at += PIECE) {
-    unsigned size = load->size - at < PIECE ? load->size - at : PIECE;
+    unsigned size = ctx_min(load->size - at, PIECE);
     compare(self, site, load, at, size, ctxsan_bits((const char *)load->value + at, size));
   }
 }

@@ -54,7 +54,7 @@ static void credit_handover(const struct state *state, uint64_t old) {
     const struct handover *handover = &state->handovers[i % HANDOVERS];
     if (ctx_slot_of(handover->released) != ctx_slot_of(old))
       continue;
-    if (handover->released < (old & ~(uint64_t)CTX_BELOW_EPOCH))
+    if (handover->released < ctx_epoch_of(old))
       continue;
     if (handover->ours->is_needed && handover->theirs->is_needed)
       return;
@@ -75,7 +75,7 @@ __attribute__((noinline)) static void communicate(const struct access *access, u
 }
 
 /* A few records of other critical sections stay, since each may yet be found to be needed. */
-CTX_ALWAYS_INLINE enum ctx_verdict judge(void *data, uint64_t old, uint32_t section) {
+CTX_INLINE enum ctx_verdict judge(void *data, uint64_t old, uint32_t section) {
   struct access *access = data;
   const struct ctx_timeline *thread = &access->state->thread;
   bool is_own = ctx_slot_of(old) == thread->slot_index && old >= thread->first_epoch;
@@ -93,24 +93,23 @@ __attribute__((noinline)) static void record(struct ctxsan_self *self, uintptr_t
                                              uint64_t size, uint64_t kind, bool may_hand_over) {
   struct state *state = self->state;
   uint64_t epoch = ctx_epoch_to_record(&order, self, &state->thread);
-  for (uintptr_t end = address + size; epoch && address < end; address = (address | 7) + 1) {
+  for (uintptr_t end = address + size, stop; epoch && address < end; address = stop) {
     struct access access = {state, epoch | kind, 0, may_hand_over};
-    uintptr_t stop = (address | 7) + 1 < end ? (address | 7) + 1 : end;
+    stop = ctx_min(ctx_next_cell_address(address), end);
     ctx_history_record(&history, self, address, stop - address, access.kind, state->section, judge,
                        &access);
   }
 }
 
-CTX_ALWAYS_INLINE void on_access(struct ctxsan_self *self, const struct ctxsan_access *event,
-                                 uint64_t kind) {
+CTX_INLINE void on_access(struct ctxsan_self *self, const struct ctxsan_access *event,
+                          uint64_t kind) {
   if (__libc_single_threaded)
     return;
   const struct state *state = self->state;
   struct ctx_cell *cell = ctx_first_cell(self, event);
   bool is_atomic = event->flags & CTXSAN_ACCESS_ATOMIC;
   if (!cell || !ctx_cells_cover(cell, event->address, ctx_epoch(&state->thread) | kind,
-                                ((1u << event->size) - 1) << event->address % CTX_CELL_BYTES,
-                                state->section, kind))
+                                ctx_bytes_in_cells(event), state->section, kind))
     record(self, event->address, event->size, kind, !is_atomic);
 }
 

@@ -24,6 +24,8 @@ struct ctx_clock {
 
 static inline uint32_t ctx_slot_of(uint64_t epoch) { return (epoch >> CTX_SLOT_SHIFT) % CTX_SLOTS; }
 
+static inline uint64_t ctx_epoch_of(uint64_t stamp) { return stamp & ~(uint64_t)CTX_BELOW_EPOCH; }
+
 static inline bool ctx_clock_knows(const struct ctx_clock *clock, uint64_t epoch) {
   uint32_t slot = ctx_slot_of(epoch);
   return slot < clock->size && epoch <= (clock->epochs[slot] | CTX_BELOW_EPOCH);

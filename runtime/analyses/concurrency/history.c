@@ -1,23 +1,20 @@
 #include "analyses/concurrency/history.h"
 
-#include <errno.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
+#include "support/syscall.h"
+
 #include <time.h>
 #include <unistd.h>
 
 /* A holder that never comes back, after a fork or a jump from a signal handler, is given up on. */
 uint8_t ctx_cell_wait(struct ctx_cell *cell) {
   enum { SPINS = 1000, SLEEPS = 20000 };
-  int saved_errno = errno;
   uint8_t flags = CTX_CELL_LOCKED;
   for (unsigned tries = 0; flags & CTX_CELL_LOCKED && tries < SPINS + SLEEPS; tries++) {
-    if (tries >= SPINS) /* Unlike nanosleep, this is no point of cancellation. */
-      syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 50000}, NULL);
+    if (tries >= SPINS)
+      ctx_syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 50000});
     if (!(atomic_load_explicit(&cell->flags, memory_order_relaxed) & CTX_CELL_LOCKED))
       flags = atomic_exchange_explicit(&cell->flags, CTX_CELL_LOCKED, memory_order_acquire);
   }
-  errno = saved_errno;
   return flags & CTX_CELL_LOCKED ? (uint8_t)~CTX_CELL_LOCKED : flags;
 }
 
@@ -85,12 +82,10 @@ uintptr_t ctx_history_next(struct ctxsan_self *self, uintptr_t at, uintptr_t end
   uintptr_t page = getpagesize(), step = page / sizeof(struct ctx_cell) * CTX_CELL_BYTES;
   for (uintptr_t from = at & -step; from < end; from += PAGES * step - from % (PAGES * step)) {
     unsigned count = PAGES - from / step % PAGES, first = 0;
-    unsigned char present[PAGES];
+    unsigned char present[PAGES] = {0};
     if (!ctxsan_shadow_span(self, from))
       continue;
-    int saved_errno = errno;
-    bool is_known = !mincore(ctx_cell_at(self, from), count * page, present);
-    errno = saved_errno;
+    bool is_known = !ctx_syscall(SYS_mincore, ctx_cell_at(self, from), count * page, present);
     while (is_known && first < count && !(present[first] & 1))
       first++;
     unsigned last = first;
@@ -98,8 +93,8 @@ uintptr_t ctx_history_next(struct ctxsan_self *self, uintptr_t at, uintptr_t end
       last++;
     if (first == count)
       continue;
-    *run_end = from + last * step < end ? from + last * step : end;
-    return from + first * step > at ? from + first * step : at;
+    *run_end = ctx_min(from + last * step, end);
+    return ctx_max(from + first * step, at);
   }
   return end;
 }

@@ -8,8 +8,7 @@
 #define CTX_ANALYSES_HISTORY_H
 
 #include "analyses/concurrency/clock.h"
-
-#define CTX_ALWAYS_INLINE static inline __attribute__((always_inline))
+#include "core/common.h"
 
 enum {
   CTX_CELL_BYTES = 8,
@@ -45,20 +44,24 @@ struct ctx_history {
   uint32_t count, sweep_at, free;
 };
 
-CTX_ALWAYS_INLINE struct ctx_cell *ctx_cell_at(struct ctxsan_self *self, uintptr_t address) {
+CTX_INLINE struct ctx_cell *ctx_cell_at(struct ctxsan_self *self, uintptr_t address) {
   return CTXSAN_SHADOW(self, struct ctx_cell, CTX_CELL_BYTES, address);
 }
 
-CTX_ALWAYS_INLINE struct ctx_cell *ctx_cell_after(const struct ctx_history *history,
-                                                  const struct ctx_cell *cell) {
+CTX_INLINE struct ctx_cell *ctx_cell_after(const struct ctx_history *history,
+                                           const struct ctx_cell *cell) {
   uint32_t next = cell->next;
   return next ? &history->blocks[next / CTX_CELLS_IN_BLOCK]->cells[next % CTX_CELLS_IN_BLOCK]
               : NULL;
 }
 
+CTX_INLINE uintptr_t ctx_next_cell_address(uintptr_t address) {
+  return ctx_round_down(address, CTX_CELL_BYTES) + CTX_CELL_BYTES;
+}
+
 /* The first cell of a plain access of up to 16 bytes, if its shadow exists; or else null. */
-CTX_ALWAYS_INLINE struct ctx_cell *ctx_first_cell(const struct ctxsan_self *self,
-                                                  const struct ctxsan_access *access) {
+CTX_INLINE struct ctx_cell *ctx_first_cell(const struct ctxsan_self *self,
+                                           const struct ctxsan_access *access) {
   uintptr_t address = access->address;
   struct ctx_cell *span = (struct ctx_cell *)ctxsan_shadow_span(self, address);
   bool is_simple =
@@ -66,7 +69,12 @@ CTX_ALWAYS_INLINE struct ctx_cell *ctx_first_cell(const struct ctxsan_self *self
   return is_simple ? &span[address % CTXSAN_SHADOW_SPAN / CTX_CELL_BYTES] : NULL;
 }
 
-CTX_ALWAYS_INLINE bool ctx_cell_is_empty(const struct ctx_cell *cell) {
+/* The bytes of such an access, with 8 bits for each cell from its first. */
+CTX_INLINE uint64_t ctx_bytes_in_cells(const struct ctxsan_access *access) {
+  return ((1u << access->size) - 1) << access->address % CTX_CELL_BYTES;
+}
+
+CTX_INLINE bool ctx_cell_is_empty(const struct ctx_cell *cell) {
   uint64_t any = cell->next;
   for (unsigned i = 0; i < CTX_CELL_RECORDS; i++)
     any |= cell->stamps[i];
@@ -80,25 +88,25 @@ struct ctx_cell *ctx_history_extend(struct ctx_history *history, struct ctx_cell
 uint8_t ctx_cell_wait(struct ctx_cell *cell);
 
 /* Returns the flags to store back, which unlocks the cell. */
-CTX_ALWAYS_INLINE uint8_t ctx_cell_lock(struct ctx_cell *cell) {
+CTX_INLINE uint8_t ctx_cell_lock(struct ctx_cell *cell) {
   uint8_t flags = atomic_exchange_explicit(&cell->flags, CTX_CELL_LOCKED, memory_order_acquire);
   return __builtin_expect(flags & CTX_CELL_LOCKED, 0) ? ctx_cell_wait(cell) : flags;
 }
 
-CTX_ALWAYS_INLINE void ctx_cell_unlock(struct ctx_cell *cell, uint8_t flags) {
+CTX_INLINE void ctx_cell_unlock(struct ctx_cell *cell, uint8_t flags) {
   atomic_store_explicit(&cell->flags, flags, memory_order_release);
 }
 
 /* The bytes of an access that lie in the cell of its address. */
-CTX_ALWAYS_INLINE uint64_t ctx_bytes_in_cell(uintptr_t address, uint64_t size) {
+CTX_INLINE uint64_t ctx_bytes_in_cell(uintptr_t address, uint64_t size) {
   return (size < CTX_CELL_BYTES ? (1u << size) - 1 : ~0u) << address % CTX_CELL_BYTES &
          CTX_STAMP_BYTES;
 }
 
 /* Whether the epoch has a record that conflicts with all that this access would. A store also keeps
  * the record's label its own, so that the last store is the one blamed. */
-CTX_ALWAYS_INLINE bool ctx_cell_covers(struct ctx_cell *cell, uint64_t stamp, uint32_t label,
-                                       bool is_store) {
+CTX_INLINE bool ctx_cell_covers(struct ctx_cell *cell, uint64_t stamp, uint32_t label,
+                                bool is_store) {
   uint64_t ignored = (~stamp & CTX_STAMP_BYTES) | (is_store ? 0 : CTX_STAMP_STORE);
 #pragma GCC unroll 5
   for (unsigned i = 0; i < CTX_CELL_RECORDS; i++) {
@@ -115,8 +123,8 @@ CTX_ALWAYS_INLINE bool ctx_cell_covers(struct ctx_cell *cell, uint64_t stamp, ui
 }
 
 /* The same for an access that goes on into the next cells, with 8 bits of `bytes` for each. */
-CTX_ALWAYS_INLINE bool ctx_cells_cover(struct ctx_cell *cell, uintptr_t address, uint64_t kind,
-                                       uint64_t bytes, uint32_t label, bool is_store) {
+CTX_INLINE bool ctx_cells_cover(struct ctx_cell *cell, uintptr_t address, uint64_t kind,
+                                uint64_t bytes, uint32_t label, bool is_store) {
   if (address % CTXSAN_SHADOW_SPAN >= CTXSAN_SHADOW_SPAN - 2 * CTX_CELL_BYTES)
     return false;
   for (; bytes; bytes >>= CTX_CELL_BYTES, cell++)
@@ -130,9 +138,8 @@ enum ctx_verdict { CTX_KEEP_RECORD, CTX_REPLACE_RECORD, CTX_CONTEST_RECORD };
 /* Is given each record that shares a byte with the access, and the cell is locked meanwhile. */
 typedef enum ctx_verdict ctx_judge(void *access, uint64_t stamp, uint32_t label);
 
-CTX_ALWAYS_INLINE void ctx_cell_record(struct ctx_history *history, struct ctx_cell *head,
-                                       uint64_t stamp, uint32_t label, ctx_judge *judge,
-                                       void *access) {
+CTX_INLINE void ctx_cell_record(struct ctx_history *history, struct ctx_cell *head, uint64_t stamp,
+                                uint32_t label, ctx_judge *judge, void *access) {
   uint64_t bytes = stamp & CTX_STAMP_BYTES, contested = 0;
   uint64_t *same = NULL, *empty = NULL;
   uint32_t *empty_label = NULL;
@@ -173,10 +180,10 @@ CTX_ALWAYS_INLINE void ctx_cell_record(struct ctx_history *history, struct ctx_c
 }
 
 /* `kind` is a stamp with no bytes. */
-CTX_ALWAYS_INLINE void ctx_history_record(struct ctx_history *history, struct ctxsan_self *self,
-                                          uintptr_t address, uint64_t size, uint64_t kind,
-                                          uint32_t label, ctx_judge *judge, void *access) {
-  for (uintptr_t end = address + size; address < end; address = (address | 7) + 1) {
+CTX_INLINE void ctx_history_record(struct ctx_history *history, struct ctxsan_self *self,
+                                   uintptr_t address, uint64_t size, uint64_t kind, uint32_t label,
+                                   ctx_judge *judge, void *access) {
+  for (uintptr_t end = address + size; address < end; address = ctx_next_cell_address(address)) {
     struct ctx_cell *head = ctx_cell_at(self, address), *cell = head;
     uint64_t stamp = kind | ctx_bytes_in_cell(address, end - address);
     while (cell && !ctx_cell_covers(cell, stamp, label, kind & CTX_STAMP_STORE))

@@ -1,5 +1,7 @@
 #include "analyses/concurrency/needs.h"
 
+#include "support/map.h"
+
 enum { BUCKETS = 1 << 18, ENTRIES = 1 << 22, PASSAGES = 1 << 10 };
 
 /* Locks, uses and sections are interned in one table, by two words, and are never removed. */
@@ -39,7 +41,7 @@ void ctx_needs_on_start(void) {
 
 /* Returns its index, or 0. A new entry is a copy of `wanted`. */
 static uint32_t intern(struct entry wanted) {
-  uint64_t hash = (wanted.key[0] * 0x9E3779B97F4A7C15u + wanted.key[1]) * 0x9E3779B97F4A7C15u;
+  uint64_t hash = ctx_hash(ctx_hash(0, wanted.key[0]), wanted.key[1]);
   _Atomic uint32_t *bucket = &buckets[(hash >> 32) % BUCKETS];
   uint64_t made = 0;
   for (wanted.next = *bucket;;) {
@@ -220,7 +222,7 @@ bool ctx_credit_barrier(uint32_t slot, uint64_t stamp) {
   struct passages *ours = passages[slot], *theirs = passages[ctx_slot_of(stamp)];
   if (!ours || !theirs)
     return false;
-  uint64_t epoch = stamp & ~(uint64_t)CTX_BELOW_EPOCH, end = theirs->count, first = oldest(theirs);
+  uint64_t epoch = ctx_epoch_of(stamp), end = theirs->count, first = oldest(theirs);
   for (uint64_t high = end; first < high;) {
     uint64_t middle = high - first > 4 && high == end ? high - 3 : (first + high) / 2;
     if (theirs->ring[middle % PASSAGES].epoch < epoch)

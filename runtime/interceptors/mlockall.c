@@ -1,4 +1,4 @@
-/* locking.c: mlockall, for the program's memory alone. Locking the shadow would fill gigabytes that
+/* mlockall.c: locks the program's memory alone. Locking the shadow would fill gigabytes that
  * are otherwise never touched. ctx_pages_map keeps later mappings out of it. */
 #include "core/lifecycle.h"
 #include "interceptors/interpose.h"
