@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <semaphore.h>
 #include <threads.h>
+#include <unwind.h>
 
 #define LIST(...) __VA_ARGS__
 
@@ -133,8 +134,26 @@ static _Thread_local struct once {
   void (*routine)(void);
 } next_once;
 
-static void run_once(void) {
+/* Stands for the control of any routine that is unwound after an inner one was. */
+static const char outer_control;
+
+/* A routine that throws, or whose thread ends, comes before the next that is run in its place. As
+ * a personality, unlike a cleanup, this needs nothing of the unwinder's library. */
+__attribute__((used)) static _Unwind_Reason_Code ctx_unwind_once(int version,
+                                                                 _Unwind_Action action) {
+  (void)version;
+  if (action & _UA_CLEANUP_PHASE) {
+    CTX_SYNC(RELEASE, ONCE, next_once.control);
+    next_once.control = &outer_control;
+  }
+  return _URC_CONTINUE_UNWIND;
+}
+
+CTX_NOINLINE static void run_once(void) {
+  __asm__(".cfi_personality 0x1b, ctx_unwind_once"); /* A 4-byte relative address. */
   struct once once = next_once;
+  CTX_SYNC(ACQUIRE, ONCE, once.control);
+  CTX_SYNC(ACQUIRE, ONCE, &outer_control);
   once.routine();
   CTX_SYNC(RELEASE, ONCE, once.control);
 }

@@ -82,3 +82,35 @@ CASE(exceptions) {
   }
   pass();
 }
+
+// A call that throws leaves the flag to the next, and comes before it.
+static std::once_flag outer, inner, unrelated;
+static void store_and_throw() { store(), throw 0; }
+static void attempt(std::once_flag &flag, void (*routine)()) {
+  try {
+    std::call_once(flag, routine);
+  } catch (int) { // NOLINT(bugprone-empty-catch)
+  }
+}
+static void fail() { attempt(inner, store_and_throw); }
+static void fail_twice() {
+  attempt(outer, [] { std::call_once(inner, store_and_throw); });
+}
+CASE(once_thrown) {
+  one_then_other(fail, [] { attempt(inner, load); });
+}
+CASE(once_thrown_through) {
+  one_then_other(fail_twice, [] { attempt(outer, load); });
+}
+// race(once_unrelated): races=1 @load | @store
+CASE(once_unrelated) {
+  one_then_other(fail, [] { attempt(unrelated, load); });
+}
+
+// So does one whose thread ends.
+CASE(once_abandoned) {
+  pthread_t thread = spawn([] { std::call_once(inner, [] { store(), pass(), pthread_exit(nullptr); }); });
+  await(1);
+  std::call_once(inner, load);
+  join(thread);
+}
