@@ -92,7 +92,7 @@ enum ctxsan_sync_flags {
   CTXSAN_SYNC_SEQUENTIAL = 4, /* memory_order_seq_cst */
   CTXSAN_SYNC_REPLACES = 8,   /* An atomic store, which unlike an update ends a release sequence. */
   CTXSAN_SYNC_WAITS = 16,     /* A condition variable lets its mutex go, or takes it again. */
-  CTXSAN_SYNC_ABANDONED = 32, /* The last holder of a robust mutex died with it. */
+  CTXSAN_SYNC_ABANDONED = 32, /* A release may be untold, as if a robust mutex's holder died. */
   CTXSAN_SYNC_LIBRARY = 64,   /* A lock or barrier that uninstrumented code uses for itself. */
 };
 

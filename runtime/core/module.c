@@ -1,6 +1,7 @@
 #include "core/module.h"
 
 #include "core/accesses/shadow.h"
+#include "core/clients/sync_events.h"
 #include "core/contexts/tree.h"
 #include "core/control/control.h"
 #include "core/lifecycle.h"
@@ -145,6 +146,7 @@ static void add(const struct ctxsan_registration *unit) {
   ctx_watch_apply(module->state);
   ctx_unlock();
   ctx_interpose_modules();
+  ctx_sync_loader_acquire(0);
 }
 
 void __ctxsan_register(const struct ctxsan_registration *unit) {

@@ -64,6 +64,35 @@ void ctx_sync_channel(enum ctxsan_sync_operation operation, int descriptor, uint
         .object = S_ISSOCK(file.st_mode) ? 0 : ctx_hash(ctx_hash(0, file.st_dev), file.st_ino)});
 }
 
+/* The calls of the loader that are in progress: all, and this thread's. */
+static uint32_t loader_calls;
+static _Thread_local uint32_t own_loader_calls;
+
+/* A release shows only once its call has returned, so another thread's call may be hiding one. */
+void ctx_sync_loader_acquire(uint32_t handle) {
+  if (!ctx_is_only_thread())
+    CTX_SYNC(ACQUIRE, ONCE, &loader_calls, .context = handle,
+             .flags = CTX_LOAD(loader_calls) > own_loader_calls ? CTXSAN_SYNC_ABANDONED : 0);
+}
+
+static void pass_through_loader(uint32_t handle) {
+  ctx_sync_loader_acquire(handle);
+  if (!ctx_is_only_thread())
+    CTX_SYNC(RELEASE, ONCE, &loader_calls, .context = handle);
+}
+
+void ctx_sync_loader_enter(uint32_t handle) {
+  __atomic_add_fetch(&loader_calls, 1, __ATOMIC_SEQ_CST);
+  own_loader_calls++;
+  pass_through_loader(handle);
+}
+
+void ctx_sync_loader_leave(uint32_t handle) {
+  pass_through_loader(handle);
+  own_loader_calls--;
+  __atomic_sub_fetch(&loader_calls, 1, __ATOMIC_SEQ_CST);
+}
+
 static struct ctx_table thread_numbers;
 
 /* A creator may be so late that a newer thread has the name. */

@@ -33,6 +33,12 @@ void ctx_sync_atomic_store(uintptr_t address, uint32_t size, uint32_t handle, ui
 /* Data is about to be sent through a descriptor, or has been received. */
 void ctx_sync_channel(enum ctxsan_sync_operation operation, int descriptor, uint32_t handle);
 
+/* The loader's lock, under which constructors and destructors run. The first two go around a call
+ * that takes it, and the third is for a module whose constructors are about to run. */
+void ctx_sync_loader_enter(uint32_t handle);
+void ctx_sync_loader_leave(uint32_t handle);
+void ctx_sync_loader_acquire(uint32_t handle);
+
 /* A pthread_t is used again as soon as its thread is joined, so a joiner asks for the number first.
  * The creator and the new thread both give it, since either may hand the pthread_t on. */
 void ctx_sync_name_thread(pthread_t id, uint32_t number);

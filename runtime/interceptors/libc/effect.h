@@ -35,7 +35,7 @@
   BEFORE(error_number) BEFORE(program_name) BEFORE(environment) BEFORE(vector) BEFORE(list)        \
   BEFORE(options)                                                                                  \
   /* ordering.c */                                                                                 \
-  BEFORE(release) AROUND(acquire) AROUND(atomic)                                                   \
+  BEFORE(release) AROUND(acquire) AROUND(atomic) AROUND(loader)                                    \
   /* syscall.c */                                                                                  \
   AROUND(syscall)
 // clang-format on

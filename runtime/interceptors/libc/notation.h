@@ -137,6 +137,8 @@
 #define TO(descriptor) EFFECT(release, EXTRA(descriptor), .size = CTXSAN_SYNC_CHANNEL)
 #define FROM(descriptor)                                                                           \
   EFFECT(acquire, EXTRA(descriptor), .size = CTXSAN_SYNC_CHANNEL, .condition = CTX_IF_NOT_NEGATIVE)
+/* It takes the loader's lock. */
+#define LOADER EFFECT(loader, .at = 0)
 /* A call of libatomic, which ends with its memory order. */
 #define ATOMIC_LOAD(at) EFFECT(atomic, AT(at), .flags = CTX_ATOMIC_LOADS)
 #define ATOMIC_STORE(at) EFFECT(atomic, AT(at), .flags = CTX_ATOMIC_STORES)

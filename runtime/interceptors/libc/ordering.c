@@ -32,6 +32,19 @@ void ctx_libc_acquire_after(const struct ctx_effect *effect, struct ctx_call *ca
     tell(CTXSAN_SYNC_ACQUIRE, effect, call);
 }
 
+bool ctx_libc_loader(const struct ctx_effect *effect, struct ctx_call *call) {
+  (void)effect;
+  if (!ctx_sync_matters())
+    return false;
+  ctx_sync_loader_enter(call->handle);
+  return true;
+}
+
+void ctx_libc_loader_after(const struct ctx_effect *effect, struct ctx_call *call) {
+  (void)effect;
+  ctx_sync_loader_leave(call->handle);
+}
+
 static uint32_t bits_of(uint64_t order) {
   switch (order) {
   case __ATOMIC_RELAXED:
