@@ -95,7 +95,7 @@ static void annotate(struct ctx_request *request, const char *binary) {
   ctx_check_output(ctx_out_flush(&out));
 }
 
-static void run(struct ctx_arena *arena, char **argv) {
+int ctx_command_annotate(struct ctx_arena *arena, char **argv) {
   struct ctx_request request;
   const char *binary = NULL;
   ctx_request_init(&request, arena);
@@ -110,14 +110,5 @@ static void run(struct ctx_arena *arena, char **argv) {
   if (!request.operand_count)
     ctx_fail("annotate needs a profile, as in 'ctxsan annotate app.prof app.c'");
   annotate(&request, binary);
-}
-
-int ctx_command_annotate(int argc, char **argv) {
-  (void)argc;
-  struct ctx_arena arena = {0};
-  if (_setjmp(arena.exhausted))
-    ctx_fail("not enough memory for this listing");
-  run(&arena, argv);
-  ctx_arena_free(&arena);
   return CTX_EXIT_DONE;
 }

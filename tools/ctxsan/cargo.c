@@ -184,14 +184,13 @@ static int build(const struct invocation *call) {
   return status;
 }
 
-int ctx_command_cargo(int argc, char **argv) {
-  if (argc > 1 && ctx_word_in(argv[1], "--help -h"))
+int ctx_command_cargo(struct ctx_arena *arena, char **argv) {
+  (void)arena;
+  if (argv[1] && ctx_word_in(argv[1], "--help -h"))
     ctx_cli_next(&(struct ctx_cli){argv + 1, options, usage, examples, false, NULL, NULL});
   struct invocation call = {0};
   parse(&call, argv + 1);
-  char *prefix = ctx_find_prefix();
-  if (!prefix)
-    ctx_fail("/proc/self/exe: %s", strerror(errno));
+  char *prefix = ctx_own_prefix();
   set_pass_options(&call.flags, prefix);
   check_toolchain(&call);
   char *folder = target_folder(&call);

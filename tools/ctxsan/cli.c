@@ -2,6 +2,7 @@
 
 #include "ctxsan/commands.h"
 #include "ctxsan/progress.h"
+#include "driver/process.h"
 #include "support/escape.h"
 #include "support/nearest.h"
 
@@ -12,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { HELP_COLUMN = 24, MAX_OPTIONS = 64 };
+enum { HELP_COLUMN = 24, MAX_OPTIONS = 64, BUFFER_SIZE = 64 << 10 };
 
 CTX_PRINTF(1, 0) static void say(const char *format, va_list arguments) {
   char message[2 * PATH_MAX], buffer[BUFSIZ];
@@ -47,6 +48,19 @@ void ctx_check_output(int error) {
     ctx_fail("standard output: %s", ctx_error_text(error));
 }
 
+void ctx_flush_stdout(void) { ctx_check_output(fflush(stdout) ? errno : 0); }
+
+struct ctx_out ctx_standard_output(struct ctx_arena *arena) {
+  return ctx_out_to(STDOUT_FILENO, CTX_NEW(arena, char, BUFFER_SIZE), BUFFER_SIZE);
+}
+
+char *ctx_own_prefix(void) {
+  char *prefix = ctx_find_prefix();
+  if (!prefix)
+    ctx_fail("/proc/self/exe: %s", strerror(errno));
+  return prefix;
+}
+
 static char joiner(const struct ctx_cli_option *option) {
   return option->name[1] == '-' ? '=' : ' ';
 }
@@ -59,7 +73,7 @@ static _Noreturn void print_help(const struct ctx_cli *cli) {
     printf("%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", option->help);
   }
   printf("\nExamples:\n%s", cli->examples);
-  ctx_check_output(fflush(stdout) ? errno : 0);
+  ctx_flush_stdout();
   exit(CTX_EXIT_DONE);
 }
 
@@ -121,7 +135,7 @@ unsigned ctx_cli_choice(const struct ctx_cli *cli, const char *const *choices) {
   if (!strcmp(cli->value, "help")) {
     for (unsigned i = 0; i < count; i++)
       printf("%s%c", choices[i], i + 1 < count ? ' ' : '\n');
-    ctx_check_output(fflush(stdout) ? errno : 0);
+    ctx_flush_stdout();
     exit(CTX_EXIT_DONE);
   }
   ctx_fail("unknown value '%s' for %s; did you mean '%s'?", cli->value, cli->option,

@@ -1,4 +1,5 @@
-/* cli.h: parsing a subcommand's arguments. Every mistake ends the program with one line. */
+/* cli.h: a subcommand's arguments, output and messages. Any mistake ends the program in one line.
+ */
 #ifndef CTX_CTXSAN_CLI_H
 #define CTX_CTXSAN_CLI_H
 
@@ -12,8 +13,14 @@ CTX_PRINTF(1, 2) _Noreturn void ctx_fail(const char *format, ...);
 /* The same line, for something that is no failure. */
 CTX_PRINTF(1, 2) void ctx_note(const char *format, ...);
 
-/* Fails if standard output could not be written. */
+struct ctx_out ctx_standard_output(struct ctx_arena *arena);
+
+/* Both fail if standard output could not be written. The second is for stdio. */
 void ctx_check_output(int error);
+void ctx_flush_stdout(void);
+
+/* As ctx_find_prefix, but it fails. */
+char *ctx_own_prefix(void);
 
 struct ctx_cli_option {
   const char *name;  /* With its dashes. Null ends a list. */

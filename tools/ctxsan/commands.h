@@ -1,8 +1,10 @@
 /* commands.h: the subcommands. Each is a row here and a file that defines ctx_command_NAME.
  * Its argv[0] is its own name, and it returns an exit status. One that takes arguments answers
- * --help itself. */
+ * --help itself. Running out of the arena ends the program with a message. */
 #ifndef CTX_CTXSAN_COMMANDS_H
 #define CTX_CTXSAN_COMMANDS_H
+
+#include "support/arena.h"
 
 #define CTX_COMMANDS(COMMAND)                                                                      \
   COMMAND(report, "PROFILE...", "Show the findings or the rows of profiles, as text or JSON")      \
@@ -16,7 +18,8 @@
   COMMAND(env, "", "Print the shell commands that make clang know -fsanitize=ctx")                 \
   COMMAND(doctor, "", "Check the installation, and say what to fix")
 
-#define CTX_DECLARE_COMMAND(name, arguments, help) int ctx_command_##name(int argc, char **argv);
+#define CTX_DECLARE_COMMAND(name, arguments, help)                                                 \
+  int ctx_command_##name(struct ctx_arena *arena, char **argv);
 CTX_COMMANDS(CTX_DECLARE_COMMAND)
 #undef CTX_DECLARE_COMMAND
 

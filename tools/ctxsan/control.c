@@ -103,7 +103,7 @@ static char *read_answer(struct ctx_arena *arena, int fd, pid_t pid, size_t *siz
   }
 }
 
-static void control(struct ctx_arena *arena, char **argv) {
+int ctx_command_control(struct ctx_arena *arena, char **argv) {
   struct ctx_channel_request request = {0};
   pid_t pid = parse(argv, &request);
   int fd = connect_to(pid);
@@ -117,14 +117,5 @@ static void control(struct ctx_arena *arena, char **argv) {
   if (answer[size] == CTX_CHANNEL_FAILED)
     ctx_fail("process %d: %.*s", pid, size ? (int)size - 1 : 0, answer);
   ctx_check_output(fwrite(answer, 1, size, stdout) < size || fflush(stdout) ? errno : 0);
-}
-
-int ctx_command_control(int argc, char **argv) {
-  (void)argc;
-  struct ctx_arena arena = {0};
-  if (_setjmp(arena.exhausted))
-    ctx_fail("not enough memory for the answer");
-  control(&arena, argv);
-  ctx_arena_free(&arena);
   return CTX_EXIT_DONE;
 }

@@ -6,12 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-  BUFFER_SIZE = 64 << 10,
-  MOST_CHUNKS = 1 << 14,
-  LEAST_WINDOW = 1 << 10,
-  MOST_WINDOW = 1 << 28
-};
+enum { MOST_CHUNKS = 1 << 14, LEAST_WINDOW = 1 << 10, MOST_WINDOW = 1 << 28 };
 
 enum { FORMAT, CHUNKS, THRESHOLD, SEED, WINDOW, CPU, HARDWARE, BUILD, RUN, RUNS, ALL, COLOR };
 static const struct ctx_cli_option cli_options[] = {
@@ -156,7 +151,7 @@ static void dice(struct ctx_arena *arena, const struct request *request) {
   if (options->on_hardware || options->build)
     ctx_dicer_time(dicer);
 
-  struct ctx_out out = ctx_out_to(STDOUT_FILENO, CTX_NEW(arena, char, BUFFER_SIZE), BUFFER_SIZE);
+  struct ctx_out out = ctx_standard_output(arena);
   dicer->view.out = &out;
   dicer->view.options = &request->shown;
   (request->shown.format == CTX_FORMAT_JSON ? ctx_dicer_print_json : ctx_dicer_print_text)(dicer);
@@ -167,13 +162,10 @@ static void dice(struct ctx_arena *arena, const struct request *request) {
     ctx_survey_close(&dicer->survey);
 }
 
-int ctx_command_dice(int argc, char **argv) {
-  (void)argc;
-  static struct ctx_arena arena;
-  if (_setjmp(arena.exhausted))
+int ctx_command_dice(struct ctx_arena *arena, char **argv) {
+  if (_setjmp(arena->exhausted))
     ctx_fail("not enough memory to replay this trace; try a smaller --window");
   struct request request = parse_request(argv);
-  dice(&arena, &request);
-  ctx_arena_free(&arena);
+  dice(arena, &request);
   return CTX_EXIT_DONE;
 }

@@ -103,7 +103,7 @@ static int compare(struct ctx_request *request, struct ctx_diff_report *report, 
   return status;
 }
 
-static int run(struct ctx_arena *arena, char **argv) {
+int ctx_command_diff(struct ctx_arena *arena, char **argv) {
   struct ctx_request request;
   struct ctx_diff_report report = {0};
   bool two_inputs = false;
@@ -123,14 +123,4 @@ static int run(struct ctx_arena *arena, char **argv) {
              request.operand_count,
              request.operand_count > CTX_SIDES ? "; 'ctxsan merge' sums several" : "");
   return compare(&request, &report, two_inputs);
-}
-
-int ctx_command_diff(int argc, char **argv) {
-  (void)argc;
-  struct ctx_arena arena = {0};
-  if (_setjmp(arena.exhausted))
-    ctx_fail("not enough memory for this diff");
-  int status = run(&arena, argv);
-  ctx_arena_free(&arena);
-  return status;
 }

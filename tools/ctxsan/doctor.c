@@ -200,12 +200,11 @@ static void try_program(struct doctor *doctor) {
   free(folder);
 }
 
-int ctx_command_doctor(int argc, char **argv) {
-  if (argc > 1)
+int ctx_command_doctor(struct ctx_arena *arena, char **argv) {
+  (void)arena;
+  if (argv[1])
     ctx_fail("unexpected '%s'; doctor takes no arguments", argv[1]);
-  char *prefix = ctx_find_prefix();
-  if (!prefix)
-    ctx_fail("/proc/self/exe: %s", strerror(errno));
+  char *prefix = ctx_own_prefix();
   struct doctor doctor = {.prefix = prefix};
   check_compiler(&doctor);
   check_files(&doctor, "driver",

@@ -5,7 +5,6 @@
 #include "driver/process.h"
 #include "driver/words.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,16 +51,15 @@ static void print_path(const char *prefix) {
   ctx_words_free(&folders);
 }
 
-int ctx_command_env(int argc, char **argv) {
-  if (argc > 1)
+int ctx_command_env(struct ctx_arena *arena, char **argv) {
+  (void)arena;
+  if (argv[1])
     ctx_fail("unexpected '%s'; use env as: eval \"$(ctxsan env)\"", argv[1]);
-  char *prefix = ctx_find_prefix();
-  if (!prefix)
-    ctx_fail("/proc/self/exe: %s", strerror(errno));
+  char *prefix = ctx_own_prefix();
   if (strchr(prefix, ':'))
     ctx_fail("%s: PATH cannot hold a folder with ':' in its name", prefix);
   print_path(prefix);
   free(prefix);
-  ctx_check_output(fflush(stdout) ? errno : 0);
+  ctx_flush_stdout();
   return CTX_EXIT_DONE;
 }

@@ -193,15 +193,10 @@ static void export(struct ctx_arena *arena, struct request *request) {
              e->view.selections->name);
 }
 
-int ctx_command_export(int argc, char **argv) {
-  (void)argc;
-  struct ctx_arena arena = {0};
-  if (_setjmp(arena.exhausted))
-    ctx_fail("not enough memory for this export");
+int ctx_command_export(struct ctx_arena *arena, char **argv) {
   struct request request = {0};
-  ctx_request_init(&request.shared, &arena);
+  ctx_request_init(&request.shared, arena);
   parse_request(&request, argv);
-  export(&arena, &request);
-  ctx_arena_free(&arena);
+  export(arena, &request);
   return CTX_EXIT_DONE;
 }

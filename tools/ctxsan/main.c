@@ -4,13 +4,12 @@
 #include "ctxsan/commands.h"
 #include "support/nearest.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 static const struct command {
   const char *name, *arguments, *help;
-  int (*run)(int argc, char **argv);
+  int (*run)(struct ctx_arena *arena, char **argv);
 } commands[] = {
 #define ROW(name, arguments, help) {#name, arguments, help, ctx_command_##name},
     CTX_COMMANDS(ROW)};
@@ -37,6 +36,13 @@ static void print_help(void) {
        "The exit status is 0 when done, 1 if a check failed, and 2 for bad usage or bad input.");
 }
 
+static int run(const struct command *command, char **argv) {
+  static struct ctx_arena arena;
+  if (_setjmp(arena.exhausted))
+    ctx_fail("not enough memory for 'ctxsan %s'", command->name);
+  return command->run(&arena, argv);
+}
+
 int main(int argc, char **argv) {
   if (argc < 2)
     ctx_fail("a command is needed; 'ctxsan --help' lists them");
@@ -50,7 +56,7 @@ int main(int argc, char **argv) {
     command++;
   bool found = command < commands + COMMAND_COUNT;
   if (found && (*command->arguments || !asks_for_help(argv[2])))
-    return command->run(argc - 1, argv + 1);
+    return run(command, argv + 1);
 
   if (found)
     printf("Usage: ctxsan %s\n\n%s.\n", command->name, command->help);
@@ -63,6 +69,6 @@ int main(int argc, char **argv) {
   else
     ctx_fail("unknown command '%s'; did you mean '%s'?", word,
              ctx_nearest(word, strlen(word), words, sizeof words / sizeof *words));
-  ctx_check_output(fflush(stdout) ? errno : 0);
+  ctx_flush_stdout();
   return CTX_EXIT_DONE;
 }

@@ -14,9 +14,7 @@
 #include <unistd.h>
 
 static _Noreturn void hand_over(struct ctx_arena *arena, char **argv) {
-  char *prefix = ctx_find_prefix();
-  if (!prefix)
-    ctx_fail("/proc/self/exe: %s", strerror(errno));
+  char *prefix = ctx_own_prefix();
   argv[0] = ctx_arena_format(arena, "%s/" CTX_MPI_MERGE, prefix);
   free(prefix);
   execv(argv[0], argv);
@@ -26,7 +24,7 @@ static _Noreturn void hand_over(struct ctx_arena *arena, char **argv) {
   ctx_fail("%s: %s", argv[0], strerror(errno));
 }
 
-static void merge(struct ctx_arena *arena, char **argv) {
+int ctx_command_merge(struct ctx_arena *arena, char **argv) {
   struct ctx_merge_request request = ctx_merge_parse(arena, argv);
   if (request.mpi)
     hand_over(arena, argv);
@@ -41,14 +39,5 @@ static void merge(struct ctx_arena *arena, char **argv) {
   ctx_destination_close(ctx_profile_encode(arena, ctx_sum_finish(sum), fd));
   if (is_input) /* As when a pattern matches the last merge's result. */
     ctx_note("%s was also an input, so the others were added to what it held", request.output);
-}
-
-int ctx_command_merge(int argc, char **argv) {
-  (void)argc;
-  struct ctx_arena arena = {0};
-  if (_setjmp(arena.exhausted))
-    ctx_fail("not enough memory for this merge");
-  merge(&arena, argv);
-  ctx_arena_free(&arena);
   return CTX_EXIT_DONE;
 }

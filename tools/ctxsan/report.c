@@ -42,25 +42,15 @@ static void parse_request(struct ctx_request *request, char **argv) {
     ctx_fail("--inclusive does not go with --tree=bottom-up, which divides self costs by caller");
 }
 
-static void report(struct ctx_request *request) {
-  struct ctx_arena *arena = request->arena;
-  const struct ctx_profile *profile =
-      ctx_load_profiles(arena, request->operands, request->operand_count);
-  ctx_request_fit(request, &profile, 1);
-  struct ctx_out out = ctx_standard_output(arena);
-  ctx_report(arena, profile, &request->options, &out);
-  ctx_check_output(ctx_out_flush(&out));
-}
-
-int ctx_command_report(int argc, char **argv) {
-  (void)argc;
-  struct ctx_arena arena = {0};
-  if (_setjmp(arena.exhausted))
-    ctx_fail("not enough memory for this report");
+int ctx_command_report(struct ctx_arena *arena, char **argv) {
   struct ctx_request request;
-  ctx_request_init(&request, &arena);
+  ctx_request_init(&request, arena);
   parse_request(&request, argv);
-  report(&request);
-  ctx_arena_free(&arena);
+  const struct ctx_profile *profile =
+      ctx_load_profiles(arena, request.operands, request.operand_count);
+  ctx_request_fit(&request, &profile, 1);
+  struct ctx_out out = ctx_standard_output(arena);
+  ctx_report(arena, profile, &request.options, &out);
+  ctx_check_output(ctx_out_flush(&out));
   return CTX_EXIT_DONE;
 }

@@ -5,8 +5,7 @@
 #include "ctxsan/cli.h"
 #include "report/report.h"
 
-/* A command's table has the rows of the first list, perhaps those of the second, and then its own.
- */
+/* A command's table has the first list's rows, perhaps the second's, and then its own. */
 enum {
   CTX_OPTION_ANALYSIS,
   CTX_OPTION_METRICS,
@@ -68,10 +67,5 @@ void ctx_request_apply(struct ctx_request *request, const struct ctx_cli *cli, i
  * which are the first operands. Then reads the suppressions. */
 void ctx_request_fit(struct ctx_request *request, const struct ctx_profile *const *profiles,
                      size_t count);
-
-/* Fails unless the rule has the form OLD=NEW. */
-void ctx_add_remap(struct ctx_arena *arena, struct ctx_remaps *remaps, const char *rule);
-
-struct ctx_out ctx_standard_output(struct ctx_arena *arena);
 
 #endif

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct ctx_tally {
+struct ctx_spread_list {
   struct ctx_index index;
   uint32_t *processes; /* For each spread, how many had a part in it. The others count as 0. */
 };
@@ -17,7 +17,7 @@ struct ctx_tally {
 struct gatherer {
   struct ctx_builder *sum;
   struct ctx_profile_analysis *analysis; /* The sum's. */
-  struct ctx_tally *tally;
+  struct ctx_spread_list *list;
   uint32_t processes, rank; /* Of the profile that is added. */
 };
 
@@ -35,11 +35,11 @@ static void add_spread(const struct gatherer *g, struct ctx_profile_spread added
   added.group.scope = g->sum->merged.contexts[added.group.scope];
   added.group.object = g->sum->merged.objects[added.group.object];
   struct ctx_spread_key key = ctx_spread_key(&g->sum->profile, &added);
-  uint32_t id = ctx_index_intern(arena, &g->tally->index, ctx_hash_bytes(&key, sizeof key),
+  uint32_t id = ctx_index_intern(arena, &g->list->index, ctx_hash_bytes(&key, sizeof key),
                                  spread_matches, g, &key, a->spread_count + 1);
   if (id > a->spread_count) {
-    g->tally->processes =
-        ctx_arena_grow(arena, g->tally->processes, a->spread_count, sizeof(uint32_t));
+    g->list->processes =
+        ctx_arena_grow(arena, g->list->processes, a->spread_count, sizeof(uint32_t));
     *CTX_PUSH(arena, a->spreads, a->spread_count) = added;
   } else {
     struct ctx_profile_spread *known = &a->spreads[id - 1];
@@ -52,7 +52,7 @@ static void add_spread(const struct gatherer *g, struct ctx_profile_spread added
       known->rank = added.rank;
     }
   }
-  g->tally->processes[id - 1] += g->processes;
+  g->list->processes[id - 1] += g->processes;
 }
 
 static void add_value(const struct gatherer *g, enum ctx_spread_grouping grouping, uint32_t metric,
@@ -95,13 +95,13 @@ static uint32_t rank_of(const struct ctx_profile *profile) {
 void ctx_spreads_add(struct ctx_spreads *spreads, struct ctx_builder *sum,
                      struct ctx_arena *scratch, const struct ctx_profile *profile) {
   while (spreads->count < sum->profile.analysis_count)
-    (void)CTX_PUSH(sum->arena, spreads->tallies, spreads->count);
+    (void)CTX_PUSH(sum->arena, spreads->lists, spreads->count);
   struct ctx_tree tree;
   ctx_tree_init(&tree, scratch, profile);
   for (uint32_t i = 0; i < profile->analysis_count; i++) {
     const struct ctx_profile_analysis *a = &profile->analyses[i];
     uint32_t at = sum->merged.analyses[i];
-    struct gatherer g = {sum, &sum->profile.analyses[at], &spreads->tallies[at], profile->processes,
+    struct gatherer g = {sum, &sum->profile.analyses[at], &spreads->lists[at], profile->processes,
                          rank_of(profile)};
     for (uint32_t j = 0; j < a->spread_count; j++)
       add_spread(&g, a->spreads[j]);
@@ -118,9 +118,9 @@ static int by_key(const void *a, const void *b, void *profile) {
 void ctx_spreads_finish(struct ctx_spreads *spreads, struct ctx_builder *sum) {
   for (uint32_t i = 0; i < spreads->count; i++) {
     struct ctx_profile_analysis *a = &sum->profile.analyses[i];
-    ctx_index_free(sum->arena, &spreads->tallies[i].index);
+    ctx_index_free(sum->arena, &spreads->lists[i].index);
     for (uint32_t j = 0; j < a->spread_count; j++) {
-      if (spreads->tallies[i].processes[j] < sum->profile.processes)
+      if (spreads->lists[i].processes[j] < sum->profile.processes)
         a->spreads[j].minimum = 0;
       if (!a->spreads[j].maximum)
         a->spreads[j].rank = CTX_NO_RANK;

@@ -6,7 +6,7 @@
 
 /* Starts zeroed. */
 struct ctx_spreads {
-  struct ctx_tally *tallies; /* For each analysis of the sum. */
+  struct ctx_spread_list *lists; /* For each analysis of the sum. */
   uint32_t count;
 };
 

@@ -17,6 +17,7 @@ static const char *blame(const struct ctx_sum *sum, size_t input, const char *ca
   return ctx_arena_format(sum->builder.arena, "%s: %s", sum->agreement.paths[input], cause);
 }
 
+/* With no bytes, it reads the input's file. */
 static const char *add(struct ctx_sum *sum, struct ctx_arena *scratch, size_t input,
                        const void *bytes, size_t size) {
   if (_setjmp(scratch->exhausted))
@@ -37,7 +38,6 @@ static const char *add(struct ctx_sum *sum, struct ctx_arena *scratch, size_t in
   return NULL;
 }
 
-/* With no bytes, it reads the input's file. */
 const char *ctx_sum_add_bytes(struct ctx_sum *sum, size_t input, const void *bytes, size_t size) {
   struct ctx_arena scratch = {0};
   const char *error = add(sum, &scratch, input, bytes, size);
