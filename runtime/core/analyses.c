@@ -99,15 +99,20 @@ uint64_t ctx_guest_analyses(void) {
   return ctx_low_bits(ctx_analysis_count) & ~ctx_low_bits(CTX_BUILT_IN_COUNT);
 }
 
+const char *const *ctx_analysis_names(void) {
+  static const char *names[CTX_MOST_ANALYSES + 1];
+  for (unsigned i = 0; i < ctx_analysis_count; i++)
+    names[i] = ctx_analyses[i].name;
+  return names;
+}
+
 uint64_t ctx_parse_analyses(const char *origin, const char *list) {
   struct ctx_arena messages = {0};
   if (_setjmp(messages.exhausted))
     ctx_die("%s%s: unknown analysis", origin, list);
-  const char *names[CTX_MOST_ANALYSES];
-  for (unsigned i = 0; i < ctx_analysis_count; i++)
-    names[i] = ctx_analyses[i].name;
   uint64_t mask;
-  const char *error = ctx_names_mask(&messages, "analysis", list, names, ctx_analysis_count, &mask);
+  const char *error =
+      ctx_names_mask(&messages, "analysis", list, ctx_analysis_names(), ctx_analysis_count, &mask);
   if (error)
     ctx_die("%s%s: %s", origin, list, error);
   return mask;

@@ -31,6 +31,9 @@ uint64_t ctx_analyses_of_kind(enum ctxsan_analysis_kind kind);
 /* The clients that are not built in. */
 uint64_t ctx_guest_analyses(void);
 
+/* Their names, in a list that ends with null. */
+const char *const *ctx_analysis_names(void);
+
 /* The mask of a list such as "dead-store,calls"; 0 if it is empty. At an unknown name it stops the
  * program, with a message that begins with `origin`. */
 uint64_t ctx_parse_analyses(const char *origin, const char *list);

@@ -13,6 +13,13 @@
 // RUN: %clang_ctx -O1 -pthread %s -Wl,--no-as-needed ./two.so -o linked -lm && %run_with(analyses=second) ./linked
 // RUN: %rows %t.prof second --by=function --in put | FileCheck %s
 //
+// A suppression may name a client, but only one that is loaded.
+// RUN: echo counter:put >put.supp
+// RUN: %run_with(client=./one.so:analyses=counter:top=3:suppressions=put.supp) %t 2>&1 | FileCheck %s --check-prefix=HIDDEN --implicit-check-not='put loading.c'
+// HIDDEN: {{^ +}}1 {{.*}} main loading.c
+// RUN: not %run_with(client=./two.so:suppressions=put.supp) %t 2>&1 | FileCheck %s --check-prefix=UNLOADED
+// UNLOADED: put.supp:1: unknown analysis 'counter'
+//
 // RUN: not %run_with(client=./absent.so) %t 2>&1 | FileCheck %s --check-prefix=ABSENT
 // ABSENT: ctxsan: client=./absent.so: {{.*}}No such file
 // RUN: echo 'int nothing;' | %clang -shared -x c - -o empty.so

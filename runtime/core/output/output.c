@@ -4,6 +4,7 @@
  * tiny, or may just have overflowed. */
 #include "core/output/output.h"
 
+#include "core/analyses.h"
 #include "core/lifecycle.h"
 #include "core/options/options.h"
 #include "core/output/run.h"
@@ -196,7 +197,8 @@ void ctx_output_init(void) {
     ctx_die("no memory is left to start");
   if (*ctx_options.suppressions) {
     const char *error =
-        ctx_suppressions_load(&lasting, ctx_options.suppressions, NULL, &suppressions);
+        ctx_suppressions_load(&lasting, ctx_options.suppressions,
+                              ctx_analysis_names() + CTX_BUILT_IN_COUNT, &suppressions);
     if (error)
       ctx_die("%s", error);
   }
