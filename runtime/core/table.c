@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 256, SPARSE_CAPACITY = 1 << 16 };
+enum { SPARSE_CAPACITY = 1 << 16 };
 static const uint64_t most_bytes = UINT64_C(1) << 32;
 
 /* The hooks look at a key's home alone, so a table is kept sparse while that costs little. */
@@ -25,23 +25,22 @@ static void move_entries(struct ctx_table *to, const struct ctx_table *from, uin
 
 struct ctx_table ctx_table_larger(const struct ctx_table *table) {
   uint64_t bytes =
-      ctx_max(2 * ctx_table_capacity(table), FIRST_CAPACITY) * sizeof(struct ctx_entry);
+      ctx_max(2 * ctx_table_capacity(table), CTX_FIRST_CAPACITY) * sizeof(struct ctx_entry);
   return (struct ctx_table){bytes > most_bytes ? NULL : ctx_pages_map(bytes),
                             bytes - sizeof(struct ctx_entry), 0};
 }
 
 static void grow(struct ctx_table *table) {
-  uint64_t capacity = ctx_table_capacity(table);
-  struct ctx_table larger = ctx_table_larger(table);
+  struct ctx_table old = *table, larger = ctx_table_larger(table);
   if (!larger.entries)
     return;
-  larger.used = table->used;
   enum { HOT = 1024 }; /* Large counts go first, and so get their homes. */
   move_entries(&larger, table, HOT, UINT64_MAX);
   move_entries(&larger, table, 0, HOT - 1);
-  if (capacity)
-    ctx_pages_release(table->entries, capacity * sizeof(struct ctx_entry));
-  *table = larger;
+  CTX_STORE(table->entries, larger.entries); /* First: a new mask would overrun the old table. */
+  CTX_STORE(table->mask, larger.mask);
+  if (old.entries)
+    ctx_pages_release(old.entries, ctx_table_capacity(&old) * sizeof(struct ctx_entry));
 }
 
 struct ctx_entry *ctx_table_at(struct ctx_table *table, uint64_t key) {
@@ -74,7 +73,7 @@ void ctx_table_set(struct ctx_table *table, uint64_t key, uint64_t value) {
 
 void ctx_table_clear(struct ctx_table *table) {
   uint64_t capacity = ctx_table_capacity(table);
-  if (capacity > FIRST_CAPACITY)
+  if (capacity > CTX_FIRST_CAPACITY)
     ctx_pages_release(table->entries, capacity * sizeof(struct ctx_entry));
   else if (table->used)
     memset(table->entries, 0, capacity * sizeof(struct ctx_entry));

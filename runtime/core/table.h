@@ -19,7 +19,7 @@ struct ctx_table {
   uint64_t used;
 };
 
-#define CTX_TABLE_HASH_SHIFT 25
+enum { CTX_TABLE_HASH_SHIFT = 25, CTX_FIRST_CAPACITY = 256 };
 
 /* The entry where the search for a key begins. */
 CTX_INLINE struct ctx_entry *ctx_table_home(void *entries, uint64_t mask, uint64_t key) {
@@ -35,7 +35,7 @@ CTX_INLINE uint64_t ctx_table_capacity(const struct ctx_table *table) {
 CTX_INLINE struct ctx_entry *ctx_table_probe(const struct ctx_table *table, uint64_t key) {
   uint64_t mask = CTX_LOAD(table->mask); /* First: an old mask suits a new table. */
   struct ctx_entry *entries = CTX_LOAD(table->entries);
-  if (CTX_UNLIKELY(!entries))
+  if (CTX_UNLIKELY(!mask)) /* Even if there are entries by now: a search would never move on. */
     return NULL;
   struct ctx_entry *entry = ctx_table_home(entries, mask, key);
   while (entry->key != key && entry->key)

@@ -1,5 +1,6 @@
 /* The arena, the map and the sort. */
 #include "check.h"
+#include "core/table.h"
 #include "support/map.h"
 #include "support/sort.h"
 
@@ -67,7 +68,18 @@ static void test_sort(struct ctx_arena *arena, size_t count, int shape) {
   assert(comparisons <= 100 * count);
 }
 
+/* A reader with no lock may see the entries of a new table with the mask from before it. */
+static void test_table_being_made(void) {
+  static struct ctx_entry entries[CTX_FIRST_CAPACITY] = {{7, 70}};
+  const uint64_t mask = sizeof entries - sizeof *entries;
+  struct ctx_table whole = {entries, mask, 1}, half_made = {entries, 0, 1};
+  *ctx_table_probe(&whole, 9) = (struct ctx_entry){9, 90};
+  assert(ctx_table_get(&whole, 9) == 90);
+  assert(ctx_table_get(&half_made, 9) == 0);
+}
+
 MAIN_WITH_ARENA(arena) {
+  test_table_being_made();
   test_growth(arena);
   test_exhaustion();
   test_map(arena);

@@ -7,10 +7,12 @@
 
 struct ctx_losses ctx_losses;
 
-/* It matches no key, so a thread's first count takes the slow path. */
-static struct ctx_entry no_counts;
+/* It matches no key, so a thread's first count takes the slow path. It is as large as a first
+ * table, for a search that a signal handler interrupts between reading the mask and the entries. */
+static struct ctx_entry no_counts[CTX_FIRST_CAPACITY];
 
-_Thread_local struct ctxsan_tls __ctxsan_tls = {.pairs = &no_counts};
+_Thread_local struct ctxsan_tls __ctxsan_tls = {.pairs = no_counts,
+                                                .pair_mask = sizeof no_counts - sizeof *no_counts};
 
 CTX_NOINLINE static void count_new(uint64_t key, uint64_t amount) {
   struct ctx_thread *thread = ctx_thread();

@@ -67,7 +67,7 @@ CTX_INLINE bool ctx_try_count(uint64_t key, uint64_t amount) {
 CTX_INLINE struct ctx_entry *ctx_count_probe(uint64_t key) {
   uint64_t mask = CTX_LOAD(__ctxsan_tls.pair_mask);
   struct ctx_table table = {CTX_LOAD(__ctxsan_tls.pairs), mask, 0};
-  __builtin_assume(table.entries != NULL);
+  __builtin_assume(mask && table.entries);
   return ctx_table_probe(&table, key);
 }
 
