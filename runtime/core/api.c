@@ -2,7 +2,6 @@
 #define __SANITIZE_CTX__ 1
 
 #include "core/accesses/near.h"
-#include "core/calls/call.h"
 #include "core/clients/clients.h"
 #include "core/contexts/tree.h"
 #include "core/objects/objects.h"
@@ -14,6 +13,7 @@
 
 #pragma GCC visibility push(default)
 #include "ctxsan/ctxsan.h"
+#include "platform/peek.h"
 #pragma GCC visibility pop
 
 void ctxsan_start(void) { ctx_watch_enable(true); }

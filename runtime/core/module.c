@@ -138,7 +138,7 @@ static void add(const struct ctxsan_registration *unit) {
   module->globals = unit->globals;
   module->global_count = unit->globals_end - unit->globals;
   module->is_sorted = false;
-  uintptr_t first_page = ctx_round_down(module->begin, 4096);
+  uintptr_t first_page = ctx_round_down(module->begin, CTX_SMALLEST_PAGE);
   ctx_mapping_end(first_page, module->end - first_page); /* Whatever was here before. */
   CTX_STORE(module->state, unit->module);
   if (ctx_watch.owners)

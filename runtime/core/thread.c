@@ -1,7 +1,6 @@
 #include "core/thread.h"
 
 #include "core/accesses/hooks.h"
-#include "core/calls/call.h"
 #include "core/clients/rows.h"
 #include "core/contexts/tree.h"
 #include "core/lock.h"
@@ -11,6 +10,7 @@
 #include "core/objects/thread_locals.h"
 #include "core/options/options.h"
 #include "core/watch.h"
+#include "platform/peek.h"
 #include "platform/unwind.h"
 #include "profile/profile.h"
 #include "support/syscall.h"

@@ -3,7 +3,7 @@
 #include "platform/cfi.h"
 
 #include "platform/modules.h"
-#include "platform/system.h"
+#include "platform/peek.h"
 
 #ifdef __x86_64__
 enum { FP = 6, SP = 7, RETURN_ADDRESS = 16, UNKNOWN = -1 };
@@ -309,8 +309,8 @@ static struct ctx_step step_of(struct row row) {
  */
 static struct ctx_step step_without_record(uintptr_t pc) {
   const uint32_t *next = (const uint32_t *)(pc + 1), mov_x8_139 = 0xD2801168, svc = 0xD4000001;
-  bool is_signal = pc % 4 == 3 && ctx_is_readable(pc + 1) && next[0] == mov_x8_139 &&
-                   ctx_is_readable(pc + 5) && next[1] == svc;
+  bool is_signal = pc % 4 == 3 && ctx_page_is_readable(pc + 1) && next[0] == mov_x8_139 &&
+                   ctx_page_is_readable(pc + 5) && next[1] == svc;
   return (struct ctx_step){.kind = is_signal ? CTX_STEP_SIGNAL : CTX_STEP_FROM_SP};
 }
 #endif

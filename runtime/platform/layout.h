@@ -3,13 +3,13 @@
 #ifndef CTX_PLATFORM_LAYOUT_H
 #define CTX_PLATFORM_LAYOUT_H
 
-#define CTX_SMALLEST_PAGE 4096
+#include "support/pages.h"
 
 #ifdef __x86_64__
 #define CTX_ADDRESS_BITS 47
 #define CTX_ADDRESS_TAGS 0
-#define CTX_LARGEST_PAGE 4096
-#define CTX_PAGE 4096
+#define CTX_LARGEST_PAGE CTX_SMALLEST_PAGE
+#define CTX_PAGE CTX_SMALLEST_PAGE
 #else
 #include <sys/auxv.h>
 #define CTX_ADDRESS_BITS 48

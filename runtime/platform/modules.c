@@ -3,12 +3,43 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 const Elf64_Phdr *ctx_image_header(const struct ctx_image *image, uint32_t type) {
   for (size_t i = 0; i < image->header_count; i++)
     if (image->headers[i].p_type == type)
       return &image->headers[i];
+  return NULL;
+}
+
+struct ctx_dynamic ctx_image_dynamic(const struct ctx_image *image) {
+  const Elf64_Phdr *header = ctx_image_header(image, PT_DYNAMIC);
+  return ctx_dynamic_read(image->bias,
+                          header ? (const Elf64_Dyn *)(image->bias + header->p_vaddr) : NULL);
+}
+
+enum { NOTE_ALIGNMENT = 4 };
+
+static size_t padded(size_t size) { return (size + NOTE_ALIGNMENT - 1) & -(size_t)NOTE_ALIGNMENT; }
+
+const uint8_t *ctx_image_build_id(const struct ctx_image *image, size_t *size) {
+  for (size_t i = 0; i < image->header_count; i++) {
+    const Elf64_Phdr *header = &image->headers[i];
+    if (header->p_type != PT_NOTE || header->p_align != NOTE_ALIGNMENT)
+      continue;
+    const uint8_t *at = (const uint8_t *)(image->bias + header->p_vaddr),
+                  *end = at + header->p_memsz;
+    while (at + sizeof(Elf64_Nhdr) <= end) {
+      const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
+      const uint8_t *name = at + sizeof *note, *id = name + padded(note->n_namesz);
+      at = id + padded(note->n_descsz);
+      *size = note->n_descsz;
+      if (at <= end && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof "GNU" &&
+          !memcmp(name, "GNU", sizeof "GNU"))
+        return id;
+    }
+  }
   return NULL;
 }
 

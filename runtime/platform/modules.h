@@ -4,6 +4,8 @@
 #ifndef CTX_PLATFORM_MODULES_H
 #define CTX_PLATFORM_MODULES_H
 
+#include "platform/dynamic.h"
+
 #include <elf.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,5 +31,11 @@ bool ctx_image_at(uintptr_t address, struct ctx_image *out);
 
 /* Its first program header of this type, or null. */
 const Elf64_Phdr *ctx_image_header(const struct ctx_image *image, uint32_t type);
+
+/* It has no symbols if the module has no dynamic section. */
+struct ctx_dynamic ctx_image_dynamic(const struct ctx_image *image);
+
+/* The linker's GNU build ID, which differs between any two builds that do; or null. */
+const uint8_t *ctx_image_build_id(const struct ctx_image *image, size_t *size);
 
 #endif

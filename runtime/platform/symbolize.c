@@ -49,11 +49,7 @@ static const char *search(struct ctx_arena *arena, struct symbol_table table, ui
 
 static const char *search_memory(struct ctx_arena *arena, const struct ctx_image *image,
                                  uintptr_t offset) {
-  const Elf64_Phdr *header = ctx_image_header(image, PT_DYNAMIC);
-  if (!header)
-    return NULL;
-  struct ctx_dynamic dynamic =
-      ctx_dynamic_read(image->bias, (const Elf64_Dyn *)(image->bias + header->p_vaddr));
+  struct ctx_dynamic dynamic = ctx_image_dynamic(image);
   struct symbol_table table = {dynamic.symbols, ctx_dynamic_symbol_count(&dynamic), dynamic.strings,
                                SIZE_MAX};
   return search(arena, table, offset);

@@ -87,11 +87,6 @@ const char *ctx_environment(const char *name) {
   return NULL;
 }
 
-/* The kernel reads a signal mask before it checks the other arguments. */
-bool ctx_is_readable(uintptr_t address) {
-  return address >= 8 && ctx_syscall(SYS_rt_sigprocmask, -1, address & -8, 0, 8) != -EFAULT;
-}
-
 struct ctx_signal_shield ctx_shield_begin(void) {
   struct ctx_signal_shield shield = {0};
   const uint64_t all = UINT64_MAX;

@@ -56,6 +56,4 @@ void ctx_restore_rights(struct ctx_file_rights rights);
 /* Calls `function` with the stack pointer at `top`, which is aligned to 16 bytes. */
 void ctx_call_on_stack(void (*function)(void *), void *argument, void *top);
 
-bool ctx_is_readable(uintptr_t address);
-
 #endif

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <sys/mman.h>
 
-enum { PAGE = 4096, TOO_LARGE_TO_LOCK = 1 << 20 };
+enum { TOO_LARGE_TO_LOCK = 1 << 20 };
 
 static long map(long hint, size_t size) {
   return ctx_syscall(SYS_mmap, hint, size, PROT_READ | PROT_WRITE,
@@ -24,13 +24,15 @@ static bool release(long pages, size_t size) {
 
 /* After mlockall, a new mapping is locked and filled, but one that grows stays as it is. */
 static long map_unlocked(long hint, size_t size) {
-  long seed = map(hint, PAGE);
+  long seed = map(hint, CTX_SMALLEST_PAGE);
   if (ctx_syscall_failed(seed))
     return seed;
-  long pages = release(seed, PAGE) ? ctx_syscall(SYS_mremap, seed, PAGE, size, MREMAP_MAYMOVE) : 0;
+  long pages = release(seed, CTX_SMALLEST_PAGE)
+                   ? ctx_syscall(SYS_mremap, seed, CTX_SMALLEST_PAGE, size, MREMAP_MAYMOVE)
+                   : 0;
   if (pages && !ctx_syscall_failed(pages))
     return pages;
-  ctx_pages_unmap((void *)seed, PAGE);
+  ctx_pages_unmap((void *)seed, CTX_SMALLEST_PAGE);
   return pages ? pages : map(hint, size);
 }
 
@@ -46,7 +48,7 @@ void *ctx_pages_map(size_t size) { return map_near(0, size); }
 /* Only a hint: an address between the kernel's usual places, and too odd for a program to pick. */
 void *ctx_pages_map_apart(size_t size) {
   static long next = 0x43579BD00000;
-  long span = (long)(size + PAGE - 1) & -PAGE;
+  long span = (long)(size + CTX_SMALLEST_PAGE - 1) & -CTX_SMALLEST_PAGE;
   return map_near(__atomic_fetch_add(&next, span, __ATOMIC_RELAXED), size);
 }
 

@@ -5,6 +5,8 @@
 
 #include <stddef.h>
 
+#define CTX_SMALLEST_PAGE 4096
+
 /* Zeroed memory that costs nothing until it is touched; null if there is none. */
 void *ctx_pages_map(size_t size);
 /* The same, away from the program's mappings, which then stay as close together as they would. */

@@ -7,6 +7,8 @@
 #ifndef CTX_CORE_CALLS_CALL_H
 #define CTX_CORE_CALLS_CALL_H
 
+#include "platform/peek.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -71,8 +73,5 @@ void ctx_call_unknown(const struct ctx_model *model, const struct ctx_call *call
 
 /* Whether this is the address of an instrumented function. Any address is harmless. */
 bool ctx_is_instrumented(const void *function);
-
-/* Copies from memory that may not be readable, such as a system call's argument. */
-bool ctx_peek(void *to, const void *from, size_t size);
 
 #endif

@@ -9,12 +9,6 @@
 #include "core/objects/objects.h"
 #include "core/thread.h"
 #include "platform/modules.h"
-#include "platform/system.h"
-#include "support/syscall.h"
-
-#include <errno.h>
-#include <string.h>
-#include <sys/uio.h>
 
 /* The bounds on following pointers, for one call. */
 enum {
@@ -33,20 +27,6 @@ struct search {
     bool is_readable;
   } windows[MOST_OBJECTS];
 };
-
-bool ctx_peek(void *to, const void *from, size_t size) {
-  struct iovec local = {to, size}, remote = {(void *)from, size};
-  long copied = ctx_syscall(SYS_process_vm_readv, ctx_syscall(SYS_gettid), &local, 1, &remote, 1);
-  if (copied != -ENOSYS && copied != -EPERM)
-    return copied == (long)size;
-  /* That call is missing or forbidden. */
-  for (uintptr_t at = (uintptr_t)from; at < (uintptr_t)from + size;
-       at = (at | (CTX_SMALLEST_PAGE - 1)) + 1)
-    if (!ctx_is_readable(at))
-      return false;
-  memcpy(to, from, size);
-  return true;
-}
 
 void ctx_take_as_read(const void *begin, size_t size) { ctx_unread_clear((uintptr_t)begin, size); }
 

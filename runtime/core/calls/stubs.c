@@ -58,13 +58,9 @@ static bool is_unbound(const void *stub, const uint8_t *target) {
 
 static const void *definition_in(const struct ctx_module *module, const char *name) {
   struct ctx_image image;
-  const Elf64_Phdr *header = module->state && ctx_image_at((uintptr_t)module->state, &image)
-                                 ? ctx_image_header(&image, PT_DYNAMIC)
-                                 : NULL;
-  if (!header)
+  if (!module->state || !ctx_image_at((uintptr_t)module->state, &image))
     return NULL;
-  struct ctx_dynamic dynamic =
-      ctx_dynamic_read(image.bias, (const Elf64_Dyn *)(image.bias + header->p_vaddr));
+  struct ctx_dynamic dynamic = ctx_image_dynamic(&image);
   const Elf64_Sym *symbol = ctx_dynamic_find(&dynamic, name);
   return symbol ? (const void *)(image.bias + symbol->st_value) : NULL;
 }

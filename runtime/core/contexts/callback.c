@@ -1,11 +1,11 @@
 #include "core/contexts/callback.h"
 
 #include "core/accesses/shadow.h"
-#include "core/calls/call.h"
 #include "core/calls/callee.h"
 #include "core/module.h"
 #include "core/objects/lifetimes.h"
 #include "core/watch.h"
+#include "platform/peek.h"
 #include "platform/unwind.h"
 #include "support/map.h"
 
@@ -196,7 +196,8 @@ enum ctx_caller ctx_callback_enter(struct ctx_thread *thread, uint64_t word,
     return CTX_CALLER_OUTERMOST;
   } else {
     /* A new stack. Its frames are its own, since it may move to another thread. */
-    parent = ctx_call_word(ctx_tree_root(thread, word, (uintptr_t)return_slot >> 12), 0);
+    parent =
+        ctx_call_word(ctx_tree_root(thread, word, (uintptr_t)return_slot / CTX_SMALLEST_PAGE), 0);
     ctx_loops_begin_stack(thread, ctx_call_frame(parent));
   }
   *frame = ctx_tree_child(thread, parent, function);

@@ -2,10 +2,10 @@
  * word says where it is, and the frames that the word leads to never move. */
 #include "core/control/control.h"
 
-#include "core/calls/call.h"
 #include "core/lock.h"
 #include "core/output/output.h"
 #include "core/output/paths.h"
+#include "platform/peek.h"
 #include "report/names.h"
 #include "support/escape.h"
 #include "support/sort.h"

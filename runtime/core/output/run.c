@@ -1,7 +1,6 @@
 /* run.c: gathers the facts about the process that name a profile and go into it. */
 #include "core/output/run.h"
 
-#include "core/common.h"
 #include "core/options/options.h"
 #include "core/watch.h"
 #include "platform/modules.h"
@@ -18,7 +17,7 @@
 
 struct ctx_run ctx_run;
 
-enum { LONGEST_COMMAND = 1 << 16, NOTE_ALIGNMENT = 4 };
+enum { LONGEST_COMMAND = 1 << 16 };
 
 static char *keep(struct ctx_arena *arena, const char *text) {
   return ctx_arena_string(arena, text, strlen(text));
@@ -53,30 +52,17 @@ static void find_command(struct ctx_arena *arena) {
   ctx_run.command_size = size > 0 ? (size_t)size : strlen(ctx_run.command);
 }
 
-/* The linker's GNU build ID, which differs between any two builds that do. */
 static const char *find_build(struct ctx_arena *arena) {
   struct ctx_image image;
-  uint64_t prefix = 0;
-  if (!ctx_image_at(getauxval(AT_ENTRY), &image))
+  size_t size = 0;
+  const uint8_t *id =
+      ctx_image_at(getauxval(AT_ENTRY), &image) ? ctx_image_build_id(&image, &size) : NULL;
+  if (!id)
     return NULL;
-  for (const Elf64_Phdr *header = image.headers; header < image.headers + image.header_count;
-       header++) {
-    const char *at = (const char *)(image.bias + header->p_vaddr), *end = at + header->p_memsz;
-    while (header->p_type == PT_NOTE && header->p_align == NOTE_ALIGNMENT &&
-           at + sizeof(Elf64_Nhdr) <= end) {
-      const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
-      const char *name = (const char *)(note + 1),
-                 *id = name + ctx_round_up(note->n_namesz, NOTE_ALIGNMENT);
-      at = id + ctx_round_up(note->n_descsz, NOTE_ALIGNMENT);
-      if (at > end || note->n_type != NT_GNU_BUILD_ID || note->n_namesz != sizeof "GNU" ||
-          strcmp(name, "GNU"))
-        continue;
-      for (size_t i = 0; i < note->n_descsz && i < sizeof prefix; i++)
-        prefix = prefix << CHAR_BIT | (unsigned char)id[i];
-      return ctx_arena_format(arena, "%016lx", prefix);
-    }
-  }
-  return NULL;
+  uint64_t prefix = 0;
+  for (size_t i = 0; i < size && i < sizeof prefix; i++)
+    prefix = prefix << CHAR_BIT | id[i];
+  return ctx_arena_format(arena, "%016lx", prefix);
 }
 
 static struct timespec now(void) {
@@ -147,7 +133,7 @@ void ctx_run_describe(struct ctx_arena *arena, struct ctx_profile *profile, cons
                {"directory", ctx_run.directory},
                {"build", find_build(arena)},
                {"fp_tolerance", fraction_text(arena, ctx_options.fp_tolerance)},
-               {"recursion", ctx_options.recursion == CTX_RECURSION_KEEP ? "keep" : "fold"},
+               {"recursion", ctx_option_text("recursion")},
                {"objects", ctx_watch.objects ? "1" : NULL},
                {"scope", ctx_watch.scope ? "1" : NULL},
                {"counted_from", time_text(arena, ctx_run.counted_from)},
