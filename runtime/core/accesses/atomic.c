@@ -29,12 +29,8 @@ void __ctxsan_before_atomic(uintptr_t address, uint64_t size, void *old) {
 
 void __ctxsan_after_atomic(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane,
                            const void *old, uint32_t did) {
-  struct ctx_access access = {.address = address,
-                              .size = size,
-                              .handle = handle,
-                              .lane = lane,
-                              .value = old,
-                              .origin = CTXSAN_ACCESS_ATOMIC};
+  struct ctx_access access = ctx_loading(address, size, handle, lane, old);
+  access.origin = CTXSAN_ACCESS_ATOMIC;
   if (CTX_WANTS(on_sync))
     ctx_sync_atomic_load(address, size, handle, did);
   if (did & CTXSAN_ATOMIC_LOADED)

@@ -4,6 +4,7 @@
 #include "core/accesses/tallies.h"
 #include "core/losses.h"
 #include "core/thread.h"
+#include "core/watch.h"
 
 struct ctx_losses ctx_losses;
 
@@ -64,6 +65,18 @@ void ctx_count_scalar_store(uint64_t key, uint64_t bits, uint64_t size) {
 
 void ctx_count_vector_store(uint64_t key, uint64_t low, uint64_t high) {
   count_store(key, 2 * sizeof low, low, high);
+}
+
+void __ctxsan_count_near(uint64_t key, uint64_t old, uint64_t new, unsigned size, unsigned lane,
+                         enum ctx_side side) {
+  if (ctx_near_piece(old, new, size, lane, ctx_watch.tolerance))
+    key |= ctx_count_key(0, 0, side == CTX_LOADS ? CTX_NEARLY_REDUNDANT : CTX_NEARLY_SILENT);
+  if (ctx_key_outcome(key))
+    ctx_count_by_key(key, size);
+}
+
+CTXSAN_HOOK void __ctxsan_retry_count(uint64_t key, uint64_t amount) {
+  __ctxsan_count(key, amount);
 }
 
 CTXSAN_HOOK void __ctxsan_retry_count_store(uint64_t key, uint64_t bits, uint64_t size) {

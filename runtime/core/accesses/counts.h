@@ -2,6 +2,7 @@
 #ifndef CTX_CORE_ACCESSES_COUNTS_H
 #define CTX_CORE_ACCESSES_COUNTS_H
 
+#include "core/accesses/access.h"
 #include "core/table.h"
 
 /* A store's three combine, so that one entry counts all that came of it. */
@@ -32,6 +33,9 @@ CTX_INLINE uint64_t ctx_count_key(uint32_t handle, uint32_t earlier, unsigned ou
   return (uint64_t)(earlier | outcome / 8 << CTX_HANDLE_BITS) << 32 |
          (handle | outcome << CTX_HANDLE_BITS);
 }
+CTX_INLINE uint64_t ctx_bytes_key(uint32_t handle, enum ctx_side side) {
+  return ctx_count_key(handle, 0, side == CTX_LOADS ? CTX_LOADED : CTX_STORED);
+}
 CTX_INLINE uint32_t ctx_key_handle(uint64_t key) { return key & ctx_low_bits(CTX_HANDLE_BITS); }
 CTX_INLINE uint32_t ctx_key_earlier(uint64_t key) { return ctx_key_handle(key >> 32); }
 CTX_INLINE unsigned ctx_key_outcome(uint64_t key) {
@@ -55,12 +59,15 @@ CTX_INLINE struct ctx_entry *ctx_count_home(uint64_t key) {
   return ctx_table_home(*(void *volatile *)&__ctxsan_tls.pairs, mask, key);
 }
 
-CTX_INLINE bool ctx_try_count(uint64_t key, uint64_t amount) {
-  struct ctx_entry *entry = ctx_count_home(key);
+CTX_INLINE bool ctx_add_if_holds(struct ctx_entry *entry, uint64_t key, uint64_t amount) {
   if (CTX_UNLIKELY(entry->key != key))
     return false;
   entry->value += amount;
   return true;
+}
+
+CTX_INLINE bool ctx_try_count(uint64_t key, uint64_t amount) {
+  return ctx_add_if_holds(ctx_count_home(key), key, amount);
 }
 
 /* As above, but these search past the key's home. */
@@ -72,11 +79,7 @@ CTX_INLINE struct ctx_entry *ctx_count_probe(uint64_t key) {
 }
 
 CTX_INLINE bool ctx_count_if_known(uint64_t key, uint64_t amount) {
-  struct ctx_entry *entry = ctx_count_probe(key);
-  if (CTX_UNLIKELY(entry->key != key))
-    return false;
-  entry->value += amount;
-  return true;
+  return ctx_add_if_holds(ctx_count_probe(key), key, amount);
 }
 
 CTX_INLINE void ctx_count_by_key(uint64_t key, uint64_t amount) {

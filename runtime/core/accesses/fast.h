@@ -67,19 +67,13 @@ CTX_INLINE void ctx_count_store(bool is_inlined, uint32_t handle, uint32_t earli
     ctx_count_vector_store(key, low, high);
 }
 
-/* 0 if the values differ, 1 if they are equal, 2 if they are only near. */
-CTX_INLINE unsigned ctx_likeness(struct ctx_fast fast, uint64_t old, uint64_t new, unsigned size,
-                                 unsigned lane) {
-  if (old == new || !ctx_float_size(lane))
-    return old == new;
-  return ctx_may_be_near(old, new, lane, *fast.tolerance) &&
-                 ctx_near(old, new, size, lane, *fast.tolerance)
-             ? 2
-             : 0;
-}
-
+/* The first is not for values that differ. */
 CTX_INLINE unsigned ctx_load_outcome(unsigned likeness) {
-  return likeness == 1 ? CTX_REDUNDANT : CTX_NEARLY_REDUNDANT;
+  return likeness == CTX_EQUAL ? CTX_REDUNDANT : CTX_NEARLY_REDUNDANT;
+}
+CTX_INLINE unsigned ctx_store_outcome(unsigned likeness) {
+  _Static_assert(CTX_SILENT * CTX_NEAR == CTX_NEARLY_SILENT, "one product gives all three");
+  return CTX_SILENT * likeness;
 }
 
 /* Counts an access whose value has changed; the key holds what else came of it. */
@@ -145,7 +139,7 @@ CTX_INLINE bool ctx_fast_load(struct ctx_fast fast, uintptr_t address, uint64_t 
     return true;
   }
   ctx_write(&chunk->value[offset], value, size);
-  if (fast.found && ctx_likeness(fast, old, value, size, lane))
+  if (fast.found && ctx_likeness(old, value, size, lane, fast.tolerance))
     ctx_fast_count(fast, handle, earlier, CTX_NEARLY_REDUNDANT, size);
   else if (!fast.found && ctx_float_size(lane) &&
            ctx_may_be_near(old, value, lane, *fast.tolerance))
@@ -190,8 +184,8 @@ CTX_INLINE bool ctx_fast_store(struct ctx_fast fast, uintptr_t address, uint64_t
                           CTX_STORES);
       return true;
     }
-    outcome +=
-        CTX_SILENT * (fast.found ? ctx_likeness(fast, old, value, size, lane) : old == value);
+    outcome += ctx_store_outcome(fast.found ? ctx_likeness(old, value, size, lane, fast.tolerance)
+                                            : old == value);
   }
   if (outcome && fast.values && !fast.found)
     ctx_count_store(fast.is_inlined, handle, earlier, outcome, size, value, 0);
@@ -264,8 +258,8 @@ CTX_INLINE bool ctx_fast_load_vector(struct ctx_fast fast, uintptr_t address, ct
   uint32_t *last = ctx_handle_at(chunk, CTX_LOADS, ctx_class_of(unit), offset);
 
   if (CTX_BITS16(classes == own) == 0xFFFF) {
-    unsigned first = ctx_likeness(fast, (*old)[0], value[0], 8, lane);
-    unsigned second = ctx_likeness(fast, (*old)[1], value[1], 8, lane);
+    unsigned first = ctx_likeness((*old)[0], value[0], 8, lane, fast.tolerance);
+    unsigned second = ctx_likeness((*old)[1], value[1], 8, lane, fast.tolerance);
     if (CTX_UNLIKELY((first | second) && !ctx_is_one_handle(last, unit)))
       return false;
     if (!ctx_count_pieces(fast, handle, *last, CTX_LOADS, first, second))
@@ -294,9 +288,10 @@ CTX_INLINE bool ctx_fast_store_vector(struct ctx_fast fast, uintptr_t address, c
   if (CTX_BITS16((*states & CTX_STORE_CLASS) == own) == 0xFFFF && (!unread || unread == 0xFFFF)) {
     unsigned first = unread ? CTX_DEAD : 0, second = first;
     if (fast.values) {
-      first += CTX_SILENT * ctx_likeness(fast, ctx_read((void *)address, 8), value[0], 8, lane);
-      second +=
-          CTX_SILENT * ctx_likeness(fast, ctx_read((char *)address + 8, 8), value[1], 8, lane);
+      first += ctx_store_outcome(
+          ctx_likeness(ctx_read((void *)address, 8), value[0], 8, lane, fast.tolerance));
+      second += ctx_store_outcome(
+          ctx_likeness(ctx_read((char *)address + 8, 8), value[1], 8, lane, fast.tolerance));
     }
     if (CTX_UNLIKELY((first | second) && !ctx_is_one_handle(last, unit)))
       return false;

@@ -24,57 +24,31 @@ CTX_NOINLINE void ctx_load_long(const struct ctx_access *access) {
         ctx_unread_clear(access->address + i, 1);
 }
 
-CTX_INLINE void count_and_load(struct ctx_access access) {
+/* An access that has no hook of its own. The copies let the common case keep it in registers. */
+CTX_INLINE void count_and_judge(struct ctx_access access, enum ctx_side side) {
   if (CTX_UNLIKELY(ctx_watch.is_routed)) {
     struct ctx_access copy = access;
-    ctx_route_load(&copy);
+    ctx_route(&copy, side);
   }
   if (!ctx_bytes_on(&access) || !ctx_watch.history)
     return;
   if (CTX_UNLIKELY(ctx_watch.is_tagged)) {
     struct ctx_access copy = access;
-    ctx_tagged_load(&copy, false);
+    (side == CTX_LOADS ? ctx_tagged_load : ctx_tagged_store)(&copy, false);
     return;
   }
-  if (ctx_watch.values)
-    ctx_count(access.handle, 0, CTX_LOADED, ctx_bytes_on(&access));
-  ctx_slow_load(access);
+  if (side == CTX_STORES || ctx_watch.values)
+    ctx_count_by_key(ctx_bytes_key(access.handle, side), ctx_bytes_on(&access));
+  ctx_slow_access(access, side);
 }
 
-CTX_INLINE void count_and_store(struct ctx_access access) {
-  if (CTX_UNLIKELY(ctx_watch.is_routed)) {
-    struct ctx_access copy = access;
-    ctx_route_store(&copy);
-  }
-  if (!ctx_bytes_on(&access) || !ctx_watch.history)
-    return;
-  if (CTX_UNLIKELY(ctx_watch.is_tagged)) {
-    struct ctx_access copy = access;
-    ctx_tagged_store(&copy, false);
-    return;
-  }
-  ctx_count(access.handle, 0, CTX_STORED, ctx_bytes_on(&access));
-  ctx_slow_store(access);
-}
-
-void ctx_access_load(struct ctx_access access) { count_and_load(access); }
+void ctx_access_load(struct ctx_access access) { count_and_judge(access, CTX_LOADS); }
 void ctx_access_store(struct ctx_access access) {
   ctx_numbers_forget(access.address, access.size);
-  count_and_store(access);
+  count_and_judge(access, CTX_STORES);
 }
 
 /* ---- The accesses that have hooks of their own --------------------------------------------- */
-
-void __ctxsan_count_near(uint64_t key, uint64_t old, uint64_t new, unsigned size, unsigned lane,
-                         enum ctx_side side) {
-  uint64_t tolerance = ctx_watch.tolerance;
-  if (lane == CTXSAN_LANE_DOUBLE ? ctx_near(old, new, 8, CTXSAN_LANE_DOUBLE, tolerance)
-      : size == 4                ? ctx_near(old, new, 4, CTXSAN_LANE_FLOAT, tolerance)
-                                 : ctx_near(old, new, 8, CTXSAN_LANE_FLOAT, tolerance))
-    key |= ctx_count_key(0, 0, side == CTX_LOADS ? CTX_NEARLY_REDUNDANT : CTX_NEARLY_SILENT);
-  if (ctx_key_outcome(key))
-    ctx_count_by_key(key, size);
-}
 
 #define DEFINE_SLOW(kind, type, size, lane)                                                        \
   CTX_NOINLINE static void ctx_tagged_read_##kind(uintptr_t address, type bits, uint32_t handle) { \
@@ -144,20 +118,16 @@ CTXSAN_EACH_VECTOR(DEFINE_VECTOR)
 #define DEFINE_RETRIES(kind, ...) CTX_EACH_NAME(DEFINE_RETRY, kind)
 CTXSAN_EACH_SCALAR(DEFINE_RETRIES)
 
-CTXSAN_HOOK void __ctxsan_retry_count(uint64_t key, uint64_t amount) {
-  __ctxsan_count(key, amount);
-}
-
 /* ---- The rest ------------------------------------------------------------------------------ */
 
 CTX_NOINLINE void __ctxsan_load_range(uintptr_t address, uint64_t size, uint32_t handle,
                                       uint32_t lane) {
-  count_and_load(ctx_loading(address, size, handle, lane, (const void *)address));
+  count_and_judge(ctx_loading(address, size, handle, lane, (const void *)address), CTX_LOADS);
 }
 
 CTX_NOINLINE void __ctxsan_store_range(uintptr_t address, uint64_t size, uint32_t handle,
                                        uint32_t lane, const void *value) {
-  count_and_store(ctx_storing(address, size, handle, lane, value));
+  count_and_judge(ctx_storing(address, size, handle, lane, value), CTX_STORES);
 }
 
 void __ctxsan_copy(uintptr_t to, uintptr_t from, uint64_t size, uint32_t handle) {
@@ -168,7 +138,7 @@ void __ctxsan_copy(uintptr_t to, uintptr_t from, uint64_t size, uint32_t handle)
 void __ctxsan_fill(uintptr_t to, uint64_t byte, uint64_t size, uint32_t handle) {
   struct ctx_access access = ctx_storing(to, size, handle, CTXSAN_LANE_BYTES, &byte);
   access.is_fill = true;
-  count_and_store(access);
+  count_and_judge(access, CTX_STORES);
 }
 
 /* The lanes that are off may not be readable, so the others are copied out. */

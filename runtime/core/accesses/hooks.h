@@ -2,7 +2,7 @@
 #ifndef CTX_CORE_ACCESSES_HOOKS_H
 #define CTX_CORE_ACCESSES_HOOKS_H
 
-#include "core/accesses/range.h"
+#include "core/accesses/access.h"
 
 /* These also count the bytes. A store's `old` is dropped if values are not compared. */
 void ctx_access_load(struct ctx_access access);

@@ -62,4 +62,25 @@ CTX_INLINE bool ctx_may_be_near(uint64_t a, uint64_t b, unsigned lane, uint64_t 
   return apart <= 2 * reach || tolerance >> 63;
 }
 
+enum ctx_likeness { CTX_DIFFERENT, CTX_EQUAL, CTX_NEAR };
+
+/* For a scalar or a piece, whose size and lane are constants. Equal values never read the
+ * tolerance. */
+CTX_INLINE unsigned ctx_likeness(uint64_t old, uint64_t new, unsigned size, unsigned lane,
+                                 const uint64_t *tolerance) {
+  if (old == new || !ctx_float_size(lane))
+    return old == new ? CTX_EQUAL : CTX_DIFFERENT;
+  return ctx_may_be_near(old, new, lane, *tolerance) && ctx_near(old, new, size, lane, *tolerance)
+             ? CTX_NEAR
+             : CTX_DIFFERENT;
+}
+
+/* As ctx_near, for a double or one or two floats, when only the run says which. */
+CTX_INLINE bool ctx_near_piece(uint64_t a, uint64_t b, unsigned size, unsigned lane,
+                               uint64_t tolerance) {
+  return lane == CTXSAN_LANE_DOUBLE ? ctx_near(a, b, 8, CTXSAN_LANE_DOUBLE, tolerance)
+         : size == 4                ? ctx_near(a, b, 4, CTXSAN_LANE_FLOAT, tolerance)
+                                    : ctx_near(a, b, 8, CTXSAN_LANE_FLOAT, tolerance);
+}
+
 #endif

@@ -103,11 +103,13 @@ CTX_INLINE unsigned ctx_mark_piece(struct ctx_chunk *chunk, uint64_t offset, uns
 }
 
 CTX_INLINE unsigned ctx_piece_likeness(uint64_t old, uint64_t new, unsigned size, unsigned lane) {
-  struct ctx_fast fast = {.tolerance = &ctx_watch.tolerance};
-  return lane == CTXSAN_LANE_DOUBLE  ? ctx_likeness(fast, old, new, 8, CTXSAN_LANE_DOUBLE)
-         : lane != CTXSAN_LANE_FLOAT ? old == new
-         : size == 4                 ? ctx_likeness(fast, old, new, 4, CTXSAN_LANE_FLOAT)
-                                     : ctx_likeness(fast, old, new, 8, CTXSAN_LANE_FLOAT);
+  if (old == new || (lane != CTXSAN_LANE_DOUBLE && lane != CTXSAN_LANE_FLOAT))
+    return old == new ? CTX_EQUAL : CTX_DIFFERENT;
+  uint64_t tolerance = ctx_watch.tolerance;
+  return ctx_may_be_near(old, new, lane, tolerance) &&
+                 ctx_near_piece(old, new, size, lane, tolerance)
+             ? CTX_NEAR
+             : CTX_DIFFERENT;
 }
 
 CTX_INLINE void ctx_load_piece(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
@@ -134,7 +136,7 @@ CTX_INLINE void ctx_store_piece(struct ctx_chunk *chunk, uint64_t offset, unsign
   uint64_t classes = states & CTX_STORE_CLASS * ones, unread = states & CTX_IS_UNREAD * ones;
   unsigned outcome = 0;
   if (old && ctx_all_have_class(classes, size))
-    outcome = CTX_SILENT * ctx_piece_likeness(ctx_read_piece(old, size), value, size, lane);
+    outcome = ctx_store_outcome(ctx_piece_likeness(ctx_read_piece(old, size), value, size, lane));
   if (unread == CTX_IS_UNREAD * ones)
     outcome += CTX_DEAD;
   else if (unread && CTX_PIECES_ARE_TAGGED)

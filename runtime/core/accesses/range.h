@@ -3,21 +3,8 @@
 #ifndef CTX_CORE_ACCESSES_RANGE_H
 #define CTX_CORE_ACCESSES_RANGE_H
 
+#include "core/accesses/access.h"
 #include "core/accesses/shadow.h"
-
-struct ctx_access {
-  uintptr_t address;
-  uint64_t size;
-  uint32_t handle;
-  uint32_t lane;
-  const char *value; /* What is loaded or stored. */
-  const char *old;   /* Of a store: what it replaces, or null if that is not known. */
-  uint64_t old_size; /* How much of that is known. */
-  bool is_fill;      /* `value` is one byte, repeated. */
-  uint8_t origin;    /* CTXSAN_ACCESS_ATOMIC or CTXSAN_ACCESS_LIBRARY, for clients. */
-  uint64_t off;      /* Bit i: byte i is masked off. Only for up to CTX_MASKED_BYTES. */
-};
-enum { CTX_MASKED_BYTES = 16 };
 
 struct ctx_ranges {
   void (*load)(const struct ctx_access *access);

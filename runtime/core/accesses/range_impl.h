@@ -145,8 +145,7 @@ CTX_NOINLINE static uint64_t near_pieces(uint64_t pieces, uint64_t on, bytes old
       x &= ~(UINT64_C(0xFF) << 8 * __builtin_ctz(off));
       y &= ~(UINT64_C(0xFF) << 8 * __builtin_ctz(off));
     }
-    bool near = size == 8   ? ctx_near(x, y, 8, CTXSAN_LANE_DOUBLE, tolerance)
-                : size == 4 ? ctx_near(x, y, 8, CTXSAN_LANE_FLOAT, tolerance)
+    bool near = size == 4 || size == 8 ? ctx_near_piece(x, y, 8, lane, tolerance)
                 : size == 2 ? ctx_near(x, y, 8, lane, tolerance)
                             : ctx_near_bits(ctx_leading_bits(a + whole, lane),
                                             ctx_leading_bits(b + whole, lane), 15, 48, tolerance);

@@ -64,7 +64,10 @@ void ctx_routes_choose(bool is_only_for_clients) {
   CTXSAN_EACH_VECTOR(TAKE)
 }
 
-static void route(const struct ctx_access *access, bool is_store) {
+void ctx_route(const struct ctx_access *access, enum ctx_side side) {
+  bool is_store = side == CTX_STORES;
+  if (!(is_store ? CTX_WANTS(on_store) : CTX_WANTS(on_load)))
+    return;
   for (uint64_t begin = 0, end; begin < access->size; begin = end) {
     uint64_t off = access->off >> begin;
     if (off & 1) {
@@ -85,24 +88,4 @@ static void route(const struct ctx_access *access, bool is_store) {
     else
       deliver_load(&run);
   }
-}
-
-void ctx_route_load(const struct ctx_access *access) {
-  if (CTX_WANTS(on_load))
-    route(access, false);
-}
-
-void ctx_route_store(const struct ctx_access *access) {
-  if (CTX_WANTS(on_store))
-    route(access, true);
-}
-
-void __ctxsan_called(uint32_t handle) {
-  if (CTX_WANTS(on_call))
-    CTX_DELIVER(on_call, handle);
-}
-
-void __ctxsan_returning(uint32_t handle) {
-  if (CTX_WANTS(on_return))
-    CTX_DELIVER(on_return, handle);
 }

@@ -3,10 +3,9 @@
 #ifndef CTX_CORE_ACCESSES_ROUTED_H
 #define CTX_CORE_ACCESSES_ROUTED_H
 
-#include "core/accesses/range.h"
+#include "core/accesses/access.h"
 
-/* Tell the clients of an access that has no hook of its own. */
-void ctx_route_load(const struct ctx_access *access);
-void ctx_route_store(const struct ctx_access *access);
+/* Tells the clients of an access that has no hook of its own. */
+void ctx_route(const struct ctx_access *access, enum ctx_side side);
 
 #endif

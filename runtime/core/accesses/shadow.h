@@ -10,7 +10,7 @@
 #ifndef CTX_CORE_ACCESSES_SHADOW_H
 #define CTX_CORE_ACCESSES_SHADOW_H
 
-#include "core/common.h"
+#include "core/accesses/access.h"
 #include "platform/layout.h"
 
 /* A class is 0 for none; or 1, 3 or 4 for units of 1, 4 and 8 bytes. Pages of mixed data touch
@@ -21,7 +21,6 @@ enum ctx_state {
   CTX_LOAD_CLASS = 7 << CTX_LOAD_SHIFT,
   CTX_IS_UNREAD = 128,
 };
-enum ctx_side { CTX_STORES, CTX_LOADS };
 
 enum {
   CTX_CHUNK_SHIFT = 22,
@@ -100,6 +99,13 @@ CTX_INLINE uint64_t ctx_chunk_span(uintptr_t address, uint64_t size) {
 
 CTX_INLINE unsigned ctx_class_of(unsigned size) { return __builtin_ctz(size) + 1; }
 
+/* The classes of eight bytes, a byte for each. */
+CTX_INLINE uint64_t ctx_classes_at(const struct ctx_chunk *chunk, uint64_t offset,
+                                   enum ctx_side side) {
+  return ctx_read(&chunk->state[offset], 8) >> (side == CTX_LOADS ? CTX_LOAD_SHIFT : 0) &
+         ctx_repeat(CTX_STORE_CLASS, 8);
+}
+
 CTX_INLINE uint32_t *ctx_handle_at(struct ctx_chunk *chunk, enum ctx_side side, unsigned class,
                                    uint64_t offset) {
   static const uint32_t planes[] = {0, offsetof(struct ctx_chunk, handles[0].of1), 0,
@@ -145,21 +151,20 @@ struct ctx_times *ctx_times_create(struct ctx_chunk *chunk);
 enum { CTX_SMALL = 128 };
 
 /* Two overlapping stores clear any size between a power of two and the next. */
+CTX_INLINE void ctx_clear_ends(char *begin, uint64_t size, unsigned unit) {
+  __builtin_memset(begin, 0, unit);
+  __builtin_memset(begin + size - unit, 0, unit);
+}
+
 CTX_INLINE void ctx_clear_small(void *begin, uint64_t size) {
 #pragma unroll
   for (unsigned unit = 8; unit <= CTX_SMALL / 2; unit *= 2)
-    if (size - unit <= unit) {
-      __builtin_memset(begin, 0, unit);
-      __builtin_memset((char *)begin + size - unit, 0, unit);
-      return;
-    }
+    if (size - unit <= unit)
+      return ctx_clear_ends(begin, size, unit);
 #pragma unroll
   for (unsigned unit = 4; unit; unit /= 2)
-    if (size >= unit) {
-      __builtin_memset(begin, 0, unit);
-      __builtin_memset((char *)begin + size - unit, 0, unit);
-      return;
-    }
+    if (size >= unit)
+      return ctx_clear_ends(begin, size, unit);
 }
 
 /* The chunk of a small object whose history is all in its states and lies in one card; or null. */

@@ -22,23 +22,11 @@ CTX_INLINE void ctx_slow_store(struct ctx_access access) {
   }
 }
 
-CTX_INLINE uint64_t ctx_bytes_on(const struct ctx_access *access) {
-  return access->size - (access->off ? __builtin_popcountll(access->off) : 0);
-}
-
-CTX_INLINE struct ctx_access ctx_loading(uintptr_t address, uint64_t size, uint32_t handle,
-                                         uint32_t lane, const void *value) {
-  return (struct ctx_access){
-      .address = address, .size = size, .handle = handle, .lane = lane, .value = value};
-}
-
-/* For a store that is yet to happen. */
-CTX_INLINE struct ctx_access ctx_storing(uintptr_t address, uint64_t size, uint32_t handle,
-                                         uint32_t lane, const void *value) {
-  struct ctx_access access = ctx_loading(address, size, handle, lane, value);
-  access.old = (const char *)address;
-  access.old_size = size;
-  return access;
+CTX_INLINE void ctx_slow_access(struct ctx_access access, enum ctx_side side) {
+  if (side == CTX_LOADS)
+    ctx_slow_load(access);
+  else
+    ctx_slow_store(access);
 }
 
 #endif

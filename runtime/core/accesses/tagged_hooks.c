@@ -3,6 +3,7 @@
 
 #include "core/accesses/hooks.h"
 #include "core/accesses/slow.h"
+#include "core/accesses/times.h"
 #include "core/objects/owners.h"
 
 CTX_INLINE void judge(const struct ctx_access *access, enum ctx_side side, bool is_counted) {
@@ -10,13 +11,9 @@ CTX_INLINE void judge(const struct ctx_access *access, enum ctx_side side, bool 
   uint32_t object = ctx_watch.objects ? ctx_object_of(access->address, access->size) : 0;
   bool keeps_history = side == CTX_STORES || ctx_watch.values;
   if (keeps_history && (ctx_watch.objects || !is_counted))
-    ctx_count_tagged(ctx_count_key(access->handle, 0, side == CTX_LOADS ? CTX_LOADED : CTX_STORED),
-                     object, NULL, 0, ctx_bytes_on(access));
+    ctx_count_tagged(ctx_bytes_key(access->handle, side), object, NULL, 0, ctx_bytes_on(access));
   ctx_object_at_hand = object;
-  if (side == CTX_LOADS)
-    ctx_slow_load(*access);
-  else
-    ctx_slow_store(*access);
+  ctx_slow_access(*access, side);
   ctx_object_at_hand = interrupted;
   if (!keeps_history || !ctx_watch.scope)
     return;
@@ -69,8 +66,7 @@ CTX_INLINE void count(uintptr_t address, uint32_t handle, struct shape shape,
   uint32_t object = objects ? ctx_object_of(address, shape.size) : 0;
   bool is_whole = objects && found.size == shape.size;
   if (objects && !is_whole)
-    ctx_count_tagged(ctx_count_key(handle, 0, shape.side == CTX_LOADS ? CTX_LOADED : CTX_STORED),
-                     object, NULL, 0, shape.size);
+    ctx_count_tagged(ctx_bytes_key(handle, shape.side), object, NULL, 0, shape.size);
   if (found.size)
     ctx_count_tagged(found.key, object, times ? ctx_scope_since(earlier) : NULL,
                      is_whole ? CTX_TAG_WHOLE : 0, found.size);

@@ -1,14 +1,14 @@
 #include "core/accesses/tags.h"
 
+#include "core/accesses/times.h"
 #include "core/lock.h"
 #include "core/losses.h"
 #include "core/objects/owners.h"
-#include "core/objects/regions.h"
 #include "core/watch.h"
 
 _Thread_local uint32_t ctx_object_at_hand;
 
-static struct ctx_table tags, calloc_times;
+static struct ctx_table tags;
 
 CTX_NOINLINE static void count_new(uint64_t tagged, struct ctx_tag tag, uint64_t amount) {
   uint64_t bits = __builtin_bit_cast(uint64_t, tag);
@@ -35,23 +35,6 @@ void ctx_count_tagged_slowly(uint64_t tagged, struct ctx_tag tag, uint64_t amoun
 
 struct ctx_tag ctx_tag_of(uint64_t tagged) {
   return __builtin_bit_cast(struct ctx_tag, ctx_table_get(&tags, tagged));
-}
-
-void ctx_note_calloc_time(uintptr_t begin) {
-  ctx_lock();
-  ctx_table_set(&calloc_times, begin, __ctxsan_tls.clock);
-  ctx_unlock();
-}
-
-uint64_t ctx_calloc_time(uintptr_t inside) {
-  struct ctx_object block;
-  return ctx_regions_find(CTX_OUTER, inside, &block) ? ctx_table_get(&calloc_times, block.begin)
-                                                     : 0;
-}
-
-CTX_INLINE uint64_t classes_at(const struct ctx_chunk *chunk, uint64_t offset, enum ctx_side side) {
-  return ctx_read(&chunk->state[offset], 8) >> (side == CTX_LOADS ? CTX_LOAD_SHIFT : 0) &
-         ctx_repeat(CTX_STORE_CLASS, 8);
 }
 
 /* The bytes from one on that have its class and lie in its unit, a bit for each. */
@@ -82,7 +65,7 @@ void ctx_blame_tagged(struct ctx_chunk *chunk, uint64_t offset, uint64_t chosen,
   uint64_t zeroed_at = 0;
   while (chosen) {
     unsigned first = __builtin_ctzll(chosen);
-    uint64_t at = offset + first, classes = classes_at(chunk, at, side);
+    uint64_t at = offset + first, classes = ctx_classes_at(chunk, at, side);
     unsigned class = classes & CTX_STORE_CLASS;
     uint64_t bytes =
         class == 1 ? 1 : rest_of_unit(classes, at, class ? 1u << (class - 1) : 8) & chosen >> first;
@@ -110,25 +93,4 @@ void ctx_blame_tagged(struct ctx_chunk *chunk, uint64_t offset, uint64_t chosen,
     }
   }
   count_stretch(stretch, key);
-}
-
-static void stamp(struct ctx_chunk *chunk, uint64_t offset, uint64_t end, enum ctx_side side,
-                  uint64_t time) {
-  struct ctx_times *times = CTX_LIKELY(chunk->times) ? chunk->times : ctx_times_create(chunk);
-  while (times && offset < end) {
-    uint64_t classes = classes_at(chunk, offset, side);
-    unsigned class = classes & CTX_STORE_CLASS;
-    if (class)
-      *ctx_time_at(times, side, class, offset) = time;
-    offset += class > 1 ? 1u << (class - 1) : 1;
-  }
-}
-
-void ctx_stamp(uintptr_t begin, uint64_t size, enum ctx_side side, uint64_t time) {
-  for (uint64_t span; size; begin += span, size -= span) {
-    span = ctx_chunk_span(begin, size);
-    if (ctx_chunk_at(begin))
-      stamp(ctx_chunk_at(begin), ctx_chunk_offset(begin), ctx_chunk_offset(begin) + span, side,
-            time);
-  }
 }

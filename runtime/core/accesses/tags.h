@@ -44,11 +44,4 @@ extern CTX_HIDDEN _Thread_local uint32_t ctx_object_at_hand;
 void ctx_blame_tagged(struct ctx_chunk *chunk, uint64_t offset, uint64_t chosen, enum ctx_side side,
                       uint64_t key);
 
-/* Gives these bytes' handles, which have just been set, a time. */
-void ctx_stamp(uintptr_t begin, uint64_t size, enum ctx_side side, uint64_t time);
-
-/* The time of a calloc whose pages are only noted as zeroed. */
-void ctx_note_calloc_time(uintptr_t begin);
-uint64_t ctx_calloc_time(uintptr_t inside);
-
 #endif

@@ -3,6 +3,7 @@
 
 #include "core/accesses/counts.h"
 #include "core/accesses/hooks.h"
+#include "core/accesses/shadow.h"
 #include "core/clients/sync_events.h"
 #include "core/objects/objects.h"
 #include "core/thread.h"
@@ -28,13 +29,10 @@ struct ctx_snapshot {
 
 static struct ctx_access access_of(const struct ctx_call *call, const void *address, size_t size,
                                    const void *value) {
-  return (struct ctx_access){.address = (uintptr_t)address,
-                             .size = size,
-                             .handle = call->handle,
-                             .origin = CTXSAN_ACCESS_LIBRARY,
-                             .value = value,
-                             .old = address,
-                             .old_size = size};
+  struct ctx_access access =
+      ctx_storing((uintptr_t)address, size, call->handle, CTXSAN_LANE_BYTES, value);
+  access.origin = CTXSAN_ACCESS_LIBRARY;
+  return access;
 }
 
 void ctx_call_is_blind_spot(const struct ctx_call *call) {

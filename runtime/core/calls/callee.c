@@ -1,8 +1,6 @@
 /* callee.c: the hooks around a call that may leave instrumented code. */
 #include "core/calls/callee.h"
 
-#include "core/accesses/counts.h"
-#include "core/accesses/hooks.h"
 #include "core/accesses/unread.h"
 #include "core/calls/call.h"
 #include "core/calls/escape.h"
@@ -134,9 +132,8 @@ CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
 CTXSAN_HOOK uint32_t __ctxsan_before_call(struct ctxsan_callee *callee, const void *target,
                                           struct ctxsan_call *record, uint64_t shape,
                                           uint32_t handle) {
-  if (!callee && (uintptr_t)target % CTX_SMALLEST_PAGE >= CTXSAN_MARK_OFFSET && ctx_mark_of(target))
-    return false;
-  if (!callee && ctx_is_instrumented(target))
+  bool is_mark_on_page = (uintptr_t)target % CTX_SMALLEST_PAGE >= CTXSAN_MARK_OFFSET;
+  if (!callee && (is_mark_on_page ? ctx_mark_of(target) != NULL : ctx_is_instrumented(target)))
     return false;
   return run_model(callee, target, record, shape, handle);
 }

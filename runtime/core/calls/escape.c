@@ -2,7 +2,6 @@
  * dead. In doubt this takes too much, which can only hide a finding. */
 #include "core/calls/escape.h"
 
-#include "core/accesses/hooks.h"
 #include "core/accesses/unread.h"
 #include "core/calls/call.h"
 #include "core/module.h"
@@ -85,10 +84,9 @@ static void add_window(struct search *search, struct window window) {
 }
 
 static bool is_readable(const struct ctx_object *object) {
-  enum { UNMAPPED_WHEN_FREED = 128 << 10 };
   if (object->kind == CTXSAN_OBJECT_STACK)
     return ctx_is_on_own_stack(object->begin);
-  bool may_vanish = object->end - object->begin >= UNMAPPED_WHEN_FREED && !ctx_is_only_thread();
+  bool may_vanish = object->end - object->begin >= CTX_MAY_BE_MAPPED && !ctx_is_only_thread();
   return ctx_blocks_are_readable && (object->kind == CTXSAN_OBJECT_STATIC ||
                                      (object->kind == CTXSAN_OBJECT_HEAP && !may_vanish));
 }

@@ -1,8 +1,10 @@
-/* enter.c: a function's entry when its caller's slot does not hold its frame: the first call from a
- * site, another target of an indirect call, or a call from uninstrumented code. */
+/* enter.c: the hooks of a function's entry and exit. An entry needs one when its caller's slot does
+ * not hold its frame: the first call from a site, another target of an indirect call, or a call
+ * from uninstrumented code. */
 #include "core/calls/call.h"
 #include "core/calls/callee.h"
 #include "core/calls/escape.h"
+#include "core/clients/clients.h"
 #include "core/contexts/callback.h"
 #include "core/objects/lifetimes.h"
 #include "core/watch.h"
@@ -86,4 +88,14 @@ CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, const uintptr_t *pointers, uint3
       saved & ~(uint64_t)(saved & CTX_CALL_WAS_NOTIFY ? CTX_CALL_WAS_NOTIFY : CTXSAN_CALL_NOTIFY);
   for (uint32_t i = 0; i < count && ctx_watch.history; i++)
     ctx_take_output_as_read(pointers[i]);
+}
+
+void __ctxsan_called(uint32_t handle) {
+  if (CTX_WANTS(on_call))
+    CTX_DELIVER(on_call, handle);
+}
+
+void __ctxsan_returning(uint32_t handle) {
+  if (CTX_WANTS(on_return))
+    CTX_DELIVER(on_return, handle);
 }

@@ -1,7 +1,7 @@
 #include "core/objects/objects.h"
 
 #include "core/accesses/range.h"
-#include "core/accesses/tags.h"
+#include "core/accesses/times.h"
 #include "core/accesses/unread.h"
 #include "core/lock.h"
 #include "core/module.h"
@@ -13,8 +13,9 @@
 /* Whether a block goes back to the system when freed, or soon after; so then does its shadow.
  * One that has a mapping of its own from glibc begins just after a page does. */
 CTX_INLINE bool is_returned(uintptr_t begin, uint64_t size) {
-  enum { MAY_BE_MAPPED = 128 << 10, LARGE = 1 << 20, HEADER = 16 };
-  return size >= MAY_BE_MAPPED && (size >= LARGE || begin % CTX_SMALLEST_PAGE == HEADER);
+  enum { HEADER = 16 };
+  return size >= CTX_MAY_BE_MAPPED &&
+         (size >= CTX_WORTH_RELEASING || begin % CTX_SMALLEST_PAGE == HEADER);
 }
 
 bool ctx_blocks_are_readable;

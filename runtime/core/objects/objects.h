@@ -5,6 +5,9 @@
 
 #include "core/objects/regions.h"
 
+/* A heap block this large may have a mapping of its own, which goes when it is freed. */
+enum { CTX_MAY_BE_MAPPED = 128 << 10 };
+
 /* `zeroed` is the context of the calloc that made it, or 0. */
 void ctx_block_begin(uintptr_t begin, uint64_t size, uint32_t zeroed);
 /* Its unread bytes are blamed if there is a handle. Returns its size, or 0 if it was unknown. */
