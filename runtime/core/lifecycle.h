@@ -13,6 +13,9 @@ struct ctx_thread;
  * the executable has its own copy, and every interceptor then only passes its call on. */
 extern bool ctx_running;
 
+/* Sets everything up, and then that flag. */
+void ctx_start(void);
+
 struct ctx_thread_start {
   void *routine, *argument;
   uint64_t held_signals; /* Those that it is to unblock once it is known. */

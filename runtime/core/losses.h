@@ -13,4 +13,7 @@ extern struct ctx_losses ctx_losses;
 
 #define CTX_LOSE(name) CTX_ADD(ctx_losses.name, 1)
 
+/* For when the counts go back to zero. Contexts stay merged, and analyses dropped. */
+void ctx_losses_reset(void);
+
 #endif

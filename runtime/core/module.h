@@ -1,8 +1,8 @@
-/* module.h: the instrumented executable and shared libraries, and their global variables. */
+/* module.h: the instrumented executable and shared libraries. */
 #ifndef CTX_CORE_MODULE_H
 #define CTX_CORE_MODULE_H
 
-#include "core/objects/regions.h"
+#include "core/common.h"
 
 /* A record outlives its module and is used again, so the list can be read with no lock. */
 struct ctx_module {
@@ -10,7 +10,7 @@ struct ctx_module {
   uintptr_t begin, end;
   const struct ctxsan_global *globals;
   size_t global_count;
-  struct ctxsan_global *sorted; /* Made when first needed. */
+  struct ctxsan_global *sorted; /* Made by globals.c when first needed. */
   size_t sorted_capacity;
   bool is_sorted;
   struct ctx_module *next;
@@ -21,11 +21,5 @@ extern struct ctx_module *ctx_modules;
 extern uint64_t ctx_module_changes;
 
 const struct ctx_module *ctx_module_at(uintptr_t address);
-
-/* In the module at this address, the first global variable that ends after it. */
-bool ctx_global_next(uintptr_t address, struct ctx_object *found);
-
-/* The symbol of a function whose address instrumented code has taken, or null. */
-const char *ctx_module_function_name(const void *function);
 
 #endif

@@ -1,18 +1,17 @@
 #include "core/thread.h"
 
-#include "core/accesses/hooks.h"
 #include "core/clients/rows.h"
 #include "core/contexts/tree.h"
 #include "core/lock.h"
 #include "core/losses.h"
 #include "core/objects/lifetimes.h"
-#include "core/objects/shared.h"
 #include "core/objects/thread_locals.h"
 #include "core/options/options.h"
+#include "core/retired.h"
 #include "core/watch.h"
 #include "platform/peek.h"
-#include "platform/unwind.h"
 #include "profile/profile.h"
+#include "support/pages.h"
 #include "support/syscall.h"
 
 #include <errno.h>
@@ -22,68 +21,11 @@
 enum { FREE = -1, STARTING = 0, CHECKED_AT_ONCE = 16 };
 
 struct ctx_thread *ctx_threads;
-struct ctx_retired *ctx_retired;
 uint32_t ctx_thread_count = 1; /* The main thread, whether or not it runs instrumented code. */
 _Thread_local struct ctx_thread *ctx_own_thread;
 
 static struct ctx_pool pool;
-static uint64_t retired_bytes;
 static struct ctx_thread *last_checked;
-
-static struct ctx_retired *set_aside(const struct ctx_thread *thread, struct ctx_frame *frame,
-                                     uint32_t word_count) {
-  size_t size = sizeof(struct ctx_retired) + word_count * sizeof(uint64_t);
-  struct ctx_retired *retired = ctx_pool_take(&pool, size);
-  if (retired) {
-    *retired = (struct ctx_retired){ctx_retired, frame, thread->number, word_count,
-                                    (uint64_t *)(retired + 1)};
-    ctx_retired = retired;
-    retired_bytes += size;
-  }
-  return retired;
-}
-
-/* Moves a record's counts aside. Returns false if some had to stay. */
-static bool retire(struct ctx_thread *thread) {
-  if (retired_bytes >> 20 >= ctx_options.max_thread_data)
-    return false;
-  for (struct ctx_frame *frame = thread->frames; frame; frame = frame->next) {
-    if (!ctx_frame_has_run(frame))
-      continue;
-    uint32_t count = frame->function->counter_count;
-    struct ctx_retired *retired = set_aside(thread, frame, count);
-    if (!retired)
-      return false;
-    memcpy(retired->words, ctx_frame_counters(frame), count * sizeof(uint64_t));
-    memset(ctx_frame_counters(frame), 0, count * sizeof(uint64_t));
-  }
-  if (!thread->counts.used)
-    return true;
-  struct ctx_retired *retired = set_aside(thread, NULL, 2 * thread->counts.used);
-  if (!retired)
-    return false;
-  struct ctx_entry *entries = (struct ctx_entry *)retired->words;
-  for (uint64_t i = 0, n = 0; i < ctx_table_capacity(&thread->counts) && n < thread->counts.used;
-       i++)
-    if (thread->counts.entries[i].key)
-      entries[n++] = thread->counts.entries[i];
-  ctx_table_clear(&thread->counts);
-  return true;
-}
-
-void ctx_thread_pin_counts(struct ctx_thread *thread) {
-  if (!thread->counts.entries || !ctx_is_in_signal_handler())
-    return;
-  ctx_lock();
-  struct ctx_retired *retired = set_aside(thread, NULL, 0);
-  struct ctx_table larger = retired ? ctx_table_larger(&thread->counts) : (struct ctx_table){0};
-  if (larger.entries) {
-    retired->words = (uint64_t *)thread->counts.entries;
-    retired->word_count = 2 * ctx_table_capacity(&thread->counts);
-    thread->counts = larger;
-  }
-  ctx_unlock();
-}
 
 /* Asking the kernel is surer than a destructor, after which a thread may still run code. */
 static bool has_gone(const struct ctx_thread *thread, long process) {
@@ -122,7 +64,7 @@ static struct ctx_thread *take_record(uint64_t origin, bool is_main) {
     thread = ctx_pool_require(&pool, sizeof *thread + 64); /* Its own cache lines. */
     thread->next = ctx_threads;
     CTX_STORE(ctx_threads, thread);
-  } else if (!retire(thread)) {
+  } else if (!ctx_retire(thread)) {
     CTX_ADD(ctx_losses.threads, thread->number == CTX_THREAD_MANY ? 1 : 2);
     number = CTX_THREAD_MANY;
   }
@@ -195,8 +137,8 @@ void ctx_thread_abandon(struct ctx_thread *thread) {
 struct ctx_thread_start ctx_thread_begin(struct ctx_thread *thread) {
   ctx_lock();
   adopt(thread, false);
-  ctx_audience.gate =
-      0; /* A signal handler may have run already, in the seats of another record. */
+  /* A signal handler may have run already, in the seats of another record. */
+  ctx_audience.gate = 0;
   __ctxsan_tls.call = ctx_call_word(thread->root, 0);
   ctx_unlock();
   forget_stack(thread, (uintptr_t)__builtin_frame_address(0));
@@ -219,12 +161,6 @@ bool ctx_is_on_own_stack(uintptr_t address) {
   return address >= thread->stack_begin;
 }
 
-void ctx_fork_prepare(void) {
-  ctx_take_shared_as_read();
-  ctx_lock();
-}
-void ctx_fork_parent(void) { ctx_unlock(); }
-
 /* A thread that still runs may be looking for a key, so the keys stay. */
 static void zero_counts(struct ctx_thread *thread) {
   for (struct ctx_frame *frame = CTX_LOAD(thread->frames); frame; frame = frame->next)
@@ -236,31 +172,21 @@ static void zero_counts(struct ctx_thread *thread) {
   memset(thread->unplaced, 0, sizeof thread->unplaced);
 }
 
-static void forget_retired_and_losses(void) {
-  ctx_retired = NULL;
-  retired_bytes = 0;
-  /* Contexts stay merged, and analyses dropped. */
-  ctx_losses =
-      (struct ctx_losses){.contexts = ctx_losses.contexts, .analyses = ctx_losses.analyses};
-}
-
 void ctx_threads_reset(void) {
   for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next)
     zero_counts(thread);
-  forget_retired_and_losses();
+  ctx_retired_forget();
+  ctx_losses_reset();
   ctx_rows_reset();
 }
 
-void ctx_fork_child(void) {
+void ctx_threads_forked(void) {
   for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next) {
     ctx_table_clear(&thread->counts);
     zero_counts(thread);
     thread->number = 0;
     thread->id = thread == ctx_own_thread ? (int32_t)ctx_syscall(SYS_gettid) : FREE;
   }
-  forget_retired_and_losses();
+  ctx_retired_forget();
   ctx_thread_count = 1;
-  ctx_atomics_forked();
-  ctx_clients_forked();
-  ctx_unlock();
 }

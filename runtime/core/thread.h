@@ -1,8 +1,7 @@
 /* thread.h: what each thread records.
  *
  * A record, with its tree, is used again by a later thread once its own has gone. Its counts are
- * first set aside under the old thread's number, so memory follows the threads alive at one time.
- */
+ * first retired under the old thread's number, so memory follows the threads alive at one time. */
 #ifndef CTX_CORE_THREAD_H
 #define CTX_CORE_THREAD_H
 
@@ -16,8 +15,10 @@
 struct ctx_thread {
   struct ctx_table counts;
   uint64_t unplaced[CTX_OUTCOMES]; /* What the table had no room for. */
-  struct ctx_table children;       /* Frames, by their caller's slot and their function. */
-  struct ctx_table merged;         /* The frames made past max_contexts, by function. */
+  /* By hashes: frames, of their caller's slot and their function; where the functions on the stack
+   * start; and the loops of fibers. */
+  struct ctx_table children;
+  struct ctx_table merged; /* The frames made past max_contexts, by function. */
   struct ctx_table tallies, math_calls;
   struct ctx_frame *frames; /* The newest first. */
   struct ctx_frame *root;
@@ -36,17 +37,8 @@ struct ctx_thread {
   struct ctx_thread *next;
 };
 
-/* The counts of a thread that has gone: one frame's counters, or with no frame, table entries. */
-struct ctx_retired {
-  struct ctx_retired *next;
-  struct ctx_frame *frame;
-  uint32_t number, word_count;
-  uint64_t *words;
-};
-
 /* Read these with the lock held. */
 extern struct ctx_thread *ctx_threads;
-extern struct ctx_retired *ctx_retired;
 extern uint32_t ctx_thread_count;
 
 extern _Thread_local struct ctx_thread *ctx_own_thread;
@@ -56,14 +48,11 @@ CTX_INLINE struct ctx_thread *ctx_thread(void) {
   return CTX_LIKELY(ctx_own_thread) ? ctx_own_thread : ctx_thread_attach();
 }
 
-/* Call with the lock held. Every count becomes zero, those of clients too. */
+/* Call these with the lock held. In the first every count becomes zero, those of clients too. */
 void ctx_threads_reset(void);
+void ctx_threads_forked(void);
 
 bool ctx_thread_has_gone(const struct ctx_thread *thread);
-
-/* Call before the counts would grow. In a signal handler they must not move, since the interrupted
- * code may be about to add to one; so they are set aside where they lie, and a new table begins. */
-void ctx_thread_pin_counts(struct ctx_thread *thread);
 
 CTX_INLINE bool ctx_is_only_thread(void) { return __libc_single_threaded; }
 

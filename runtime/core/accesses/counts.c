@@ -1,12 +1,10 @@
 #include "core/accesses/counts.h"
 
 #include "core/accesses/fast.h"
-#include "core/accesses/tallies.h"
 #include "core/losses.h"
-#include "core/thread.h"
+#include "core/retired.h"
+#include "core/tallies.h"
 #include "core/watch.h"
-
-struct ctx_losses ctx_losses;
 
 /* It matches no key, so a thread's first count takes the slow path. It is as large as a first
  * table, for a search that a signal handler interrupts between reading the mask and the entries. */
@@ -18,7 +16,7 @@ _Thread_local struct ctxsan_tls __ctxsan_tls = {.pairs = no_counts,
 CTX_NOINLINE static void count_new(uint64_t key, uint64_t amount) {
   struct ctx_thread *thread = ctx_thread();
   if (ctx_table_is_full(&thread->counts))
-    ctx_thread_pin_counts(thread);
+    ctx_retire_in_place(thread);
   struct ctx_entry *entry = ctx_table_at(&thread->counts, key);
   if (!entry) {
     thread->unplaced[ctx_key_outcome(key)] += amount;

@@ -8,7 +8,7 @@
 #include "core/accesses/fast.h"
 #include "core/accesses/range.h"
 #include "core/accesses/tags.h"
-#include "core/accesses/tallies.h"
+#include "core/tallies.h"
 #include "core/watch.h"
 
 #ifndef CTX_PIECES_ARE_TAGGED

@@ -7,9 +7,9 @@
 #include "core/accesses/near.h"
 #include "core/accesses/range.h"
 #include "core/accesses/tags.h"
-#include "core/accesses/tallies.h"
 #include "core/accesses/unread.h"
 #include "core/losses.h"
+#include "core/tallies.h"
 #include "core/watch.h"
 
 typedef uint8_t bytes __attribute__((ext_vector_type(WIDTH), aligned(1)));

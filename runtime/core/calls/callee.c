@@ -8,6 +8,7 @@
 #include "core/contexts/tree.h"
 #include "core/lock.h"
 #include "core/module.h"
+#include "core/objects/globals.h"
 #include "core/objects/shared.h"
 #include "core/thread.h"
 #include "core/watch.h"

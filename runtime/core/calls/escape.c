@@ -4,7 +4,7 @@
 
 #include "core/accesses/unread.h"
 #include "core/calls/call.h"
-#include "core/module.h"
+#include "core/objects/globals.h"
 #include "core/objects/objects.h"
 #include "core/thread.h"
 #include "platform/modules.h"

@@ -3,8 +3,8 @@
  * the handle of the call. */
 #include "core/calls/math_calls.h"
 
-#include "core/accesses/tallies.h"
 #include "core/clients/clients.h"
+#include "core/tallies.h"
 #include "core/thread.h"
 #include "core/watch.h"
 #include "support/map.h"

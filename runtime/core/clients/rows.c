@@ -1,7 +1,6 @@
 #include "core/clients/rows.h"
 
 #include "core/accesses/shadow.h"
-#include "core/accesses/tallies.h"
 #include "core/calls/math_calls.h"
 #include "core/clients/notes.h"
 #include "core/clients/seats.h"
@@ -10,6 +9,7 @@
 #include "core/losses.h"
 #include "core/objects/owners.h"
 #include "core/options/options.h"
+#include "core/tallies.h"
 #include "core/thread.h"
 
 #include <string.h>

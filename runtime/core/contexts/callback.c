@@ -114,6 +114,16 @@ static uint64_t add_frames(struct ctx_thread *thread, uint64_t word, struct stac
   return word;
 }
 
+/* Under a root, a signal handler is never taken for the site's callee, and never folds into a frame
+ * whose counters it has interrupted. */
+static uint64_t handler_root(struct ctx_thread *thread, uint64_t word, struct stack stack) {
+  /* Interrupted in its own code, a function is in no call, whatever it called last. */
+  if (stack.owner && stack.signal == stack.count &&
+      stack.owner->symbol_hash == ctx_call_frame(word)->function->symbol_hash)
+    word = ctx_call_word(ctx_call_frame(word), 0);
+  return ctx_call_word(ctx_tree_root(thread, add_frames(thread, word, stack), HANDLERS), 0);
+}
+
 static struct remembered *entry_for(struct ctx_callbacks *callbacks,
                                     const struct ctxsan_function *function,
                                     void *const *return_slot) {
@@ -175,23 +185,17 @@ enum ctx_caller ctx_callback_enter(struct ctx_thread *thread, uint64_t word,
                                    struct ctx_frame **frame) {
   uintptr_t returns[DEEPEST];
   struct stack stack = read_stack(thread, returns, ctx_return_address_at(return_slot));
-  uint64_t saved = stack.owner && !stack.signal ? correct(word, stack.owner) : word, parent = saved;
+  uint64_t saved = stack.owner && !stack.signal ? correct(word, stack.owner) : word, parent;
   if (stack.owner && !stack.count && saved == word)
     return CTX_CALLER_DIRECT;
   if (stack.signal) {
-    /* Interrupted in its own code, a function is in no call, whatever it called last. */
-    if (stack.owner && stack.signal == stack.count &&
-        stack.owner->symbol_hash == ctx_call_frame(word)->function->symbol_hash)
-      parent = ctx_call_word(ctx_call_frame(word), 0);
-    /* Under a root, a handler is never taken for the site's callee, and never folds into a frame
-     * whose counters it has interrupted. */
-    parent = ctx_call_word(ctx_tree_root(thread, add_frames(thread, parent, stack), HANDLERS), 0);
+    parent = handler_root(thread, word, stack);
     if (word & CTXSAN_CALL_NOTIFY)
       saved |= CTX_CALL_WAS_NOTIFY;
     if (ctx_watch.accesses && stack.signal == 1) /* The kernel's arguments to the handler. */
       ctx_unseen_variables((uintptr_t)return_slot, sizeof(ucontext_t) + sizeof(siginfo_t));
   } else if (stack.owner) {
-    parent = add_frames(thread, parent, stack);
+    parent = add_frames(thread, saved, stack);
   } else if (is_abandoned(thread, stack)) {
     return CTX_CALLER_OUTERMOST;
   } else {

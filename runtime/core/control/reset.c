@@ -8,6 +8,7 @@
 #include "core/contexts/tree.h"
 #include "core/lock.h"
 #include "core/output/run.h"
+#include "core/retired.h"
 #include "core/watch.h"
 #include "support/channel.h"
 #include "support/syscall.h"

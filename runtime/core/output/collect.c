@@ -1,6 +1,5 @@
 /* collect.c: turns the threads' counters and tables into the rows of the built-in analyses. */
 #include "core/accesses/tags.h"
-#include "core/accesses/tallies.h"
 #include "core/calls/callee.h"
 #include "core/calls/math_calls.h"
 #include "core/clients/notes.h"
@@ -9,6 +8,7 @@
 #include "core/losses.h"
 #include "core/options/options.h"
 #include "core/output/paths.h"
+#include "core/tallies.h"
 #include "core/watch.h"
 #include "platform/symbolize.h"
 #include "support/sort.h"
@@ -314,6 +314,7 @@ static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
   add_blind_spots(collector);
 #define CTX_LOSS(name, advice) ctx_builder_loss(builder, #name, advice, ctx_losses.name);
 #include "core/losses.def"
+#include "core/retired.h"
   *profile = *ctx_builder_finish(builder);
 }
 

@@ -1,7 +1,7 @@
 /* tallies.h: the commonest values of a context, from samples. A thread's record keeps them for all
  * the threads that use it. */
-#ifndef CTX_CORE_ACCESSES_TALLIES_H
-#define CTX_CORE_ACCESSES_TALLIES_H
+#ifndef CTX_CORE_TALLIES_H
+#define CTX_CORE_TALLIES_H
 
 #include "core/common.h"
 #include "ctxsan/client.h"

@@ -1,6 +1,6 @@
 /* tallies.c: each tally has a few candidates, and a new value displaces the weakest (the
  * Space-Saving algorithm). One with more than a third of the weight is sure to be among them. */
-#include "core/accesses/tallies.h"
+#include "core/tallies.h"
 
 #include "core/clients/clients.h"
 #include "core/contexts/tree.h"

@@ -1,0 +1,13 @@
+/* globals.h: finds, by address, the variables and functions that the modules' units list. */
+#ifndef CTX_CORE_OBJECTS_GLOBALS_H
+#define CTX_CORE_OBJECTS_GLOBALS_H
+
+#include "core/objects/regions.h"
+
+/* In the module at this address, the first global variable that ends after it. */
+bool ctx_global_next(uintptr_t address, struct ctx_object *found);
+
+/* The symbol of a function whose address instrumented code has taken, or null. */
+const char *ctx_module_function_name(const void *function);
+
+#endif
