@@ -2,6 +2,7 @@
 
 #include "core/accesses/hooks.h"
 #include "core/accesses/shadow.h"
+#include "core/admission.h"
 #include "core/clients/clients.h"
 #include "core/lock.h"
 #include "core/losses.h"
@@ -23,6 +24,7 @@ void ctx_start(void) {
   ctx_options_help();
   ctx_enlarge_main_stack();
   ctx_allocators_init();
+  ctx_admission_init();
   ctx_watch_init();
   ctx_thread();
   ctx_output_init();

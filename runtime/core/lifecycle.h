@@ -5,8 +5,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct ctx_arena;
-struct ctx_profile;
 struct ctx_thread;
 
 /* False until the first instrumented unit registers. It stays false in the shared runtime when
@@ -32,9 +30,5 @@ struct ctx_thread_start ctx_thread_begin(struct ctx_thread *thread);
 void ctx_fork_prepare(void);
 void ctx_fork_parent(void);
 void ctx_fork_child(void);
-
-/* Fills in all but the command line and the properties, while other threads may run. It is safe
- * in a signal handler. If `last`, watching stops for good and shadow memory is given back first. */
-void ctx_collect(struct ctx_arena *arena, struct ctx_profile *profile, bool last);
 
 #endif

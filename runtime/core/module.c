@@ -1,5 +1,6 @@
 #include "core/module.h"
 
+#include "core/admission.h"
 #include "core/clients/sync_events.h"
 #include "core/contexts/tree.h"
 #include "core/control/control.h"
@@ -92,7 +93,7 @@ void __ctxsan_register(const struct ctxsan_registration *unit) {
   if (!record_of(unit->module))
     add(unit);
   ctx_lock();
-  ctx_watch_admit(unit, is_starting);
+  ctx_admit(unit, is_starting);
   last = *unit;
   ctx_unlock();
   if (is_own)

@@ -18,7 +18,6 @@ struct ctx_watch {
   char *const *chunks; /* The shadow's table for the fast paths, or else an empty one. */
   char *const *owned_chunks, *const *timed_chunks; /* The same for tagged_hooks.c. */
   uint64_t analyses;
-  uint64_t named; /* Those that the options or the build asked for by name. */
   uint64_t tolerance;
 };
 
@@ -28,8 +27,8 @@ CTX_INLINE bool ctx_runs(enum ctx_analysis analysis) { return ctx_watch.analyses
 
 void ctx_watch_init(void);
 
-/* Narrows or widens the analyses to suit another unit. */
-void ctx_watch_admit(const struct ctxsan_registration *unit, bool is_starting);
+/* Call with the lock held. These analyses run from now on. */
+void ctx_watch_choose(uint64_t analyses);
 
 /* Gives a module the mode of the moment. */
 void ctx_watch_apply(struct ctxsan_module *module);

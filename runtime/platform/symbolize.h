@@ -1,4 +1,4 @@
-/* symbolize.h: names for code that no site table describes. Only for use inside ctx_collect. */
+/* symbolize.h: names for code that no site table describes. One thread at a time may use it. */
 #ifndef CTX_PLATFORM_SYMBOLIZE_H
 #define CTX_PLATFORM_SYMBOLIZE_H
 

@@ -7,6 +7,7 @@
 #include "core/analyses.h"
 #include "core/lifecycle.h"
 #include "core/options/options.h"
+#include "core/output/collect.h"
 #include "core/output/run.h"
 #include "core/output/save.h"
 #include "interceptors/process.h"

@@ -1,0 +1,15 @@
+/* admission.h: decides which analyses run, from the options and the hooks that each unit has. */
+#ifndef CTX_CORE_ADMISSION_H
+#define CTX_CORE_ADMISSION_H
+
+#include "core/analyses.h"
+
+void ctx_admission_init(void);
+
+/* Narrows or widens the analyses to suit another unit. Call with the lock held. */
+void ctx_admit(const struct ctxsan_registration *unit, bool is_starting);
+
+/* Whether the options or a build asked for it by name. */
+bool ctx_was_named(enum ctx_analysis analysis);
+
+#endif
