@@ -9,9 +9,10 @@
 
 enum { BLIND_SPOTS = 6, COMMAND_WIDTH = 64, SUGGESTED_TOP = 10 };
 
-/* The short report gives in full each analysis's best finding, and the first few overall unless
- * they score less than this share of the best. The rest get one line. */
-#define MINOR_FINDING 0.1
+/* Shares of the best finding's score, and of the run. */
+#define MINOR_SCORE 0.1
+#define NEGLIGIBLE_SCORE 0.001
+#define COLD_LOOP 0.01
 
 /* Tells apart the reports of several processes or dumps, and says if the run was cut short. */
 static void print_occasion(struct ctx_printer *p) {
@@ -105,6 +106,17 @@ static void print_summary(struct ctx_printer *p) {
   }
 }
 
+/* The short report gives such a finding one line. The first few are given in full unless they score
+ * little, and so is each analysis's best unless it is negligible and in a cold loop. */
+static bool is_minor(struct ctx_view *v, const struct ctx_findings *findings, uint32_t index) {
+  const struct ctx_finding *finding = &findings->list[index];
+  double score = finding->score / findings->list->score;
+  if (finding->place)
+    return index >= CTX_DEFAULT_FINDINGS || score < MINOR_SCORE;
+  uint32_t loop = ctx_tree_user_loop(&v->tree, finding->sites->context, true);
+  return score < NEGLIGIBLE_SCORE && loop && ctx_tree_loop_share(&v->tree, loop) < COLD_LOOP;
+}
+
 /* Returns whether any was left out or cut short. */
 static bool print_findings(struct ctx_printer *p) {
   struct ctx_view *v = p->view;
@@ -128,9 +140,7 @@ static bool print_findings(struct ctx_printer *p) {
   bool after_brief = false, any_brief = false;
   for (uint32_t i = 0; i < findings.count && !v->out->error; i++) {
     const struct ctx_finding *finding = &findings.list[i];
-    bool brief =
-        is_short && finding->place &&
-        (i >= CTX_DEFAULT_FINDINGS || finding->score < MINOR_FINDING * findings.list->score);
+    bool brief = is_short && is_minor(v, &findings, i);
     if (!brief || !after_brief)
       ctx_print(p, CTX_PLAIN, "\n");
     ctx_print_finding(p, finding, i + 1, brief);

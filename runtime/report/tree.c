@@ -10,6 +10,8 @@ enum { LONGEST_WALK = 64 };
 
 enum { SMALL_LOOP_SITES = 128 };
 
+#define DOMINANT_SHARE 0.75
+
 uint64_t ctx_place(const struct ctx_profile_context *context, bool with_column) {
   uint32_t function = context->file && context->line ? 0 : context->function;
   return ctx_hash(ctx_hash(0, ctx_pair(context->file, context->line)),
@@ -50,6 +52,10 @@ static void measure_loops(struct ctx_tree *tree) {
       *sum = ctx_add(*sum, count);
     }
   }
+  for (uint32_t loop = 1; loop < p->context_count; loop++)
+    if (p->contexts[loop].flags & CTX_CONTEXT_LOOP && outer_loop(tree, loop))
+      tree->dominates[loop] =
+          ctx_share(inside[loop], inside[outer_loop(tree, loop)]) >= DOMINANT_SHARE;
   ctx_arena_release(tree->arena, inside, p->context_count, sizeof *inside);
 }
 
@@ -60,7 +66,8 @@ void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
                             .library = CTX_NEW(arena, bool, profile->function_count),
                             .sites = CTX_NEW_DENSE(arena, uint32_t, profile->context_count),
                             .around = CTX_NEW_DENSE(arena, uint32_t, profile->context_count),
-                            .members = CTX_NEW_DENSE(arena, uint8_t, profile->context_count)};
+                            .members = CTX_NEW_DENSE(arena, uint8_t, profile->context_count),
+                            .dominates = CTX_NEW(arena, bool, profile->context_count)};
   for (uint32_t i = 1; i < profile->function_count; i++) {
     const struct ctx_profile_function *f = &profile->functions[i];
     tree->library[i] = f->file ? ctx_is_library_file(profile->strings[f->file])

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define STORE_WEIGHT 4.0       /* Dropping a store drops the work behind it, */
+#define CONSTANT_FACTOR 0.5    /* of which a constant has none. */
 #define SELDOM 0.25            /* Waste this rare at its site is chance. */
 #define BULK_FACTOR 0.25       /* memset and memcpy move many bytes in a cycle. */
 #define DELIBERATE_FACTOR 0.05 /* volatile and atomic accesses are there on purpose. */
@@ -28,6 +30,15 @@ double ctx_discount(const struct ctx_evidence *e, struct ctx_access blamed) {
   return (ctx_fills(blamed) || ctx_copies(blamed) ? BULK_FACTOR : 1) *
          (e->kind == CTX_WASTE_WEAK ? CTX_WEAK_FACTOR : 1) *
          (deliberate(e) ? DELIBERATE_FACTOR : 1);
+}
+
+double ctx_weigh_store(const struct ctx_evidence *e, struct ctx_access wasted) {
+  bool is_constant = wasted.flags & CTX_CONTEXT_CONSTANT && !*wasted.callee;
+  return STORE_WEIGHT * (is_constant ? CONSTANT_FACTOR : 1) * ctx_discount(e, wasted);
+}
+
+bool ctx_is_partial(const struct ctx_evidence *e) {
+  return !deliberate(e) && e->share >= SELDOM && e->share < CTX_MOSTLY;
 }
 
 bool ctx_is_curable(const struct ctx_evidence *e) {

@@ -5,8 +5,6 @@
 
 #include "report/guides.h"
 
-#define CTX_STORE_WEIGHT 4.0
-
 /* Whether the access was made by a function with `part` in its name. */
 bool ctx_made_by(struct ctx_access access, const char *part);
 bool ctx_fills(struct ctx_access access);
@@ -16,9 +14,13 @@ bool ctx_copies(struct ctx_access access);
 /* The factor for waste that is cheap, approximate or deliberate. */
 double ctx_discount(const struct ctx_evidence *evidence, struct ctx_access blamed);
 
+double ctx_weigh_store(const struct ctx_evidence *evidence, struct ctx_access wasted);
+
 /* Whether the usual cures apply. If not, the caution says why, or is null for chance waste. */
 bool ctx_is_curable(const struct ctx_evidence *evidence);
 const char *ctx_caution(const struct ctx_evidence *evidence);
+/* Whether they fail only because a fair part of the site's accesses is not wasted. */
+bool ctx_is_partial(const struct ctx_evidence *evidence);
 
 #define CTX_SAY(evidence, ...) ctx_arena_format((evidence)->arena, __VA_ARGS__)
 

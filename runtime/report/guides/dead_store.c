@@ -1,8 +1,6 @@
 #include "report/guides/accesses.h"
 
-static double weigh(const struct ctx_evidence *e) {
-  return CTX_STORE_WEIGHT * ctx_discount(e, e->earlier);
-}
+static double weigh(const struct ctx_evidence *e) { return ctx_weigh_store(e, e->earlier); }
 
 static const char *advise_same_site(const struct ctx_evidence *e, const char *object) {
   if (e->carrier == CTX_CARRIER_INNER && e->same_loop)
@@ -34,7 +32,18 @@ static const char *advise_overwritten(const struct ctx_evidence *e) {
       cure);
 }
 
+/* Another store of the same iteration is the killer, as far as the evidence goes. */
+static bool is_overwritten_nearby(const struct ctx_evidence *e) {
+  return e->kind == CTX_WASTE_PLAIN && !e->same_site && e->same_frame && e->same_loop &&
+         e->carrier < CTX_CARRIER_INNER;
+}
+
 static const char *advise(const struct ctx_evidence *e) {
+  if (ctx_is_partial(e) && is_overwritten_nearby(e))
+    return CTX_SAY(e,
+                   "In some iterations the store at %s replaces this one. Choose the case first, "
+                   "and compute and store only its value. Check that the loop vectorises no less.",
+                   ctx_user_place(e, e->row->context));
   if (!ctx_is_curable(e))
     return ctx_caution(e);
   const char *object = ctx_its_object(e, "the memory"), *place = ctx_user_place(e, e->blamed);
@@ -63,7 +72,7 @@ static const char *advise(const struct ctx_evidence *e) {
                    e->earlier.callee, object);
   if (e->same_site)
     return advise_same_site(e, object);
-  if (e->same_frame && e->same_loop && e->carrier < CTX_CARRIER_INNER)
+  if (is_overwritten_nearby(e))
     return advise_overwritten(e);
   if (e->earlier.flags & CTX_CONTEXT_CONSTANT)
     return CTX_SAY(

@@ -40,7 +40,7 @@ static bool is_long_search(const struct ctx_evidence *e) {
   if (!(loop_of(e)->flags & CTX_CONTEXT_SEARCH) || e->carrier == CTX_CARRIER_INNER)
     return false;
   double share = ctx_tree_loop_share(e->tree, e->loop);
-  return share >= MUCH_OF_RUN ||
+  return share >= MUCH_OF_RUN || e->tree->dominates[e->loop] ||
          (e->carrier == CTX_CARRIER_OUTER && share > 0 &&
           share >= MUCH_OF_LOOP * ctx_tree_loop_share(e->tree, e->row->scope));
 }
@@ -113,16 +113,20 @@ static const char *hoisting_gain(const struct ctx_evidence *e) {
 static const char *advise_hoisting(const struct ctx_evidence *e) {
   const char *gain = hoisting_gain(e);
   const char *object = ctx_its_object(e, "this value"), *place = ctx_user_place(e, e->loop);
+  if (ctx_tree_in_library(e->tree, e->blamed))
+    return CTX_SAY(e,
+                   "A store or a call in the loop at %s might change a library object, so each "
+                   "iteration reloads its fields. If the loop leaves it alone, take its size or "
+                   "its data pointer first. If the loop fills or drains it, send less through it.",
+                   place);
   if (e->later.pointer)
     return CTX_SAY(e,
                    "A store in the loop at %s might change %s, so each iteration reloads it. Load "
-                   "it into a local variable "
-                   "before the loop, or %s. %s",
+                   "it into a local variable before the loop, or %s. %s",
                    place, object, ctx_restrict_phrase(e, e->later), gain);
   return CTX_SAY(e,
                  "A store or a call in the loop at %s might change %s, so each iteration reloads "
-                 "it. Load it into "
-                 "a local variable before the loop. %s",
+                 "it. Load it into a local variable before the loop. %s",
                  place, object, gain);
 }
 
@@ -131,7 +135,8 @@ static const char *advise_distant(const struct ctx_evidence *e) {
   if (!e->in_loop || *e->later.callee || !ctx_is_curable(e) ||
       e->later.flags & CTX_CONTEXT_READ_ONLY || ctx_tree_loop_share(e->tree, e->loop) < MOST_OF_RUN)
     return NULL;
-  return "This loop is most of the run, and goes over unchanged data. If many runs of it share an "
+  return "This loop is most of the run, and reads the same values again. If many runs of it share "
+         "an "
          "operand, do them in one pass over that operand.";
 }
 

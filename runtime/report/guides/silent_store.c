@@ -1,9 +1,7 @@
 #include "report/dominant.h"
 #include "report/guides/accesses.h"
 
-static double weigh(const struct ctx_evidence *e) {
-  return CTX_STORE_WEIGHT * ctx_discount(e, e->later);
-}
+static double weigh(const struct ctx_evidence *e) { return ctx_weigh_store(e, e->later); }
 
 static const char *advise(const struct ctx_evidence *e) {
   if (!ctx_is_curable(e))
