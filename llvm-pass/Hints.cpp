@@ -24,60 +24,126 @@ static bool isSmall(const Loop &L) {
   return L.isInnermost() && L.getNumBlocks() <= MostBlocks && Size <= MostInstructions;
 }
 
-// By a fixed amount, or along a link.
-static bool steps(const PHINode &Cursor, Value *Next) {
-  using namespace PatternMatch;
-  if (auto *Link = dyn_cast<LoadInst>(Next))
-    Next = Link->getPointerOperand();
-  for (Value *Base = nullptr; match(Next, m_Add(m_Value(Base), m_ConstantInt()));)
-    Next = Base;
-  while (auto *Offset = dyn_cast<GetElementPtrInst>(Next)) {
-    if (!Offset->hasAllConstantIndices())
-      break;
-    Next = Offset->getPointerOperand();
-  }
-  return Next == &Cursor;
+static Value *uncast(Value *V) {
+  while (auto *Cast = dyn_cast<CastInst>(V))
+    V = Cast->getOperand(0);
+  return V;
 }
 
-// Comparing with zero finds the end of a string or a list, unless a function did the comparing.
-static bool testsElement(const ICmpInst &Test, const Loop &L) {
+static Value *withoutOffset(Value *V) {
+  using namespace PatternMatch;
+  V = uncast(V);
+  for (Value *Base = nullptr; match(V, m_Add(m_Value(Base), m_ConstantInt()));)
+    V = uncast(Base);
+  while (auto *Offset = dyn_cast<GetElementPtrInst>(V)) {
+    if (!Offset->hasAllConstantIndices())
+      break;
+    V = Offset->getPointerOperand();
+  }
+  return V;
+}
+
+// By a fixed amount, or along a link.
+static bool steps(const PHINode &Cursor, Value *Next) {
+  auto *Link = dyn_cast<LoadInst>(Next);
+  return withoutOffset(Link ? Link->getPointerOperand() : Next) == &Cursor;
+}
+
+// An index that wraps around, as a hash table's probe does.
+static Value *unwrapped(Value *Index, const Loop &L) {
+  using namespace PatternMatch;
+  Value *Inner = nullptr, *Bound = nullptr;
+  Index = uncast(Index);
+  bool Wraps = match(Index, m_And(m_Value(Inner), m_Value(Bound))) ||
+               match(Index, m_IRem(m_Value(Inner), m_Value(Bound))) ||
+               match(Index, m_Select(m_Value(), m_Value(Bound), m_Value(Inner)));
+  if (!Wraps || L.isLoopInvariant(Inner) == L.isLoopInvariant(Bound))
+    return Index;
+  return L.isLoopInvariant(Bound) ? Inner : Bound;
+}
+
+static Value *nextOf(const PHINode &Cursor, const Loop &L) {
+  return Cursor.getIncomingValueForBlock(L.getLoopLatch());
+}
+
+// The optimiser may load an element one iteration before it is compared.
+static bool carriesElement(const Value *V, const Loop &L) {
+  const auto *Phi = dyn_cast<PHINode>(V);
+  return Phi && Phi->getParent() == L.getHeader() && isa<LoadInst>(nextOf(*Phi, L)) &&
+         all_of(Phi->users(), [](const User *Use) { return isa<CmpInst>(Use); });
+}
+
+// A null ends a string or a list, and a fixed character ends a token: neither is a key.
+static bool isTerminator(const Value *Key, const Value *Element) {
+  return isa<Constant>(Key) &&
+         (cast<Constant>(Key)->isNullValue() || Element->getType()->isIntegerTy(8));
+}
+
+static bool testsElement(const CmpInst &Test, const Loop &L) {
   bool KeyIsFirst = L.isLoopInvariant(Test.getOperand(0));
-  const Value *Key = Test.getOperand(!KeyIsFirst), *Element = Test.getOperand(KeyIsFirst);
-  while (const auto *Cast = dyn_cast<CastInst>(Element))
-    Element = Cast->getOperand(0);
+  const Value *Key = Test.getOperand(!KeyIsFirst), *Element = uncast(Test.getOperand(KeyIsFirst));
   if (!L.isLoopInvariant(Key) || L.isLoopInvariant(Element))
     return false;
   if (const auto *Call = dyn_cast<CallInst>(Element))
     return Call->mayReadFromMemory();
-  return isa<LoadInst>(Element) && !(isa<Constant>(Key) && cast<Constant>(Key)->isNullValue()) &&
-         none_of(L.getHeader()->phis(), [&](const PHINode &Cursor) {
-           return is_contained(Cursor.incoming_values(), Element);
-         });
+  bool IsLink = any_of(L.getHeader()->phis(), [&](const PHINode &Cursor) {
+    return nextOf(Cursor, L) == Element && !carriesElement(&Cursor, L);
+  });
+  return (isa<LoadInst>(Element) || carriesElement(Element, L)) && !IsLink &&
+         !isTerminator(Key, Element);
 }
 
-static bool endsOnElement(Value *Condition, const Loop &L) {
+static bool dependsOnElement(Value *Condition, const Loop &L) {
   using namespace PatternMatch;
   Value *First = nullptr, *Second = nullptr;
   if (match(Condition, m_LogicalOp(m_Value(First), m_Value(Second))))
-    return endsOnElement(First, L) || (isa<ICmpInst>(Second) && endsOnElement(Second, L));
-  return isa<ICmpInst>(Condition) && testsElement(*cast<ICmpInst>(Condition), L);
+    return dependsOnElement(First, L) || (isa<CmpInst>(Second) && dependsOnElement(Second, L));
+  return isa<CmpInst>(Condition) && testsElement(*cast<CmpInst>(Condition), L);
+}
+
+// A search may count its probes, and may call a comparator through a pointer.
+static bool doesOtherWork(const Instruction &I, const Loop &L) {
+  if (const auto *Store = dyn_cast<StoreInst>(&I))
+    return !isInvariant(Store->getPointerOperand(), L);
+  if (const auto *Load = dyn_cast<LoadInst>(&I))
+    return !Load->isUnordered() && !isInvariant(Load->getPointerOperand(), L);
+  const auto *Call = dyn_cast<CallInst>(&I);
+  bool Compares = Call && Call->isIndirectCall() && Call->arg_size() >= 2 && Call->hasOneUse() &&
+                  isa<CmpInst, BranchInst>(Call->user_back());
+  return I.mayWriteToMemory() && !isAssumeLikeIntrinsic(&I) && !Compares;
+}
+
+// It starts where the loop around it left it, as in a merge or a partition.
+static bool resumes(const PHINode &Cursor, const Loop &L) {
+  const Loop *Outer = L.getParentLoop();
+  if (!Outer || !Outer->getLoopLatch() || !L.getLoopPredecessor())
+    return false;
+  const auto *Start =
+      dyn_cast<PHINode>(withoutOffset(Cursor.getIncomingValueForBlock(L.getLoopPredecessor())));
+  return Start && Start->getParent() == Outer->getHeader() &&
+         !steps(*Start, nextOf(*Start, *Outer));
 }
 
 bool isLinearSearch(const Loop &L) {
-  const BasicBlock *Latch = L.getLoopLatch();
-  if (!Latch || !isSmall(L))
+  if (!L.getLoopLatch() || !isSmall(L))
     return false;
   bool Tests = false;
   for (const BasicBlock *Block : L.blocks()) {
-    if (any_of(*Block, [](const Instruction &I) {
-          return I.mayWriteToMemory() && !isAssumeLikeIntrinsic(&I);
-        }))
+    if (any_of(*Block, [&](const Instruction &I) { return doesOtherWork(I, L); }))
       return false;
     const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
-    Tests |= Branch && L.isLoopExiting(Block) && endsOnElement(Branch->getCondition(), L);
+    if (!Branch || !Branch->isConditional())
+      continue;
+    // The test may only guard a second one, such as a comparator's.
+    bool MayEnd =
+        L.isLoopExiting(Block) || any_of(successors(Block), [&](const BasicBlock *Next) {
+          return Next != L.getLoopLatch() && L.isLoopExiting(Next) && Next->getSinglePredecessor();
+        });
+    Tests |= MayEnd && dependsOnElement(Branch->getCondition(), L);
   }
   return Tests && all_of(L.getHeader()->phis(), [&](const PHINode &Cursor) {
-           return steps(Cursor, Cursor.getIncomingValueForBlock(Latch));
+           return carriesElement(&Cursor, L) ||
+                  (steps(Cursor, unwrapped(nextOf(Cursor, L), L)) && !resumes(Cursor, L));
          });
 }
 

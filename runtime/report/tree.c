@@ -10,7 +10,9 @@ enum { LONGEST_WALK = 64 };
 
 enum { SMALL_LOOP_SITES = 128 };
 
-#define DOMINANT_SHARE 0.75
+/* Iterations are not counted. A search is long if it runs this many times the instructions of the
+ * straight code around it, which a hash table's usual probe or two do not. */
+enum { LONG_SEARCH = 4 };
 
 uint64_t ctx_place(const struct ctx_profile_context *context, bool with_column) {
   uint32_t function = context->file && context->line ? 0 : context->function;
@@ -52,11 +54,30 @@ static void measure_loops(struct ctx_tree *tree) {
       *sum = ctx_add(*sum, count);
     }
   }
-  for (uint32_t loop = 1; loop < p->context_count; loop++)
-    if (p->contexts[loop].flags & CTX_CONTEXT_LOOP && outer_loop(tree, loop))
-      tree->dominates[loop] =
-          ctx_share(inside[loop], inside[outer_loop(tree, loop)]) >= DOMINANT_SHARE;
   ctx_arena_release(tree->arena, inside, p->context_count, sizeof *inside);
+}
+
+/* Names the straight code that a context is in: by its loop, or by the call of its function. */
+static uint32_t level_of(const struct ctx_profile *p, uint32_t context) {
+  const struct ctx_profile_context *c = &p->contexts[context];
+  for (int step = 0; step < LONGEST_WALK && !c->loop && c->flags & CTX_CONTEXT_INLINED; step++)
+    c = &p->contexts[c->parent];
+  return c->loop ? c->loop : c->parent;
+}
+
+static void measure_searches(struct ctx_tree *tree) {
+  const struct ctx_profile *p = tree->profile;
+  uint64_t *straight = CTX_NEW_DENSE(tree->arena, uint64_t, p->context_count); /* By level. */
+  for (uint32_t i = 1; i < p->context_count; i++) {
+    if (!p->contexts[i].instructions)
+      continue;
+    uint64_t *sum = &straight[p->contexts[i].flags & CTX_CONTEXT_LOOP ? i : level_of(p, i)];
+    *sum = ctx_add(*sum, p->contexts[i].instructions);
+  }
+  for (uint32_t i = 1; i < p->context_count; i++)
+    if (p->contexts[i].flags & CTX_CONTEXT_SEARCH)
+      tree->is_long_search[i] = straight[i] / LONG_SEARCH > straight[level_of(p, i)];
+  ctx_arena_release(tree->arena, straight, p->context_count, sizeof *straight);
 }
 
 void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
@@ -67,7 +88,7 @@ void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
                             .sites = CTX_NEW_DENSE(arena, uint32_t, profile->context_count),
                             .around = CTX_NEW_DENSE(arena, uint32_t, profile->context_count),
                             .members = CTX_NEW_DENSE(arena, uint8_t, profile->context_count),
-                            .dominates = CTX_NEW(arena, bool, profile->context_count)};
+                            .is_long_search = CTX_NEW(arena, bool, profile->context_count)};
   for (uint32_t i = 1; i < profile->function_count; i++) {
     const struct ctx_profile_function *f = &profile->functions[i];
     tree->library[i] = f->file ? ctx_is_library_file(profile->strings[f->file])
@@ -83,6 +104,7 @@ void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
     tree->members[c->loop] += tree->members[c->loop] < UINT8_MAX;
   }
   measure_loops(tree);
+  measure_searches(tree);
 }
 
 /* In a macro, an access and a call to an instrumented function can share one context. */

@@ -13,7 +13,7 @@ struct ctx_tree {
   uint32_t *sites;  /* For each context: the innermost frame of its path that the user wrote. */
   uint32_t *around; /* For each context: the innermost loop running, in its function or a caller. */
   uint8_t *members; /* For each context: a loop's sites, or a call's frames, up to 255. */
-  bool *dominates;  /* For each loop: whether it is most of the loop around it, on that path. */
+  bool *is_long_search; /* For each loop: whether it is a search that usually takes many steps. */
   struct ctx_map loop_instructions; /* By the loop's place in the source, callees included. */
   uint64_t instructions;
 };

@@ -7,10 +7,7 @@
 #define UNBLOCKING_FACTOR 2.0
 #define SEARCH_WEIGHT 4.0 /* A better search drops the work behind each load too. */
 
-/* A search is worth replacing if it takes this much of the loop that repeats it, or of the run. */
 #define MUCH_OF_LOOP 0.5
-#define MUCH_OF_RUN 0.2
-
 #define MOST_OF_RUN 0.5
 
 /* Lookups in one table also repeat each other, but by chance, and with many partners. */
@@ -35,12 +32,14 @@ static bool scans_string(struct ctx_access a) {
          ctx_made_by(a, "strcat") || ctx_made_by(a, "strncat");
 }
 
-/* A short one, such as a hash table's along a chain, is as good as any. */
+/* A short one, such as a hash table's along a chain, is as good as any, unless it is most of the
+ * run or of the loop that repeats it. */
 static bool is_long_search(const struct ctx_evidence *e) {
-  if (!(loop_of(e)->flags & CTX_CONTEXT_SEARCH) || e->carrier == CTX_CARRIER_INNER)
+  if (!(loop_of(e)->flags & CTX_CONTEXT_SEARCH) || e->carrier == CTX_CARRIER_INNER ||
+      e->share < CTX_MOSTLY)
     return false;
   double share = ctx_tree_loop_share(e->tree, e->loop);
-  return share >= MUCH_OF_RUN || e->tree->dominates[e->loop] ||
+  return e->tree->is_long_search[e->loop] || share >= MOST_OF_RUN ||
          (e->carrier == CTX_CARRIER_OUTER && share > 0 &&
           share >= MUCH_OF_LOOP * ctx_tree_loop_share(e->tree, e->row->scope));
 }
