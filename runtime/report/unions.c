@@ -1,115 +1,107 @@
-/* unions.c: a heap merges the rows' sorted sets. Ranges then come in order of their start, so a
- * group needs to remember only the furthest end that it has reached. Many short ranges, as strided
- * accesses leave, are united in a bitmap, which is far quicker than the heap. */
+/* unions.c: a heap merges the rows' sorted sets, one window of addresses at a time. A group then
+ * needs to remember only which bytes of that window it has, and how far past it they go on. Strided
+ * accesses leave many short ranges in a window, and those go up the tree together. */
 #include "report/unions.h"
 
-#include "support/map.h"
-#include "support/sort.h"
+#include <string.h>
+
+enum { WORD = 64, WORDS = 8, WINDOW = WORD * WORDS };
+
+/* In bytes. There are too many sets for the processor to see that each is read in order. */
+enum { PREFETCHED = 1024 };
 
 struct cursor {
-  uint64_t begin; /* Of the range at `next`. */
+  uint64_t window; /* The one in which the range at `next` begins. */
   uint32_t next, end, node;
+};
+
+/* The part of some ranges that lies in a window or after it. None of them begins after it. */
+struct cover {
+  uint64_t window;
+  uint64_t reached; /* The furthest end. */
+  uint64_t bits[WORDS];
 };
 
 struct sweep {
   const struct ctx_union_plan *plan;
-  uint64_t *node_reached, *group_reached, *sizes;
+  struct cover *nodes, *groups;
+  uint64_t *sizes;
   size_t stride;
 };
 
-static uint32_t group_of(const struct ctx_union_plan *plan, uint32_t node) {
-  return plan->groups ? plan->groups[node] : node - 1;
-}
+static uint64_t window_of(uint64_t address) { return address - address % WINDOW; }
 
 static void sift_down(struct cursor *heap, size_t count, size_t at) {
   struct cursor moved = heap[at];
   for (size_t child; (child = 2 * at + 1) < count; at = child) {
-    child += child + 1 < count && heap[child + 1].begin < heap[child].begin;
-    if (moved.begin <= heap[child].begin)
+    child += child + 1 < count && heap[child + 1].window < heap[child].window;
+    if (moved.window <= heap[child].window)
       break;
     heap[at] = heap[child];
   }
   heap[at] = moved;
 }
 
-static void add_range(const struct sweep *sweep, uint32_t node, struct ctx_profile_range range) {
-  const struct ctx_union_plan *plan = sweep->plan;
-  /* What a node has, its ancestors have. */
-  while (node && sweep->node_reached[node] < range.end) {
-    sweep->node_reached[node] = range.end;
-    uint32_t group = group_of(plan, node);
-    uint64_t reached = sweep->group_reached[group];
-    if (reached < range.end) {
-      sweep->sizes[group * sweep->stride] +=
-          range.end - (reached > range.begin ? reached : range.begin);
-      sweep->group_reached[group] = range.end;
-    }
-    node = plan->parents ? plan->parents[node] : 0;
+/* Both are offsets from the start of the window. */
+static inline void mark(struct cover *cover, uint64_t begin, uint64_t end) {
+  end = end < WINDOW ? end : WINDOW;
+  for (uint64_t step; begin < end; begin += step) {
+    step = end - begin < WORD - begin % WORD ? end - begin : WORD - begin % WORD;
+    cover->bits[begin / WORD] |= UINT64_MAX >> (WORD - step) << begin % WORD;
   }
 }
 
-enum { PAGE = 4096, FEW_RANGES = 4096, SHORT = 256 };
-
-static int by_group(const void *a, const void *b, void *plan) {
-  return CTX_ORDER(group_of(plan, ((const struct cursor *)a)->node),
-                   group_of(plan, ((const struct cursor *)b)->node));
+/* Moves a cursor past the ranges that begin in its window. */
+static struct cover take_window(const struct ctx_profile_range *ranges, struct cursor *cursor) {
+  struct cover taken = {.window = cursor->window};
+  uint32_t at = cursor->next;
+  for (; at < cursor->end && ranges[at].begin - taken.window < WINDOW; at++) {
+    __builtin_prefetch((const void *)((uintptr_t)&ranges[at] + PREFETCHED));
+    uint64_t begin = ranges[at].begin - taken.window, size = ranges[at].end - ranges[at].begin;
+    if (size < WORD - begin % WORD)
+      taken.bits[begin / WORD] |= (((uint64_t)1 << size) - 1) << begin % WORD;
+    else
+      mark(&taken, begin, begin + size);
+  }
+  taken.reached = ranges[at - 1].end;
+  cursor->next = at;
+  return taken;
 }
 
-static bool has_many_short_ranges(const struct ctx_profile *p, const struct cursor *sets,
-                                  size_t count) {
-  uint64_t ranges = 0, bytes = 0;
-  for (size_t i = 0; i < count; i++)
-    for (uint32_t at = sets[i].next; at < sets[i].end; at++, ranges++)
-      if (__builtin_add_overflow(bytes, p->ranges[at].end - p->ranges[at].begin, &bytes))
-        return false;
-  return ranges > FEW_RANGES && bytes / SHORT < ranges;
-}
-
-/* The pages serve one group after another, each marked with the last that used it. */
-struct page {
-  uint64_t group, bits[PAGE / 64];
-};
-
-static uint64_t mark(struct ctx_arena *arena, struct ctx_map *pages, uint64_t group,
-                     const struct ctx_profile_range *range, const struct ctx_profile_range *end) {
-  uint64_t added = 0, number = 0;
-  for (struct page *page = NULL; range < end; range++)
-    for (uint64_t at = range->begin, step; at < range->end; at += step) {
-      if (!page || at / PAGE != number) {
-        number = at / PAGE;
-        uint64_t *entry = ctx_map_at(arena, pages, number);
-        if (!*entry)
-          *entry = (uintptr_t)CTX_NEW(arena, struct page, 1);
-        page = (struct page *)*entry;
-        if (page->group != group)
-          *page = (struct page){.group = group};
-      }
-      step = range->end - at < 64 - at % 64 ? range->end - at : 64 - at % 64;
-      uint64_t *word = &page->bits[at % PAGE / 64], bits = UINT64_MAX >> (64 - step) << at % 64;
-      added += bits & ~*word ? (uint64_t)__builtin_popcountll(bits & ~*word) : 0;
-      *word |= bits;
-    }
+/* Returns how many bytes were new. */
+static uint64_t absorb(struct cover *cover, const struct cover *more) {
+  uint64_t had = cover->reached > more->window ? cover->reached - more->window : 0;
+  if (cover->window != more->window) {
+    cover->window = more->window;
+    memset(cover->bits, 0, sizeof cover->bits);
+    mark(cover, 0, had);
+  }
+  uint64_t has = more->reached - more->window, counted = had > WINDOW ? had : WINDOW;
+  uint64_t added = has > counted ? has - counted : 0;
+  cover->reached = has > had ? more->reached : cover->reached;
+  for (size_t i = 0; i < WORDS; i++) {
+    uint64_t fresh = more->bits[i] & ~cover->bits[i];
+    added += fresh ? (uint64_t)__builtin_popcountll(fresh) : 0;
+    cover->bits[i] |= fresh;
+  }
   return added;
 }
 
-static void measure_by_bitmap(const struct ctx_selection *s, const struct sweep *sweep,
-                              struct cursor *sets, size_t count) {
-  struct ctx_map pages = {0};
-  ctx_sort(sets, count, sizeof *sets, by_group, (void *)sweep->plan);
-  for (size_t i = 0; i < count; i++) {
-    uint32_t group = group_of(sweep->plan, sets[i].node);
-    sweep->sizes[group * sweep->stride] +=
-        mark(s->arena, &pages, group, &s->profile->ranges[sets[i].next],
-             &s->profile->ranges[sets[i].end]);
+static void add_to_groups(const struct sweep *sweep, uint32_t node, const struct cover *more) {
+  const struct ctx_union_plan *plan = sweep->plan;
+  for (; node; node = plan->parents ? plan->parents[node] : 0) {
+    if (plan->parents && !absorb(&sweep->nodes[node], more))
+      return; /* What a node has, its ancestors have. */
+    uint32_t group = plan->groups ? plan->groups[node] : node - 1;
+    sweep->sizes[group * sweep->stride] += absorb(&sweep->groups[group], more);
   }
-  ctx_map_free(s->arena, &pages);
 }
 
 void ctx_measure_union(const struct ctx_selection *s, uint32_t metric,
                        const struct ctx_union_plan *plan, uint64_t *sizes, size_t stride) {
   const struct ctx_profile *p = s->profile;
-  struct sweep sweep = {plan, CTX_NEW(s->arena, uint64_t, plan->node_count),
-                        CTX_NEW(s->arena, uint64_t, plan->group_count), sizes, stride};
+  struct sweep sweep = {plan, CTX_NEW(s->arena, struct cover, plan->node_count),
+                        CTX_NEW(s->arena, struct cover, plan->group_count), sizes, stride};
   for (uint32_t group = 0; group < plan->group_count; group++)
     sizes[group * stride] = 0;
 
@@ -119,26 +111,23 @@ void ctx_measure_union(const struct ctx_selection *s, uint32_t metric,
     struct ctx_profile_set set = p->sets[plan->suppressed ? ctx_suppressed_value(s, row, metric)
                                                           : ctx_selected_value(s, row, metric)];
     if (set.range_count && plan->node_of_row[row])
-      heap[count++] = (struct cursor){p->ranges[set.first_range].begin, set.first_range,
+      heap[count++] = (struct cursor){window_of(p->ranges[set.first_range].begin), set.first_range,
                                       set.first_range + set.range_count, plan->node_of_row[row]};
-  }
-  if (!plan->parents && has_many_short_ranges(p, heap, count)) {
-    measure_by_bitmap(s, &sweep, heap, count);
-    count = 0;
   }
   for (size_t at = count / 2; at--;)
     sift_down(heap, count, at);
   while (count) {
-    add_range(&sweep, heap->node, p->ranges[heap->next]);
-    if (++heap->next < heap->end)
-      heap->begin = p->ranges[heap->next].begin;
+    struct cover taken = take_window(p->ranges, heap);
+    add_to_groups(&sweep, heap->node, &taken);
+    if (heap->next < heap->end)
+      heap->window = window_of(p->ranges[heap->next].begin);
     else
       *heap = heap[--count];
     sift_down(heap, count, 0);
   }
   ctx_arena_release(s->arena, heap, s->analysis->row_count, sizeof *heap);
-  ctx_arena_release(s->arena, sweep.node_reached, plan->node_count, sizeof(uint64_t));
-  ctx_arena_release(s->arena, sweep.group_reached, plan->group_count, sizeof(uint64_t));
+  ctx_arena_release(s->arena, sweep.nodes, plan->node_count, sizeof *sweep.nodes);
+  ctx_arena_release(s->arena, sweep.groups, plan->group_count, sizeof *sweep.groups);
 }
 
 void ctx_measure_unions(const struct ctx_selection *s, const struct ctx_union_plan *plan,

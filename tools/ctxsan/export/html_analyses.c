@@ -72,18 +72,17 @@ static bool next_row(struct writer *w, const struct entry *entries, uint32_t i, 
 
 static struct entry *measure_groups(struct writer *w, const struct ctx_html_grouping *grouping,
                                     bool with_self) {
-  struct entry *entries = CTX_NEW(&w->scratch, struct entry, grouping->count);
   w->selection.profile = &grouping->profile;
   w->options.earlier = ctx_html_charges_earlier(w->page, &w->selection);
-  for (int inclusive = !with_self; inclusive <= 1; inclusive++) {
-    struct ctx_table table;
-    w->options.inclusive = inclusive;
-    ctx_table_build(&table, &w->selection, CTX_BY_LINE);
-    for (uint32_t i = 0; i < table.group_count; i++) {
-      uint32_t id = ctx_html_group_of(grouping, table.groups[i].context);
-      entries[id].id = id;
-      *(inclusive ? &entries[id].values : &entries[id].self) = ctx_table_values(&table, i);
-    }
+  w->options.inclusive = true;
+  struct ctx_table table;
+  ctx_table_gather(&table, &w->selection, CTX_BY_LINE);
+  struct entry *entries = CTX_NEW(&w->scratch, struct entry, grouping->count);
+  for (uint32_t i = 0; i < table.group_count; i++) {
+    uint32_t id = ctx_html_group_of(grouping, table.groups[i].context);
+    entries[id] = (struct entry){.id = id,
+                                 .values = ctx_table_values(&table, i),
+                                 .self = with_self ? ctx_table_self(&table, i) : NULL};
   }
   return entries;
 }
@@ -171,7 +170,7 @@ static void put_rows(struct writer *w, int which) {
   if (which == PAIRS)
     forget_callers(w);
   if (which == PATHS || profile->object_count > 1 || (which == PAIRS && w->selection.has_pairs))
-    ctx_table_build(&table, &w->selection, by[which]);
+    ctx_table_gather(&table, &w->selection, by[which]);
 
   struct entry *entries = CTX_NEW(&w->scratch, struct entry, table.group_count);
   for (uint32_t i = 0; i < table.group_count; i++) {
