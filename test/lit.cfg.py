@@ -27,6 +27,7 @@ clang = os.path.join(config.llvm_bindir, "clang")
 config.environment["PATH"] = os.pathsep.join(
     [os.path.join(config.build_dir, "bin"), config.llvm_bindir, config.environment["PATH"]]
 )
+config.environment["PYTHONPATH"] = harness
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
 # With -Dcross=aarch64, tests build their programs for that processor and run them under QEMU.

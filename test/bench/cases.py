@@ -4,9 +4,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from subjects import Probe
-
-_FOLDER = Path(__file__).resolve().parents[2] / "docs" / "examples" / "cases"
+from subjects import EXAMPLES, Probe
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,6 @@ PAIRS = {
         Case(f"@case-{source.stem}", str(source)),
         Case(f"@case-{source.stem}-fixed", str(source), fixed=True),
     )
-    for source in sorted(_FOLDER.iterdir())
+    for source in sorted((EXAMPLES / "cases").iterdir())
     if source.suffix in (".c", ".F90", ".rs")
 }

@@ -1,23 +1,16 @@
 """The size of a trace, the time of its replay, and resolutions timed on this machine."""
 
 import json
-import resource
 import shlex
 from pathlib import Path
 
 import setups as s
-from commands import Error, output_of
-from subjects import Probe, Subject
+from commands import Error, output_of, report_of, usage_of
+from subjects import EXAMPLES, Probe, Subject
 
-_EXAMPLES = Path(__file__).resolve().parents[2] / "docs" / "examples" / "dicer"
 # The examples are recorded as they are, and timed at a size that outlasts the noise.
 _LARGER = {"conflict": ("-DROUNDS=10000",), "latency": ("-DBITS=24", "-DROUNDS=4")}
-CASES = {name: Probe(f"@dice-{name}", str(_EXAMPLES / f"{name}.c")) for name in _LARGER}
-
-
-def _children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+CASES = {name: Probe(f"@dice-{name}", str(EXAMPLES / "dicer" / f"{name}.c")) for name in _LARGER}
 
 
 def _confirm(subject: Subject, ctxsan: Path, profile: Path) -> dict[str, float]:
@@ -35,16 +28,16 @@ def _confirm(subject: Subject, ctxsan: Path, profile: Path) -> dict[str, float]:
     raise Error(f"the Dicer timed no resolution of {name}.c")
 
 
-def measure(subject: Subject, setup: s.Setup, ctxsan: Path, profile: Path) -> dict[str, float]:
+def figures_of(
+    subject: Subject, setup: s.Setup, measure: Path, ctxsan: Path, profile: Path
+) -> dict[str, float]:
     """Also removes the trace, which is large."""
-    report = json.loads(output_of(ctxsan, "report", "--format=json", "--top=1", profile))
+    report = report_of(ctxsan, profile, "--top=1")
     trace = Path(report["properties"]["trace.file"])
     recorded = report["analyses"]["trace"]["totals"]["accesses"] - report["losses"].get("trace", 0)
     figures = {"bytes": trace.stat().st_size / recorded}
     if setup == s.REPLAY:
-        before = _children_cpu()
-        output_of(ctxsan, "dice", "chunks", profile)
-        figures["replay"] = _children_cpu() - before
+        figures["replay"] = usage_of(measure, ctxsan, "dice", "chunks", profile).cpu
     if setup == s.CONFIRM:
         figures.update(_confirm(subject, ctxsan, profile))
     trace.unlink()

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from commands import output_of
+from commands import report_of
 from results import Results
 from setups import LONG_EXACT, LONG_SAMPLED
 
@@ -43,8 +43,7 @@ def top_rows(ctxsan: Path, profile: Path) -> dict[str, dict[str, list[str]]]:
     """Identifies the first rows of each grouping and kind, in the report's order."""
     tops = {}
     for grouping, flags in GROUPINGS.items():
-        text = output_of(ctxsan, "report", "--format=json", f"--top={SAMPLED_TOP}", *flags, profile)
-        analyses = json.loads(text)["analyses"]
+        analyses = report_of(ctxsan, profile, f"--top={SAMPLED_TOP}", *flags)["analyses"]
         tops[grouping] = {
             kind: [_identity(row) for row in analyses[kind]["rows"] if _wastes(row)]
             for kind in KINDS

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from commands import output_of
+from commands import output_of, usage_of
 
 VIEWS = {
     "findings": (),
@@ -15,18 +15,16 @@ TURNS = 3
 
 def times(measure: Path, ctxsan: Path, profile: Path) -> dict[str, float]:
     """The least CPU seconds of each view, and of `sort` at its fastest: by bytes, on one thread."""
-    folded, usage = profile.with_suffix(".folded"), profile.with_suffix(".report-usage")
+    folded = profile.with_suffix(".folded")
     output_of(ctxsan, "export", "--to=folded", "-o", folded, profile)
     commands: dict[str, tuple[str | Path, ...]] = {
         view: (ctxsan, "report", *options, profile) for view, options in VIEWS.items()
     }
     commands["sort"] = ("env", "LC_ALL=C", "sort", "--parallel=1", "-o", f"{folded}.sorted", folded)
-
-    def seconds(name: str) -> float:
-        output_of(measure, usage, *commands[name])
-        return float(usage.read_text(encoding="utf-8").split()[0])
-
-    turns = [{name: seconds(name) for name in commands} for _ in range(TURNS)]
+    turns = [
+        {name: usage_of(measure, *command).cpu for name, command in commands.items()}
+        for _ in range(TURNS)
+    ]
     folded.unlink()
     Path(f"{folded}.sorted").unlink()
     return {name: min(turn[name] for turn in turns) for name in commands}

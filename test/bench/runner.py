@@ -15,7 +15,7 @@ import merging
 import page
 import reporting
 import simulation
-from commands import Error, output_of, progress
+from commands import Error, Usage, output_of, progress
 from results import Built, Missing, Results, Run
 from setups import COMMON_FLAGS, MERGE, PAGE, REPORT, TRACE, Build, Setup
 from subjects import PROGRAMS, Subject
@@ -143,19 +143,24 @@ class Runner:
         if setup.build.uses_ctxsan:
             if not profile.exists():
                 return Run(failure=f"wrote no profile; see {stem}.stderr")
-            run.ctxsan, run.profile_size = self.toolchain.fingerprint, profile.stat().st_size
-            if setup == PAGE:
-                run.page_size, run.page_opening = page.measure(self.toolchain.ctxsan, profile)
-            if setup == MERGE:
-                run.merge_growth = merging.growth(self._measure, self.toolchain.ctxsan, profile)
-            if setup == REPORT:
-                run.report_times = reporting.times(self._measure, self.toolchain.ctxsan, profile)
-            if setup.build == TRACE.build:
-                run.dicing = dicing.measure(subject, setup, self.toolchain.ctxsan, profile)
-            if setup.scale > 1:
-                run.top_rows = fidelity.top_rows(self.toolchain.ctxsan, profile)
+            self._study(subject, setup, profile, run)
         run.counts = simulation.counts(setup, self.toolchain.ctxsan, profile)
         return run
+
+    def _study(self, subject: Subject, setup: Setup, profile: Path, run: Run) -> None:
+        """Adds to a run what its setup wants to know about its profile."""
+        ctxsan = self.toolchain.ctxsan
+        run.ctxsan, run.profile_size = self.toolchain.fingerprint, profile.stat().st_size
+        if setup == PAGE:
+            run.page_size, run.page_opening = page.measure(ctxsan, profile)
+        if setup == MERGE:
+            run.merge_growth = merging.growth(self._measure, ctxsan, profile)
+        if setup == REPORT:
+            run.report_times = reporting.times(self._measure, ctxsan, profile)
+        if setup.build == TRACE.build:
+            run.dicing = dicing.figures_of(subject, setup, self._measure, ctxsan, profile)
+        if setup.scale > 1:
+            run.top_rows = fidelity.top_rows(ctxsan, profile)
 
     def _launcher(self, stem: Path) -> list[str]:
         return [str(self._measure), f"{stem}.usage"]
@@ -176,6 +181,6 @@ class Runner:
             return Run(failure=f"ended with status {status}; see {stem}.stderr")
         if not usage.exists():
             raise Error(f"{command[0]} did not run the program under the prefix that it was given")
-        cpu, elapsed, peak = usage.read_text().split()
+        cpu, elapsed, peak = Usage.read(usage)
         # The kernel may charge a very short run nothing, and ratios divide by this.
-        return Run(max(float(cpu), 1e-6), float(elapsed), int(peak))
+        return Run(max(cpu, 1e-6), elapsed, peak)

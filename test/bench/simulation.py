@@ -1,24 +1,22 @@
 """How well the cache model agrees with Cachegrind's, and with measured time."""
 
-import json
 from itertools import combinations
 from pathlib import Path
 
 import setups as s
-from commands import output_of
+from commands import report_of
 from results import Results
-from subjects import Probe
+from subjects import EXAMPLES, Probe
 
-_EXAMPLES = Path(__file__).resolve().parents[2] / "docs" / "examples"
 _VARIANTS = {
     "matmul": ("ijk", "jki", "ikj", "blocked"),
     "relax": ("columns", "rows", "fused"),
     "conflict": ("plain", "padded"),
     "false-sharing": ("packed", "padded"),
 }
-EXAMPLES = {
+PROBES = {
     example: {
-        variant: Probe(f"@{example}-{variant}", str(_EXAMPLES / f"{example}.c"), (variant,))
+        variant: Probe(f"@{example}-{variant}", str(EXAMPLES / f"{example}.c"), (variant,))
         for variant in variants
     }
     for example, variants in _VARIANTS.items()
@@ -39,8 +37,7 @@ def counts(setup: s.Setup, ctxsan: Path, profile: Path) -> dict[str, int]:
         return {"l1_misses": events["D1mr"] + events["D1mw"]}
     if setup.build != s.CACHE.build or "analyses=" in setup.options:
         return {}
-    report = json.loads(output_of(ctxsan, "report", "--format=json", "--top=1", profile))
-    totals = report["analyses"]["cache"]["totals"]
+    totals = report_of(ctxsan, profile, "--top=1")["analyses"]["cache"]["totals"]
     return {name: totals[name] for name in ("l1_misses", "cycles")}
 
 
@@ -57,7 +54,7 @@ def ranking(results: Results, example: str) -> tuple[int, str]:
             results.run(probe.name, s.OWN_CACHE).counts["cycles"],
             results.run(probe.name, s.NATIVE).elapsed,
         )
-        for variant, probe in EXAMPLES[example].items()
+        for variant, probe in PROBES[example].items()
     }
     ranked = sorted(figures, key=figures.__getitem__)
     wrong = sum(figures[a][1] > TIE * figures[b][1] for a, b in combinations(ranked, 2))

@@ -7,7 +7,9 @@ from pathlib import Path
 from commands import Error, output_of
 from toolchain import digest
 
-PROGRAMS = Path(__file__).resolve().parent / "programs"
+CHECKOUT = Path(__file__).resolve().parents[2]
+PROGRAMS = CHECKOUT / "test" / "bench" / "programs"
+EXAMPLES = CHECKOUT / "docs" / "examples"
 
 
 @dataclass(frozen=True)

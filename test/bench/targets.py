@@ -292,8 +292,8 @@ ROWS = {
         (s.CACHEGRIND, s.CACHE, *s.XZ_CACHES),
     ),
     "cache-examples": Row(
-        tuple(map(_ranking, simulation.EXAMPLES)),
-        probes=tuple(probe for each in simulation.EXAMPLES.values() for probe in each.values()),
+        tuple(map(_ranking, simulation.PROBES)),
+        probes=tuple(probe for each in simulation.PROBES.values() for probe in each.values()),
         probe_setups=(s.NATIVE, s.OWN_CACHE),
     ),
     "race": Row(

@@ -13,11 +13,9 @@ comment `// @first`, and otherwise just `main`. Rows that then read the same are
 
 import argparse
 import collections
-import json
-import os
-import re
-import subprocess
 import sys
+
+from reports import Source, paths_of, report_of
 
 
 def pairs(metrics):
@@ -37,19 +35,9 @@ def describe(row):
 
 
 def labelled(rows, source):
-    with open(source, encoding="utf-8") as lines:
-        found = (re.search(r"// (@\w+)", line) for line in lines)
-        labels = {number: label[1] for number, label in enumerate(found, 1) if label}
-
-    def name(frame):
-        is_here = os.path.basename(frame.get("file") or "") == os.path.basename(source)
-        label = labels.get(frame.get("line"), "") if is_here else ""
-        return re.sub(r"(?<=\w)\(.*", "", frame.get("function") or "") + label
-
     sums = collections.defaultdict(collections.Counter)
     for row in rows:
-        paths = (" < ".join(map(name, row[key])) for key in ("path", "earlier") if row.get(key))
-        sums[" | ".join(paths)].update(row["metrics"])
+        sums[" | ".join(map(source.path, paths_of(row)))].update(row["metrics"])
     ranked = sorted(sums.items(), key=lambda item: (-sum(item[1].values()), item[0]))
     return [" ".join([*pairs(+metrics), paths]) for paths, metrics in ranked]
 
@@ -64,14 +52,10 @@ def main():
     parser.add_argument("profile")
     parser.add_argument("analysis")
     parser.add_argument("--in", dest="function", help="keep the rows whose path has this function")
-    parser.add_argument("--labels", metavar="SOURCE", help="name lines by this file's labels")
+    parser.add_argument("--labels", type=Source, metavar="SOURCE", help="name lines by its labels")
     arguments, others = parser.parse_known_args()
 
-    command = ["ctxsan", "report", "--format=json", "--all", *others, arguments.profile]
-    done = subprocess.run(command, stdout=subprocess.PIPE)
-    if done.returncode:
-        sys.exit(done.returncode)
-    report = json.loads(done.stdout)
+    report = report_of(*others, arguments.profile)
     if arguments.analysis not in report["analyses"]:
         sys.exit(f"{arguments.profile} has {list(report['analyses'])}, not {arguments.analysis}")
     analysis = report["analyses"][arguments.analysis]

@@ -1,14 +1,12 @@
 """Prints the dominant value of each function that has waste: PROFILE... ANALYSIS."""
 
-import json
-import subprocess
 import sys
 
+from reports import report_of
+
 *profiles, name = sys.argv[1:]
-command = ["ctxsan", "report", "--format=json", "--all", *profiles]
-report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 lines = set()
-for row in report["analyses"][name]["rows"]:
+for row in report_of(*profiles)["analyses"][name]["rows"]:
     function, dominant = row["path"][0]["function"], row.get("dominant")
     if row["metrics"].get("wasted") and function != "main":
         text = "none"

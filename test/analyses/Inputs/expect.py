@@ -15,11 +15,10 @@ has one: `across main@loop`, or `within main@loop` for one iteration.
 
 import argparse
 import collections
-import json
-import os
 import re
-import subprocess
 import sys
+
+from reports import Source, paths_of, report_of
 
 EXPECTATION = re.compile(r"// ([a-z-]+)(?:\((\w+)\))?: ((?:total |none|\w+=\d).*)")
 METRIC = re.compile(r"(\w+)=(\d+) ?")
@@ -46,21 +45,10 @@ def main():
     parser.add_argument("--within", type=float, default=0, help="the relative error to allow")
     arguments = parser.parse_intermixed_args()
 
-    with open(arguments.source, encoding="utf-8") as file:
-        text = file.read()
-    labels = {}
-    for number, line in enumerate(text.splitlines(), 1):
-        if label := re.search(r"// (@\w+)", line):
-            labels[os.path.basename(arguments.source), number] = label[1]
+    source = Source(arguments.source)
 
     def describe(frames):
-        words = []
-        for frame in frames or []:
-            label = labels.get((os.path.basename(frame.get("file") or ""), frame.get("line")), "")
-            if label or not arguments.labelled:
-                name = frame["function"].removeprefix("(anonymous namespace)::")
-                words.append(name.partition("(")[0] + label)
-        return " < ".join(words)
+        return source.path(f for f in frames or [] if source.label(f) or not arguments.labelled)
 
     def describe_object(found):
         if not arguments.objects or not found:
@@ -74,9 +62,8 @@ def main():
             return ""
         return f" {'within' if row['same_iteration'] else 'across'} {describe([row['scope']])}"
 
-    command = ["ctxsan", "report", "--format=json", "--all", arguments.profile]
-    report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-    expected = expectations(text, arguments.cases)
+    report = report_of(arguments.profile)
+    expected = expectations(source.text, arguments.cases)
     assert expected, "the test expects nothing"
     problems = [f"losses: {report['losses']}"] if report["losses"] else []
     for name, wanted in expected.items():
@@ -85,7 +72,7 @@ def main():
             if (metric, "total") in wanted:
                 found[metric, "total"] = total
         for row in analysis["rows"]:
-            paths = [describe(row[key]) for key in ("path", "earlier") if row.get(key)]
+            paths = [describe(path) for path in paths_of(row)]
             where = " | ".join(paths) + describe_object(row.get("object")) + describe_scope(row)
             for metric in arguments.metrics.split(",") if all(paths) else []:
                 found[metric, where] += row["metrics"].get(metric, 0)

@@ -11,28 +11,27 @@ unless a comment `// tsan(NAME): ...` says why not.
 
 import argparse
 import collections
-import json
 import os
 import re
 import subprocess
 import sys
 
+from reports import Source, paths_of, report_of
+
 METRIC = re.compile(r"(\w+)=(\d+|\+) ?")
 
 
-def rows_of(arguments, case, labels):
+def rows_of(arguments, case, source):
     options = f"analyses={arguments.analysis}:top=0:output={case}.prof:{arguments.options}"
     subprocess.run([arguments.program, case], env={**os.environ, "CTXSAN_OPTIONS": options},
                    check=True)
-    command = ["ctxsan", "report", "--format=json", "--all", f"{case}.prof"]
-    report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    report = report_of(f"{case}.prof")
     found = collections.Counter({(name, "loss"): n for name, n in report["losses"].items()})
     analysis = report["analyses"][arguments.analysis]
     found["operations", "in all"] = analysis["totals"].get("operations", 0)
     for row in analysis["rows"]:
-        places = ([(os.path.basename(frame.get("file") or ""), frame.get("line"))
-                   for frame in row[key]] for key in ("path", "earlier") if row.get(key))
-        where = " | ".join(" < ".join(labels[p] for p in path if p in labels) for path in places)
+        labels = (filter(None, map(source.label, path)) for path in paths_of(row))
+        where = " | ".join(map(" < ".join, labels))
         for metric in ("races", "wasted"):
             found[metric, where] += row["metrics"].get(metric, 0)
     return +found
@@ -70,17 +69,14 @@ def main():
     parser.add_argument("--only", metavar="PATTERN", default="")
     arguments = parser.parse_args()
 
-    with open(arguments.source, encoding="utf-8") as file:
-        text = file.read()
-    labels = {(os.path.basename(arguments.source), number): label[1]
-              for number, line in enumerate(text.splitlines(), 1)
-              if (label := re.search(r"// (@\w+)", line))}
+    source = Source(arguments.source)
+    text = source.text
     cases = [c for c in re.findall(r"^CASE\((\w+)\)", text, re.M) if re.search(arguments.only, c)]
     assert cases, "the test has no case"
     problems = []
     for case in cases:
         expected = re.findall(rf"// {arguments.analysis}\({case}\): (.*)", text)
-        found = rows_of(arguments, case, labels)
+        found = rows_of(arguments, case, source)
         problems += (f"{case}: {problem}" for problem in differences(found, expected))
         if arguments.tsan and f"// tsan({case}):" not in text:
             verdict = tsan_verdict(arguments.tsan, case)

@@ -1,9 +1,9 @@
 """case.py SOURCE ANALYSIS[.METRIC] BEFORE AFTER [LEFT]: the first finding is on the line marked
 "The cause.", and `ctxsan diff` shows that what was wasted there is gone, but for a share LEFT."""
 
-import json
-import subprocess
 import sys
+
+from reports import json_of, report_of
 
 source, analysis, before, after, *rest = sys.argv[1:]
 analysis, _, metric = analysis.partition(".")
@@ -11,11 +11,6 @@ metric = metric or "wasted"
 left = float(rest[0]) if rest else 0
 with open(source, encoding="utf-8") as lines:
     [cause] = [number for number, line in enumerate(lines, 1) if "The cause." in line]
-
-
-def run(*words):
-    command = ["ctxsan", *words, "--format=json", "--all"]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def is_cause(row):
@@ -28,11 +23,11 @@ def wasted(report):
     return sum(row["metrics"].get(metric, 0) for row in rows)
 
 
-report = run("report", before)
+report = report_of(before)
 first = report["findings"][0]
 assert first["analysis"] == analysis, first
 assert is_cause(report["analyses"][analysis]["rows"][first["row"]]), first
-change = run("diff", before, after)
+change = json_of("diff", before, after)
 assert -wasted(report) <= wasted(change) <= (left - 1) * wasted(report) < 0, (
     wasted(change), wasted(report))
 assert change["analyses"][analysis]["totals"][metric] < -0.5 * wasted(report)

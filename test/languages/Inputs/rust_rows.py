@@ -2,18 +2,18 @@
 
 import json
 import re
-import subprocess
 import sys
 
-command = ["ctxsan", "report", "--format=json", "--all", sys.argv[1]]
-text = subprocess.run(command, stdout=subprocess.PIPE, check=True, text=True).stdout
-mangled = re.findall(r'"_ZN\w+|"_R[A-Z]\w+|\$LT\$|::h[0-9a-f]{16}', text)
+from reports import report_of
+
+report = report_of(sys.argv[1])
+mangled = re.findall(r'"_ZN\w+|"_R[A-Z]\w+|\$LT\$|::h[0-9a-f]{16}', json.dumps(report))
 assert not mangled, mangled
 
 writers = {"<demo::Grid as demo::Reset>::reset", "demo::put"}
 for function in "demo::twice", "demo::unread", "demo::through_std":
     wasted = unread = 0
-    for row in json.loads(text)["analyses"]["dead-store"]["rows"]:
+    for row in report["analyses"]["dead-store"]["rows"]:
         names = {frame["function"] for frame in row["earlier"]}
         if function in names and names & writers:
             wasted += row["metrics"].get("wasted", 0)

@@ -1,9 +1,9 @@
 """Compares a profile with the file "expected", as cases.h explains. No callee may be unknown."""
 
 import collections
-import json
-import subprocess
 import sys
+
+from reports import report_of
 
 
 def main():
@@ -15,8 +15,7 @@ def main():
         line = next(frame["line"] for frame in path if frame.get("function") == "main")
         return next((last for last, *_ in cases if last >= line), None)
 
-    command = ["ctxsan", "report", "--format=json", "--all", sys.argv[1]]
-    report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    report = report_of(sys.argv[1])
     unread, stored = collections.Counter(), collections.Counter()
     for row in report["analyses"]["dead-store"]["rows"]:
         later, earlier, wasted = row["path"], row["earlier"], row["metrics"].get("wasted", 0)

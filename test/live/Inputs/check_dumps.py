@@ -1,14 +1,13 @@
 """check_dumps.py PID: for busy.c. Dumps 1 to 3 are of the early phase, 4 follows a reset in the
 late one, and 5 and 6 follow a stop."""
 
-import json
-import subprocess
 import sys
+
+from reports import report_of
 
 
 def load(number):
-    command = ["ctxsan", "report", "--format=json", "--all", f"{sys.argv[1]}.{number}.prof"]
-    report = json.loads(subprocess.check_output(command))
+    report = report_of(f"{sys.argv[1]}.{number}.prof")
     assert report["threads"] == 4 and not report["losses"]
     for analysis in report["analyses"].values():
         wasted = sum(row["metrics"].get("wasted", 0) for row in analysis["rows"])

@@ -7,16 +7,15 @@ every row of `cache` adds up, and that the rows add up to the totals.
 """
 
 import collections
-import json
 import re
-import subprocess
 import sys
+
+from reports import paths_of, report_of
 
 CLASSES = "cold", "capacity", "conflict", "true_sharing", "false_sharing", "prefetch_evicted"
 
 profile, name, pattern = sys.argv[1:]
-command = ["ctxsan", "report", "--format=json", "--all", profile]
-report = json.loads(subprocess.check_output(command))
+report = report_of(profile)
 assert not report["losses"], report["losses"]
 analysis = report["analyses"][name]
 sums = collections.defaultdict(collections.Counter)
@@ -26,7 +25,7 @@ for row in analysis["rows"]:
         assert metrics["accesses"] == metrics["reads"] + metrics["writes"], row
         for level in "l1_", "l2_", "l3_":
             assert metrics[level + "misses"] == sum(metrics[level + each] for each in CLASSES), row
-    key = " | ".join(row[side][0]["function"] for side in ("path", "earlier") if row.get(side))
+    key = " | ".join(path[0]["function"] for path in paths_of(row))
     sums[key].update(metrics)
 
 for metric, total in analysis["totals"].items():

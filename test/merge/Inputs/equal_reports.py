@@ -1,13 +1,13 @@
 """equal_reports.py PROFILE...: fails unless all give the same rows and spreads in each grouping."""
 
 import json
-import subprocess
 import sys
+
+from reports import report_of
 
 
 def canonical(profile, *options):
-    command = ["ctxsan", "report", "--format=json", "--all", *options, profile]
-    report = json.loads(subprocess.check_output(command))
+    report = report_of(*options, profile)
     del report["findings"]  # They index the rows, whose order is open where they tie.
     for analysis in report["analyses"].values():
         assert analysis["spread"] and analysis["rows"]

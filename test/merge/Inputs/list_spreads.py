@@ -1,12 +1,11 @@
 """list_spreads.py ANALYSIS METRIC OPTION... PROFILE: a line for the total and for each row."""
 
-import json
-import subprocess
 import sys
 
+from reports import report_of
+
 analysis, metric, *arguments = sys.argv[1:]
-command = ["ctxsan", "report", "--format=json", "--all", *arguments]
-shown = json.loads(subprocess.check_output(command))["analyses"][analysis]
+shown = report_of(*arguments)["analyses"][analysis]
 entries = [("total", shown["totals"], shown)]
 entries += [(row["path"][0]["function"], row["metrics"], row) for row in shown["rows"]]
 for name, metrics, entry in entries:

@@ -1,12 +1,11 @@
 """Prints, for each profile, its name, how it ended and the dead stores that waste() made."""
 
-import json
-import subprocess
 import sys
 
+from reports import report_of
+
 for path in sys.argv[1:]:
-    command = ["ctxsan", "report", "--format=json", "--all", path]
-    report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    report = report_of(path)
     wasted = sum(
         row["metrics"].get("wasted", 0)
         for row in report["analyses"]["dead-store"]["rows"]

@@ -2,7 +2,6 @@
 
 import argparse
 import collections
-import json
 import os
 import random
 import re
@@ -11,6 +10,7 @@ import sys
 
 import accesses
 import kernels
+from reports import report_of
 
 THREE = ("dead-store", "silent-store", "redundant-load")
 WIDTHS = [f"vector_bytes={width}" for width in (16, 32, 64)]
@@ -31,7 +31,7 @@ def profile(program, options, fields):
     """Returns the counts of a run, in the model's form, and what it printed."""
     environment = {**os.environ, "CTXSAN_OPTIONS": f"output=run.prof:top=0:{options}"}
     printed = output_of(f"./{program}", env=environment)
-    report = json.loads(output_of("ctxsan", "report", "--format=json", "--all", "run.prof"))
+    report = report_of("run.prof")
     assert not report["losses"], report["losses"]
 
     def path(frames):

@@ -1,3 +1,5 @@
+"""Drives the page in Chromium as a user would, and checks what each view shows."""
+
 import json
 import re
 from pathlib import Path

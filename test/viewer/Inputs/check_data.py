@@ -1,3 +1,5 @@
+"""Checks the sections of JSON in the page, with no browser."""
+
 import subprocess
 from pathlib import Path
 

@@ -88,8 +88,10 @@ class Profile:
         self.objects.append((kind, self.string(name), self.string(field), allocated))
         return len(self.objects)
 
-    def set(self, begin, end):
-        self.sets.append((1, begin, end - begin))
+    def set(self, *bounds):
+        """The begin and the end of each range, in order."""
+        steps = (bound - last for last, bound in zip((0, *bounds), bounds))
+        self.sets.append((len(bounds) // 2, *steps))
         return len(self.sets)
 
     def analysis(self, name, flags=0):
