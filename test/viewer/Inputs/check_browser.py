@@ -183,6 +183,18 @@ def check_hostile():
         assert texts("main")[0]
 
 
+def check_colours():
+    """Each language has its own comments, and in the other they are operators."""
+    for name, comment in ("a.c", "// b ! c"), ("a.F90", "! c"):
+        Path(name).write_text("x = a // b ! c\n")
+        profile = Profile()
+        site = profile.frame(0, "main", 1, file=name)
+        profile.waste("dead-store").row(site, site, wasted=8)
+        profile.write("colours.prof")
+        browser.open(export("colours"), "#view=source")
+        expect(texts(".listing [data-line] .comment"), [comment])
+
+
 def check_empty():
     profile = Profile(command=[])
     profile.waste("dead-store")
@@ -204,6 +216,7 @@ with chromium() as browser:
     check_without_d3()
     check_diff()
     check_hostile()
+    check_colours()
     check_empty()
     browser.open(export("real"))
     assert "clear_counts" in texts("a.finding")[0]

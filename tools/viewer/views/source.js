@@ -94,7 +94,7 @@ function listing(measure, file, line) {
       .map((finding) => findings.rows.indexOf(finding) + 1)
       .map((n) => h("a.flag", { href: link({ view: "findings", finding: n }) }, `finding ${n}`));
     const code = texts.has(number)
-      ? codeLine(texts.get(number))
+      ? codeLine(file, texts.get(number))
       : h("code.faint", {}, row && `in ${functions[places[row[0]].fn].name}`);
     return [
       skipped > 0 && h("div.gap", {}, `${counted(skipped, "line")} not in this page`),
