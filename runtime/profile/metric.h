@@ -7,6 +7,8 @@
 /* Counts saturate: a wrapped count would rank the largest row last. */
 static inline uint64_t ctx_add(uint64_t a, uint64_t b) { return a + b < a ? UINT64_MAX : a + b; }
 
+static inline uint64_t ctx_distance(uint64_t a, uint64_t b) { return a < b ? b - a : a - b; }
+
 /* For a sum or a maximum. Ratios are derived when shown, and unions need their sets. */
 static inline uint64_t ctx_combine(const struct ctx_profile_metric *metric, uint64_t a,
                                    uint64_t b) {

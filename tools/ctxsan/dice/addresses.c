@@ -68,7 +68,7 @@ const char *ctx_time_addresses(struct ctx_dicer *dicer, struct ctx_hypothesis *h
   if (hypothesis->cause == CTX_CAUSE_BRANCH || hypothesis->cause == CTX_CAUSE_PORTS)
     return "";
   struct streams streams = {.arena = dicer->arena,
-                            .line = (uint64_t)1 << dicer->survey.trace.geometry.line_shift};
+                            .line = ctx_trace_line_size(&dicer->survey.trace)};
   ctx_window_load(dicer->window, hypothesis->region, false);
   struct ctx_events versions[] = {dicer->window->events,
                                   ctx_remedy_apply(dicer->window, &hypothesis->remedy)};

@@ -66,10 +66,10 @@ static void test_branch(const struct ctx_inquiry *inquiry) {
   }
   struct ctx_hypothesis *hypothesis = ctx_judge(inquiry, CTX_CAUSE_BRANCH, &best);
   hypothesis->change = change;
-  hypothesis->evidence = ctx_arena_format(
-      dicer->arena, "It is mispredicted %s of the time. %s%s",
-      ctx_percent(dicer->arena, ctx_ratio((double)site->mispredicted, (double)site->branches)),
-      hypothesis->evidence, spliced);
+  hypothesis->evidence =
+      ctx_arena_format(dicer->arena, "It is mispredicted %s of the time. %s%s",
+                       ctx_percent(dicer->arena, ctx_share(site->mispredicted, site->branches)),
+                       hypothesis->evidence, spliced);
 }
 
 void ctx_test_branches(struct ctx_inquiry *inquiry) {
@@ -80,7 +80,7 @@ void ctx_test_branches(struct ctx_inquiry *inquiry) {
     bool stands_out = i == worst || (count < MOST_BRANCHES &&
                                      2 * site->mispredicted > survey->sites[worst].mispredicted);
     if (survey->region_of[i] != inquiry->region || !stands_out ||
-        ctx_ratio((double)site->mispredicted, (double)site->branches) < least_ratio)
+        ctx_share(site->mispredicted, site->branches) < least_ratio)
       continue;
     inquiry->context = i;
     test_branch(inquiry);

@@ -5,8 +5,7 @@
 
 enum { SHORTEST_PHASE = 16, NEIGHBOURS = 3 };
 
-/* Counts the lines that each other region goes through, and returns the turns that this one takes.
- */
+/* Counts the lines that each other region goes through, and returns this one's turns. */
 static uint64_t count_turns(const struct ctx_inquiry *inquiry, uint64_t *lines) {
   const struct ctx_window *window = inquiry->dicer->window;
   uint64_t turns = 0, since = SHORTEST_PHASE, line = 0;
@@ -43,6 +42,18 @@ static uint32_t find_evictor(const struct ctx_inquiry *inquiry, uint64_t *lines,
   return likeliest;
 }
 
+/* One loop may be both phases, for two callers, so their names go as far out as tells them apart.
+ */
+static void name_phases(struct ctx_dicer *dicer, uint32_t a, uint32_t b, const char *names[2]) {
+  const struct ctx_profile_context *contexts = dicer->view.profile->contexts;
+  names[0] = ctx_dicer_place(dicer, a);
+  names[1] = ctx_dicer_place(dicer, b);
+  while ((a = contexts[a].parent) && (b = contexts[b].parent) && !strcmp(names[0], names[1])) {
+    names[0] = ctx_arena_format(dicer->arena, "%s < %s", names[0], ctx_dicer_place(dicer, a));
+    names[1] = ctx_arena_format(dicer->arena, "%s < %s", names[1], ctx_dicer_place(dicer, b));
+  }
+}
+
 double ctx_test_phases(struct ctx_inquiry *inquiry) {
   struct ctx_dicer *dicer = inquiry->dicer;
   const struct ctx_stalls *stalls = &inquiry->work->stalls;
@@ -61,30 +72,24 @@ double ctx_test_phases(struct ctx_inquiry *inquiry) {
     attempt = ctx_attempt(inquiry, (struct ctx_remedy){.kind = CTX_REMEDY_GROUP});
 
   struct ctx_hypothesis *hypothesis = ctx_judge(inquiry, CTX_CAUSE_CAPACITY, &attempt);
-  const char *own = ctx_dicer_place(dicer, dicer->survey.regions[inquiry->region].context);
+  uint32_t own = dicer->survey.regions[inquiry->region].context;
   if (!other) {
-    hypothesis->change = ctx_arena_format(dicer->arena, "Keep other phases away from %s.", own);
+    hypothesis->change = ctx_arena_format(dicer->arena, "Keep other phases away from %s.",
+                                          ctx_dicer_place(dicer, own));
     if (hypothesis->verdict == CTX_REJECTED)
       hypothesis->evidence = "Its misses remain when it is replayed alone.";
     return 0;
   }
   hypothesis->other = dicer->survey.regions[other].context;
-  const char *evictor = ctx_dicer_place(dicer, hypothesis->other);
-  /* One loop may be both phases, for two callers. */
-  const struct ctx_profile_context *contexts = dicer->view.profile->contexts;
-  for (uint32_t a = contexts[dicer->survey.regions[inquiry->region].context].parent,
-                b = contexts[hypothesis->other].parent;
-       a && b && !strcmp(own, evictor); a = contexts[a].parent, b = contexts[b].parent) {
-    own = ctx_arena_format(dicer->arena, "%s < %s", own, ctx_dicer_place(dicer, a));
-    evictor = ctx_arena_format(dicer->arena, "%s < %s", evictor, ctx_dicer_place(dicer, b));
-  }
+  const char *names[2];
+  name_phases(dicer, own, hypothesis->other, names);
   hypothesis->change = ctx_arena_format(
       dicer->arena,
       "Stop alternating %s with %s: run the repeats of each together, or work on blocks small "
       "enough for both to stay in the cache.",
-      own, evictor);
+      names[0], names[1]);
   hypothesis->evidence = ctx_arena_format(
-      dicer->arena, "Its misses vanish when it is replayed alone, and return with %s. %s", evictor,
+      dicer->arena, "Its misses vanish when it is replayed alone, and return with %s. %s", names[1],
       hypothesis->evidence);
   return ctx_explained(hypothesis, &attempt);
 }
@@ -94,8 +99,7 @@ static uint64_t span_of(const struct ctx_inquiry *inquiry) {
   const struct ctx_window *window = inquiry->dicer->window;
   uint64_t end = inquiry->lowest;
   CTX_EACH_IN(e, window) {
-    if (e->block == inquiry->block && ctx_region_at(window, e) == inquiry->region &&
-        e->address + e->size > end)
+    if (ctx_is_studied(inquiry, e) && e->address + e->size > end)
       end = e->address + e->size;
   }
   return end - inquiry->lowest;

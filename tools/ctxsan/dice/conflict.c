@@ -80,7 +80,7 @@ static const char *describe(const struct ctx_inquiry *inquiry, const struct ctx_
 
 double ctx_test_conflict(struct ctx_inquiry *inquiry) {
   const struct ctx_stalls *stalls = &inquiry->work->stalls;
-  double share = ctx_ratio((double)stalls->conflict, (double)stalls->all);
+  double share = ctx_share(stalls->conflict, stalls->all);
   if (!stalls->conflict || 4 * stalls->conflict < stalls->all - stalls->cold)
     return 0;
   uint64_t line = ctx_line_size(inquiry);

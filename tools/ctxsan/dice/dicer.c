@@ -2,7 +2,6 @@
 
 #include "ctxsan/cli.h"
 #include "ctxsan/load.h"
-#include "support/sort.h"
 
 #include <string.h>
 
@@ -60,12 +59,6 @@ const char *ctx_dicer_place(struct ctx_dicer *dicer, uint32_t context) {
                           ctx_short_place(&dicer->printer, context));
 }
 
-double ctx_stall_cycles(const struct ctx_work *work) { return (double)work->stalls.all; }
-
-double ctx_misprediction_cycles(const struct ctx_work *work) {
-  return (double)work->mispredicted * CTX_MISPREDICTION_CYCLES;
-}
-
 uint32_t ctx_costly_regions(const struct ctx_dicer *dicer, ctx_region_cost *cost,
                             uint32_t regions[CTX_MOST_REGIONS]) {
   enum { REGIONS_FOR_ONE_CHANGE = 4 }; /* Together, smaller ones may cross the threshold. */
@@ -82,57 +75,4 @@ uint32_t ctx_costly_regions(const struct ctx_dicer *dicer, ctx_region_cost *cost
     regions[at] = i;
   }
   return count;
-}
-
-static bool is_one_change(const struct ctx_dicer *dicer, const struct ctx_hypothesis *a,
-                          const struct ctx_hypothesis *b) {
-  const struct ctx_profile_context *contexts = dicer->view.profile->contexts;
-  const uint32_t *region_of = dicer->survey.region_of;
-  enum ctx_remedy_kind kind = a->remedy.kind;
-  if (a->cause != b->cause || a->verdict != b->verdict || kind != b->remedy.kind)
-    return false;
-  if (kind == CTX_REMEDY_GROUP)
-    return region_of[a->other] == b->region || region_of[b->other] == a->region;
-  if (kind == CTX_REMEDY_PAD || kind == CTX_REMEDY_SHIFT || kind == CTX_REMEDY_SPLIT)
-    return a->object == b->object && a->remedy.stride == b->remedy.stride;
-  return ctx_place(&contexts[a->context], true) == ctx_place(&contexts[b->context], true);
-}
-
-static int by_gain(const void *a, const void *b, void *context) {
-  (void)context;
-  const struct ctx_hypothesis *x = a, *y = b;
-  return x->verdict != y->verdict ? CTX_ORDER(x->verdict, y->verdict)
-         : x->gain != y->gain     ? CTX_ORDER(y->gain, x->gain)
-         : x->region != y->region ? CTX_ORDER(x->region, y->region)
-                                  : CTX_ORDER(x->cause, y->cause);
-}
-
-void ctx_dicer_sort(struct ctx_dicer *dicer) {
-  ctx_sort(dicer->hypotheses, dicer->hypothesis_count, sizeof *dicer->hypotheses, by_gain, NULL);
-}
-
-void ctx_dicer_conclude(struct ctx_dicer *dicer) {
-  struct ctx_hypothesis *all = dicer->hypotheses;
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < dicer->hypothesis_count; i++) {
-    uint32_t same = 0;
-    while (same < kept && !is_one_change(dicer, &all[same], &all[i]))
-      same++;
-    if (same < kept)
-      all[same].saved += all[i].saved;
-    else
-      all[kept++] = all[i];
-  }
-  dicer->hypothesis_count = kept;
-  for (struct ctx_hypothesis *h = all; h < all + kept; h++) {
-    h->gain = ctx_ratio(h->saved, dicer->cycles);
-    /* A processor overlaps a loop with what surrounds it, which llvm-mca does not see. */
-    double least = dicer->options->threshold * (h->cause == CTX_CAUSE_PORTS ? 2 : 1);
-    if (h->verdict == CTX_CONFIRMED && h->gain < least) {
-      h->verdict = CTX_REJECTED;
-      h->evidence =
-          ctx_arena_format(dicer->arena, "%s That is too small a part of the run.", h->evidence);
-    }
-  }
-  ctx_dicer_sort(dicer);
 }

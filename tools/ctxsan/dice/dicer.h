@@ -26,8 +26,7 @@ struct ctx_timing {
 
 struct ctx_hypothesis {
   enum ctx_cause cause;
-  enum ctx_verdict
-      verdict; /* Until ctx_dicer_conclude, only whether the change helps its region. */
+  enum ctx_verdict verdict; /* Until ctx_dicer_conclude: whether it helps its region. */
   uint32_t region, context, object;
   uint32_t other; /* The context of the phase that evicts this one. */
   const char *change, *evidence;
@@ -87,7 +86,6 @@ void ctx_dice_compare(struct ctx_dicer *fast, struct ctx_dicer *slow);
 
 /* Joins the hypotheses that one change would settle, applies the threshold, and sorts them. */
 void ctx_dicer_conclude(struct ctx_dicer *dicer);
-void ctx_dicer_sort(struct ctx_dicer *dicer);
 
 /* Lets the real machine decide those that the model has confirmed. */
 void ctx_dicer_time(struct ctx_dicer *dicer);
@@ -111,6 +109,5 @@ typedef double ctx_region_cost(const struct ctx_work *work);
 /* Lists the regions that cost most, if that is enough to matter, and returns their number. */
 uint32_t ctx_costly_regions(const struct ctx_dicer *dicer, ctx_region_cost *cost,
                             uint32_t regions[CTX_MOST_REGIONS]);
-ctx_region_cost ctx_stall_cycles, ctx_misprediction_cycles, ctx_loop_bound;
 
 #endif

@@ -27,39 +27,43 @@ static uint64_t winner(struct ctx_arena *arena, struct poll *poll, double least_
   return (double)poll->winner_votes >= least_share * (double)poll->count ? poll->winner : 0;
 }
 
-static uint64_t distance(uint64_t a, uint64_t b) { return a > b ? a - b : b - a; }
-
 static uint64_t common_divisor(uint64_t a, uint64_t b) { return b ? common_divisor(b, a % b) : a; }
 
-static void find_pattern(struct ctx_inquiry *inquiry) {
+/* The one in which the site moves most. Unoptimised code loads a variable and what it points to at
+ * one place, and only one of them moves. */
+static uint32_t busiest_block(const struct ctx_inquiry *inquiry) {
   struct ctx_arena *arena = inquiry->dicer->arena;
-  const struct ctx_window *window = inquiry->dicer->window;
-  struct poll blocks = {0}, steps = {0}, long_steps = {0};
-  /* Unoptimised code loads a variable and what it points to at one place. Only one of them moves.
-   */
+  struct poll blocks = {0};
   uint64_t last[CTX_WINDOW_BLOCKS] = {0};
-  CTX_EACH_IN(e, window) {
+  CTX_EACH_IN(e, inquiry->dicer->window) {
     if (e->context == inquiry->context && e->address != last[e->block]) {
       vote(arena, &blocks, e->block);
       last[e->block] = e->address;
     }
   }
-  inquiry->block = (uint32_t)winner(arena, &blocks, 0);
+  return (uint32_t)winner(arena, &blocks, 0);
+}
+
+static void find_pattern(struct ctx_inquiry *inquiry) {
+  struct ctx_arena *arena = inquiry->dicer->arena;
+  const struct ctx_window *window = inquiry->dicer->window;
+  struct poll steps = {0}, long_steps = {0};
+  inquiry->block = busiest_block(inquiry);
   inquiry->object = window->blocks[inquiry->block].object;
   inquiry->lowest = UINT64_MAX;
   uint64_t own = 0, any = 0; /* The last addresses. */
   CTX_EACH_IN(e, window) {
-    if (e->block != inquiry->block || ctx_region_at(window, e) != inquiry->region)
+    if (!ctx_is_studied(inquiry, e))
       continue;
-    if (any && distance(e->address, any) > ctx_line_size(inquiry))
-      vote(arena, &long_steps, distance(e->address, any));
+    if (any && ctx_distance(e->address, any) > ctx_line_size(inquiry))
+      vote(arena, &long_steps, ctx_distance(e->address, any));
     any = e->address;
     inquiry->lowest = any < inquiry->lowest ? any : inquiry->lowest;
     if (e->context != inquiry->context)
       continue;
     if (own && own != e->address && steps.count < SAMPLES) {
-      vote(arena, &steps, distance(e->address, own));
-      inquiry->element = common_divisor(inquiry->element, distance(e->address, own));
+      vote(arena, &steps, ctx_distance(e->address, own));
+      inquiry->element = common_divisor(inquiry->element, ctx_distance(e->address, own));
     }
     own = e->address;
     inquiry->size = e->size;

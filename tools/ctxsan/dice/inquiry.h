@@ -65,8 +65,13 @@ static inline double ctx_explained(const struct ctx_hypothesis *hypothesis,
   return hypothesis->verdict == CTX_CONFIRMED ? attempt->saved : 0;
 }
 
+/* Whether an event is one of the region's uses of the block. */
+static inline bool ctx_is_studied(const struct ctx_inquiry *inquiry, const struct ctx_event *e) {
+  return e->block == inquiry->block && ctx_region_at(inquiry->dicer->window, e) == inquiry->region;
+}
+
 static inline uint64_t ctx_line_size(const struct ctx_inquiry *inquiry) {
-  return (uint64_t)1 << inquiry->dicer->survey.trace.geometry.line_shift;
+  return ctx_trace_line_size(&inquiry->dicer->survey.trace);
 }
 
 #endif

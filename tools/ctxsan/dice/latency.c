@@ -23,12 +23,12 @@ double ctx_test_latency(struct ctx_inquiry *inquiry) {
   const struct ctx_work *site = &dicer->survey.sites[inquiry->context];
   const struct ctx_stalls *stalls = &site->stalls;
   bool is_scattered = 2 * stalls->scattered > stalls->all;
-  double miss_ratio = ctx_ratio((double)stalls->misses, (double)site->accesses);
+  double miss_ratio = ctx_share(stalls->misses, site->accesses);
   if (2 * stalls->distant <= stalls->all || miss_ratio < (is_scattered ? 0.05 : 0.3))
     return 0;
 
   /* The model has no clock, so whether a line comes in time is worked out here. */
-  double latency = ctx_ratio((double)stalls->all, (double)stalls->misses);
+  double latency = ctx_share(stalls->all, stalls->misses);
   double turn = ctx_ratio(ctx_busy_cycles(inquiry->work) + (1 - most_hidden) * (double)stalls->all,
                           (double)site->accesses);
   uint64_t distance = NEAREST;

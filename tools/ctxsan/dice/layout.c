@@ -31,7 +31,7 @@ static const bool *find_hot_bytes(const struct ctx_inquiry *inquiry, uint64_t st
   const struct ctx_window *window = inquiry->dicer->window;
   uint32_t uses[CTX_LARGEST_ELEMENT] = {0}, most = 0;
   CTX_EACH_IN(e, window) {
-    if (e->block != inquiry->block || ctx_region_at(window, e) != inquiry->region)
+    if (!ctx_is_studied(inquiry, e))
       continue;
     uint64_t at = (e->address - base_of(inquiry)) % stride;
     for (unsigned i = 0; i < e->size && i < stride; i++, at = at + 1 < stride ? at + 1 : 0)
@@ -49,8 +49,7 @@ static bool is_tidy_list(const struct ctx_inquiry *inquiry) {
   if (!inquiry->stride || inquiry->stride > 2 * ctx_line_size(inquiry))
     return false;
   CTX_EACH_IN(e, window) {
-    if (e->block == inquiry->block && e->kind == CTX_TRACE_LOAD &&
-        ctx_region_at(window, e) == inquiry->region &&
+    if (ctx_is_studied(inquiry, e) && e->kind == CTX_TRACE_LOAD &&
         window->survey->trace.has_pointers[e->context])
       return true;
   }

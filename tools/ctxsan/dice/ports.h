@@ -29,6 +29,9 @@ struct ctx_loop_study {
   double cycles; /* Of them all, memory included. */
 };
 
+/* A region's instructions, if they could take longer than its misses do; else 0. */
+ctx_region_cost ctx_loop_bound;
+
 /* Also corrects the dicer's estimate of the whole run. */
 bool ctx_study_loop(struct ctx_dicer *dicer, uint32_t region, struct ctx_loop_study *study);
 

@@ -202,7 +202,7 @@ static const char *spell(struct ctx_dicer *dicer, const struct ctx_hypothesis *h
   if (remedy->kind == CTX_REMEDY_PREFETCH)
     return at_site(dicer, "prefetch", remedy->amount, remedy->context);
   ctx_window_load(dicer->window, hypothesis->region, false);
-  uint64_t step = remedy->amount ? remedy->amount : 1u << dicer->survey.trace.geometry.line_shift;
+  uint64_t step = remedy->amount ? remedy->amount : ctx_trace_line_size(&dicer->survey.trace);
   const struct ctx_profile_object *padded = &profile->objects[remedy->object];
   /* Small blocks are spaced out by making each larger. */
   if (remedy->kind == CTX_REMEDY_PAD && remedy->is_small && padded->kind == CTXSAN_OBJECT_HEAP)

@@ -4,7 +4,7 @@
 
 #include "ctxsan/dice/window.h"
 
-enum { CTX_LARGEST_ELEMENT = 4096 };
+enum { CTX_LARGEST_ELEMENT = 4096, CTX_MOST_SHIFTED = 64 };
 
 enum ctx_remedy_kind {
   CTX_REMEDY_NONE,

@@ -2,8 +2,6 @@
 
 #include "ctxsan/dice/distinct.h"
 
-#include <string.h>
-
 enum { SMALLEST_CHUNK = 256 };
 
 struct pass {
@@ -118,15 +116,11 @@ static void add_work(struct ctx_work *sum, const struct ctx_work *more) {
 /* The profile counts the instructions of the whole run, of which a sampled or capped trace has only
  * a part. */
 static double recorded_share(const struct ctx_survey *survey) {
-  const struct ctx_profile *profile = survey->tree->profile;
+  const struct ctx_profile_analysis *trace =
+      ctx_profile_analysis_named(survey->tree->profile, "trace");
   double counted = 0;
-  for (uint32_t i = 0; i < profile->analysis_count; i++) {
-    const struct ctx_profile_analysis *analysis = &profile->analyses[i];
-    if (strcmp(profile->strings[analysis->name], "trace") != 0)
-      continue;
-    for (uint32_t row = 0; row < analysis->row_count; row++)
-      counted += (double)analysis->values[(size_t)row * analysis->metric_count];
-  }
+  for (uint32_t row = 0; trace && row < trace->row_count; row++)
+    counted += (double)trace->values[(size_t)row * trace->metric_count];
   double recorded = (double)survey->trace.accesses;
   return recorded < counted ? recorded / counted : 1;
 }

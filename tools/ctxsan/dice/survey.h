@@ -6,6 +6,7 @@
 #define CTX_DICE_SURVEY_H
 
 #include "ctxsan/dice/replay.h"
+#include "profile/metric.h"
 #include "report/tree.h"
 
 enum { CTX_STRETCH = 1 << 17, CTX_INSTRUCTIONS_PER_CYCLE = 3 };
@@ -53,27 +54,32 @@ static inline double ctx_busy_cycles(const struct ctx_work *work) {
   return (double)work->instructions / CTX_INSTRUCTIONS_PER_CYCLE;
 }
 
+static inline double ctx_stall_cycles(const struct ctx_work *work) {
+  return (double)work->stalls.all;
+}
+
+static inline double ctx_misprediction_cycles(const struct ctx_work *work) {
+  return (double)work->mispredicted * CTX_MISPREDICTION_CYCLES;
+}
+
 static inline double ctx_cycles(const struct ctx_work *work) {
-  return ctx_busy_cycles(work) + (double)work->stalls.all +
-         (double)work->mispredicted * CTX_MISPREDICTION_CYCLES;
+  return ctx_busy_cycles(work) + ctx_stall_cycles(work) + ctx_misprediction_cycles(work);
 }
 
 static inline double ctx_ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
 /* The share of a chunk's accesses that miss L1, on at least one line. */
 static inline double ctx_miss_ratio(const struct ctx_chunk *chunk) {
-  return ctx_ratio((double)chunk->misses, (double)chunk->accesses);
+  return ctx_share(chunk->misses, chunk->accesses);
 }
 
 static inline double ctx_misprediction_ratio(const struct ctx_chunk *chunk) {
-  return ctx_ratio((double)chunk->mispredicted, (double)chunk->branches);
+  return ctx_share(chunk->mispredicted, chunk->branches);
 }
 
 /* Accesses for each distinct address. An estimate of those may exceed the accesses. */
 static inline double ctx_reuse_potential(const struct ctx_chunk *chunk) {
-  return chunk->distinct < chunk->accesses
-             ? ctx_ratio((double)chunk->accesses, (double)chunk->distinct)
-             : 1;
+  return chunk->distinct < chunk->accesses ? ctx_share(chunk->accesses, chunk->distinct) : 1;
 }
 
 #endif

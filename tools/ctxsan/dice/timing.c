@@ -86,35 +86,3 @@ bool ctx_time_contest(struct ctx_contest contest, uint32_t runs, struct ctx_timi
     ctx_timing_from(logarithms, runs, timing);
   return has_run;
 }
-
-static void explain(struct ctx_dicer *dicer, struct ctx_hypothesis *hypothesis, const char *more) {
-  if (more && *more)
-    hypothesis->evidence = ctx_arena_format(dicer->arena, "%s %s", hypothesis->evidence, more);
-}
-
-static void decide(struct ctx_dicer *dicer, struct ctx_rebuilder *rebuilder,
-                   struct ctx_hypothesis *hypothesis) {
-  const char *obstacle = rebuilder ? ctx_time_program(rebuilder, hypothesis) : "";
-  bool is_program = !obstacle;
-  explain(dicer, hypothesis, obstacle);
-  if (obstacle == ctx_output_differs) {
-    hypothesis->verdict = CTX_INCONCLUSIVE;
-    return;
-  }
-  if (!is_program && (obstacle = ctx_time_addresses(dicer, hypothesis))) {
-    explain(dicer, hypothesis, obstacle);
-    return;
-  }
-  hypothesis->timing.subject = is_program ? "program" : "addresses";
-  hypothesis->verdict = ctx_timing_verdict(&hypothesis->timing, dicer->options->threshold);
-  if (is_program)
-    hypothesis->gain = fmax(hypothesis->timing.gain, 0);
-}
-
-void ctx_dicer_time(struct ctx_dicer *dicer) {
-  struct ctx_rebuilder *rebuilder = dicer->options->build ? ctx_rebuilder_new(dicer) : NULL;
-  for (uint32_t i = 0; i < dicer->hypothesis_count; i++)
-    if (dicer->hypotheses[i].verdict == CTX_CONFIRMED)
-      decide(dicer, rebuilder, &dicer->hypotheses[i]);
-  ctx_dicer_sort(dicer);
-}

@@ -18,8 +18,7 @@ bool ctx_time_contest(struct ctx_contest contest, uint32_t runs, struct ctx_timi
 /* From the logarithms of at least two ratios, changed over original. */
 void ctx_timing_from(const double *logarithms, uint32_t count, struct ctx_timing *timing);
 
-/* Confirmed only if the whole interval lies above `least`, and rejected only if all of it is below.
- */
+/* Confirmed if the whole interval lies above `least`, and rejected if all of it is below. */
 enum ctx_verdict ctx_timing_verdict(const struct ctx_timing *timing, double least);
 
 /* The two ways to time a hypothesis. Each returns null, or why it could not: "" if it never can. */

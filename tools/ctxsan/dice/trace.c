@@ -140,20 +140,13 @@ const char *ctx_trace_attach(struct ctx_trace *trace, struct ctx_arena *arena,
   return list_blocks(trace, arena, index_offset);
 }
 
-static const char *property(const struct ctx_profile *profile, const char *name) {
-  for (uint32_t i = 0; i < profile->property_count; i++)
-    if (!strcmp(profile->strings[profile->properties[i].name], name))
-      return profile->strings[profile->properties[i].value];
-  return NULL;
-}
-
 const char *ctx_trace_binary(struct ctx_arena *arena, const struct ctx_profile *profile,
                              const struct ctx_profile_function *function) {
   const char *module = profile->strings[function->module];
   const char *start = *module == '/' ? ""
-                      : *module      ? property(profile, "directory")
-                                     : property(profile, CTX_TRACE_PROGRAM_PROPERTY);
-  return ctx_arena_format(arena, "%s%s", start ? start : "", module);
+                      : *module      ? ctx_profile_property(profile, "directory")
+                                     : ctx_profile_property(profile, CTX_TRACE_PROGRAM_PROPERTY);
+  return ctx_arena_format(arena, "%s%s", start, module);
 }
 
 static const char *why_none(const struct ctx_profile *profile) {
@@ -166,9 +159,9 @@ static const char *why_none(const struct ctx_profile *profile) {
 const char *ctx_trace_open(struct ctx_trace *trace, struct ctx_arena *arena,
                            const struct ctx_profile *profile, const char *profile_path) {
   *trace = (struct ctx_trace){.fd = -1};
-  const char *file = property(profile, CTX_TRACE_FILE_PROPERTY);
-  const char *index = property(profile, CTX_TRACE_INDEX_PROPERTY);
-  if (!file || !index || !strchr(index, ':') || profile->processes > 1)
+  const char *file = ctx_profile_property(profile, CTX_TRACE_FILE_PROPERTY);
+  const char *index = ctx_profile_property(profile, CTX_TRACE_INDEX_PROPERTY);
+  if (!*file || !strchr(index, ':') || profile->processes > 1)
     return why_none(profile);
   uint64_t offset = strtoull(index, NULL, 10), id = strtoull(strchr(index, ':') + 1, NULL, 10);
 

@@ -42,6 +42,10 @@ const char *ctx_trace_check_end(const struct ctx_trace *trace);
 
 void ctx_trace_close(struct ctx_trace *trace);
 
+static inline uint64_t ctx_trace_line_size(const struct ctx_trace *trace) {
+  return (uint64_t)1 << trace->geometry.line_shift;
+}
+
 /* Where the executable or the library that holds a function was, when it was traced. */
 const char *ctx_trace_binary(struct ctx_arena *arena, const struct ctx_profile *profile,
                              const struct ctx_profile_function *function);

@@ -113,11 +113,9 @@ struct ctx_trial ctx_window_try(const struct ctx_window *window, struct ctx_even
     bool is_branch = e->kind >= CTX_TRACE_BRANCH;
     bool missed = is_branch ? ctx_replay_branch(replay, e->kind, e->context, (uint32_t)e->address)
                             : ctx_replay_access(replay, e->kind, e->context, e->address, e->size);
-    bool is_inside =
-        e->counts && e->kind != CTX_TRACE_PREFETCH && ctx_region_at(window, e) == region;
-    trial.events += is_inside;
     if (!missed || !e->counts)
       continue;
+    bool is_inside = e->kind != CTX_TRACE_PREFETCH && ctx_region_at(window, e) == region;
     double cycles = is_branch ? CTX_MISPREDICTION_CYCLES : (double)replay->stalls.all;
     trial.all += cycles;
     trial.region += is_inside ? cycles : 0;

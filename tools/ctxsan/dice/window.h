@@ -5,7 +5,7 @@
 
 #include "ctxsan/dice/survey.h"
 
-enum { CTX_WINDOW_BLOCKS = 1 << 12, CTX_MOST_SHIFTED = 64 };
+enum { CTX_WINDOW_BLOCKS = 1 << 12 };
 
 struct ctx_event {
   uint64_t address; /* Of a branch, its outcome. */
@@ -20,8 +20,7 @@ struct ctx_events {
   size_t count;
 };
 
-/* One large object, or all the small ones that share a row. Block 0 is memory of no known object.
- */
+/* One large object, or all the small ones that share a row. Block 0 is of no known object. */
 struct ctx_block {
   uint32_t object;
   struct ctx_trace_extent bounds; /* Zero for small ones. */
@@ -54,8 +53,8 @@ static inline uint32_t ctx_region_at(const struct ctx_window *window,
 /* The cycles lost to misses or mispredictions. */
 struct ctx_trial {
   double region, all;
-  double cold;             /* Part of the region's. */
-  uint64_t events, misses; /* The region's. */
+  double cold;     /* Part of the region's. */
+  uint64_t misses; /* The region's. */
 };
 
 struct ctx_trial ctx_window_try(const struct ctx_window *window, struct ctx_events events,
