@@ -88,19 +88,16 @@ static void measure(struct writer *w) {
 
 /* The format has a place for these, whichever analysis is exported. */
 static void count_calls(struct writer *w, const struct ctx_report_options *options) {
-  const struct ctx_profile *p = w->profile;
+  const struct ctx_profile_analysis *a = ctx_profile_analysis_named(w->profile, "calls");
   w->calls = CTX_NEW(w->arena, uint64_t, w->entry_count);
-  for (const struct ctx_profile_analysis *a = p->analyses; a < p->analyses + p->analysis_count;
-       a++) {
-    if (strcmp(p->strings[a->name], "calls"))
-      continue;
-    struct ctx_selection s;
-    ctx_select(&s, w->arena, p, a, options);
-    uint32_t metric = ctx_find_metric(&s, "calls");
-    for (uint32_t row = 0; row < a->row_count && metric != CTX_NO_METRIC; row++) {
-      uint64_t *calls = &w->calls[w->call_to[a->rows[row].context]];
-      *calls = ctx_add(*calls, ctx_selected_value(&s, row, metric));
-    }
+  if (!a)
+    return;
+  struct ctx_selection s;
+  ctx_select(&s, w->arena, w->profile, a, options);
+  uint32_t metric = ctx_find_metric(&s, "calls");
+  for (uint32_t row = 0; row < a->row_count && metric != CTX_NO_METRIC; row++) {
+    uint64_t *calls = &w->calls[w->call_to[a->rows[row].context]];
+    *calls = ctx_add(*calls, ctx_selected_value(&s, row, metric));
   }
 }
 

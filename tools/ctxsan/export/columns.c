@@ -2,6 +2,7 @@
 
 #include "ctxsan/cli.h"
 #include "profile/metric.h"
+#include "report/table.h"
 #include "support/sort.h"
 
 #include <string.h>
@@ -46,7 +47,7 @@ static uint64_t *share_out(const struct ctx_selection *s, uint32_t metric) {
 static struct ctx_column column_of(const struct ctx_export *e, const struct ctx_selection *s,
                                    uint32_t index) {
   const struct ctx_profile_metric *metric = &s->analysis->metrics[index];
-  const char *name = s->profile->strings[metric->name];
+  const char *name = ctx_metric_name(s, index);
   const char *label =
       e->view.selection_count > 1 ? ctx_arena_format(s->arena, "%s.%s", s->name, name) : name;
   return (struct ctx_column){
@@ -56,7 +57,7 @@ static struct ctx_column column_of(const struct ctx_export *e, const struct ctx_
 struct ctx_column ctx_main_column(const struct ctx_export *e, const struct ctx_selection *s) {
   uint32_t index = e->metric ? ctx_find_metric(s, e->metric) : s->rank;
   const struct ctx_profile_metric *metric = &s->analysis->metrics[index];
-  const char *name = s->profile->strings[metric->name];
+  const char *name = ctx_metric_name(s, index);
   bool is_ratio = metric->combine == CTXSAN_RATIO;
   struct ctx_column column = column_of(e, s, is_ratio ? metric->numerator : index);
   if (is_ratio)
@@ -84,8 +85,8 @@ struct ctx_column *ctx_all_columns(const struct ctx_export *e, uint32_t *count) 
 
 struct ctx_charge ctx_charge_of(const struct ctx_selection *s, uint32_t row) {
   const struct ctx_profile_row *r = &s->analysis->rows[row];
-  return s->options->earlier && r->earlier ? (struct ctx_charge){r->earlier, r->context}
-                                           : (struct ctx_charge){r->context, r->earlier};
+  uint32_t charged = ctx_charged_context(s, row);
+  return (struct ctx_charge){charged, charged == r->context ? r->earlier : r->context};
 }
 
 const char *ctx_frame_name(const struct ctx_profile *profile, uint32_t context) {

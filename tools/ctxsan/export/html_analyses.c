@@ -157,31 +157,37 @@ static void put_advice(struct writer *w, const struct ctx_assessor *assessor,
 
 enum { OBJECTS, FIELDS, PATHS, PAIRS };
 
+static bool is_listed(const struct ctx_selection *s, int which, const struct ctx_profile_row *row,
+                      const uint64_t *values) {
+  if (which == OBJECTS)
+    return row->object;
+  if (which == FIELDS)
+    return s->profile->objects[row->object].field;
+  return ctx_worth_listing(s, values) && (which == PATHS || row->earlier || row->object);
+}
+
 static void put_rows(struct writer *w, int which) {
   static const enum ctx_report_by by[] = {[OBJECTS] = CTX_BY_OBJECT,
                                           [FIELDS] = CTX_BY_FIELD,
                                           [PATHS] = CTX_BY_CONTEXT,
                                           [PAIRS] = CTX_BY_CONTEXT};
-  const struct ctx_profile *profile = w->selection.profile;
   struct ctx_assessor assessor = {0};
   struct ctx_table table = {0};
   if (which == PATHS && ctx_has_findings(&w->selection))
     ctx_assessor_init(&assessor, &w->selection, &w->page->view.tree);
-  if (which == PAIRS)
-    forget_callers(w);
-  if (which == PATHS || profile->object_count > 1 || (which == PAIRS && w->selection.has_pairs))
+  if (which == PATHS)
+    w->most_rows = ctx_html_room(w->page, MOST_PATHS);
+  bool has_objects = w->selection.profile->object_count > 1;
+  if (which == PATHS || has_objects || (which == PAIRS && w->selection.has_pairs)) {
+    if (which == PAIRS)
+      forget_callers(w);
     ctx_table_gather(&table, &w->selection, by[which]);
+  }
 
   struct entry *entries = CTX_NEW(&w->scratch, struct entry, table.group_count);
-  for (uint32_t i = 0; i < table.group_count; i++) {
-    const struct ctx_profile_row *row = &table.groups[i];
-    const uint64_t *values = ctx_table_values(&table, i);
-    bool is_listed = which == OBJECTS  ? row->object
-                     : which == FIELDS ? profile->objects[row->object].field
-                                       : ctx_worth_listing(&w->selection, values) &&
-                                             (which == PATHS || row->earlier || row->object);
-    entries[i] = (struct entry){.id = i, .values = is_listed ? values : NULL};
-  }
+  for (uint32_t i = 0; i < table.group_count; i++)
+    if (is_listed(&w->selection, which, &table.groups[i], ctx_table_values(&table, i)))
+      entries[i] = (struct entry){.id = i, .values = ctx_table_values(&table, i)};
   uint32_t count = rank(w, entries, table.group_count);
   for (uint32_t i = 0; next_row(w, entries, i, count); i++) {
     const struct ctx_profile_row *row = &table.groups[entries[i].id];
@@ -220,6 +226,24 @@ static uint64_t portion(const struct ctx_html_page *page, uint64_t end, unsigned
   return size < end ? size + (end - size) * part / whole : size;
 }
 
+/* They have the page up to the size `end`. */
+static void put_tables(struct writer *w, const struct ctx_selection *selection, uint64_t end) {
+  unsigned shares = ALL_SHARES;
+  for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+    w->end = portion(w->page, end, tables[i].share, shares);
+    w->most_rows = UINT64_MAX;
+    shares -= tables[i].share;
+    w->options = *selection->options;
+    w->options.earlier = false;
+    w->selection = *selection;
+    w->selection.arena = &w->scratch;
+    w->selection.options = &w->options;
+    ctx_html_put(w->page, ",%s:", tables[i].name);
+    tables[i].put(w, tables[i].which);
+    ctx_arena_free(&w->scratch);
+  }
+}
+
 void ctx_html_analyses(struct ctx_html_page *page) {
   struct writer *w = CTX_NEW(page->view.arena, struct writer, 1);
   w->page = page;
@@ -240,23 +264,7 @@ void ctx_html_analyses(struct ctx_html_page *page) {
     ctx_html_put(page, "{'cutAtDepth':%u,",
                  w->groupings[CTX_HTML_BY_NODE].is_cut ? CTX_HTML_DEEPEST_NODE : 0u);
     ctx_html_describe(page, selection);
-    uint64_t end = portion(page, full, 1, page->view.selection_count - i);
-    unsigned shares = ALL_SHARES;
-    for (size_t t = 0; t < sizeof tables / sizeof *tables; t++) {
-      w->end = portion(page, end, tables[t].share, shares);
-      w->most_rows = tables[t].put == put_rows && tables[t].which == PATHS
-                         ? ctx_html_room(page, MOST_PATHS)
-                         : UINT64_MAX;
-      shares -= tables[t].share;
-      w->options = *selection->options;
-      w->options.earlier = false;
-      w->selection = *selection;
-      w->selection.arena = &w->scratch;
-      w->selection.options = &w->options;
-      ctx_html_put(page, ",%s:", tables[t].name);
-      tables[t].put(w, tables[t].which);
-      ctx_arena_free(&w->scratch);
-    }
+    put_tables(w, selection, portion(page, full, 1, page->view.selection_count - i));
     ctx_html_put(page, "}");
   }
   ctx_html_put(page, "]");

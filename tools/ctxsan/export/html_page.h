@@ -29,8 +29,7 @@ typedef void ctx_html_section(struct ctx_html_page *page);
 ctx_html_section ctx_html_findings, ctx_html_analyses, ctx_html_diff, ctx_html_timeline,
     ctx_html_sources, ctx_html_names;
 
-/* Writes a format in which %s is a JSON string, and ' stands for ". It also knows %u, %lu and %f.
- */
+/* In the format, %s is a JSON string and ' stands for ". It also knows %u, %lu and %f. */
 CTX_PRINTF(2, 3) void ctx_html_put(struct ctx_html_page *page, const char *format, ...);
 
 static inline void ctx_html_comma(struct ctx_html_page *page, size_t index) {

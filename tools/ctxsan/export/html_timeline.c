@@ -1,7 +1,6 @@
 /* html_timeline.c: the chunks of a profile's trace, and what the Dicer's model makes of it. */
 #include "ctxsan/cli.h"
 #include "ctxsan/dice/dicer.h"
-#include "ctxsan/export/formats.h"
 #include "ctxsan/export/html_page.h"
 
 #include <string.h>

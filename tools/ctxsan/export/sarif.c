@@ -2,9 +2,9 @@
  * for each of its two paths. An analysis that has no findings gives its largest rows as notes. */
 #include "config.h"
 #include "ctxsan/export/columns.h"
+#include "report/json.h"
 #include "report/notes.h"
-#include "report/printer.h"
-#include "report/table.h"
+#include "report/text_columns.h"
 #include "support/escape.h"
 
 #include <ctype.h>
@@ -165,45 +165,32 @@ static void put_finding(struct log *log, const struct ctx_finding *finding) {
     if (metric == CTX_NO_METRIC || (kind && metric == ctx_waste_metric(s, CTX_WASTE_PLAIN)))
       continue;
     put(log, kind ? ", " : "");
-    ctx_out_json_string(log->out, log->profile->strings[s->analysis->metrics[metric].name]);
+    ctx_out_json_string(log->out, ctx_metric_name(s, metric));
     ctx_out_format(log->out, ": %lu", finding->waste[kind]);
   }
   put(log, "}}}");
 }
 
-static const char *value_text(const struct ctx_selection *s, const uint64_t *values,
-                              uint32_t metric) {
-  return s->analysis->metrics[metric].combine == CTXSAN_RATIO
-             ? ctx_arena_format(s->arena, "%f", ctx_real_value(s, values, metric))
-             : ctx_arena_format(s->arena, "%lu", values[metric]);
+static const char *cost_text(const struct ctx_selection *s, const uint64_t *values) {
+  char cell[CTX_CELL_SIZE];
+  ctx_format_cell(cell, s, values, s->rank);
+  return ctx_arena_format(s->arena, "%s: %s", ctx_metric_name(s, s->rank), cell);
 }
 
-static void put_metrics(const struct log *log, const struct ctx_selection *s,
-                        const uint64_t *values) {
-  for (uint32_t i = 0; i < s->analysis->metric_count; i++) {
-    put(log, i ? ", " : "{");
-    ctx_out_json_string(log->out, log->profile->strings[s->analysis->metrics[i].name]);
-    ctx_out_format(log->out, ": %s", value_text(s, values, i));
-  }
-  put(log, "}");
-}
-
-static void put_rows(struct log *log, const struct ctx_selection *s, uint32_t top) {
+static void put_rows(struct log *log, const struct ctx_selection *s) {
   struct ctx_table table;
-  ctx_table_build(&table, s, CTX_BY_CONTEXT);
-  uint32_t shown = s->options->all || table.listed < top ? table.listed : top;
+  ctx_table_gather(&table, s, CTX_BY_CONTEXT);
+  uint32_t shown = ctx_shown_count(log->view->options, table.listed, DEFAULT_NOTES);
+  ctx_table_order(&table, shown, NULL);
   log->omitted += table.listed - shown;
   for (uint32_t i = 0; i < shown; i++) {
     const struct ctx_profile_row *row = &table.groups[table.order[i]];
     const uint64_t *values = ctx_table_values(&table, table.order[i]);
-    const char *cost = ctx_arena_format(log->arena, "%s: %s",
-                                        log->profile->strings[s->analysis->metrics[s->rank].name],
-                                        value_text(s, values, s->rank));
     uint32_t site = log->view->tree.sites[row->context];
-    begin_result(log, s, "note", summary(log, cost, site, row->object), site);
+    begin_result(log, s, "note", summary(log, cost_text(s, values), site, row->object), site);
     put_flows(log, row, ctx_guide_for(s->name)->words);
     put(log, ",\n   \"properties\": {\"metrics\": ");
-    put_metrics(log, s, values);
+    ctx_json_metrics(log->view, s, values, true);
     put(log, "}}");
   }
 }
@@ -229,7 +216,7 @@ static void put_results(struct log *log) {
     put_finding(log, &findings.list[i]);
   for (uint32_t i = 0; i < v->selection_count; i++)
     if (!ctx_has_findings(&v->selections[i]))
-      put_rows(log, &v->selections[i], v->options->top ? v->options->top : DEFAULT_NOTES);
+      put_rows(log, &v->selections[i]);
   put(log, "],\n");
 }
 
@@ -244,7 +231,7 @@ static void put_tool(const struct log *log) {
     put_message(log, "shortDescription",
                 s->analysis->help ? log->profile->strings[s->analysis->help] : s->name);
     put(log, ", \"properties\": {\"tags\": [\"performance\"], \"totals\": ");
-    put_metrics(log, s, s->totals);
+    ctx_json_metrics(log->view, s, s->totals, true);
     put(log, "}}");
   }
   put(log, "]}},\n");
