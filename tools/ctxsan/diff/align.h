@@ -1,8 +1,8 @@
 /* align.h: finds the things of one profile in another.
  *
  * The second may come from another build: in another folder, with lines that have moved or changed,
- * and with other inlining. Inlined frames are contexts like any other, so inlining needs no work.
- */
+ * functions that were renamed, and other inlining. Inlined frames are contexts like any other, so
+ * inlining needs no work. */
 #ifndef CTX_CTXSAN_DIFF_ALIGN_H
 #define CTX_CTXSAN_DIFF_ALIGN_H
 
@@ -23,7 +23,9 @@ struct ctx_alignment {
   uint32_t *functions, *contexts, *objects;
   struct ctx_position {
     uint32_t line, column;
-  } *positions;     /* For each context, even one whose callers are not aligned. */
+  } *positions;      /* For each context, even one whose callers are not aligned. */
+  uint32_t *renamed; /* BEFORE's functions that were known by their bodies. */
+  uint32_t renamed_count;
   bool same_source; /* Every file that both used is known to be the same. */
 };
 

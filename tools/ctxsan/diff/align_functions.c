@@ -70,6 +70,16 @@ enum key_parts {
   LOST_FILE = 16, /* No part of the key: it takes only functions whose files are not aligned. */
 };
 
+static bool is_paired(const struct matcher *m, enum ctx_side side, uint32_t function) {
+  return side == CTX_AFTER ? m->taken_functions[function]
+                           : m->result->functions[function] != CTX_UNALIGNED;
+}
+
+static uint32_t file_in_after(const struct matcher *m, enum ctx_side side,
+                              const struct ctx_profile_function *function) {
+  return side == CTX_AFTER ? function->file : m->result->paths[function->file];
+}
+
 static void enter_functions(const struct matcher *m, enum ctx_side side, unsigned parts,
                             struct ctx_map *keys) {
   struct ctx_arena *arena = m->aligner->arena;
@@ -77,11 +87,9 @@ static void enter_functions(const struct matcher *m, enum ctx_side side, unsigne
   struct ctx_map turns = {0};
   for (uint32_t i = 1; i < p->function_count; i++) {
     const struct ctx_profile_function *f = &p->functions[i];
-    uint32_t file = side == CTX_AFTER ? f->file : m->result->paths[f->file];
-    bool is_paired =
-        side == CTX_AFTER ? m->taken_functions[i] : m->result->functions[i] != CTX_UNALIGNED;
+    uint32_t file = file_in_after(m, side, f);
     bool has_file = side == CTX_AFTER ? m->taken_paths[file] : file != CTX_UNALIGNED;
-    if (is_paired || (parts & LOST_FILE && has_file))
+    if (is_paired(m, side, i) || (parts & LOST_FILE && has_file))
       continue;
     const char *name = p->strings[f->name];
     uint64_t key = hash_text(parts & WHOLE_NAME ? name : ctx_plain_name(arena, name));
@@ -119,6 +127,49 @@ static void follow_functions(const struct matcher *m) {
   }
 }
 
+/* Of a name's template arguments and parameters, which tell a template's instances apart. */
+static uint64_t hash_arguments(const char *name) {
+  uint64_t hash = 0;
+  for (int depth = 0; *name; name++) {
+    depth += (*name == '<' || *name == '(') - (*name == '>' || *name == ')');
+    hash = depth > 0 ? ctx_hash(hash, (unsigned char)*name) : hash;
+  }
+  return hash;
+}
+
+static void enter_bodies(const struct matcher *m, enum ctx_side side, const uint64_t *bodies,
+                         bool with_arguments, struct ctx_map *keys) {
+  const struct ctx_profile *p = m->result->profiles[side];
+  for (uint32_t i = 1; i < p->function_count; i++) {
+    const struct ctx_profile_function *f = &p->functions[i];
+    uint32_t file = file_in_after(m, side, f);
+    /* In a file that has not changed, two functions that read alike are still two. */
+    if (!bodies[i] || is_paired(m, side, i) ||
+        (side == CTX_BEFORE && ctx_same_text(m->aligner, f->file, file)))
+      continue;
+    uint64_t arguments = with_arguments ? hash_arguments(p->strings[f->name]) : 0;
+    ctx_enter_key(m->aligner->arena, keys, ctx_hash(ctx_hash(bodies[i], file), arguments), i);
+  }
+}
+
+static void pair_renamed(const struct matcher *m) {
+  struct ctx_aligner *a = m->aligner;
+  uint32_t *own_numbers = ctx_unaligned(a->arena, a->after->function_count);
+  for (uint32_t i = 1; i < a->after->function_count; i++)
+    own_numbers[i] = m->taken_functions[i] ? i : CTX_UNALIGNED;
+  const uint64_t *bodies[] = {ctx_hash_bodies(a, CTX_BEFORE, m->result->functions),
+                              ctx_hash_bodies(a, CTX_AFTER, own_numbers)};
+  for (int with_arguments = 1; with_arguments >= 0; with_arguments--) {
+    struct ctx_map keys[CTX_SIDES] = {0};
+    for (enum ctx_side side = 0; side < CTX_SIDES; side++)
+      enter_bodies(m, side, bodies[side], with_arguments, &keys[side]);
+    pair_unique(a->arena, keys, m->result->functions, m->taken_functions);
+  }
+  for (uint32_t i = 1; i < a->before->function_count; i++)
+    if (bodies[CTX_BEFORE][i] && is_paired(m, CTX_BEFORE, i))
+      *CTX_PUSH(a->arena, m->result->renamed, m->result->renamed_count) = i;
+}
+
 static bool has_same_source(const struct matcher *m) {
   const struct ctx_profile *before = m->aligner->before;
   bool any = false;
@@ -152,4 +203,5 @@ void ctx_align_functions(struct ctx_aligner *a) {
   pair_functions(&m, FILE_NAME);
   pair_functions(&m, FILE_NAME | FIRST_LINE);
   follow_functions(&m);
+  pair_renamed(&m);
 }

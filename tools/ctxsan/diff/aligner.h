@@ -16,6 +16,10 @@ struct ctx_aligner {
 void ctx_align_functions(struct ctx_aligner *aligner);
 void ctx_align_lines(struct ctx_aligner *aligner);
 
+/* For each function, a hash of its lines and callers; or 0. `pairs` takes a function to AFTER's
+ * number for it, and only those that it takes to CTX_UNALIGNED get a hash. */
+uint64_t *ctx_hash_bodies(struct ctx_aligner *aligner, enum ctx_side side, const uint32_t *pairs);
+
 /* Whether two files, one of each profile, are known to have the same text. */
 bool ctx_same_text(struct ctx_aligner *aligner, uint32_t before, uint32_t after);
 

@@ -93,29 +93,36 @@ static void add_usage(const struct gatherer *g, enum ctx_side side,
   }
 }
 
-static void judge(struct ctx_change *c, bool two_inputs) {
-  const struct ctx_usage *before = &c->usage[CTX_BEFORE], *after = &c->usage[CTX_AFTER];
-  c->kind = c->findings[c->findings[CTX_AFTER] ? CTX_AFTER : CTX_BEFORE]->sites->best_kind;
-  if (c->findings[CTX_BEFORE] && c->scores[CTX_BEFORE] > c->scores[CTX_AFTER])
-    c->kind = c->findings[CTX_BEFORE]->sites->best_kind;
-  if (before->waste[c->kind] == after->waste[c->kind] &&
-      before->waste[!c->kind] != after->waste[!c->kind])
-    c->kind = !c->kind;
-  double waste[CTX_SIDES], shares[CTX_SIDES];
+/* That of the side with the higher score, unless only the other kind has changed. */
+static enum ctx_waste kind_to_show(const struct ctx_change *c) {
+  const uint64_t *before = c->usage[CTX_BEFORE].waste, *after = c->usage[CTX_AFTER].waste;
+  bool was_worse = c->findings[CTX_BEFORE] && c->scores[CTX_BEFORE] > c->scores[CTX_AFTER];
+  enum ctx_side side = was_worse || !c->findings[CTX_AFTER] ? CTX_BEFORE : CTX_AFTER;
+  enum ctx_waste kind = c->findings[side]->sites->best_kind;
+  return before[kind] == after[kind] && before[!kind] != after[!kind] ? !kind : kind;
+}
+
+static enum ctx_side where_it_holds(const struct ctx_change *c) {
+  bool has_bases = c->usage[CTX_BEFORE].base && c->usage[CTX_AFTER].base;
+  double shares[CTX_SIDES];
   for (enum ctx_side side = 0; side < CTX_SIDES; side++) {
-    waste[side] = (double)c->usage[side].waste[c->kind];
-    shares[side] =
-        before->base && after->base ? waste[side] / (double)c->usage[side].base : waste[side] > 0;
+    uint64_t waste = c->usage[side].waste[c->kind];
+    shares[side] = has_bases ? ctx_share(waste, c->usage[side].base) : waste > 0;
   }
-  c->status = ctx_status_of(waste[CTX_BEFORE], waste[CTX_AFTER],
-                            CTX_ORDER(after->waste[c->kind], before->waste[c->kind]));
-  c->only = shares[CTX_AFTER] < HOLDS * shares[CTX_BEFORE] && c->findings[CTX_BEFORE]  ? CTX_BEFORE
-            : shares[CTX_BEFORE] < HOLDS * shares[CTX_AFTER] && c->findings[CTX_AFTER] ? CTX_AFTER
-                                                                                       : CTX_SIDES;
+  for (enum ctx_side side = 0; side < CTX_SIDES; side++)
+    if (c->findings[side] && shares[!side] < HOLDS * shares[side])
+      return side;
+  return CTX_SIDES;
+}
+
+static void judge(struct ctx_change *c, bool two_inputs) {
+  c->kind = kind_to_show(c);
+  c->only = where_it_holds(c);
+  uint64_t before = c->usage[CTX_BEFORE].waste[c->kind], after = c->usage[CTX_AFTER].waste[c->kind];
+  c->status = ctx_status_of((double)before, (double)after, CTX_ORDER(after, before));
   c->weight = fmax(c->scores[CTX_BEFORE], c->scores[CTX_AFTER]);
   if (!two_inputs && c->status != CTX_UNCHANGED)
-    c->weight *=
-        fabs(waste[CTX_AFTER] - waste[CTX_BEFORE]) / fmax(waste[CTX_BEFORE], waste[CTX_AFTER]);
+    c->weight *= ctx_share(ctx_distance(before, after), before > after ? before : after);
 }
 
 static void gather(struct gatherer *g) {

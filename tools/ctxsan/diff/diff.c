@@ -1,5 +1,8 @@
 #include "ctxsan/diff/diff.h"
 
+#include "report/printer.h"
+
+#include <math.h>
 #include <string.h>
 
 const char *const ctx_status_names[] = {[CTX_NEW_WASTE] = "new",
@@ -102,4 +105,24 @@ double ctx_change_of(const struct ctx_selection *s, const uint64_t *const values
            ctx_real_value(s, values[CTX_BEFORE], metric);
   uint64_t before = values[CTX_BEFORE][metric], after = values[CTX_AFTER][metric];
   return after < before ? -(double)(before - after) : (double)(after - before);
+}
+
+static const char *growth_text(struct ctx_arena *arena, double before, double change) {
+  if (before <= 0 || change == 0)
+    return "";
+  return ctx_arena_format(arena, " (%c%s)", change < 0 ? '-' : '+',
+                          ctx_percent(arena, fabs(change) / before));
+}
+
+const char *ctx_change_text(const struct ctx_selection *s, const uint64_t *const values[CTX_SIDES],
+                            uint32_t metric) {
+  const char *amounts[CTX_SIDES];
+  for (enum ctx_side side = 0; side < CTX_SIDES; side++)
+    amounts[side] =
+        s->analysis->metrics[metric].combine == CTXSAN_RATIO
+            ? ctx_arena_format(s->arena, "%.3f", ctx_real_value(s, values[side], metric))
+            : ctx_amount(s, metric, values[side][metric]);
+  return ctx_arena_format(s->arena, "%s -> %s%s", amounts[CTX_BEFORE], amounts[CTX_AFTER],
+                          growth_text(s->arena, ctx_real_value(s, values[CTX_BEFORE], metric),
+                                      ctx_change_of(s, values, metric)));
 }

@@ -40,7 +40,14 @@ enum ctx_status ctx_status_of(double before, double after, double change);
 double ctx_change_of(const struct ctx_selection *selection, const uint64_t *const values[CTX_SIDES],
                      uint32_t metric);
 
-static inline uint64_t ctx_distance(uint64_t a, uint64_t b) { return a < b ? b - a : a - b; }
+/* "8 bytes -> 24 bytes (+200%)" */
+const char *ctx_change_text(const struct ctx_selection *selection,
+                            const uint64_t *const values[CTX_SIDES], uint32_t metric);
+
+/* The metrics in turn, from 0: the one that sorts, and then the others in their own order. */
+static inline uint32_t ctx_metric_in_turn(const struct ctx_selection *s, uint32_t turn) {
+  return !turn ? s->sort : turn - (turn <= s->sort);
+}
 
 /* ---- Rows ---- */
 

@@ -1,7 +1,6 @@
 #include "ctxsan/diff/gates.h"
 
 #include "ctxsan/cli.h"
-#include "ctxsan/diff/render.h"
 #include "support/nearest.h"
 
 #include <ctype.h>

@@ -26,8 +26,4 @@ void ctx_render_diff_json(struct ctx_diff_report *report);
 void ctx_print_diff_table(struct ctx_printer *printers, const struct ctx_diff *diff,
                           const struct ctx_diff_analysis *analysis, enum ctx_report_by by);
 
-/* "8 bytes -> 24 bytes (+200%)" */
-const char *ctx_change_text(const struct ctx_selection *selection,
-                            const uint64_t *const values[CTX_SIDES], uint32_t metric);
-
 #endif

@@ -33,8 +33,8 @@ enum ctx_status ctx_diff_row_status(const struct ctx_diff_table *table,
   const struct ctx_selection *s = table->tables[CTX_AFTER].selection;
   const uint64_t *values[CTX_SIDES];
   ctx_diff_row_values(table, row, values);
-  for (uint32_t i = 0; i <= s->analysis->metric_count; i++) {
-    uint32_t metric = i ? i - 1 : s->sort;
+  for (uint32_t i = 0; i < s->analysis->metric_count; i++) {
+    uint32_t metric = ctx_metric_in_turn(s, i);
     double change = ctx_change_of(s, values, metric);
     if (change != 0 && (!i || !(s->analysis->metrics[metric].flags & CTX_METRIC_BASE)))
       return ctx_status_of(ctx_real_value(s, values[CTX_BEFORE], metric),
@@ -79,8 +79,8 @@ int ctx_diff_row_compare(const void *a, const void *b, void *self) {
   ctx_diff_row_values(table, first, x);
   ctx_diff_row_values(table, second, y);
   int order = 0;
-  for (uint32_t i = 0; !order && i <= s->analysis->metric_count; i++) {
-    uint32_t metric = i ? i - 1 : s->sort;
+  for (uint32_t i = 0; !order && i < s->analysis->metric_count; i++) {
+    uint32_t metric = ctx_metric_in_turn(s, i);
     double p = ctx_change_of(s, x, metric), q = ctx_change_of(s, y, metric);
     order = fabs(p) == fabs(q) ? CTX_ORDER(q, p) : CTX_ORDER(fabs(q), fabs(p));
   }

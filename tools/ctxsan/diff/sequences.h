@@ -8,8 +8,8 @@
 
 struct ctx_sequences {
   struct ctx_arena *arena;
-  int (*score)(const void *context, uint32_t first,
-               uint32_t second); /* Positive if they may pair. */
+  /* Positive if they may pair. */
+  int (*score)(const void *context, uint32_t first, uint32_t second);
   void (*pair)(void *context, uint32_t first, uint32_t second);
   void *context;
 };

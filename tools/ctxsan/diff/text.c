@@ -4,7 +4,6 @@
 #include "profile/metric.h"
 #include "report/phrases.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { SUMMARY_METRICS = 4, SHOWN_LOOPS = 5 };
@@ -17,33 +16,13 @@ struct page {
   int name_width;
 };
 
-static const char *growth_text(struct ctx_arena *arena, double before, double change) {
-  if (before <= 0 || change == 0)
-    return "";
-  return ctx_arena_format(arena, " (%c%s)", change < 0 ? '-' : '+',
-                          ctx_percent(arena, fabs(change) / before));
-}
-
-const char *ctx_change_text(const struct ctx_selection *s, const uint64_t *const values[CTX_SIDES],
-                            uint32_t metric) {
-  const char *amounts[CTX_SIDES];
-  for (enum ctx_side side = 0; side < CTX_SIDES; side++)
-    amounts[side] =
-        s->analysis->metrics[metric].combine == CTXSAN_RATIO
-            ? ctx_arena_format(s->arena, "%.3f", ctx_real_value(s, values[side], metric))
-            : ctx_amount(s, metric, values[side][metric]);
-  return ctx_arena_format(s->arena, "%s -> %s%s", amounts[CTX_BEFORE], amounts[CTX_AFTER],
-                          growth_text(s->arena, ctx_real_value(s, values[CTX_BEFORE], metric),
-                                      ctx_change_of(s, values, metric)));
-}
-
 static void print_totals(struct page *page, const struct ctx_diff_analysis *a) {
   const struct ctx_selection *s = a->sides[CTX_AFTER];
   const uint64_t *totals[] = {a->sides[CTX_BEFORE]->totals, s->totals};
   uint32_t count = 0, most = page->diff->options->all ? UINT32_MAX : SUMMARY_METRICS;
-  for (uint32_t i = 0; i <= s->analysis->metric_count; i++) {
-    uint32_t metric = i ? i - 1 : s->sort;
-    if ((i && (metric == s->sort || ctx_change_of(s, totals, metric) == 0)) || count++ >= most)
+  for (uint32_t i = 0; i < s->analysis->metric_count; i++) {
+    uint32_t metric = ctx_metric_in_turn(s, i);
+    if ((i && ctx_change_of(s, totals, metric) == 0) || count++ >= most)
       continue;
     ctx_print(page->p, CTX_PLAIN, "  %-*s  ", page->name_width, i ? "" : s->name);
     ctx_print(page->p, i ? CTX_FAINT : CTX_STRONG, "%s %s\n", ctx_metric_name(s, metric),
