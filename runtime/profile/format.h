@@ -2,6 +2,7 @@
 #ifndef CTX_PROFILE_FORMAT_H
 #define CTX_PROFILE_FORMAT_H
 
+#include "profile/profile.h"
 #include "support/arena.h"
 
 #include <stdint.h>
@@ -39,6 +40,10 @@ enum ctx_section {
   CTX_SECTION_TALLIES,
   CTX_SECTION_END,
 };
+
+/* What lies between the header and the checksum. Returns null, or the cause of refusal. */
+const char *ctx_sections_decode(struct ctx_arena *arena, const unsigned char *bytes, size_t size,
+                                struct ctx_profile *profile);
 
 /* The CRC-32 of zlib. */
 struct ctx_checksum {

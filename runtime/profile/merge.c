@@ -41,8 +41,8 @@ static void add_run(const struct merge *m) {
   struct ctx_profile *sum = &m->builder->profile;
   sum->processes = add_counts(sum->processes, m->from->processes);
   sum->threads = add_counts(sum->threads, m->from->threads);
-  if (m->from->sample >
-      sum->sample) /* Counts are scaled already; the sum is as rough as its worst. */
+  /* Counts are scaled already; the sum is as rough as its worst. */
+  if (m->from->sample > sum->sample)
     sum->sample = m->from->sample;
   uint32_t kept = 0;
   for (uint32_t i = 0; i < sum->property_count; i++)
