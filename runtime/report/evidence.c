@@ -18,11 +18,6 @@ bool ctx_has_findings(const struct ctx_selection *s) {
          ctx_waste_metric(s, CTX_WASTE_PLAIN) != CTX_NO_METRIC;
 }
 
-uint32_t ctx_blamed_context(const struct ctx_selection *s, const struct ctx_profile_row *row) {
-  return s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER && row->earlier ? row->earlier
-                                                                          : row->context;
-}
-
 static void add_value(const struct ctx_selection *s, uint64_t *sum, uint32_t row, uint32_t metric) {
   uint64_t value = metric == CTX_NO_METRIC ? 0 : ctx_selected_value(s, row, metric);
   if (value)

@@ -31,9 +31,6 @@ void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection
                        struct ctx_tree *tree);
 void ctx_assessor_free(struct ctx_assessor *assessor);
 
-uint32_t ctx_blamed_context(const struct ctx_selection *selection,
-                            const struct ctx_profile_row *row);
-
 struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
                                const struct ctx_profile_row *row, const uint64_t *values,
                                enum ctx_waste kind);

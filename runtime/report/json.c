@@ -1,20 +1,9 @@
-/* json.c: the report for scripts. docs/reports.md lists its keys; add to them, but rename none. */
 #include "report/json.h"
 
-#include "report/dominant.h"
-#include "report/findings.h"
 #include "report/notes.h"
-#include "report/spread.h"
 #include "support/escape.h"
 
 enum { SCHEMA = 1 };
-
-/* One analysis, ready to print. */
-struct section {
-  struct ctx_table table;
-  struct ctx_assessor assessor; /* Zeroed if the analysis has no findings. */
-  uint32_t *positions;          /* For each group: its index in "rows" plus one, or 0. */
-};
 
 static void put(const struct ctx_view *v, const char *text) { ctx_out_string(v->out, text); }
 
@@ -106,26 +95,6 @@ static void put_callee(const struct ctx_view *v, const char *key, uint32_t conte
   ctx_out_json_string(v->out, callee);
 }
 
-static void put_dominant(const struct ctx_view *v, const struct ctx_selection *s,
-                         uint32_t context) {
-  struct ctx_dominant dominant = ctx_dominant_at(s, context);
-  if (!(dominant.share > 0))
-    return;
-  ctx_json_key(v, "dominant");
-  ctx_out_format(v->out, "{\"value\": \"%s\", \"share\": %.3f, \"operand\": %u, \"text\": \"%s\"}",
-                 ctx_value_text(v->arena, dominant.value), dominant.share, dominant.value.operand,
-                 ctx_dominant_text(v->arena, &dominant));
-}
-
-static const char *advice_for(const struct section *section, uint32_t group) {
-  if (!section->assessor.guide || section->table.by != CTX_BY_CONTEXT)
-    return NULL;
-  const uint64_t *values = ctx_table_values(&section->table, group);
-  bool plain = values[section->assessor.metrics[CTX_WASTE_PLAIN]];
-  return ctx_advice(&section->assessor, &section->table.groups[group], values,
-                    plain ? CTX_WASTE_PLAIN : CTX_WASTE_WEAK);
-}
-
 void ctx_json_subject(const struct ctx_view *v, const struct ctx_table *table, uint32_t group) {
   const struct ctx_profile_row *row = &table->groups[group];
   ctx_json_key(v, "path");
@@ -147,116 +116,6 @@ void ctx_json_subject(const struct ctx_view *v, const struct ctx_table *table, u
     ctx_json_key(v, "same_iteration");
     put(v, row->flags & CTX_ROW_SAME_ITERATION ? "true" : "false");
   }
-}
-
-static void put_row(const struct ctx_view *v, const struct section *section, uint32_t group) {
-  const struct ctx_table *table = &section->table;
-  put(v, "        {\"metrics\": ");
-  ctx_json_metrics(v, table->selection, ctx_table_values(table, group), false);
-  ctx_put_group_spread(v->out, table, group);
-  if (table->self) {
-    ctx_json_key(v, "self");
-    ctx_json_metrics(v, table->selection, ctx_table_self(table, group), false);
-  }
-  if (table->parents) {
-    uint32_t parent = table->parents[group];
-    ctx_json_key(v, "parent");
-    if (parent == CTX_NO_GROUP)
-      put(v, "null");
-    else
-      ctx_out_format(v->out, "%u", section->positions[parent] - 1);
-  }
-  ctx_json_subject(v, table, group);
-  if (table->by == CTX_BY_CONTEXT && ctx_table_values(table, group)[table->selection->rank])
-    put_dominant(v, table->selection, table->groups[group].context);
-  const char *advice = advice_for(section, group);
-  if (advice) {
-    ctx_json_key(v, "advice");
-    ctx_out_json_string(v->out, advice);
-  }
-  put(v, "}");
-}
-
-static void put_analysis(const struct ctx_view *v, const struct section *section) {
-  const struct ctx_table *table = &section->table;
-  const struct ctx_selection *s = table->selection;
-  put(v, "    ");
-  put_string(v, s->analysis->name);
-  put(v, ": {\n      \"totals\": ");
-  ctx_json_metrics(v, s, s->totals, true);
-  ctx_put_total_spreads(v->out, s);
-  if (v->options->suppressions) {
-    ctx_out_format(v->out,
-                   ",\n      \"suppressed\": {\"rows\": %lu, \"metrics\": ", s->suppressed_rows);
-    ctx_json_metrics(v, s, s->suppressed, false);
-    put(v, "}");
-  }
-  ctx_out_format(v->out, ",\n      \"row_count\": %u,\n      \"rows\": [", table->listed);
-  for (uint32_t i = 0; i < table->ordered && !v->out->error; i++) {
-    put(v, i ? ",\n" : "\n");
-    put_row(v, section, table->order[i]);
-  }
-  put(v, "]}");
-}
-
-/* Takes the largest rows and, unless the user has limited their number, those of the findings. */
-static void choose_rows(const struct ctx_view *v, struct section *section,
-                        const struct ctx_selection *s, const struct ctx_findings *findings) {
-  struct ctx_table *table = &section->table;
-  if (v->options->tree) {
-    ctx_table_build_tree(table, s, v->options->by);
-  } else {
-    ctx_table_gather(table, s, v->options->by);
-    bool *pinned = CTX_NEW(v->arena, bool, table->group_count);
-    for (uint32_t i = 0; i < findings->count && !v->options->top; i++) {
-      uint32_t group = findings->list[i].selection == s
-                           ? ctx_table_group_of(table, findings->list[i].sites->best_row)
-                           : CTX_NO_GROUP;
-      if (group != CTX_NO_GROUP)
-        pinned[group] = true;
-    }
-    ctx_table_order(table, ctx_shown_count(v->options, table->listed, CTX_DEFAULT_ROWS), pinned);
-  }
-  section->positions = CTX_NEW(v->arena, uint32_t, table->group_count);
-  for (uint32_t i = 0; i < table->ordered; i++)
-    section->positions[table->order[i]] = i + 1;
-}
-
-static void put_vectorizing(const struct ctx_view *v, uint32_t loop) {
-  const struct ctx_profile_context *c = &v->profile->contexts[loop];
-  if (ctx_is_vectorizing_known(v->profile, loop))
-    put(v,
-        c->flags & CTX_CONTEXT_VECTORIZED ? ", \"vectorized\": true" : ", \"vectorized\": false");
-  if (ctx_loop_remark(v->profile, loop))
-    put_optional(v, "remark", c->note);
-}
-
-static void put_findings(struct ctx_view *v, struct section *sections,
-                         const struct ctx_findings *findings) {
-  const char *separator = "\n";
-  put(v, "  \"findings\": [");
-  for (uint32_t i = 0; i < findings->count; i++) {
-    const struct ctx_finding *finding = &findings->list[i];
-    struct section *section = &sections[finding->selection - v->selections];
-    uint32_t group = ctx_table_group_of(&section->table, finding->sites->best_row);
-    uint32_t position = group == CTX_NO_GROUP ? 0 : section->positions[group];
-    if (!position)
-      continue;
-    ctx_out_format(v->out, "%s    {\"analysis\": ", separator);
-    separator = ",\n";
-    put_string(v, finding->selection->analysis->name);
-    ctx_out_format(v->out, ", \"row\": %u, \"score\": %.*f", position - 1,
-                   finding->score < 1 ? 6 : 1, finding->score);
-    if (finding->loop) {
-      put(v, ", \"loop\": ");
-      ctx_json_frame(v, finding->loop, CTX_BY_CONTEXT);
-      ctx_out_format(v->out, ", \"loop_share\": %.4f",
-                     ctx_tree_loop_share(&v->tree, finding->loop));
-      put_vectorizing(v, finding->loop);
-    }
-    put(v, "}");
-  }
-  put(v, "],\n");
 }
 
 void ctx_json_run(const struct ctx_view *v) {
@@ -300,27 +159,4 @@ void ctx_json_caveats(const struct ctx_view *v) {
     ctx_out_format(v->out, ", \"calls\": %lu}", spots[i].calls);
   }
   put(v, "],\n");
-}
-
-void ctx_render_json(struct ctx_view *v) {
-  struct section *sections = CTX_NEW(v->arena, struct section, v->selection_count);
-  struct ctx_findings findings = {0};
-  for (uint32_t i = 0; i < v->selection_count; i++) {
-    if (ctx_has_findings(&v->selections[i]) && !v->options->tree) {
-      ctx_assessor_init(&sections[i].assessor, &v->selections[i], &v->tree);
-      ctx_findings_add(&findings, &sections[i].assessor);
-    }
-    choose_rows(v, &sections[i], &v->selections[i], &findings);
-  }
-
-  put(v, "{\n");
-  ctx_json_run(v);
-  ctx_json_caveats(v);
-  put_findings(v, sections, &findings);
-  put(v, "  \"analyses\": {");
-  for (uint32_t i = 0; i < v->selection_count; i++) {
-    put(v, i ? ",\n" : "\n");
-    put_analysis(v, &sections[i]);
-  }
-  put(v, "}\n}\n");
 }

@@ -6,8 +6,7 @@
 
 #include <string.h>
 
-/* The share of the run in functions with a flag. With no instructions counted, it is all or none.
- */
+/* The share of the run in functions with a flag. With no instructions counted, all or none. */
 static double share_with(const struct ctx_tree *tree, uint32_t flag) {
   const struct ctx_profile *p = tree->profile;
   uint64_t instructions = 0;

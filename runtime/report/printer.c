@@ -1,6 +1,5 @@
 #include "report/printer.h"
 
-#include "report/names.h"
 #include "support/escape.h"
 #include "support/syscall.h"
 
@@ -74,31 +73,14 @@ void ctx_print_wrapped(struct ctx_printer *p, const char *text) {
 }
 
 const char *ctx_function_name(struct ctx_printer *p, uint32_t context) {
-  const struct ctx_profile *profile = p->view->profile;
-  uint32_t function = profile->contexts[context].function;
-  const char *name = profile->strings[profile->functions[function].name];
-  if (!p->names[function])
-    p->names[function] = *name ? ctx_short_name(p->view->arena, name) : "<unknown>";
-  return p->names[function];
-}
-
-static const char *place_in(const struct ctx_printer *p, const struct ctx_profile_context *c,
-                            const char *file, bool with_column) {
-  const struct ctx_profile *profile = p->view->profile;
-  struct ctx_arena *arena = p->view->arena;
-  if (!*file) {
-    const char *module = profile->strings[profile->functions[c->function].module];
-    return ctx_arena_format(arena, "(%s)", *module ? ctx_base_name(module) : "no source");
-  }
-  if (!c->line)
-    return file;
-  return with_column && c->column ? ctx_arena_format(arena, "%s:%u:%u", file, c->line, c->column)
-                                  : ctx_arena_format(arena, "%s:%u", file, c->line);
+  const char **name = &p->names[p->view->profile->contexts[context].function];
+  if (!*name)
+    *name = ctx_function_phrase(&p->view->tree, context);
+  return *name;
 }
 
 const char *ctx_short_place(const struct ctx_printer *p, uint32_t context) {
-  const struct ctx_profile_context *c = &p->view->profile->contexts[context];
-  return place_in(p, c, ctx_base_name(p->view->profile->strings[c->file]), false);
+  return ctx_place_phrase(&p->view->tree, context);
 }
 
 const char *ctx_near_path(const struct ctx_printer *p, const char *path) {
@@ -108,7 +90,13 @@ const char *ctx_near_path(const struct ctx_printer *p, const char *path) {
 
 const char *ctx_full_place(const struct ctx_printer *p, uint32_t context) {
   const struct ctx_profile_context *c = &p->view->profile->contexts[context];
-  return place_in(p, c, ctx_near_path(p, p->view->profile->strings[c->file]), true);
+  const char *file = ctx_near_path(p, p->view->profile->strings[c->file]);
+  if (!*file)
+    return ctx_short_place(p, context);
+  if (!c->line)
+    return file;
+  return ctx_arena_format(p->view->arena, c->column ? "%s:%u:%u" : "%s:%u", file, c->line,
+                          c->column);
 }
 
 void ctx_print_frame(struct ctx_printer *p, uint32_t context) {
@@ -129,34 +117,4 @@ const char *ctx_object_text(struct ctx_printer *p, uint32_t object, bool with_fi
   if (with_field && o->field)
     text = ctx_arena_format(arena, "%s, field %s", text, profile->strings[o->field]);
   return text;
-}
-
-const char *ctx_amount(const struct ctx_selection *s, uint32_t metric, uint64_t value) {
-  if (strcmp(s->profile->strings[s->analysis->metrics[metric].unit], "bytes"))
-    return ctx_arena_format(s->arena, "%'lu", value);
-  if (value < 10000)
-    return ctx_arena_format(s->arena, "%lu byte%s", value, ctx_plural(value));
-  const char *prefix = "KMGTPE";
-  double scaled = (double)value / 1024;
-  for (; scaled >= 1000; prefix++)
-    scaled /= 1024;
-  return ctx_arena_format(s->arena, "%.*f %ciB", scaled < 99.95, scaled, *prefix);
-}
-
-const char *ctx_waste_text(const struct ctx_selection *s, enum ctx_waste kind, uint64_t value) {
-  uint32_t metric = ctx_waste_metric(s, kind);
-  const char *adjective = ctx_guide_for(s->name)->words[kind].adjective;
-  return ctx_arena_format(s->arena, "%s %s", ctx_amount(s, metric, value),
-                          adjective ? adjective
-                                    : s->profile->strings[s->analysis->metrics[metric].name]);
-}
-
-const char *ctx_percent(struct ctx_arena *arena, double share) {
-  double percent = 100 * share;
-  if (percent > 0 && percent < 0.1)
-    return "<0.1%";
-  if (percent > 99.9 && percent < 100)
-    return ">99.9%";
-  bool decimal = (percent > 0 && percent < 9.95) || (percent > 99 && percent < 100);
-  return ctx_arena_format(arena, "%.*f%%", decimal, percent);
 }

@@ -3,8 +3,10 @@
 #ifndef CTX_REPORT_PRINTER_H
 #define CTX_REPORT_PRINTER_H
 
+#include "report/amounts.h"
 #include "report/findings.h"
 #include "report/source.h"
+#include "report/table.h"
 #include "report/view.h"
 
 enum { CTX_PAGE_WIDTH = 100 };
@@ -50,18 +52,6 @@ const char *ctx_full_place(const struct ctx_printer *printer, uint32_t context);
 /* "heap block allocated in make app.c:3, field next" */
 const char *ctx_object_text(struct ctx_printer *printer, uint32_t object, bool with_field);
 
-/* "1.5 MiB" for a metric of bytes, and otherwise "1,500,000". */
-const char *ctx_amount(const struct ctx_selection *selection, uint32_t metric, uint64_t value);
-
-/* "8 bytes dead" */
-const char *ctx_waste_text(const struct ctx_selection *selection, enum ctx_waste kind,
-                           uint64_t value);
-
-/* "42%". It never rounds to 0% or 100%. */
-const char *ctx_percent(struct ctx_arena *arena, double share);
-
-static inline const char *ctx_plural(uint64_t count) { return count == 1 ? "" : "s"; }
-
 /* The larger parts, each in its own file. */
 
 struct ctx_mark {
@@ -87,6 +77,17 @@ void ctx_print_table(struct ctx_printer *printer, const struct ctx_selection *se
                      enum ctx_report_by by);
 void ctx_print_table_title(struct ctx_printer *printer, const struct ctx_selection *selection,
                            enum ctx_report_by by, bool is_empty);
+
+/* In a merged profile, a line for each analysis, under the summary. */
+void ctx_print_spreads(struct ctx_printer *printer);
+
+/* A table's extra columns, and their headings. */
+void ctx_print_spread_cells(struct ctx_printer *printer, const struct ctx_table *table,
+                            uint32_t group);
+void ctx_print_spread_headings(struct ctx_printer *printer, const struct ctx_table *table);
+
+/* The losses and notes, and how to see the profile or more of it. */
+void ctx_print_footer(struct ctx_printer *printer, bool there_is_more);
 
 /* Says what a table's group is, and ends the line. */
 void ctx_print_subject(struct ctx_printer *printer, const struct ctx_profile_row *member,

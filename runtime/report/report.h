@@ -24,7 +24,11 @@ enum ctx_report_by {
   CTX_BY_FIELD,
 };
 
-/* Indexed by the above, and ended by null. */
+static inline bool ctx_is_by_data(enum ctx_report_by by) {
+  return by == CTX_BY_OBJECT || by == CTX_BY_FIELD;
+}
+
+/* Indexed by the grouping, and ended by null. */
 extern const char *const ctx_report_by_names[];
 
 enum ctx_report_tree { CTX_TREE_NONE, CTX_TREE_TOP_DOWN, CTX_TREE_BOTTOM_UP };

@@ -40,10 +40,8 @@ static uint64_t *add_up(const struct ctx_selection *s, enum ctx_row_state state)
     uint32_t *nodes = CTX_NEW(s->arena, uint32_t, a->row_count);
     for (uint32_t row = 0; row < a->row_count; row++)
       nodes[row] = 1;
-    struct ctx_union_plan whole = {.node_of_row = nodes,
-                                   .node_count = 2,
-                                   .group_count = 1,
-                                   .suppressed = state == CTX_ROW_SUPPRESSED};
+    struct ctx_union_plan whole = {
+        .node_of_row = nodes, .node_count = 2, .group_count = 1, .state = state};
     ctx_measure_union(s, metric, &whole, totals + metric, 1);
     ctx_arena_release(s->arena, nodes, a->row_count, sizeof *nodes);
   }
@@ -76,8 +74,7 @@ static void judge_rows(struct ctx_selection *s) {
   s->row_states = states;
   for (uint32_t i = 0; i < a->row_count; i++) {
     const struct ctx_profile_row *row = &a->rows[i];
-    uint32_t blamed =
-        a->flags & CTX_ANALYSIS_BLAMES_EARLIER && row->earlier ? row->earlier : row->context;
+    uint32_t blamed = ctx_blamed_context(s, row);
     if ((options->one_thread && row->thread != options->thread) || (focused && !focused[blamed]) ||
         (ignored && ignored[blamed]))
       states[i] = CTX_ROW_LEFT_OUT;

@@ -36,6 +36,13 @@ static inline const char *ctx_metric_name(const struct ctx_selection *s, uint32_
   return s->profile->strings[s->analysis->metrics[metric].name];
 }
 
+/* The access of a row whose work is wasted. */
+static inline uint32_t ctx_blamed_context(const struct ctx_selection *s,
+                                          const struct ctx_profile_row *row) {
+  return s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER && row->earlier ? row->earlier
+                                                                          : row->context;
+}
+
 /* Suppressions leave base metrics alone, so that shares stay shares of the whole run. */
 static inline uint64_t ctx_value_in_state(const struct ctx_selection *s, uint32_t row,
                                           uint32_t metric, enum ctx_row_state wanted) {
@@ -50,11 +57,6 @@ static inline uint64_t ctx_value_in_state(const struct ctx_selection *s, uint32_
 static inline uint64_t ctx_selected_value(const struct ctx_selection *s, uint32_t row,
                                           uint32_t metric) {
   return ctx_value_in_state(s, row, metric, CTX_ROW_SEEN);
-}
-
-static inline uint64_t ctx_suppressed_value(const struct ctx_selection *s, uint32_t row,
-                                            uint32_t metric) {
-  return ctx_value_in_state(s, row, metric, CTX_ROW_SUPPRESSED);
 }
 
 static inline bool ctx_row_has_value(const struct ctx_selection *s, uint32_t row,

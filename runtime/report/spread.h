@@ -2,14 +2,15 @@
 #ifndef CTX_REPORT_SPREAD_H
 #define CTX_REPORT_SPREAD_H
 
-#include "report/selection.h"
+#include "report/table.h"
 
-struct ctx_printer;
-struct ctx_table;
+/* The table that has the groups of each grouping but the total. */
+extern const enum ctx_report_by ctx_spread_tables[CTX_SPREAD_GROUPINGS];
 
 /* What tells one spread of an analysis from another. They are sorted by memcmp of this. */
 struct ctx_spread_key {
-  uint32_t words[7];
+  uint32_t grouping, metric;
+  struct ctx_table_key group;
 };
 struct ctx_spread_key ctx_spread_key(const struct ctx_profile *profile,
                                      const struct ctx_profile_spread *spread);
@@ -19,16 +20,9 @@ struct ctx_spread_key ctx_spread_key(const struct ctx_profile *profile,
 const struct ctx_profile_spread *ctx_total_spread(const struct ctx_selection *s, uint32_t metric);
 const struct ctx_profile_spread *ctx_group_spread(const struct ctx_table *table, uint32_t group);
 
-/* Each writes `, "spread": {...}`, or nothing. */
-void ctx_put_total_spreads(struct ctx_out *out, const struct ctx_selection *s);
-void ctx_put_group_spread(struct ctx_out *out, const struct ctx_table *table, uint32_t group);
+/* Whether spreads are kept for groups such as this table's. */
+bool ctx_table_has_spreads(const struct ctx_table *table);
 
-/* A line for each analysis, under the summary. */
-void ctx_print_spreads(struct ctx_printer *printer);
-
-/* A table's extra columns, and their headings. */
-void ctx_print_spread_cells(struct ctx_printer *printer, const struct ctx_table *table,
-                            uint32_t group);
-void ctx_print_spread_headings(struct ctx_printer *printer, const struct ctx_table *table);
+double ctx_spread_mean(const struct ctx_selection *s, const struct ctx_profile_spread *spread);
 
 #endif

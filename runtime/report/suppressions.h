@@ -33,9 +33,6 @@ const char *ctx_suppressions_parse(struct ctx_arena *arena, struct ctx_text *tex
                                    const char *const *other_analyses,
                                    struct ctx_suppressions *suppressions);
 
-/* Whether a pattern with * and ? matches all of the text, or all of it up to a `stop` character. */
-bool ctx_glob(const char *pattern, const char *text, char stop);
-
 /* For each context, whether some frame of its path matches a rule for that analysis. Null if no
  * rule is for it. */
 bool *ctx_suppressed_contexts(struct ctx_arena *arena, const struct ctx_suppressions *suppressions,

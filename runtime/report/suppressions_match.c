@@ -2,29 +2,10 @@
 #include "report/suppressions.h"
 
 #include "report/names.h"
+#include "support/glob.h"
 #include "support/map.h"
 
 #include <string.h>
-
-bool ctx_glob(const char *pattern, const char *text, char stop) {
-  const char *after_star = NULL, *retry = NULL;
-  for (;;) {
-    if (!*pattern && (!*text || *text == stop))
-      return true;
-    if (*pattern == '*') {
-      after_star = ++pattern;
-      retry = text;
-    } else if (*text && (*pattern == *text || *pattern == '?')) {
-      pattern++;
-      text++;
-    } else if (after_star && *retry) {
-      pattern = after_star;
-      text = ++retry;
-    } else {
-      return false;
-    }
-  }
-}
 
 /* A match from the start of the text or from after any `separator`. */
 static bool glob_tail(const char *pattern, const char *text, const char *separator, char stop) {
@@ -108,7 +89,7 @@ bool *ctx_suppressed_contexts(struct ctx_arena *arena, const struct ctx_suppress
     if (files[c->file] == UNTRIED)
       files[c->file] = matches_file(&m, c->file, &lines) ? HIDDEN : KEPT;
     hidden[i] = hidden[c->parent] || functions[c->function] == HIDDEN || files[c->file] == HIDDEN ||
-                (lines.count && *ctx_map_at(arena, &lines, ctx_pair(c->file, c->line)));
+                (lines.count && ctx_map_get(&lines, ctx_pair(c->file, c->line)));
   }
   return hidden;
 }

@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-static bool is_by_data(enum ctx_report_by by) { return by == CTX_BY_OBJECT || by == CTX_BY_FIELD; }
-
 static uint32_t folded(const struct ctx_table *table, uint32_t context) {
   const uint32_t *sites = table->selection->sites;
   return sites && (table->by == CTX_BY_LINE || table->by == CTX_BY_FILE) ? sites[context] : context;
@@ -18,7 +16,7 @@ static uint32_t folded(const struct ctx_table *table, uint32_t context) {
 static struct ctx_profile_row reduce(const struct ctx_table *table, uint32_t index) {
   const struct ctx_selection *s = table->selection;
   struct ctx_profile_row row = s->analysis->rows[index];
-  if (is_by_data(table->by))
+  if (ctx_is_by_data(table->by))
     return (struct ctx_profile_row){.object = row.object};
   if (table->by != CTX_BY_CONTEXT || s->options->inclusive || s->options->earlier)
     return (struct ctx_profile_row){.context = folded(table, ctx_charged_context(s, index))};
@@ -170,8 +168,8 @@ static struct subtrees add_up_subtrees(const struct ctx_selection *s, uint32_t *
 static uint32_t *order_depth_first(const struct ctx_selection *s, const uint32_t *sizes) {
   const struct ctx_profile *p = s->profile;
   uint32_t *order = CTX_NEW(s->arena, uint32_t, sizes[0]);
-  uint32_t *last =
-      CTX_NEW_DENSE(s->arena, uint32_t, p->context_count); /* Given out in its subtree. */
+  /* For each context, the last place given out in its subtree. */
+  uint32_t *last = CTX_NEW_DENSE(s->arena, uint32_t, p->context_count);
   for (uint32_t i = 1; i < p->context_count; i++) {
     if (!sizes[i])
       continue;
@@ -189,7 +187,7 @@ static void gather_inclusive(struct ctx_table *table, uint32_t *nodes) {
   size_t width = s->analysis->metric_count;
   struct subtrees t = add_up_subtrees(s, nodes);
   uint32_t *order = order_depth_first(s, t.sizes);
-  table->values = CTX_NEW(s->arena, uint64_t, width *t.sizes[0]);
+  table->values = CTX_NEW(s->arena, uint64_t, t.sizes[0] * width);
   uint32_t *counted_to = CTX_NEW(s->arena, uint32_t, t.sizes[0]); /* For each group. */
   uint32_t *groups = CTX_NEW_DENSE(s->arena, uint32_t, p->context_count);
   uint32_t *above = CTX_NEW_DENSE(s->arena, uint32_t, p->context_count); /* Skips inner contexts. */
@@ -206,7 +204,8 @@ static void gather_inclusive(struct ctx_table *table, uint32_t *nodes) {
     ctx_add_values(s, ctx_table_values(table, group), t.sums + context * width);
   }
   ctx_arena_release(s->arena, t.sums, width * p->context_count, sizeof *t.sums);
-  struct ctx_union_plan plan = {nodes, above, groups, p->context_count, table->group_count, false};
+  struct ctx_union_plan plan = {nodes,       above, groups, p->context_count, table->group_count,
+                                CTX_ROW_SEEN};
   ctx_measure_unions(s, &plan, table->values);
 
   for (uint32_t row = 0; row < s->analysis->row_count; row++)
@@ -223,7 +222,7 @@ static void gather_inclusive(struct ctx_table *table, uint32_t *nodes) {
 void ctx_table_gather(struct ctx_table *table, const struct ctx_selection *s,
                       enum ctx_report_by by) {
   *table = (struct ctx_table){.selection = s, .by = by == CTX_BY_FINDING ? CTX_BY_CONTEXT : by};
-  bool is_inclusive = s->options->inclusive && !is_by_data(by);
+  bool is_inclusive = s->options->inclusive && !ctx_is_by_data(by);
   /* Room that goes unused is never touched, and so costs nothing. */
   size_t most = is_inclusive ? s->profile->context_count : s->analysis->row_count;
   table->groups = CTX_NEW(s->arena, struct ctx_profile_row, most);

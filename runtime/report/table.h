@@ -26,16 +26,14 @@ struct ctx_table {
 void ctx_table_gather(struct ctx_table *table, const struct ctx_selection *selection,
                       enum ctx_report_by by);
 
-/* Orders the `count` largest groups, and after them any others that are `pinned`, if it is given.
- */
+/* Orders the `count` largest groups, and after them those that are `pinned`, if it is given. */
 void ctx_table_order(struct ctx_table *table, uint32_t count, const bool *pinned);
 
 /* Both, with every group in order. */
 void ctx_table_build(struct ctx_table *table, const struct ctx_selection *selection,
                      enum ctx_report_by by);
 
-/* The call tree that the options ask for, pruned and in order. A node is one frame, grouped `by`.
- */
+/* The call tree that the options ask for, pruned and in order. A node is a frame, grouped `by`. */
 void ctx_table_build_tree(struct ctx_table *table, const struct ctx_selection *selection,
                           enum ctx_report_by by);
 

@@ -75,7 +75,7 @@ static void measure_unions(const struct grower *g, uint32_t first, const uint32_
                            uint64_t *values) {
   const struct ctx_profile_analysis *a = g->selection->analysis;
   uint32_t count = g->table->group_count - first;
-  struct ctx_union_plan plan = {g->nodes_of_rows, parents, NULL, count + 1, count, false};
+  struct ctx_union_plan plan = {g->nodes_of_rows, parents, NULL, count + 1, count, CTX_ROW_SEEN};
   if (count)
     ctx_measure_unions(g->selection, &plan, values + (size_t)first * a->metric_count);
 }

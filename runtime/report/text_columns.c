@@ -1,5 +1,6 @@
 #include "report/text_columns.h"
 
+#include "support/glob.h"
 #include "support/sort.h"
 
 #include <string.h>

@@ -9,12 +9,10 @@
 enum { SMALLEST_MARGIN = 4, OTHER_LINES = 8 };
 
 #define MINOR_SITE 0.02 /* Of the best site's score: too little to mention. */
-#define NEARLY_ALL                                                                                 \
-  0.9 /* Other paths go unmentioned if the one shown has this much of the waste.                   \
-       */
-#define DISTINCT_SHARE                                                                             \
-  0.2 /* A path is told apart if its share differs from its site's by this.                        \
-       */
+/* Other paths go unmentioned if the one shown has this much of the waste. */
+#define NEARLY_ALL 0.9
+/* A path is told apart if its share differs from its site's by this. */
+#define DISTINCT_SHARE 0.2
 
 struct page {
   struct ctx_printer *printer;
@@ -69,8 +67,7 @@ static const char *main_label(const struct page *page, const char *label) {
 }
 
 static void print_source(const struct page *page) {
-  bool blames_later = ctx_blamed_context(page->selection, page->row) == page->row->context &&
-                      !(page->selection->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER);
+  bool blames_later = !(page->selection->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER);
   const struct ctx_waste_words *words = page->words;
   struct ctx_mark main = {
       page->blamed, main_label(page, blames_later ? words->later_label : words->earlier_label)};

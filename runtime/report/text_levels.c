@@ -60,7 +60,7 @@ void ctx_print_levels(struct ctx_printer *p, const struct ctx_selection *s) {
     ctx_print(p, CTX_STRONG, "%*s", COLUMN_WIDTH, ctx_arena_format(s->arena, "L%u", level));
   ctx_print(p, CTX_PLAIN, "\n");
   for (uint32_t i = 0; i < s->analysis->metric_count; i++) {
-    const char *name = s->profile->strings[s->analysis->metrics[i].name];
+    const char *name = ctx_metric_name(s, i);
     if (!strncmp(name, "l1_", 3) && !is_numerator(s->analysis, i))
       print_line(p, s, name + 3, levels);
   }

@@ -2,7 +2,6 @@
 #include "profile/metric.h"
 #include "report/names.h"
 #include "report/printer.h"
-#include "report/spread.h"
 #include "report/table.h"
 #include "report/text_columns.h"
 
@@ -184,7 +183,7 @@ void ctx_print_table_title(struct ctx_printer *p, const struct ctx_selection *s,
   if (s->has_pairs && options->earlier)
     ctx_print(p, CTX_FAINT, " (of the earlier access)");
   else if (s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER && by != CTX_BY_CONTEXT &&
-           by < CTX_BY_OBJECT)
+           !ctx_is_by_data(by))
     ctx_print(p, CTX_FAINT, " (of the later access; --earlier shows the wasted one)");
   ctx_print(p, CTX_PLAIN, is_empty ? ": no rows\n" : "\n");
 }

@@ -145,7 +145,6 @@ uint32_t ctx_tree_user_loop(const struct ctx_tree *tree, uint32_t context, bool 
 
 double ctx_tree_loop_share(struct ctx_tree *tree, uint32_t loop) {
   uint64_t place = ctx_place(&tree->profile->contexts[loop], true);
-  double share =
-      ctx_share(*ctx_map_at(tree->arena, &tree->loop_instructions, place), tree->instructions);
+  double share = ctx_share(ctx_map_get(&tree->loop_instructions, place), tree->instructions);
   return share < 1 ? share : 1;
 }

@@ -42,8 +42,7 @@ uint32_t ctx_tree_user_loop(const struct ctx_tree *tree, uint32_t context, bool 
 /* The share of all instructions that ran in a loop of the source, from any caller. */
 double ctx_tree_loop_share(struct ctx_tree *tree, uint32_t loop);
 
-/* Equal for contexts at one place in the source. It is a hash: a collision is too rare to handle.
- */
+/* Equal for contexts at one place in the source. It is a hash, whose collisions are ignored. */
 uint64_t ctx_place(const struct ctx_profile_context *context, bool with_column);
 
 #endif

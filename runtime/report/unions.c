@@ -108,8 +108,7 @@ void ctx_measure_union(const struct ctx_selection *s, uint32_t metric,
   struct cursor *heap = CTX_NEW(s->arena, struct cursor, s->analysis->row_count);
   size_t count = 0;
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {
-    struct ctx_profile_set set = p->sets[plan->suppressed ? ctx_suppressed_value(s, row, metric)
-                                                          : ctx_selected_value(s, row, metric)];
+    struct ctx_profile_set set = p->sets[ctx_value_in_state(s, row, metric, plan->state)];
     if (set.range_count && plan->node_of_row[row])
       heap[count++] = (struct cursor){window_of(p->ranges[set.first_range].begin), set.first_range,
                                       set.first_range + set.range_count, plan->node_of_row[row]};

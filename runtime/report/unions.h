@@ -11,7 +11,7 @@ struct ctx_union_plan {
   const uint32_t *parents; /* For each node; or null, if none has one. */
   const uint32_t *groups;  /* For each node; or null, if node n is group n - 1. */
   uint32_t node_count, group_count;
-  bool suppressed; /* Take the values that suppressions hid, and not the selected ones. */
+  enum ctx_row_state state; /* Of the rows to take. */
 };
 
 /* Writes each group's size, `stride` numbers apart. */

@@ -120,7 +120,7 @@ static void check_thread(const struct ctx_request *request,
 void ctx_request_fit(struct ctx_request *request, const struct ctx_profile *const *profiles,
                      size_t count) {
   struct ctx_report_options *options = &request->options;
-  if (options->by >= CTX_BY_OBJECT) {
+  if (ctx_is_by_data(options->by)) {
     if (options->tree)
       ctx_fail("--tree goes with --by=context, line, function, file or module");
     /* An object has no callees, and both accesses of a pair have the same one. */

@@ -69,8 +69,8 @@ static void add_indented(struct ctx_arena *arena, struct ctx_help *help, const c
 
 /* Lines of usage come first. Then there are paragraphs, and headings over indented lines. */
 static void parse(struct ctx_arena *arena, struct ctx_help *help, char *text) {
-  if (!text ||
-      !ctx_word_after(text, "Usage: ctxsan ")) /* It passes --help on to another program. */
+  /* A command may pass --help on to another program. */
+  if (!text || !ctx_word_after(text, "Usage: ctxsan "))
     text = ctx_arena_format(arena, "Usage: ctxsan %s %s\n\n%s.", help->name, help->operands,
                             help->summary);
   struct ctx_lines lines = ctx_split_lines(arena, text + strlen("Usage: "));

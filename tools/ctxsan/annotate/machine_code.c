@@ -87,8 +87,8 @@ static void read_disassembly(struct reader *r, char *text) {
       next = (struct ctx_instruction){.function = rest + 2};
     } else if (rest > line && *rest == ':' && next.file) {
       next.text = shortened(r, rest + 1 + strspn(rest + 1, " \t"), next.function);
-      if (strncmp(next.text, "nop", 3) &&
-          strcmp(next.text, "int3")) /* Padding has no line of its own. */
+      /* Padding has no line of its own. */
+      if (strncmp(next.text, "nop", 3) && strcmp(next.text, "int3"))
         *CTX_PUSH(r->arena, r->code.instructions, r->code.count) = next;
     }
   }

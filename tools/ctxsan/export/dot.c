@@ -43,7 +43,7 @@ static void unite(const struct drawing *d, struct grouping groups, bool inclusiv
   uint32_t *parents = inclusive ? CTX_NEW(d->arena, uint32_t, count) : NULL;
   for (uint32_t i = 0; i < count && parents; i++)
     parents[i] = d->profile->contexts[i].parent;
-  struct ctx_union_plan plan = {contexts, parents, groups.of, count, groups.count, false};
+  struct ctx_union_plan plan = {contexts, parents, groups.of, count, groups.count, CTX_ROW_SEEN};
   ctx_measure_union(s, d->column.index, &plan, values, 1);
 }
 

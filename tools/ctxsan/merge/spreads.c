@@ -66,11 +66,6 @@ static void add_value(const struct gatherer *g, enum ctx_spread_grouping groupin
 /* The report's own tables say what a group is, so that it finds each of them again. */
 static void add_process(const struct gatherer *g, struct ctx_arena *scratch,
                         const struct ctx_tree *tree, const struct ctx_profile_analysis *a) {
-  static const enum ctx_report_by tables[CTX_SPREAD_GROUPINGS] = {
-      [CTX_SPREAD_CONTEXT] = CTX_BY_CONTEXT,
-      [CTX_SPREAD_LINE] = CTX_BY_LINE,
-      [CTX_SPREAD_FUNCTION] = CTX_BY_FUNCTION,
-      [CTX_SPREAD_FUNCTION_INCLUSIVE] = CTX_BY_FUNCTION};
   struct ctx_report_options options = {0};
   struct ctx_selection s;
   ctx_select(&s, scratch, tree->profile, a, &options);
@@ -80,7 +75,7 @@ static void add_process(const struct gatherer *g, struct ctx_arena *scratch,
   for (enum ctx_spread_grouping i = CTX_SPREAD_CONTEXT; i < CTX_SPREAD_GROUPINGS; i++) {
     options.inclusive = i == CTX_SPREAD_FUNCTION_INCLUSIVE;
     struct ctx_table table;
-    ctx_table_gather(&table, &s, tables[i]);
+    ctx_table_gather(&table, &s, ctx_spread_tables[i]);
     for (uint32_t group = 0; group < table.group_count; group++)
       add_value(g, i, s.rank, table.groups[group], ctx_table_values(&table, group)[s.rank]);
   }
