@@ -4,8 +4,34 @@
 
 #include <string.h>
 
+/* Only nouns known to be plurals: a client's metric may be called "bias". */
+const char *ctx_singular(struct ctx_arena *arena, const char *words) {
+  static const char *const nouns[] = {
+      "access", "branch",    "byte", "call", "element", "instruction", "load",  "miss",
+      "op",     "operation", "race", "read", "store",   "use",         "value", "write"};
+  const char *space = strrchr(words, ' '), *last = space ? space + 1 : words;
+  for (size_t i = 0; i < sizeof nouns / sizeof *nouns; i++) {
+    size_t length = strlen(nouns[i]);
+    if (!strncmp(last, nouns[i], length) &&
+        (!strcmp(last + length, "s") || !strcmp(last + length, "es")))
+      return ctx_arena_string(arena, words, (size_t)(last - words) + length);
+  }
+  return words;
+}
+
+static bool is_in_bytes(const struct ctx_selection *s, uint32_t metric) {
+  return !strcmp(s->profile->strings[s->analysis->metrics[metric].unit], "bytes");
+}
+
+/* "1 call", "2 calls", "8 bytes dead" */
+static const char *counted(const struct ctx_selection *s, uint32_t metric, uint64_t value,
+                           const char *words) {
+  return ctx_arena_format(s->arena, "%s %s", ctx_amount(s, metric, value),
+                          value == 1 ? ctx_singular(s->arena, words) : words);
+}
+
 const char *ctx_amount(const struct ctx_selection *s, uint32_t metric, uint64_t value) {
-  if (strcmp(s->profile->strings[s->analysis->metrics[metric].unit], "bytes"))
+  if (!is_in_bytes(s, metric))
     return ctx_arena_format(s->arena, "%'lu", value);
   if (value < 10000)
     return ctx_arena_format(s->arena, "%lu byte%s", value, ctx_plural(value));
@@ -19,9 +45,7 @@ const char *ctx_amount(const struct ctx_selection *s, uint32_t metric, uint64_t 
 const char *ctx_waste_text(const struct ctx_selection *s, enum ctx_waste kind, uint64_t value) {
   uint32_t metric = ctx_waste_metric(s, kind);
   const char *adjective = ctx_guide_for(s->name)->words[kind].adjective;
-  return ctx_arena_format(s->arena, "%s %s", ctx_amount(s, metric, value),
-                          adjective ? adjective
-                                    : s->profile->strings[s->analysis->metrics[metric].name]);
+  return counted(s, metric, value, adjective ? adjective : ctx_metric_name(s, metric));
 }
 
 const char *ctx_metric_text(const struct ctx_selection *s, const uint64_t *values,
@@ -31,11 +55,10 @@ const char *ctx_metric_text(const struct ctx_selection *s, const uint64_t *value
   if (m->combine == CTXSAN_RATIO)
     return ctx_arena_format(s->arena, "%.3f %s", ctx_real_value(s, values, metric), name);
   const char *amount = ctx_amount(s, metric, values[metric]);
-  if (metric == s->base && verb)
-    name = verb;
-  return strcmp(name, "bytes") || m->name != m->unit
-             ? ctx_arena_format(s->arena, "%s %s", amount, name)
-             : amount;
+  bool has_verb = metric == s->base && verb;
+  if (!is_in_bytes(s, metric) || (strcmp(name, "bytes") && !has_verb))
+    amount = counted(s, metric, values[metric], name);
+  return has_verb ? ctx_arena_format(s->arena, "%s %s", amount, verb) : amount;
 }
 
 const char *ctx_metrics_text(const struct ctx_selection *s, const uint64_t *values) {

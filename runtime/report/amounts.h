@@ -19,6 +19,9 @@ const char *ctx_metrics_text(const struct ctx_selection *selection, const uint64
 /* "42%". It never rounds to 0% or 100%. */
 const char *ctx_percent(struct ctx_arena *arena, double share);
 
+/* "repeated calls" becomes "repeated call". */
+const char *ctx_singular(struct ctx_arena *arena, const char *words);
+
 static inline const char *ctx_plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
 #endif

@@ -142,9 +142,10 @@ const char *ctx_histogram_summary(const struct ctx_selection *s) {
   if (!find_bins(&h, s))
     return NULL;
   uint64_t all = uses_from(&h, s->totals, 0), far = uses_from(&h, s->totals, FAR_BIN);
-  return ctx_arena_format(
-      s->arena, "%5s  %'lu of %'lu uses are cold, or at a distance of %s or more",
-      ctx_percent(s->arena, ctx_share(far, all)), far, all, binary(&h, lower_bound(FAR_BIN)));
+  return ctx_arena_format(s->arena,
+                          "%5s  %'lu of %'lu use%s %s cold, or at a distance of %s or more",
+                          ctx_percent(s->arena, ctx_share(far, all)), far, all, ctx_plural(all),
+                          far == 1 ? "is" : "are", binary(&h, lower_bound(FAR_BIN)));
 }
 
 bool ctx_print_histogram(struct ctx_printer *p, const struct ctx_selection *s,
