@@ -25,8 +25,8 @@ static bool isSmall(const Loop &L) {
 }
 
 static Value *uncast(Value *V) {
-  while (auto *Cast = dyn_cast<CastInst>(V))
-    V = Cast->getOperand(0);
+  while (isa<CastInst, FreezeInst>(V))
+    V = cast<Instruction>(V)->getOperand(0);
   return V;
 }
 
@@ -76,7 +76,7 @@ static bool carriesElement(const Value *V, const Loop &L) {
 // A null ends a string or a list, and a fixed character ends a token: neither is a key.
 static bool isTerminator(const Value *Key, const Value *Element) {
   return isa<Constant>(Key) &&
-         (cast<Constant>(Key)->isNullValue() || Element->getType()->isIntegerTy(8));
+         (cast<Constant>(Key)->isNullValue() || Element->getType()->isIntOrIntVectorTy(8));
 }
 
 static bool testsElement(const CmpInst &Test, const Loop &L) {
@@ -93,11 +93,24 @@ static bool testsElement(const CmpInst &Test, const Loop &L) {
          !isTerminator(Key, Element);
 }
 
-static bool dependsOnElement(Value *Condition, const Loop &L) {
+// A vectorised search asks whether any lane matches.
+static Value *lanesOf(Value *Condition) {
+  const auto *Test = dyn_cast<ICmpInst>(Condition);
+  if (const auto *Mask = Test ? dyn_cast<BitCastInst>(Test->getOperand(0)) : nullptr)
+    return uncast(Mask->getOperand(0));
+  if (const auto *Any = dyn_cast<IntrinsicInst>(Condition);
+      Any && Any->getIntrinsicID() == Intrinsic::vector_reduce_or)
+    return uncast(Any->getArgOperand(0));
+  return uncast(Condition);
+}
+
+static bool dependsOnElement(Value *Condition, const Loop &L, unsigned Depth = 4) {
   using namespace PatternMatch;
+  Condition = lanesOf(Condition);
   Value *First = nullptr, *Second = nullptr;
   if (match(Condition, m_LogicalOp(m_Value(First), m_Value(Second))))
-    return dependsOnElement(First, L) || (isa<CmpInst>(Second) && dependsOnElement(Second, L));
+    return Depth &&
+           (dependsOnElement(First, L, Depth - 1) || dependsOnElement(Second, L, Depth - 1));
   return isa<CmpInst>(Condition) && testsElement(*cast<CmpInst>(Condition), L);
 }
 

@@ -108,13 +108,17 @@ uint32_t ctx_builder_context(struct ctx_builder *builder, struct ctx_profile_con
     return id;
   }
   struct ctx_profile_context *known = &p->contexts[id];
-  known->flags |= context.flags;
   known->instructions = ctx_add(known->instructions, context.instructions);
   /* Copies of a site may lie in different loops, as after peeling: the inner one wins. Loops from
    * one macro share a place, and must not end up inside themselves. */
   bool inner = !known->loop || p->contexts[context.loop].loop == known->loop;
-  if (inner && (!(known->flags & CTX_CONTEXT_LOOP) || context.loop < id))
+  if (inner && (!(known->flags & CTX_CONTEXT_LOOP) || context.loop < id) &&
+      known->loop != context.loop) {
     known->loop = context.loop;
+    known->flags &= ~CTX_CONTEXT_INVARIANT;
+  }
+  /* An address is invariant only with respect to its own copy's loop. */
+  known->flags |= context.flags & ~(known->loop == context.loop ? 0 : CTX_CONTEXT_INVARIANT);
   if (!known->note)
     known->note = context.note;
   return id;

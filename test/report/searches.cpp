@@ -78,6 +78,14 @@ NOINLINE int first_above(double x, int count) {
   return -1;
 }
 
+// With a bound that is known to be safe, LLVM may vectorise it, and leave a last step outside.
+NOINLINE int in_whole_array(int key) {
+  for (int i = 0; i < N + 1; i++) // A search.
+    if (keys[i] == key)
+      return i;
+  return -1;
+}
+
 NOINLINE int interval_of(double x, int count) {
   for (int i = 0; i < count; i++) // A search.
     if (edges[i] <= x && x < edges[i + 1])
@@ -158,6 +166,7 @@ int main(int argc, char **) {
              repeat([=](int i) { return first_above(i, count); }) +
              repeat([=](int i) { return interval_of(i, count); }) +
              repeat([=](int i) { return probe_briefly(i + 1); }) +
+             repeat([=](int i) { return in_whole_array(i + 1); }) +
              repeat([=](int i) { return list_length(entries, &entries[i]); }) +
              repeat([=](int i) { return line_length(text + i); }) +
              repeat([=](int i) { return run_automaton(i, count); }) +
