@@ -1,5 +1,6 @@
 /* Counts the distinct values in many short messages. It clears the whole table for each message,
- * though a message touches only a few entries: nearly every one of those stores is dead. */
+ * though a message touches only a few entries: nearly every one of those stores is dead.
+ * -DFIXED clears only those few. */
 #include <stdio.h>
 
 enum { VALUES = 4096, MESSAGE_LENGTH = 16, MESSAGES = 2000 };
@@ -12,10 +13,16 @@ static void clear_counts(void) {
 }
 
 static int count_distinct(const unsigned *message) {
+#ifndef FIXED
   clear_counts();
+#endif
   int distinct = 0;
   for (int i = 0; i < MESSAGE_LENGTH; i++)
     distinct += counts[message[i]]++ == 0;
+#ifdef FIXED
+  for (int i = 0; i < MESSAGE_LENGTH; i++)
+    counts[message[i]] = 0;
+#endif
   return distinct;
 }
 

@@ -1,4 +1,4 @@
-/* json_report.c: the report for scripts. docs/reports.md lists its keys; add to them, but rename
+/* json_report.c: the report for scripts. docs/command.md lists its keys; add to them, but rename
  * none. */
 #include "report/dominant.h"
 #include "report/findings.h"

@@ -1,4 +1,4 @@
-/* format.h: what a trace's writer and reader agree on. docs/trace-format.md describes the bytes.
+/* format.h: what a trace's writer and reader agree on. docs/profile-format.md describes the bytes.
  *
  * Both keep the same predictor, so an event that it foresees takes no room. It starts afresh in
  * each block, which can therefore be read alone. */

@@ -1,4 +1,4 @@
-/* json.c: the report's JSON, with each metric as AFTER minus BEFORE. docs/diff.md lists the keys
+/* json.c: the report's JSON, with each metric as AFTER minus BEFORE. docs/command.md lists the keys
  * that it adds. */
 #include "report/json.h"
 #include "ctxsan/diff/render.h"
