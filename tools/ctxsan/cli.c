@@ -66,7 +66,7 @@ static char joiner(const struct ctx_cli_option *option) {
 }
 
 static _Noreturn void print_help(const struct ctx_cli *cli) {
-  printf("%s\nOptions:\n", cli->usage);
+  printf("%s%s", cli->usage, cli->options->name ? "\nOptions:\n" : "");
   for (const struct ctx_cli_option *option = cli->options; option->name; option++) {
     int width = option->value ? printf("  %s%c%s", option->name, joiner(option), option->value)
                               : printf("  %s", option->name);

@@ -65,7 +65,8 @@ static const char *shortened(const struct reader *r, char *text, const char *fun
   char *symbol = strstr(text, " <");
   if (!symbol || text[strlen(text) - 1] != '>')
     return text;
-  text[strlen(text) - 1] = *symbol = '\0';
+  text[strlen(text) - 1] = '\0';
+  *symbol = '\0';
   symbol += strlen(" <");
   if (!strncmp(symbol, function, strlen(function)) && symbol[strlen(function)] == '+')
     return text;

@@ -126,8 +126,8 @@ static void print_hypothesis(struct ctx_dicer *dicer, const struct ctx_hypothesi
   if (h->timing.subject) {
     print_heading(p, "timed");
     ctx_print(p, CTX_PLAIN,
-              "The %s, %u times each: %.1f%% less %s (99%% interval: %.1f%% to %.1f%%).\n",
-              h->timing.subject, h->timing.runs, 100 * h->timing.gain, h->timing.clock,
+              "The %s, %u times each: a gain in %s of %.1f%% (99%% interval: %.1f%% to %.1f%%).\n",
+              h->timing.subject, h->timing.runs, h->timing.clock, 100 * h->timing.gain,
               100 * h->timing.low, 100 * h->timing.high);
   }
   print_heading(p, "change");

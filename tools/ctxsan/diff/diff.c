@@ -110,8 +110,10 @@ double ctx_change_of(const struct ctx_selection *s, const uint64_t *const values
 static const char *growth_text(struct ctx_arena *arena, double before, double change) {
   if (before <= 0 || change == 0)
     return "";
-  return ctx_arena_format(arena, " (%c%s)", change < 0 ? '-' : '+',
-                          ctx_percent(arena, fabs(change) / before));
+  const char *percent = ctx_percent(arena, fabs(change) / before);
+  if (strchr("<>", *percent)) /* A sign before it would read as an arrow. */
+    return ctx_arena_format(arena, " (%s %s)", change < 0 ? "down" : "up", percent);
+  return ctx_arena_format(arena, " (%c%s)", change < 0 ? '-' : '+', percent);
 }
 
 const char *ctx_change_text(const struct ctx_selection *s, const uint64_t *const values[CTX_SIDES],

@@ -4,6 +4,7 @@
 #include "profile/metric.h"
 #include "report/phrases.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { SUMMARY_METRICS = 4, SHOWN_LOOPS = 5 };
@@ -82,8 +83,14 @@ static void print_change(struct page *page, const struct ctx_change *c) {
   ctx_print_frame(p, finding->sites->context);
   if (finding->loop)
     ctx_print(p, CTX_FAINT, ", loop at %s", ctx_short_place(p, finding->loop));
-  ctx_print(p, CTX_PLAIN, ": %s %s -> %s\n", ctx_metric_name(s, ctx_waste_metric(s, c->kind)),
-            side_text(c, CTX_BEFORE), side_text(c, CTX_AFTER));
+  const char *before = side_text(c, CTX_BEFORE), *after = side_text(c, CTX_AFTER);
+  ctx_print(p, CTX_PLAIN, ": %s %s -> %s", ctx_metric_name(s, ctx_waste_metric(s, c->kind)), before,
+            after);
+  if (c->status != CTX_UNCHANGED && !strcmp(before, after))
+    ctx_print(
+        p, CTX_FAINT, ", by only %'" PRIu64,
+        ctx_distance(c->usage[CTX_BEFORE].waste[c->kind], c->usage[CTX_AFTER].waste[c->kind]));
+  ctx_print(p, CTX_PLAIN, "\n");
 }
 
 /* A part of the text is a status, or for two inputs the side where its findings hold. */
