@@ -31,6 +31,10 @@
 
 using namespace llvm;
 
+// Null if the compiler's LLVM lacks that target.
+extern "C" __attribute__((weak)) void LLVMInitializeX86AsmParser();
+extern "C" __attribute__((weak)) void LLVMInitializeAArch64AsmParser();
+
 namespace ctxsan {
 namespace {
 
@@ -167,6 +171,13 @@ CoroConditionalWrapper splitCoroutines() {
   return {std::move(Passes)};
 }
 
+// Some hooks are inline assembly, which Flang never meets, and so registers no parser for.
+void registerAsmParsers() {
+  for (auto *Register : {LLVMInitializeX86AsmParser, LLVMInitializeAArch64AsmParser})
+    if (Register)
+      Register();
+}
+
 void registerPasses(PassBuilder &Pipeline) {
   if (takeOptionsFromLinker()) {
     auto Keep = [](ModulePassManager &Passes, auto...) { Passes.addPass(KeepAllocatorPass()); };
@@ -198,5 +209,6 @@ void registerPasses(PassBuilder &Pipeline) {
 } // namespace ctxsan
 
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  ctxsan::registerAsmParsers();
   return {LLVM_PLUGIN_API_VERSION, "ctxsan", LLVM_VERSION_STRING, ctxsan::registerPasses};
 }
