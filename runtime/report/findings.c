@@ -94,6 +94,7 @@ static void score_row(struct gatherer *g, uint32_t index, enum ctx_waste kind) {
   struct ctx_finding_site *site = &g->sites[g->site_of[ctx_blamed_context(g->selection, row)]];
   site->score += score;
   if (score > site->best_score) {
+    site->context = g->assessor->tree->sites[evidence.blamed];
     site->best_score = score;
     site->best_row = index;
     site->best_kind = kind;

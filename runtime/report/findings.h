@@ -12,7 +12,7 @@ struct ctx_finding_site {
   struct ctx_usage usage;
   struct ctx_usage path_usage; /* From the caller of its best row alone. */
   double score, best_score;
-  uint32_t context; /* The user's frame in one of its paths. */
+  uint32_t context; /* The user's frame in its best row: a template's line has many. */
   uint32_t path_count;
   uint32_t finding;
   uint32_t best_row;

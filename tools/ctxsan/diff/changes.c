@@ -93,13 +93,11 @@ static void add_usage(const struct gatherer *g, enum ctx_side side,
   }
 }
 
-/* That of the side with the higher score, unless only the other kind has changed. */
-static enum ctx_waste kind_to_show(const struct ctx_change *c) {
-  const uint64_t *before = c->usage[CTX_BEFORE].waste, *after = c->usage[CTX_AFTER].waste;
+/* The kind of waste that gave the higher score. */
+static enum ctx_waste scored_kind(const struct ctx_change *c) {
   bool was_worse = c->findings[CTX_BEFORE] && c->scores[CTX_BEFORE] > c->scores[CTX_AFTER];
   enum ctx_side side = was_worse || !c->findings[CTX_AFTER] ? CTX_BEFORE : CTX_AFTER;
-  enum ctx_waste kind = c->findings[side]->sites->best_kind;
-  return before[kind] == after[kind] && before[!kind] != after[!kind] ? !kind : kind;
+  return c->findings[side]->sites->best_kind;
 }
 
 static enum ctx_side where_it_holds(const struct ctx_change *c) {
@@ -116,13 +114,20 @@ static enum ctx_side where_it_holds(const struct ctx_change *c) {
 }
 
 static void judge(struct ctx_change *c, bool two_inputs) {
-  c->kind = kind_to_show(c);
+  const uint64_t *before = c->usage[CTX_BEFORE].waste, *after = c->usage[CTX_AFTER].waste;
+  enum ctx_waste scored = scored_kind(c);
+  bool only_other_changed = before[scored] == after[scored] && before[!scored] != after[!scored];
+  enum ctx_waste kind = c->kind = only_other_changed ? !scored : scored;
   c->only = where_it_holds(c);
-  uint64_t before = c->usage[CTX_BEFORE].waste[c->kind], after = c->usage[CTX_AFTER].waste[c->kind];
-  c->status = ctx_status_of((double)before, (double)after, CTX_ORDER(after, before));
+  c->status = ctx_status_of((double)before[kind], (double)after[kind],
+                            CTX_ORDER(after[kind], before[kind]));
   c->weight = fmax(c->scores[CTX_BEFORE], c->scores[CTX_AFTER]);
-  if (!two_inputs && c->status != CTX_UNCHANGED)
-    c->weight *= ctx_share(ctx_distance(before, after), before > after ? before : after);
+  if (two_inputs || c->status == CTX_UNCHANGED)
+    return;
+  /* A small change in one kind must not borrow the score of much unchanged waste of the other. */
+  uint64_t most = before[kind] > after[kind] ? before[kind] : after[kind];
+  c->weight *= ctx_share(ctx_distance(before[kind], after[kind]),
+                         before[scored] > most ? before[scored] : most);
 }
 
 static void gather(struct gatherer *g) {

@@ -132,9 +132,21 @@ static void print_worst(struct page *page) {
   }
 }
 
+static bool has_findings(const struct ctx_diff *diff) {
+  for (uint32_t i = 0; i < diff->analysis_count; i++)
+    if (ctx_diff_has_findings(&diff->analyses[i]))
+      return true;
+  return false;
+}
+
 static void print_changes(struct page *page) {
   struct ctx_arena *arena = page->diff->arena;
   ctx_find_changes(&page->changes, page->diff);
+  if (!page->changes.count && has_findings(page->diff)) {
+    ctx_print(page->p, CTX_PLAIN, "\n");
+    ctx_print(page->p, CTX_HELP,
+              page->diff->two_inputs ? "No findings.\n" : "No finding changed.\n");
+  }
   if (page->diff->two_inputs) {
     for (enum ctx_side side = 0; side < CTX_SIDES; side++)
       print_part(page, side, CTX_WARNING,

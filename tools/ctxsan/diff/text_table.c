@@ -86,12 +86,14 @@ void ctx_print_diff_table(struct ctx_printer *printers, const struct ctx_diff *d
   ctx_diff_table_gather(&l.table, diff, analysis, by);
   uint32_t count = l.table.row_count,
            shown = ctx_shown_count(diff->options, count, CTX_DEFAULT_ROWS);
+  if (diff->options->totals_only && !shown)
+    return;
+  ctx_print(p, CTX_PLAIN, "\n");
+  ctx_print_table_title(p, l.selection, by, !count);
   if (!count)
     return;
   ctx_sort_first(l.table.rows, count, shown, sizeof *l.table.rows, ctx_diff_row_compare, &l.table);
   measure(&l, shown);
-  ctx_print(p, CTX_PLAIN, "\n");
-  ctx_print_table_title(p, l.selection, by, false);
   print_row(&l, NULL);
   for (uint32_t i = 0; i < shown && !p->view->out->error; i++)
     print_row(&l, &l.table.rows[i]);
