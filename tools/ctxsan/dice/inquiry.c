@@ -1,6 +1,6 @@
 #include "ctxsan/dice/inquiry.h"
 
-enum { SAMPLES = 1 << 14, FEWEST_MISSES = 100 };
+enum { SAMPLES = 1 << 14, FEWEST_MISSES = 100, MOST_STREAMS = 16 };
 
 /* A change must save this much of its region's own time to count at all. */
 static const double least_local_gain = 0.1;
@@ -44,32 +44,49 @@ static uint32_t busiest_block(const struct ctx_inquiry *inquiry) {
   return (uint32_t)winner(arena, &blocks, 0);
 }
 
+/* One place in the source may be several accesses that take turns: those of a macro, or all those
+ * of a Fortran statement. Each then keeps a stride from its own last turn. */
+static void find_stride(struct ctx_inquiry *inquiry, const uint64_t *addresses, size_t count) {
+  struct ctx_arena *arena = inquiry->dicer->arena;
+  for (size_t i = 1; i < count; i++)
+    inquiry->element =
+        common_divisor(inquiry->element, ctx_distance(addresses[i], addresses[i - 1]));
+  for (uint32_t streams = 1; streams <= MOST_STREAMS && !inquiry->stride; streams++) {
+    struct poll steps = {0};
+    for (size_t i = streams; i < count; i++)
+      vote(arena, &steps, ctx_distance(addresses[i], addresses[i - streams]));
+    uint64_t stride = winner(arena, &steps, 0.6);
+    /* Copies of one access, which unrolling left out of order, fill their stride between them. */
+    inquiry->stride = stride == streams * inquiry->element ? inquiry->element : stride;
+    inquiry->takes_turns = stride && streams > 1;
+  }
+}
+
 static void find_pattern(struct ctx_inquiry *inquiry) {
   struct ctx_arena *arena = inquiry->dicer->arena;
   const struct ctx_window *window = inquiry->dicer->window;
-  struct poll steps = {0}, long_steps = {0};
   inquiry->block = busiest_block(inquiry);
   inquiry->object = window->blocks[inquiry->block].object;
   inquiry->lowest = UINT64_MAX;
-  uint64_t own = 0, any = 0; /* The last addresses. */
+  struct poll long_steps = {0};
+  uint64_t *own = CTX_NEW(arena, uint64_t, SAMPLES), last = 0;
+  size_t count = 0;
   CTX_EACH_IN(e, window) {
     if (!ctx_is_studied(inquiry, e))
       continue;
-    if (any && ctx_distance(e->address, any) > ctx_line_size(inquiry))
-      vote(arena, &long_steps, ctx_distance(e->address, any));
-    any = e->address;
-    inquiry->lowest = any < inquiry->lowest ? any : inquiry->lowest;
+    if (last && ctx_distance(e->address, last) > ctx_line_size(inquiry))
+      vote(arena, &long_steps, ctx_distance(e->address, last));
+    last = e->address;
+    inquiry->lowest = last < inquiry->lowest ? last : inquiry->lowest;
     if (e->context != inquiry->context)
       continue;
-    if (own && own != e->address && steps.count < SAMPLES) {
-      vote(arena, &steps, ctx_distance(e->address, own));
-      inquiry->element = common_divisor(inquiry->element, ctx_distance(e->address, own));
-    }
-    own = e->address;
+    if (count < SAMPLES && (!count || own[count - 1] != e->address))
+      own[count++] = e->address;
     inquiry->size = e->size;
   }
-  inquiry->stride = winner(arena, &steps, 0.6);
+  find_stride(inquiry, own, count);
   inquiry->object_stride = winner(arena, &long_steps, 0.3);
+  ctx_arena_release(arena, own, SAMPLES, sizeof *own);
 }
 
 void ctx_inquiry_begin(struct ctx_inquiry *inquiry, struct ctx_dicer *dicer, uint32_t region,
@@ -117,6 +134,17 @@ void ctx_improve(const struct ctx_inquiry *inquiry, struct ctx_attempt *best,
     *best = attempt;
 }
 
+static const char *outcome_text(const struct ctx_inquiry *inquiry,
+                                const struct ctx_attempt *attempt, bool is_branch) {
+  uint64_t before = inquiry->baseline.misses, after = attempt->trial.misses;
+  /* If far more is saved than the misses that are gone, it is saved at an outer level. */
+  bool is_outer = !is_branch && ctx_share(after, before) > 1 - attempt->saved / 4;
+  return ctx_arena_format(
+      inquiry->dicer->arena, "%'lu %s become %'lu%s", before,
+      is_branch ? "mispredictions" : "L1 misses", after,
+      is_outer && attempt->saved >= least_local_gain ? ", but fewer of them miss further out" : "");
+}
+
 struct ctx_hypothesis *ctx_judge(const struct ctx_inquiry *inquiry, enum ctx_cause cause,
                                  const struct ctx_attempt *attempt) {
   struct ctx_dicer *dicer = inquiry->dicer;
@@ -145,9 +173,8 @@ struct ctx_hypothesis *ctx_judge(const struct ctx_inquiry *inquiry, enum ctx_cau
   }
   hypothesis->verdict = saved >= least_local_gain * ctx_cycles(work) ? CTX_CONFIRMED : CTX_REJECTED;
   hypothesis->evidence = ctx_arena_format(
-      dicer->arena,
-      "Replayed with the change, %'lu %s become %'lu, and the region takes %s less time.",
-      inquiry->baseline.misses, is_branch ? "mispredictions" : "L1 misses", attempt->trial.misses,
+      dicer->arena, "Replayed with the change, %s, and the region takes %s less time.",
+      outcome_text(inquiry, attempt, is_branch),
       ctx_percent(dicer->arena, ctx_ratio(saved, ctx_cycles(work))));
   return hypothesis;
 }

@@ -17,6 +17,7 @@ struct ctx_inquiry {
   uint64_t stride;        /* Its usual step. */
   uint64_t element;       /* What divides all its steps. */
   uint64_t object_stride; /* The usual long step between any two of the region's uses of it. */
+  bool takes_turns;       /* It is several accesses, each with that stride. */
 
   /* In a comparison: the fast run's counterpart, if it has one, and the cycles that it is ahead. */
   const struct ctx_inquiry *fast;
@@ -68,6 +69,12 @@ static inline double ctx_explained(const struct ctx_hypothesis *hypothesis,
 /* Whether an event is one of the region's uses of the block. */
 static inline bool ctx_is_studied(const struct ctx_inquiry *inquiry, const struct ctx_event *e) {
   return e->block == inquiry->block && ctx_region_at(inquiry->dicer->window, e) == inquiry->region;
+}
+
+/* Whether most of these misses follow no stride. The replay cannot see one that takes turns. */
+static inline bool ctx_is_scattered(const struct ctx_inquiry *inquiry,
+                                    const struct ctx_stalls *stalls) {
+  return 2 * stalls->scattered > stalls->all && !inquiry->takes_turns;
 }
 
 static inline uint64_t ctx_line_size(const struct ctx_inquiry *inquiry) {

@@ -22,7 +22,7 @@ double ctx_test_latency(struct ctx_inquiry *inquiry) {
   struct ctx_dicer *dicer = inquiry->dicer;
   const struct ctx_work *site = &dicer->survey.sites[inquiry->context];
   const struct ctx_stalls *stalls = &site->stalls;
-  bool is_scattered = 2 * stalls->scattered > stalls->all;
+  bool is_scattered = ctx_is_scattered(inquiry, stalls);
   double miss_ratio = ctx_share(stalls->misses, site->accesses);
   if (2 * stalls->distant <= stalls->all || miss_ratio < (is_scattered ? 0.05 : 0.3))
     return 0;

@@ -17,8 +17,7 @@ void ctx_test_memory(struct ctx_inquiry *inquiry) {
                                   NULL};
   static test *const rows[] = {ctx_test_conflict, ctx_test_phases, ctx_test_order, ctx_test_latency,
                                NULL};
-  const struct ctx_stalls *stalls = &inquiry->work->stalls;
-  bool is_scattered = 2 * stalls->scattered > stalls->all;
+  bool is_scattered = ctx_is_scattered(inquiry, &inquiry->work->stalls);
   test *const *tests = is_scattered                              ? scattered
                        : inquiry->stride > LARGEST_LIKELY_STRUCT ? rows
                                                                  : records;
