@@ -2,9 +2,10 @@
 #include "ctxsan/cli.h"
 #include "ctxsan/commands.h"
 #include "ctxsan/dice/dicer.h"
+#include "ctxsan/request.h"
 
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_CHUNKS = 1 << 14, LEAST_WINDOW = 1 << 10, MOST_WINDOW = 1 << 28 };
 
@@ -44,7 +45,7 @@ enum action { DO_CHUNKS, DO_SPLICE, DO_COMPARE };
 
 struct request {
   struct ctx_dice_options options;
-  struct ctx_report_options shown;
+  struct ctx_request shared; /* Only its format and colour. */
   enum action action;
   const char *profiles[2];
   unsigned operands;
@@ -55,6 +56,16 @@ static uint32_t number_within(const struct ctx_cli *cli, uint32_t least, uint32_
   if (number < least || number > most)
     ctx_fail("%s takes a number from %u to %u, not %u", cli->option, least, most, number);
   return number;
+}
+
+/* Of a percentage, with or without its sign. */
+static double share_of(const struct ctx_cli *cli) {
+  char *end;
+  double percent = strtod(cli->value, &end);
+  if (!(percent > 0 && percent <= 100) || end[*end == '%'])
+    ctx_fail("%s takes a percentage above 0 and up to 100, as in 5 or 2.5%%, not '%s'", cli->option,
+             cli->value);
+  return percent / 100;
 }
 
 static void take_operand(struct request *request, struct ctx_cli cli) {
@@ -70,21 +81,19 @@ static void take_operand(struct request *request, struct ctx_cli cli) {
 }
 
 static void apply_option(struct request *request, int option, const struct ctx_cli *cli) {
-  static const char *const formats[] = {"text", "json", NULL};
-  static const char *const whens[] = {"never", "always", "auto", NULL};
   struct ctx_dice_options *options = &request->options;
   switch (option) {
   case CTX_CLI_OPERAND:
     take_operand(request, *cli);
     break;
   case FORMAT:
-    request->shown.format = ctx_cli_choice(cli, formats) ? CTX_FORMAT_JSON : CTX_FORMAT_TEXT;
+    ctx_request_apply(&request->shared, cli, CTX_OPTION_FORMAT);
     break;
   case CHUNKS:
     options->chunks = number_within(cli, 1, MOST_CHUNKS);
     break;
   case THRESHOLD:
-    options->threshold = number_within(cli, 1, 100) / 100.0;
+    options->threshold = share_of(cli);
     break;
   case SEED:
     options->seed = ctx_cli_number(cli);
@@ -99,8 +108,10 @@ static void apply_option(struct request *request, int option, const struct ctx_c
     options->on_hardware = true;
     break;
   case BUILD:
+    options->build = cli->value;
+    break;
   case RUN:
-    *(option == BUILD ? &options->build : &options->run) = cli->value;
+    options->run = cli->value;
     break;
   case RUNS:
     options->runs = number_within(cli, 2, CTX_MOST_RUNS);
@@ -109,15 +120,14 @@ static void apply_option(struct request *request, int option, const struct ctx_c
     options->all = true;
     break;
   case COLOR:
-    request->shown.color = ctx_cli_choice(cli, whens) == 2 ? ctx_report_wants_color(STDOUT_FILENO)
-                                                           : ctx_cli_choice(cli, whens);
+    ctx_request_apply(&request->shared, cli, CTX_OPTION_COLOR);
     break;
   }
 }
 
-static struct request parse_request(char **argv) {
-  struct request request = {.options = ctx_dice_defaults,
-                            .shown.color = ctx_report_wants_color(STDOUT_FILENO)};
+static struct request parse_request(struct ctx_arena *arena, char **argv) {
+  struct request request = {.options = ctx_dice_defaults};
+  ctx_request_init(&request.shared, arena);
   struct ctx_cli cli = {
       .next = argv + 1, .options = cli_options, .usage = usage, .examples = examples};
   for (int option; (option = ctx_cli_next(&cli)) != CTX_CLI_END;)
@@ -153,8 +163,11 @@ static void dice(struct ctx_arena *arena, const struct request *request) {
 
   struct ctx_out out = ctx_standard_output(arena);
   dicer->view.out = &out;
-  dicer->view.options = &request->shown;
-  (request->shown.format == CTX_FORMAT_JSON ? ctx_dicer_print_json : ctx_dicer_print_text)(dicer);
+  dicer->view.options = &request->shared.options;
+  if (request->shared.options.format == CTX_FORMAT_JSON)
+    ctx_dicer_print_json(dicer);
+  else
+    ctx_dicer_print_text(dicer);
   ctx_check_output(ctx_out_flush(&out));
   dicer->view.out = NULL;
   ctx_survey_close(&first->survey);
@@ -165,7 +178,7 @@ static void dice(struct ctx_arena *arena, const struct request *request) {
 int ctx_command_dice(struct ctx_arena *arena, char **argv) {
   if (_setjmp(arena->exhausted))
     ctx_fail("not enough memory to replay this trace; try a smaller --window");
-  struct request request = parse_request(argv);
+  struct request request = parse_request(arena, argv);
   dice(arena, &request);
   return CTX_EXIT_DONE;
 }

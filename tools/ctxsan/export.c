@@ -132,6 +132,11 @@ static const struct format *implied_format(const char *output) {
   ctx_fail("export needs --to=FORMAT, which is one of:" CTX_EXPORT_FORMATS(WORD));
 }
 
+static void check_input(const struct request *request, const char *path) {
+  if (path && request->output && ctx_same_file(request->output, path))
+    ctx_fail("%s: It is an input, so -o cannot name it", request->output);
+}
+
 static void parse_request(struct request *request, char **argv) {
   struct ctx_cli cli = {
       .next = argv + 1, .options = cli_options, .usage = usage, .examples = examples};
@@ -143,27 +148,20 @@ static void parse_request(struct request *request, char **argv) {
     ctx_fail("--top=0 would export nothing; --all prunes nothing");
   if (!request->format)
     request->format = implied_format(request->output);
-  for (size_t i = 0; i < request->shared.operand_count && request->output; i++)
-    if (ctx_same_file(request->output, request->shared.operands[i]))
-      ctx_fail("%s: It is an input, so -o cannot name it", request->output);
-  const char *before = request->export.before_path;
-  if (before && request->format->write != ctx_export_html)
+  if (request->export.before_path && request->format->write != ctx_export_html)
     ctx_fail("--before goes with --to=html; 'ctxsan diff' compares profiles as text or JSON");
-  if (before && request->output && ctx_same_file(request->output, before))
-    ctx_fail("%s: It is an input, so -o cannot name it", before);
+  for (size_t i = 0; i < request->shared.operand_count; i++)
+    check_input(request, request->shared.operands[i]);
+  check_input(request, request->export.before_path);
 }
 
 static void keep_those_with_metric(struct ctx_export *e) {
   struct ctx_view *view = &e->view;
-  const char *wanted = view->options->analysis;
   uint32_t kept = 0;
   for (uint32_t i = 0; i < view->selection_count; i++)
     if (!e->metric || ctx_find_metric(&view->selections[i], e->metric) != CTX_NO_METRIC)
       view->selections[kept++] = view->selections[i];
   view->selection_count = kept;
-  if (!kept && e->metric)
-    ctx_fail("%s: It has no metric '%s'%s%s", e->paths[0], e->metric, wanted ? " in " : "",
-             wanted ? wanted : "");
   if (!kept)
     ctx_fail("%s: It has no analyses", e->paths[0]);
 }
@@ -178,6 +176,7 @@ static void export(struct ctx_arena *arena, struct request *request) {
   ctx_request_fit(&request->shared, &profile, 1);
 
   struct ctx_export *e = &request->export;
+  ctx_request_check_metric(&request->shared, profile, e->metric);
   e->before = e->before_path ? ctx_load_counterpart(arena, e->before_path, profile) : NULL;
   e->paths = request->shared.operands;
   e->path_count = request->shared.operand_count;

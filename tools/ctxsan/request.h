@@ -68,4 +68,8 @@ void ctx_request_apply(struct ctx_request *request, const struct ctx_cli *cli, i
 void ctx_request_fit(struct ctx_request *request, const struct ctx_profile *const *profiles,
                      size_t count);
 
+/* Fails unless the name is null, or that of a metric in an analysis that is shown. */
+void ctx_request_check_metric(const struct ctx_request *request, const struct ctx_profile *profile,
+                              const char *name);
+
 #endif

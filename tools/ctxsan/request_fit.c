@@ -66,9 +66,14 @@ static void check_metric(const struct ctx_request *request, const struct ctx_pro
              ctx_nearest(wanted, strlen(wanted), names, count));
 }
 
+void ctx_request_check_metric(const struct ctx_request *request, const struct ctx_profile *profile,
+                              const char *name) {
+  if (name)
+    check_metric(request, profile, name, false);
+}
+
 static void check_metrics(const struct ctx_request *request, const struct ctx_profile *profile) {
-  if (request->options.sort)
-    check_metric(request, profile, request->options.sort, false);
+  ctx_request_check_metric(request, profile, request->options.sort);
   const char *list = request->options.metrics ? request->options.metrics : "";
   for (size_t length; *list; list += length + (list[length] != '\0')) {
     length = strcspn(list, ",");
