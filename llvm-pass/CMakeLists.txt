@@ -11,11 +11,12 @@ add_custom_command(
           -MD -MF "${bitcode}.d" -emit-llvm -c "${PROJECT_SOURCE_DIR}/runtime/inlined/hooks.c"
           -o "${bitcode}"
   VERBATIM)
-set_source_files_properties(Inliner.cpp PROPERTIES OBJECT_DEPENDS "${bitcode}"
+set_source_files_properties(hooks/Inliner.cpp PROPERTIES OBJECT_DEPENDS "${bitcode}"
                             COMPILE_DEFINITIONS "CTXSAN_BITCODE=\"${bitcode}\"")
 
 # It links no LLVM library: the compiler that loads it has them.
 add_library(ctxsan-pass MODULE ${sources} "${PROJECT_SOURCE_DIR}/runtime/support/demangle.c")
+target_include_directories(ctxsan-pass PRIVATE .)
 target_include_directories(ctxsan-pass SYSTEM PRIVATE "${CTXSAN_LLVM_INCLUDEDIR}")
 target_compile_options(ctxsan-pass PRIVATE -fno-exceptions
                        $<$<NOT:$<BOOL:${CTXSAN_LLVM_HAS_RTTI}>>:-fno-rtti>)

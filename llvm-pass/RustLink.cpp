@@ -1,7 +1,7 @@
 #include "RustLink.h"
 
-#include "Names.h"
 #include "ctxsan/abi.h"
+#include "source/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
@@ -23,16 +23,6 @@ bool takeOptionsFromLinker() {
     return Lines != nullptr;
   }();
   return Given;
-}
-
-bool isRustAllocator(const Function &F) {
-  if (!F.getName().contains("__rust_"))
-    return false;
-  std::string Name = readableName(F.getName());
-  StringRef Last = Name;
-  Last.consume_front("__rustc::");
-  return is_contained({"__rust_alloc", "__rust_alloc_zeroed", "__rust_realloc", "__rust_dealloc"},
-                      Last);
 }
 
 PreservedAnalyses KeepAllocatorPass::run(Module &M, ModuleAnalysisManager & /*Manager*/) {

@@ -15,8 +15,6 @@ struct KeepAllocatorPass : llvm::PassInfoMixin<KeepAllocatorPass> {
   static llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &Manager);
 };
 
-bool isRustAllocator(const llvm::Function &F);
-
 } // namespace ctxsan
 
 #endif

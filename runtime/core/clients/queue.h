@@ -4,7 +4,7 @@
 
 #include "core/clients/direct.h"
 
-/* llvm-pass/Queue.cpp does the same in line. */
+/* llvm-pass/hooks/Queue.cpp does the same in line. */
 CTX_INLINE bool ctx_enqueue(enum ctxsan_step_kind kind, ctxsan_context context, uint64_t detail,
                             uint64_t address) {
   uintptr_t next = __ctxsan_tls.next_step;

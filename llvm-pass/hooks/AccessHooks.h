@@ -1,0 +1,16 @@
+// AccessHooks.h: the code that counts a segment and reports a group of events.
+#ifndef CTXSAN_PASS_ACCESSHOOKS_H
+#define CTXSAN_PASS_ACCESSHOOKS_H
+
+#include "hooks/Frame.h"
+#include "plan/Plan.h"
+
+namespace ctxsan {
+
+// Returns the calls that have a fast path to inline.
+// `Watched` says that the code runs only while the runtime watches, so it needs no test.
+llvm::SmallVector<llvm::CallInst *> hookGroup(Frame &Own, const Group &G, bool Watched);
+
+} // namespace ctxsan
+
+#endif

@@ -1,0 +1,134 @@
+#include "hooks/Clock.h"
+
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace ctxsan {
+
+static constexpr size_t Budget = offsetof(ctxsan_tls, budget);
+
+// Any clock gives each access the same chance to be sampled; one that follows the work gives
+// bursts of even length. Only part of a large body runs each time, so the estimate is capped.
+static uint64_t workOf(ArrayRef<BasicBlock *> Blocks) {
+  constexpr uint64_t Most = 64;
+  uint64_t Work = 0;
+  for (const BasicBlock *Block : Blocks.take_front(Most))
+    Work += Block->size();
+  return std::min(Work, Most);
+}
+
+bool prepareToSplit(Loop &L, DominatorTree &Dominators, LoopInfo &Loops) {
+  if (any_of(L.blocks(), [](BasicBlock *Block) { return Block->hasAddressTaken(); }) ||
+      !L.isSafeToClone() || L.getHeader()->isEHPad())
+    return false;
+  if (!L.getLoopPreheader() && !InsertPreheaderForLoop(&L, &Dominators, &Loops, nullptr, true))
+    return false;
+  formDedicatedExitBlocks(&L, &Dominators, &Loops, nullptr, true);
+  return L.hasDedicatedExits();
+}
+
+SmallVector<Tick> findTicks(Function &F, const LoopInfo &Loops, ArrayRef<Loop *> Split,
+                            bool Calls) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  SmallPtrSet<const BasicBlock *, 16> Heads;
+  for (auto [From, To] : BackEdges)
+    Heads.insert(To);
+  for (const Loop *L : Split)
+    Heads.erase(L->getHeader());
+  if (Calls)
+    Heads.insert(&F.getEntryBlock());
+
+  SmallVector<Tick> Ticks;
+  for (BasicBlock &Block : F)
+    if (Heads.contains(&Block)) {
+      constexpr uint64_t Typical = 24;
+      const Loop *L = Loops.getLoopFor(&Block);
+      Ticks.push_back(
+          {&*Block.getFirstNonPHIOrDbgOrAlloca(), L ? workOf(L->getBlocks()) : Typical});
+    }
+  return Ticks;
+}
+
+void insertTick(Runtime &RT, const Tick &T) {
+  BuilderAt B(T.Before);
+  Value *Left = B.CreateSub(RT.loadTls(B, Budget), B.getInt64(T.Work));
+  RT.storeTls(B, Budget, Left);
+  BuilderAt Spent(insertIf(B.CreateIsNeg(Left), T.Before, rarely(B.getContext())));
+  RT.callPreserving(Spent, "tick", {});
+}
+
+// `Joins` are the blocks outside that these lead to. Returns the copy of the first.
+static BasicBlock *copyBlocks(ArrayRef<BasicBlock *> Blocks, ArrayRef<BasicBlock *> Joins) {
+  ValueToValueMapTy Copies;
+  SmallVector<BasicBlock *> Plain;
+  for (BasicBlock *Block : Blocks)
+    Copies[Block] =
+        Plain.emplace_back(CloneBasicBlock(Block, Copies, ".plain", Block->getParent()));
+  remapInstructionsInBlocks(Plain, Copies);
+  for (BasicBlock *Join : Joins)
+    for (PHINode &Phi : Join->phis())
+      for (unsigned Index = 0, Count = Phi.getNumIncomingValues(); Index < Count; Index++)
+        if (Value *From = Copies.lookup(Phi.getIncomingBlock(Index))) {
+          Value *Copy = Copies.lookup(Phi.getIncomingValue(Index));
+          Phi.addIncoming(Copy ? Copy : Phi.getIncomingValue(Index), cast<BasicBlock>(From));
+        }
+  return Plain.front();
+}
+
+void splitLoop(Runtime &RT, Loop &L) {
+  BasicBlock *Header = L.getHeader(), *Preheader = L.getLoopPreheader();
+  Function &F = *Header->getParent();
+  SmallVector<BasicBlock *> Exits, Blocks(L.getBlocks());
+  L.getUniqueExitBlocks(Exits);
+  uint64_t Work = workOf(Blocks);
+
+  // The loop starts, and resumes after a tick, at a block that chooses the copy to run.
+  auto *Choose = BasicBlock::Create(F.getContext(), "ctx.choose", &F, Header);
+  Preheader->getTerminator()->replaceSuccessorWith(Header, Choose);
+  Header->replacePhiUsesWith(Preheader, Choose);
+  BuilderAt Chooser(Builder(Choose).CreateBr(Header));
+  SmallVector<std::pair<PHINode *, PHINode *>> Carried;
+  for (PHINode &InLoop : Header->phis()) {
+    PHINode *Start = Chooser.CreatePHI(InLoop.getType(), 3);
+    Start->addIncoming(InLoop.getIncomingValueForBlock(Choose), Preheader);
+    InLoop.setIncomingValueForBlock(Choose, Start);
+    Carried.emplace_back(Start, &InLoop);
+  }
+  Value *Initial = RT.loadTls(Chooser, Budget);
+
+  BasicBlock *Body = Header->splitBasicBlock(Header->getFirstInsertionPt(), "ctx.iteration");
+  auto *Spent = BasicBlock::Create(F.getContext(), "ctx.tick", &F);
+  Blocks.append({Body, Spent});
+  BuilderAt B(Header->getTerminator());
+  PHINode *Before = B.CreatePHI(B.getInt64Ty(), 2, "ctx.budget");
+  Value *Left = B.CreateSub(Before, B.getInt64(Work));
+  for (BasicBlock *From : predecessors(Header))
+    Before->addIncoming(From == Choose ? Initial : Left, From);
+  B.CreateCondBr(B.CreateIsNeg(Left), Spent, Body, rarely(F.getContext()));
+  Header->getTerminator()->eraseFromParent();
+  B.SetInsertPoint(Spent);
+  RT.callPreserving(B, "tick", {});
+  B.CreateBr(Choose);
+  for (auto [Start, InLoop] : Carried)
+    Start->addIncoming(InLoop, Spent);
+
+  for (BasicBlock *Exit : Exits) {
+    PHINode *Final = Builder(Exit, Exit->begin()).CreatePHI(B.getInt64Ty(), 2);
+    for (BasicBlock *From : predecessors(Exit))
+      Final->addIncoming(Left, From);
+    BuilderAt After(&*Exit->getFirstInsertionPt());
+    RT.storeTls(After, Budget, Final);
+  }
+
+  Exits.push_back(Choose);
+  BasicBlock *Plain = copyBlocks(Blocks, Exits);
+  Chooser.CreateCondBr(RT.isWatching(Chooser), Header, Plain);
+  Choose->getTerminator()->eraseFromParent();
+}
+
+} // namespace ctxsan

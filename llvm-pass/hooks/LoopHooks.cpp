@@ -1,0 +1,122 @@
+#include "hooks/LoopHooks.h"
+
+#include "Options.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace ctxsan {
+
+static constexpr size_t Innermost = offsetof(ctxsan_tls, loop), Clock = offsetof(ctxsan_tls, clock);
+
+// Leaves the builder at the same instruction, which is then in another block.
+static void tellClients(Runtime &RT, Builder &B, StringRef Hook, Value *Run) {
+  Instruction *Next = &*B.GetInsertPoint();
+  Value *Wanted = RT.hasMode(B, B.getInt32(CTXSAN_MODE_LOOPS));
+  BuilderAt Tell(insertIf(Wanted, Next, rarely(B.getContext())));
+  RT.callPreserving(Tell, Hook, {Run});
+  B.SetInsertPoint(Next->getParent(), Next->getIterator());
+}
+
+void hookIteration(Runtime &RT, Builder &B, Value *Run) {
+  Value *Now = B.CreateAdd(RT.loadTls(B, Clock), B.getInt64(1));
+  RT.storeTls(B, Clock, Now);
+  B.CreateStore(Now, offsetBy(B, Run, offsetof(ctxsan_run, iteration)), true);
+  tellClients(RT, B, "loop_iterated", Run);
+}
+
+// A loop that a computed goto or an exception enters has no place to begin, and is not seen.
+static bool canBeEntered(const Loop *L) {
+  return !L->getHeader()->isEHPad() && none_of(predecessors(L->getHeader()), [&](BasicBlock *From) {
+    return !L->contains(From) && isa<CallBrInst, IndirectBrInst>(From->getTerminator());
+  });
+}
+
+LoopHooks::LoopHooks(Function &F, DominatorTree &Dominators, LoopInfo &Loops)
+    : Dominators(Dominators), Loops(Loops) {
+  if (!hasHooks(CTXSAN_HOOKS_LOOPS))
+    return;
+  Sources = sourceLoops(F, Dominators, Loops);
+  erase_if(Sources, [](const SourceLoop &S) { return !S.Start && !canBeEntered(S.Parts.front()); });
+  for (const SourceLoop &Source : Sources)
+    if (Source.Start) {
+      BasicBlock *Before = Source.Start->getParent();
+      SplitBlock(Before, Source.Start, &Dominators, &Loops);
+      Before->getTerminator()->setMetadata(LLVMContext::MD_nosanitize,
+                                           MDNode::get(F.getContext(), {}));
+    }
+  for (const SourceLoop &Source : Sources)
+    addIterations(Source, Loops, Iterations);
+}
+
+void LoopHooks::prepare(Plan &P, Unit &Described) {
+  for (const SourceLoop &Source : Sources) {
+    Instruction *Before = Source.Start;
+    if (!Before)
+      Before = InsertPreheaderForLoop(Source.Parts.front(), &Dominators, &Loops, nullptr, true)
+                   ->getTerminator();
+    Entries.push_back({&Source, Before, static_cast<uint32_t>(P.Sites.size())});
+    ctxsan_site &Site = P.Sites.emplace_back();
+    Site.kind = CTXSAN_SITE_LOOP;
+    Site.loop = Described.loop(Source.Parts.back()); // A vectorised part may never run.
+    Site.place = Described.loopPlace(Site.loop);
+  }
+}
+
+void LoopHooks::insert(Frame &Own, Plan &P) {
+  if (!hasHooks(CTXSAN_HOOKS_LOOPS) || (Entries.empty() && P.Calls.empty()))
+    return;
+  Runtime &RT = Own.runtime();
+  BuilderAt Top(&*cast<Instruction>(Own.saved())->getParent()->getFirstInsertionPt());
+  Value *Callers = Top.CreateIntToPtr(RT.loadTls(Top, Innermost), Top.getPtrTy());
+  // An inner loop comes later, and so has the last word.
+  DenseMap<const BasicBlock *, Value *> Runs;
+  auto RunAt = [&](const Instruction *I) {
+    Value *Run = Runs.lookup(I->getParent());
+    return Run ? Run : Callers;
+  };
+  SmallSetVector<BasicBlock *, 8> Exits;
+  for (auto [Source, Before, Site] : Entries) {
+    BuilderAt B(Before);
+    Value *Handle = Own.handle(B, Site);
+    Value *Run = RT.callPreserving(B, "loop", {RunAt(Before), Handle}, B.getPtrTy());
+    SmallSetVector<BasicBlock *, 8> Blocks = blocksOf(*Source);
+    for (BasicBlock *Block : Blocks) {
+      Runs[Block] = Run;
+      for (BasicBlock *Next : successors(Block))
+        if (!Blocks.contains(Next))
+          Exits.insert(Next);
+    }
+  }
+  for (Group &G : P.Groups)
+    for (Event &E : G.Members)
+      if (E.Kind == Event::Iteration)
+        E.Address = RunAt(E.I);
+
+  // Where the innermost loop is set again, and whether loops may have ended there. All are found
+  // first, since a hook splits its block.
+  MapVector<Instruction *, std::pair<Value *, bool>> Places;
+  auto Add = [&](Instruction *Before, bool Ends) {
+    auto &Place = Places[Before];
+    Place = {RunAt(Before), Place.second || Ends};
+  };
+  for (const CallSite &Site : P.Calls)
+    if (auto *Invoke = dyn_cast<InvokeInst>(Site.Call)) {
+      Add(&*Invoke->getNormalDest()->getFirstInsertionPt(), false);
+      Add(&*Invoke->getUnwindDest()->getFirstInsertionPt(), true);
+    } else if (!Site.IsTail && !Site.Call->isMustTailCall() && !Site.Call->isTerminator()) {
+      Add(Site.Call->getNextNode(), Site.Call->hasFnAttr(Attribute::ReturnsTwice));
+    }
+  for (BasicBlock *Exit : Exits)
+    Add(&*Exit->getFirstInsertionPt(), true);
+  for (auto [Before, Place] : Places) {
+    BuilderAt B(Before);
+    if (Place.second)
+      tellClients(RT, B, "loop_left", Place.first);
+    RT.storeTls(B, Innermost, Place.first);
+  }
+}
+
+} // namespace ctxsan

@@ -1,0 +1,224 @@
+#include "plan/Plan.h"
+
+#include "Options.h"
+#include "plan/Sites.h"
+#include "source/Names.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace ctxsan {
+namespace {
+
+// Longer groups keep more addresses and values in registers.
+constexpr size_t LongestGroup = 6;
+
+bool isOurJump(const Instruction &I) {
+  return isa<BranchInst>(I) && I.getNumSuccessors() == 1 &&
+         I.hasMetadata(LLVMContext::MD_nosanitize);
+}
+
+class Planner {
+public:
+  Planner(Function &F, LoopInfo &Loops, const TargetLibraryInfo &Library, Unit &Described,
+          Exclusions &Excluded, const InstructionSet &Iterations)
+      : F(F), Layout(F.getParent()->getDataLayout()), Loops(Loops), Library(Library),
+        Described(Described), Excluded(Excluded), Iterations(Iterations) {}
+
+  Plan run() {
+    Result.Sites.resize(1 + count_if(instructions(F), [&](Instruction &I) { return isCall(I); }));
+    Result.Sites[0].place = Described.entryPlace(F);
+    for (BasicBlock &Block : F)
+      planBlock(Block);
+    for (Loop *L : Loops.getLoopsInPreorder())
+      if (L->isInnermost() && !Noisy.contains(L))
+        Result.QuietLoops.push_back(L);
+    return std::move(Result);
+  }
+
+private:
+  bool isLibrary(const Function *Callee) const {
+    LibFunc Which;
+    return Callee && Library.getLibFunc(*Callee, Which);
+  }
+
+  // Pure library functions, such as floor, are left for the code generator to expand.
+  bool isCall(const Instruction &I) const {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call || Call->isInlineAsm() || I.hasMetadata(LLVMContext::MD_nosanitize))
+      return false;
+    const Function *Callee = Call->getCalledFunction();
+    return !Callee || !(Callee->isIntrinsic() || (Callee->isDeclaration() && isLibrary(Callee) &&
+                                                  Call->doesNotAccessMemory()));
+  }
+
+  void planBlock(BasicBlock &Block) {
+    Current = Loops.getLoopFor(&Block);
+    auto First = Block.getFirstNonPHIOrDbgOrAlloca();
+    if (First == Block.end())
+      return;
+    // Taken now, because describing a target's intrinsic adds instructions.
+    SmallVector<Instruction *> Body(make_pointer_range(make_range(First, Block.end())));
+    beginSegment(&*First);
+    if (Block.isEntryBlock() && hasHooks(CTXSAN_HOOKS_ACCESSES))
+      for (Event &Variable : entryEvents(F, *First))
+        add(Variable, &*First);
+
+    bool Returning = false;
+    for (Instruction *I : Body) {
+      if (!I->isDebugOrPseudoInst() && !I->isLifetimeStartOrEnd() && !isOurJump(*I))
+        Instructions[Described.linePlace(*I)]++;
+      if (Returning)
+        continue;
+      if (Iterations.contains(I)) {
+        Pending.push_back({Event::Iteration, I, nullptr});
+        PendingBefore = I;
+      }
+      bool IsCall = isCall(*I);
+      planEvents(*I, IsCall);
+      if (IsCall || I->isAtomic() || isa<CallBrInst, IndirectBrInst>(I) ||
+          (isa<CallInst>(I) && cast<CallInst>(I)->isInlineAsm()))
+        Noisy.insert(Current);
+      if (!IsCall)
+        continue;
+      Returning = planCall(cast<CallBase>(*I));
+      if (!Returning && !I->isTerminator()) {
+        endSegment();
+        beginSegment(I->getNextNode());
+      }
+    }
+    endSegment();
+  }
+
+  void planEvents(Instruction &I, bool IsCall) {
+    Events Found = eventsOf(I);
+    if (IsCall)
+      addUnseenGlobals(cast<CallBase>(I), Found);
+    bool IsExcluded = !Found.empty() && Excluded.excludes(I);
+    for (Event &E : Found) {
+      if (IsExcluded && !keepOnlyRead(E))
+        continue;
+      add(E, E.comesFirst() || IsCall || E.Kind == Event::Atomic ? &I : I.getNextNode());
+    }
+    // Another thread may change `watching` at a synchronising instruction.
+    if (IsCall || I.isAtomic() || any_of(Found, [&](const Event &E) { return endsGroup(E); }))
+      flush();
+  }
+
+  // The hooks of scalar loads are handed their values, so they can wait for company.
+  bool endsGroup(const Event &E) const {
+    bool RereadsMemory = E.Kind == Event::Load && !ownHook(E.Type, Layout);
+    return !Optimize || E.comesFirst() || RereadsMemory || E.Kind == Event::MaskedLoad ||
+           Pending.size() >= LongestGroup;
+  }
+
+  void addUnseenGlobals(CallBase &Call, Events &Found) {
+    Function *Callee = Call.getCalledFunction();
+    if (Callee && !Callee->isDeclarationForLinker() && !Excluded.instruments(*Callee))
+      for (GlobalVariable *Variable : Excluded.globalsReadBy(*Callee))
+        Found.push_back({Event::Escape, &Call, Variable});
+    // std::call_once leaves its function in a thread-local variable, for libstdc++ to read.
+    if (Callee && Callee->getName() == "pthread_once")
+      if (GlobalVariable *Variable = F.getParent()->getNamedGlobal("_ZSt11__once_call"))
+        Found.push_back({Event::Escape, &Call, Variable,
+                         ConstantInt::get(Type::getInt64Ty(F.getContext()), sizeof(void *))});
+  }
+
+  // Excluded code has no findings, but what it reads is still read.
+  static bool keepOnlyRead(Event &E) {
+    if (E.Kind == Event::Copy)
+      E = {Event::Escape, E.I, E.Data, E.Size};
+    else if (E.Kind == Event::Load || (E.Kind == Event::Atomic && !isa<StoreInst>(E.I)) ||
+             (E.Kind == Event::MaskedLoad && E.Address->getType()->isPointerTy()))
+      E = {Event::Escape, E.I, E.Address, E.Size};
+    return !E.isAccess() || E.Kind == Event::MaskedLoad;
+  }
+
+  void add(Event E, Instruction *Before) {
+    if (E.hasSite()) {
+      E.Site = Result.Sites.size();
+      Result.Sites.push_back(describeEvent(E, Current, Described));
+      Result.Sites.back().counter = Result.CounterCount;
+    }
+    // Without values, a load matters only if it may read a store.
+    bool ReadsConstant =
+        E.Kind == Event::Load && Result.Sites[E.Site].flags & CTXSAN_SITE_READ_ONLY;
+    if (!hasHooks(Optimize && ReadsConstant ? CTXSAN_HOOKS_VALUES : CTXSAN_HOOKS_ACCESSES))
+      return;
+    if (E.Kind == Event::Atomic) {
+      flush();
+      Result.Groups.push_back({Before, {E}, std::nullopt, Current});
+      return;
+    }
+    Pending.push_back(E);
+    PendingBefore = Before;
+  }
+
+  void flush() {
+    if (Pending.empty())
+      return;
+    if (Result.Groups.empty() || Result.Groups.back().Before != PendingBefore)
+      Result.Groups.push_back({PendingBefore, {}, std::nullopt, Current});
+    append_range(Result.Groups.back().Members, Pending);
+    Pending.clear();
+  }
+
+  void beginSegment(Instruction *First) {
+    SegmentStart = First;
+    FirstGroup = Result.Groups.size();
+  }
+
+  void endSegment() {
+    flush();
+    if (FirstGroup == Result.Groups.size())
+      Result.Groups.push_back({SegmentStart, {}, std::nullopt, Current});
+    uint32_t Counter = Result.CounterCount++;
+    Result.Groups[FirstGroup].Counter = Counter;
+    for (auto [Place, Count] : Instructions)
+      Result.Work.push_back({Place, Described.loop(Current), Counter, Count});
+    Instructions.clear();
+  }
+
+  // Returns whether this is a tail call.
+  bool planCall(CallBase &Call) {
+    ctxsan_site Site = describeCall(Call, Current, Described);
+    Site.counter = Result.CounterCount;
+    bool IsTail = Site.flags & CTXSAN_SITE_TAIL;
+    const auto *Target = dyn_cast<GlobalValue>(Call.getCalledOperand());
+    const Function *Callee = calleeOf(Call);
+    // The linker may pick another unit's copy of an inline or weak function.
+    bool IsOurs = Callee && Excluded.instruments(*Callee) && Target->isDSOLocal() &&
+                  Target->isStrongDefinitionForLinker() && !isLibrary(Callee) &&
+                  !isRustAllocator(*Callee);
+    uint32_t Index = Result.slotCount();
+    Result.Sites[Index] = Site;
+    Result.Calls.push_back({&Call, Index, IsTail, !IsOurs && hasHooks(CTXSAN_HOOKS_ACCESSES)});
+    return IsTail;
+  }
+
+  Function &F;
+  const DataLayout &Layout;
+  LoopInfo &Loops;
+  const TargetLibraryInfo &Library;
+  Unit &Described;
+  Exclusions &Excluded;
+  const InstructionSet &Iterations;
+
+  Plan Result;
+  SmallPtrSet<const Loop *, 8> Noisy;
+  const Loop *Current = nullptr;
+  Instruction *SegmentStart = nullptr, *PendingBefore = nullptr;
+  size_t FirstGroup = 0;
+  SmallVector<Event> Pending;
+  SmallMapVector<uint32_t, uint32_t, 8> Instructions; // Of the segment, by line.
+};
+
+} // namespace
+
+Plan makePlan(Function &F, LoopInfo &Loops, const TargetLibraryInfo &Library, Unit &Described,
+              Exclusions &Excluded, const InstructionSet &Iterations) {
+  return Planner(F, Loops, Library, Described, Excluded, Iterations).run();
+}
+
+} // namespace ctxsan

@@ -1,0 +1,230 @@
+#include "source/Hints.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+
+namespace ctxsan {
+
+bool isInvariant(const Value *Address, const Loop &L) {
+  const auto *Offset = dyn_cast<GetElementPtrInst>(Address);
+  return L.isLoopInvariant(Address) || (Offset && L.hasLoopInvariantOperands(Offset));
+}
+
+// Looking at a huge loop for each of its accesses would take quadratic time.
+static bool isSmall(const Loop &L) {
+  constexpr size_t MostBlocks = 32, MostInstructions = 512;
+  size_t Size = 0;
+  for (const BasicBlock *Block : L.getBlocks().take_front(MostBlocks))
+    Size += Block->size();
+  return L.isInnermost() && L.getNumBlocks() <= MostBlocks && Size <= MostInstructions;
+}
+
+static Value *uncast(Value *V) {
+  while (isa<CastInst, FreezeInst>(V))
+    V = cast<Instruction>(V)->getOperand(0);
+  return V;
+}
+
+static Value *withoutOffset(Value *V) {
+  using namespace PatternMatch;
+  V = uncast(V);
+  for (Value *Base = nullptr; match(V, m_Add(m_Value(Base), m_ConstantInt()));)
+    V = uncast(Base);
+  while (auto *Offset = dyn_cast<GetElementPtrInst>(V)) {
+    if (!Offset->hasAllConstantIndices())
+      break;
+    V = Offset->getPointerOperand();
+  }
+  return V;
+}
+
+// By a fixed amount, or along a link.
+static bool steps(const PHINode &Cursor, Value *Next) {
+  auto *Link = dyn_cast<LoadInst>(Next);
+  return withoutOffset(Link ? Link->getPointerOperand() : Next) == &Cursor;
+}
+
+// An index that wraps around, as a hash table's probe does.
+static Value *unwrapped(Value *Index, const Loop &L) {
+  using namespace PatternMatch;
+  Value *Inner = nullptr, *Bound = nullptr;
+  Index = uncast(Index);
+  bool Wraps = match(Index, m_And(m_Value(Inner), m_Value(Bound))) ||
+               match(Index, m_IRem(m_Value(Inner), m_Value(Bound))) ||
+               match(Index, m_Select(m_Value(), m_Value(Bound), m_Value(Inner)));
+  if (!Wraps || L.isLoopInvariant(Inner) == L.isLoopInvariant(Bound))
+    return Index;
+  return L.isLoopInvariant(Bound) ? Inner : Bound;
+}
+
+static Value *nextOf(const PHINode &Cursor, const Loop &L) {
+  return Cursor.getIncomingValueForBlock(L.getLoopLatch());
+}
+
+// The optimiser may load an element one iteration before it is compared.
+static bool carriesElement(const Value *V, const Loop &L) {
+  const auto *Phi = dyn_cast<PHINode>(V);
+  return Phi && Phi->getParent() == L.getHeader() && isa<LoadInst>(nextOf(*Phi, L)) &&
+         all_of(Phi->users(), [](const User *Use) { return isa<CmpInst>(Use); });
+}
+
+// A null ends a string or a list, and a fixed character ends a token: neither is a key.
+static bool isTerminator(const Value *Key, const Value *Element) {
+  return isa<Constant>(Key) &&
+         (cast<Constant>(Key)->isNullValue() || Element->getType()->isIntOrIntVectorTy(8));
+}
+
+static bool testsElement(const CmpInst &Test, const Loop &L) {
+  bool KeyIsFirst = L.isLoopInvariant(Test.getOperand(0));
+  const Value *Key = Test.getOperand(!KeyIsFirst), *Element = uncast(Test.getOperand(KeyIsFirst));
+  if (!L.isLoopInvariant(Key) || L.isLoopInvariant(Element))
+    return false;
+  if (const auto *Call = dyn_cast<CallInst>(Element))
+    return Call->mayReadFromMemory();
+  bool IsLink = any_of(L.getHeader()->phis(), [&](const PHINode &Cursor) {
+    return nextOf(Cursor, L) == Element && !carriesElement(&Cursor, L);
+  });
+  return (isa<LoadInst>(Element) || carriesElement(Element, L)) && !IsLink &&
+         !isTerminator(Key, Element);
+}
+
+// A vectorised search asks whether any lane matches.
+static Value *lanesOf(Value *Condition) {
+  const auto *Test = dyn_cast<ICmpInst>(Condition);
+  if (const auto *Mask = Test ? dyn_cast<BitCastInst>(Test->getOperand(0)) : nullptr)
+    return uncast(Mask->getOperand(0));
+  if (const auto *Any = dyn_cast<IntrinsicInst>(Condition);
+      Any && Any->getIntrinsicID() == Intrinsic::vector_reduce_or)
+    return uncast(Any->getArgOperand(0));
+  return uncast(Condition);
+}
+
+static bool dependsOnElement(Value *Condition, const Loop &L, unsigned Depth = 4) {
+  using namespace PatternMatch;
+  Condition = lanesOf(Condition);
+  Value *First = nullptr, *Second = nullptr;
+  if (match(Condition, m_LogicalOp(m_Value(First), m_Value(Second))))
+    return Depth &&
+           (dependsOnElement(First, L, Depth - 1) || dependsOnElement(Second, L, Depth - 1));
+  return isa<CmpInst>(Condition) && testsElement(*cast<CmpInst>(Condition), L);
+}
+
+// A search may count its probes, and may call a comparator through a pointer.
+static bool doesOtherWork(const Instruction &I, const Loop &L) {
+  if (const auto *Store = dyn_cast<StoreInst>(&I))
+    return !isInvariant(Store->getPointerOperand(), L);
+  if (const auto *Load = dyn_cast<LoadInst>(&I))
+    return !Load->isUnordered() && !isInvariant(Load->getPointerOperand(), L);
+  const auto *Call = dyn_cast<CallInst>(&I);
+  bool Compares = Call && Call->isIndirectCall() && Call->arg_size() >= 2 && Call->hasOneUse() &&
+                  isa<CmpInst, BranchInst>(Call->user_back());
+  return I.mayWriteToMemory() && !isAssumeLikeIntrinsic(&I) && !Compares;
+}
+
+// It starts where the loop around it left it, as in a merge or a partition.
+static bool resumes(const PHINode &Cursor, const Loop &L) {
+  const Loop *Outer = L.getParentLoop();
+  if (!Outer || !Outer->getLoopLatch() || !L.getLoopPredecessor())
+    return false;
+  const auto *Start =
+      dyn_cast<PHINode>(withoutOffset(Cursor.getIncomingValueForBlock(L.getLoopPredecessor())));
+  return Start && Start->getParent() == Outer->getHeader() &&
+         !steps(*Start, nextOf(*Start, *Outer));
+}
+
+bool isLinearSearch(const Loop &L) {
+  if (!L.getLoopLatch() || !isSmall(L))
+    return false;
+  bool Tests = false;
+  for (const BasicBlock *Block : L.blocks()) {
+    if (any_of(*Block, [&](const Instruction &I) { return doesOtherWork(I, L); }))
+      return false;
+    const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+    if (!Branch || !Branch->isConditional())
+      continue;
+    // The test may only guard a second one, such as a comparator's.
+    bool MayEnd =
+        L.isLoopExiting(Block) || any_of(successors(Block), [&](const BasicBlock *Next) {
+          return Next != L.getLoopLatch() && L.isLoopExiting(Next) && Next->getSinglePredecessor();
+        });
+    Tests |= MayEnd && dependsOnElement(Branch->getCondition(), L);
+  }
+  return Tests && all_of(L.getHeader()->phis(), [&](const PHINode &Cursor) {
+           return carriesElement(&Cursor, L) ||
+                  (steps(Cursor, unwrapped(nextOf(Cursor, L), L)) && !resumes(Cursor, L));
+         });
+}
+
+bool isSweep(const Loop &L) {
+  const BasicBlock *Last = L.getExitingBlock();
+  const auto *Branch = Last ? dyn_cast<BranchInst>(Last->getTerminator()) : nullptr;
+  const auto *Test = Branch ? dyn_cast<ICmpInst>(Branch->getCondition()) : nullptr;
+  return Test && L.isLoopInvariant(Test->getOperand(1)) &&
+         any_of(L.getHeader()->phis(),
+                [&](const PHINode &Cursor) { return steps(Cursor, Test->getOperand(0)); });
+}
+
+// Null if the address may come from more than one place.
+static const Value *baseOf(const Value *Address) {
+  SmallVector<const Value *, 2> Bases;
+  getUnderlyingObjects(Address, Bases, nullptr, 0);
+  return Bases.size() == 1 ? Bases.front() : nullptr;
+}
+
+static StringRef nameOf(const Argument &Parameter) {
+  const Function &F = *Parameter.getParent();
+  for (const Instruction &I : F.getEntryBlock())
+    for (const DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
+      if (Record.getVariable()->isParameter() && !Record.getDebugLoc().getInlinedAt() &&
+          is_contained(Record.location_ops(), &Parameter))
+        return Record.getVariable()->getName();
+  return Parameter.getName();
+}
+
+static const Argument *restrictable(const Value *Base) {
+  const auto *Parameter = dyn_cast_or_null<Argument>(Base);
+  return Parameter && !Parameter->hasNoAliasAttr() && nameOf(*Parameter) != "this" ? Parameter
+                                                                                   : nullptr;
+}
+
+// In each iteration, or twice in one.
+static bool repeats(const Instruction &Access, const Loop &L) {
+  const Value *Address = getLoadStorePointerOperand(&Access);
+  return isInvariant(Address, L) || any_of(Address->users(), [&](const User *Other) {
+           const auto *I = dyn_cast<Instruction>(Other);
+           return I && I != &Access && I->getOpcode() == Access.getOpcode() && L.contains(I);
+         });
+}
+
+std::optional<StringRef> pointerToRestrict(const Instruction &Access, const Loop &L) {
+  if (!isa<LoadInst, StoreInst>(Access) || !isSmall(L) || !repeats(Access, L))
+    return std::nullopt;
+  const Value *Own = baseOf(getLoadStorePointerOperand(&Access));
+  SmallPtrSet<const Value *, 4> Rivals;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block) {
+      if (!(isa<LoadInst>(Access) ? I.mayWriteToMemory() : I.mayReadOrWriteMemory()) ||
+          isAssumeLikeIntrinsic(&I))
+        continue;
+      const Value *Address = getLoadStorePointerOperand(&I);
+      const Value *Base = Address && !I.isVolatile() && !I.isAtomic() ? baseOf(Address) : nullptr;
+      if (!Base || (Base == Own && isa<LoadInst>(Access)))
+        return std::nullopt;
+      if (Base != Own)
+        Rivals.insert(Base);
+    }
+  if (!Own || Rivals.empty() || Access.isVolatile() || Access.isAtomic())
+    return std::nullopt;
+  // Programmers expect it on the pointer that is written through.
+  const Argument *Mine = restrictable(Own);
+  const Argument *Theirs = Rivals.size() == 1 ? restrictable(*Rivals.begin()) : nullptr;
+  const Argument *Chosen = Theirs && (!Mine || isa<LoadInst>(Access)) ? Theirs : Mine;
+  return Chosen ? std::optional(nameOf(*Chosen)) : std::nullopt;
+}
+
+} // namespace ctxsan

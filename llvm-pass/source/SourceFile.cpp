@@ -1,0 +1,26 @@
+#include "source/SourceFile.h"
+
+#include "ctxsan/prints.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+
+namespace ctxsan {
+
+SourceFile::SourceFile(StringRef Path) {
+  if (!sys::fs::is_regular_file(Path)) // Reading a pipe again would block.
+    return;
+  auto Buffer = MemoryBuffer::getFile(Path);
+  if (!Buffer)
+    return;
+  StringRef Rest = (*Buffer)->getBuffer();
+  Print = ctxsan_file_print(Rest.data(), Rest.size());
+  while (!Rest.empty()) {
+    auto [Line, After] = Rest.split('\n');
+    Lines.push_back(ctxsan_line_print(Line.data(), Line.size()));
+    Rest = After;
+  }
+}
+
+} // namespace ctxsan

@@ -1,0 +1,25 @@
+// SourceFile.h: the fingerprints of a source file (see prints.h), or 0 if it cannot be read.
+#ifndef CTXSAN_PASS_SOURCEFILE_H
+#define CTXSAN_PASS_SOURCEFILE_H
+
+#include "llvm/ADT/StringRef.h"
+
+#include <vector>
+
+namespace ctxsan {
+
+class SourceFile {
+public:
+  explicit SourceFile(llvm::StringRef Path);
+
+  uint32_t print() const { return Print; }
+  uint32_t linePrint(uint32_t Line) const { return Line < Lines.size() ? Lines[Line] : 0; }
+
+private:
+  uint32_t Print = 0;
+  std::vector<uint32_t> Lines{0};
+};
+
+} // namespace ctxsan
+
+#endif
