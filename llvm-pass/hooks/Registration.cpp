@@ -35,7 +35,7 @@ SmallVector<GlobalObject *> globalsToDescribe(Module &M) {
     bool IsLiteral = Variable.isConstant() && (Variable.hasPrivateLinkage() || WasPrivate);
     if (!Variable.isDeclarationForLinker() && !IsLiteral && Variable.getAddressSpace() == 0 &&
         !Variable.getName().starts_with("llvm.") && !Variable.getName().starts_with("__prof") &&
-        !Variable.hasCommonLinkage() && !(Variable.hasSection() && Variable.isConstant()) &&
+        !(Variable.hasSection() && Variable.isConstant()) &&
         M.getDataLayout().getTypeAllocSize(Variable.getValueType()) != 0)
       Found.push_back(&Variable);
   }
@@ -45,16 +45,6 @@ SmallVector<GlobalObject *> globalsToDescribe(Module &M) {
     if (F.isDeclaration() && !F.isIntrinsic() && addressTaker(F))
       Found.push_back(&F);
   return Found;
-}
-
-// The name that the source gives it, where the symbol is "function.name" or mangled.
-static std::string nameOf(const GlobalVariable &Variable) {
-  SmallVector<DIGlobalVariableExpression *, 1> Described;
-  Variable.getDebugInfo(Described);
-  std::string Name = readableName(symbolOf(Variable));
-  if (!Described.empty() && Name == symbolOf(Variable))
-    return Described.front()->getVariable()->getName().str();
-  return Name;
 }
 
 // A thread-local variable has no constant address, so its record has a function that finds it.
@@ -73,18 +63,24 @@ static Function *makeLocator(GlobalVariable &Variable, uint64_t Size) {
 }
 
 // The linker keeps a record only if it keeps the definition that the record is tied to.
-static GlobalVariable *describe(Module &M, Runtime &RT, GlobalObject &Global) {
+static GlobalObject *anchorOf(GlobalObject &Global, GlobalVariable &Registration) {
+  if (Global.hasCommonLinkage()) // It has no section until the linker gives it one.
+    return &Registration;
+  return isa<GlobalVariable>(Global) ? &Global : addressTaker(Global);
+}
+
+static GlobalVariable *describe(Module &M, Runtime &RT, GlobalObject &Global,
+                                GlobalObject *Anchor) {
   auto *Variable = dyn_cast<GlobalVariable>(&Global);
-  GlobalObject *Anchor = Variable ? Variable : addressTaker(Global);
   if (Variable) // lld cannot tie a record to a constant that it may merge.
     Variable->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
   Builder B(M.getContext());
   uint64_t Size = Variable ? M.getDataLayout().getTypeAllocSize(Variable->getValueType()) : 0;
-  std::string Layout = Variable ? layoutOf(typeOf(*Variable)) : "";
+  std::string Layout = Variable ? layoutOf(*Variable) : "";
   Function *Locator = Global.isThreadLocal() ? makeLocator(*Variable, Size) : nullptr;
   Constant *Fields = ConstantStruct::getAnon(
       {Locator ? Locator : &Global, B.getInt64(Locator ? 0 : Size),
-       RT.string(Variable ? nameOf(*Variable) : symbolOf(Global)),
+       RT.string(Variable ? globalName(*Variable) : symbolOf(Global)),
        Layout.empty() && !Locator ? Constant::getNullValue(B.getPtrTy()) : RT.string(Layout)});
   auto *Record = new GlobalVariable(M, Fields->getType(), false, GlobalValue::PrivateLinkage,
                                     Fields, "__ctxsan_global");
@@ -118,12 +114,6 @@ static Function *makeCaller(Module &M, StringRef Callee, Value *Argument) {
 }
 
 void addRegistration(Module &M, Runtime &RT, ArrayRef<GlobalObject *> Globals) {
-  SmallVector<GlobalValue *> Records;
-  for (GlobalObject *Global : Globals)
-    if (isa<GlobalVariable>(Global) || addressTaker(*Global))
-      Records.push_back(describe(M, RT, *Global));
-  appendToCompilerUsed(M, Records);
-
   Builder B(M.getContext());
   static_assert(sizeof(ctxsan_registration) == 7 * sizeof(void *));
   Constant *Fields = ConstantStruct::getAnon(
@@ -132,6 +122,12 @@ void addRegistration(Module &M, Runtime &RT, ArrayRef<GlobalObject *> Globals) {
        sectionBound(M, "__stop_" CTXSAN_GLOBALS_SECTION)});
   auto *Registration = new GlobalVariable(M, Fields->getType(), true, GlobalValue::PrivateLinkage,
                                           Fields, "__ctxsan_registration");
+  SmallVector<GlobalValue *> Records;
+  for (GlobalObject *Global : Globals)
+    if (GlobalObject *Anchor = anchorOf(*Global, *Registration))
+      Records.push_back(describe(M, RT, *Global, Anchor));
+  appendToCompilerUsed(M, Records);
+
   // Before the program's constructors, and after its destructors.
   constexpr int Priority = 1;
   appendToGlobalCtors(M, makeCaller(M, "__ctxsan_register", Registration), Priority);

@@ -1,6 +1,8 @@
 #include "source/Layouts.h"
 
 #include "ctxsan/abi.h"
+#include "source/Variables.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -76,13 +78,23 @@ void flatten(const DICompositeType &Struct, uint64_t Start, StringRef Outer, uns
   }
 }
 
+std::string textOf(ArrayRef<Field> Fields, uint64_t Stride) {
+  constexpr uint64_t LargestStride = 1 << 20;
+  if (Stride > LargestStride)
+    return {};
+  std::string Text;
+  raw_string_ostream Out(Text);
+  for (const Field &F : Fields.take_front(CTXSAN_MOST_FIELDS))
+    if (F.Offset + F.Size <= Stride && !StringRef(F.Name).contains('\n'))
+      Out << F.Offset << ' ' << F.Size << ' ' << F.Name << '\n';
+  return Text.empty() ? Text : std::to_string(Stride) + ' ' + Text;
+}
+
 } // namespace
 
 std::string layoutOf(const DIType *Type) {
-  constexpr uint64_t LargestStruct = 1 << 20;
   const DICompositeType *Struct = asStruct(elementType(Type));
-  uint64_t Stride = Struct ? Struct->getSizeInBits() / 8 : 0;
-  if (!Stride || Stride > LargestStruct)
+  if (!Struct)
     return {};
   // Inner structs are left whole if their fields would be too many.
   std::vector<Field> Fields;
@@ -92,12 +104,18 @@ std::string layoutOf(const DIType *Type) {
     if (Fields.size() <= CTXSAN_MOST_FIELDS)
       break;
   }
-  std::string Text;
-  raw_string_ostream Out(Text);
-  for (const Field &F : ArrayRef(Fields).take_front(CTXSAN_MOST_FIELDS))
-    if (F.Offset + F.Size <= Stride && !StringRef(F.Name).contains('\n'))
-      Out << F.Offset << ' ' << F.Size << ' ' << F.Name << '\n';
-  return Text.empty() ? Text : std::to_string(Stride) + ' ' + Text;
+  return textOf(Fields, Struct->getSizeInBits() / 8);
+}
+
+std::string layoutOf(const GlobalVariable &Global) {
+  uint64_t Size = Global.getParent()->getDataLayout().getTypeAllocSize(Global.getValueType());
+  std::vector<Field> Fields;
+  for (auto [Offset, Name] : commonMembers(Global)) {
+    if (!Fields.empty())
+      Fields.back().Size = Offset - Fields.back().Offset;
+    Fields.push_back({Offset, Size - Offset, Name.str()});
+  }
+  return Fields.empty() ? layoutOf(typeOf(Global)) : textOf(Fields, Size);
 }
 
 } // namespace ctxsan

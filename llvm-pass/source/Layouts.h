@@ -4,6 +4,7 @@
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/GlobalVariable.h"
 
 #include <string>
 
@@ -26,6 +27,8 @@ std::string qualify(llvm::StringRef Outer, const llvm::DIDerivedType &Member);
 
 // The text that abi.h describes, for a struct or an array of them; or else empty.
 std::string layoutOf(const llvm::DIType *Type);
+// The same for its type, or for the variables of a Fortran common block.
+std::string layoutOf(const llvm::GlobalVariable &Global);
 
 } // namespace ctxsan
 

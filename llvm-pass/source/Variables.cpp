@@ -1,8 +1,10 @@
 #include "source/Variables.h"
 
+#include "source/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -17,9 +19,14 @@ const DILocalVariable *declarationOf(Value &Address) {
   return nullptr;
 }
 
-const DIType *typeOf(const GlobalVariable &Global) {
+static SmallVector<DIGlobalVariableExpression *, 1> descriptionsOf(const GlobalVariable &Global) {
   SmallVector<DIGlobalVariableExpression *, 1> Described;
   Global.getDebugInfo(Described);
+  return Described;
+}
+
+const DIType *typeOf(const GlobalVariable &Global) {
+  auto Described = descriptionsOf(Global);
   return Described.size() == 1 && !Described.front()->getExpression()->getNumElements()
              ? Described.front()->getVariable()->getType()
              : nullptr;
@@ -40,6 +47,48 @@ StringRef variableName(Value &Address) {
                       Name.rtrim("0123456789"))
              ? ""
              : Name;
+}
+
+static constexpr StringLiteral BlankCommon = "__BLNK__";
+
+static bool isFortran(const Module &M) {
+  return any_of(M.debug_compile_units(),
+                [](const DICompileUnit *Unit) { return Unit->getProducer().contains("flang"); });
+}
+
+// Empty unless it is a common block, or a constant that Flang made: a literal or a type's tables.
+static StringRef fortranName(const GlobalVariable &Global) {
+  StringRef Symbol = symbolOf(Global);
+  if (Symbol.starts_with("_Q"))
+    return Global.isConstant() ? "(constant)" : "";
+  if (Symbol == BlankCommon)
+    return "(blank common)";
+  return Symbol.ends_with("_") ? Symbol.drop_back() : "";
+}
+
+std::string globalName(const GlobalVariable &Global) {
+  std::string Name = readableName(symbolOf(Global));
+  if (Name != symbolOf(Global))
+    return Name;
+  if (StringRef Own = isFortran(*Global.getParent()) ? fortranName(Global) : ""; !Own.empty())
+    return Own.str();
+  // The symbol of a function's static variable is "function.name".
+  auto Described = descriptionsOf(Global);
+  return Described.empty() ? Name : Described.front()->getVariable()->getName().str();
+}
+
+// The blank block may have another size, and so other members, in each procedure.
+std::map<uint64_t, StringRef> commonMembers(const GlobalVariable &Global) {
+  std::map<uint64_t, StringRef> Members;
+  auto Described = descriptionsOf(Global);
+  const DIScope *Block = Described.empty() ? nullptr : Described.front()->getVariable()->getScope();
+  if (!isa_and_nonnull<DICommonBlock>(Block) || Global.getName() == BlankCommon)
+    return Members;
+  for (const DIGlobalVariableExpression *Each : Described)
+    if (int64_t Offset = 0;
+        Each->getVariable()->getScope() == Block && Each->getExpression()->extractIfOffset(Offset))
+      Members.try_emplace(Offset, Each->getVariable()->getName());
+  return Members;
 }
 
 } // namespace ctxsan

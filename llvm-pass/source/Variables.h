@@ -5,6 +5,8 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/GlobalVariable.h"
 
+#include <map>
+
 namespace ctxsan {
 
 // Null without -g.
@@ -16,6 +18,11 @@ const llvm::DIType *typeOf(llvm::Value &Address, uint64_t Size);
 
 // Empty for a temporary, and wherever neither -g nor the front end's own names say.
 llvm::StringRef variableName(llvm::Value &Address);
+std::string globalName(const llvm::GlobalVariable &Global);
+
+// The variables of a named Fortran common block, by their offsets, as one procedure declares them.
+// Empty without -g, and for any other global.
+std::map<uint64_t, llvm::StringRef> commonMembers(const llvm::GlobalVariable &Global);
 
 } // namespace ctxsan
 

@@ -52,6 +52,10 @@ bool ctx_global_next(uintptr_t address, struct ctx_object *found) {
     return false;
   for (size_t i = first_after(module, address); i < module->global_count; i++)
     if (module->sorted[i].size) {
+      /* Each unit has a record of a common or weak variable, and the largest comes last. */
+      while (i + 1 < module->global_count &&
+             module->sorted[i + 1].address == module->sorted[i].address)
+        i++;
       uintptr_t begin = (uintptr_t)module->sorted[i].address;
       *found = (struct ctx_object){begin, begin + module->sorted[i].size, CTXSAN_OBJECT_STATIC, 0};
       return true;

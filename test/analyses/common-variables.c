@@ -1,0 +1,27 @@
+// A common variable is one object, as large as its largest declaration.
+// RUN: %clang -O1 -DLIBRARY -c %s -o unseen.o
+// RUN: %clang_ctx -O1 -fcommon -DSMALL -c %s -o small.o
+// RUN: for flags in '' '-fdata-sections -Wl,--gc-sections' -flto; do \
+// RUN:   %clang_ctx -O1 -fcommon $flags small.o %s unseen.o -o %t && \
+// RUN:   %run_with(analyses=dead-store,objects) %t && \
+// RUN:   %expect --metrics=wasted --objects || exit; done
+#if defined(LIBRARY)
+long last(const long *values) { return values[3]; }
+#elif defined(SMALL)
+long shown[1], hidden[1];
+#else
+long shown[4], hidden[4];
+long last(const long *values);
+
+__attribute__((noinline)) void put(long *to, long value) { *to = value; }
+
+int main(void) {
+  put(&shown[3], 1);
+  put(&hidden[3], 1); // @first
+  long seen = last(shown);
+  put(&shown[3], 2);
+  put(&hidden[3], 2); // @second
+  // dead-store: wasted=8 put < main@second | put < main@first [static hidden]
+  return seen != 1;
+}
+#endif
