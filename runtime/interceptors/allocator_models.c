@@ -5,11 +5,12 @@
 #include "core/watch.h"
 #include "interceptors/allocators.h"
 #include "platform/modules.h"
+#include "support/starts.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
-/* The arguments that give a block's size, as a product; and its mapping's, for mremap. */
+/* The arguments that give a block's size, as a product. */
 struct sizes {
   uint8_t first, count;
 };
@@ -63,7 +64,7 @@ static void reallocated(const struct ctx_model *model, struct ctx_call *call) {
   allocated(model, call);
 }
 
-/* From here to `mapped`, the note says whether the mapping is shared. */
+/* For these three, the note says whether the mapping is shared. */
 static bool mapping(const struct ctx_model *model, struct ctx_call *call) {
   (void)model;
   call->note = call->arg_count > 3 && call->args[3] & MAP_SHARED;
@@ -81,7 +82,7 @@ static bool unmapping(const struct ctx_model *model, struct ctx_call *call) {
   return model->after;
 }
 
-enum family { HEAP, OPERATOR, RUST, MAPPING };
+enum family { HEAP, OPERATOR, MAPPING, NO_INTERCEPTOR };
 
 #define ROW(family, symbol, before, after, first, count)                                           \
   {{symbol, before, after, &(const struct sizes){first, count}, true}, family}
@@ -100,15 +101,15 @@ static const struct allocator {
     ROW(HEAP, "reallocarray", reallocating, reallocated, 1, 2),
     ROW(HEAP, "free", freeing, NULL, 0, 0),
     ROW(HEAP, "free_sized", freeing, NULL, 0, 0),
-    ROW(OPERATOR, "valloc", wait_for_result, allocated, 0, 1),
+    ROW(NO_INTERCEPTOR, "valloc", wait_for_result, allocated, 0, 1),
     ROW(OPERATOR, "_Znwm", wait_for_result, allocated, 0, 1),
     ROW(OPERATOR, "_Znam", wait_for_result, allocated, 0, 1),
     ROW(OPERATOR, "_ZdlPv", freeing, NULL, 0, 0),
     ROW(OPERATOR, "_ZdaPv", freeing, NULL, 0, 0),
-    ROW(RUST, "__rust_alloc", wait_for_result, allocated, 0, 1),
-    ROW(RUST, "__rust_alloc_zeroed", wait_for_result, allocated_zeros, 0, 1),
-    ROW(RUST, "__rust_realloc", reallocating, reallocated, 3, 1),
-    ROW(RUST, "__rust_dealloc", freeing, NULL, 0, 0),
+    ROW(NO_INTERCEPTOR, "__rust_alloc", wait_for_result, allocated, 0, 1),
+    ROW(NO_INTERCEPTOR, "__rust_alloc_zeroed", wait_for_result, allocated_zeros, 0, 1),
+    ROW(NO_INTERCEPTOR, "__rust_realloc", reallocating, reallocated, 3, 1),
+    ROW(NO_INTERCEPTOR, "__rust_dealloc", freeing, NULL, 0, 0),
     ROW(MAPPING, "mmap", mapping, mapped, 1, 1),
     ROW(MAPPING, "mmap64", mapping, mapped, 1, 1),
     ROW(MAPPING, "mremap", unmapping, mapped, 2, 1),
@@ -117,23 +118,28 @@ static const struct allocator {
 
 /* Placement forms, whose symbols go on with other types, allocate nothing. */
 static bool matches(const struct allocator *allocator, const char *symbol) {
-  size_t length = strlen(allocator->model.symbol);
-  if (strncmp(symbol, allocator->model.symbol, length) != 0)
+  if (!ctx_skip_start(&symbol, allocator->model.symbol))
     return false;
-  symbol += length;
-  if (allocator->model.symbol[1] == 'Z') {
-    static const char *const optional[] = {"m", "St11align_val_t", "RKSt9nothrow_t"};
-    for (size_t i = 0; i < sizeof optional / sizeof *optional; i++)
-      if (!strncmp(symbol, optional[i], strlen(optional[i])))
-        symbol += strlen(optional[i]);
+  if (allocator->family == OPERATOR) {
+    ctx_skip_start(&symbol, "m");
+    ctx_skip_start(&symbol, "St11align_val_t");
+    ctx_skip_start(&symbol, "RKSt9nothrow_t");
   }
   return !*symbol;
+}
+
+/* Newer versions of Rust mangle the allocator's symbols, as in _RNvCs1_7___rustc12___rust_alloc. */
+static const char *without_rustc_path(const char *symbol) {
+  static const char crate[] = "7___rustc";
+  const char *in_crate = ctx_starts_with(symbol, "_R") ? strstr(symbol, crate) : NULL;
+  const char *separator = in_crate ? strstr(in_crate + strlen(crate), "___") : NULL;
+  return separator ? separator + 1 : symbol;
 }
 
 /* The standard libraries' operators call malloc and free. Others, such as jemalloc's, do not. */
 static bool is_intercepted(const struct allocator *allocator, const void *address) {
   struct ctx_image image;
-  if (ctx_is_instrumented(address) || allocator->family == RUST)
+  if (ctx_is_instrumented(address) || allocator->family == NO_INTERCEPTOR)
     return false;
   if (allocator->family == MAPPING)
     return ctx_mappings_are_intercepted;
@@ -146,12 +152,9 @@ static bool is_intercepted(const struct allocator *allocator, const void *addres
 const struct ctx_model *ctx_allocator_model(const char *symbol, const void *address,
                                             bool *is_needed_always) {
   static const struct ctx_model left_to_interceptor = {0};
-  const char *in_rustc = strncmp(symbol, "_R", 2) ? NULL : strstr(symbol, "7___rustc");
-  if (in_rustc) /* Then come its length and a separator. */
-    symbol = strstr(in_rustc + 9, "___") ? strstr(in_rustc + 9, "___") + 1 : symbol;
+  symbol = without_rustc_path(symbol);
   /* Behind Rust's allocator by default, these only call malloc and its kin. */
-  if (!strncmp(symbol, "__rdl_", strlen("__rdl_")) ||
-      !strncmp(symbol, "__rust_no_alloc_shim", strlen("__rust_no_alloc_shim")))
+  if (ctx_starts_with(symbol, "__rdl_") || ctx_starts_with(symbol, "__rust_no_alloc_shim"))
     return &left_to_interceptor;
   for (size_t i = 0; i < sizeof allocators / sizeof *allocators; i++) {
     const struct allocator *allocator = &allocators[i];

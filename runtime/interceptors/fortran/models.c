@@ -9,6 +9,7 @@
 #include "core/common.h"
 #include "core/objects/objects.h"
 #include "platform/layout.h"
+#include "support/starts.h"
 
 #include <string.h>
 
@@ -177,18 +178,14 @@ static void after_assignment(const struct ctx_model *model, struct ctx_call *cal
   ctx_call_stored(call, (void *)to->base, plain_size(to));
 }
 
-static bool begins(const char *text, const char *prefix) {
-  return !strncmp(text, prefix, strlen(prefix));
-}
-
 const struct ctx_model *ctx_fortran_model(const char *symbol) {
   static const struct ctx_model assignment = {.before = before_assignment,
                                               .after = after_assignment};
   if (!strcmp(symbol, "_FortranAAssign") || !strcmp(symbol, "_FortranAAssignTemporary"))
     return &assignment;
-  if (!begins(symbol, "_FortranA"))
+  if (!ctx_starts_with(symbol, "_FortranA"))
     return NULL;
-  if (!begins(symbol, "_FortranAio") || begins(symbol, "_FortranAioBegin"))
+  if (!ctx_starts_with(symbol, "_FortranAio") || ctx_starts_with(symbol, "_FortranAioBegin"))
     return &models[ROUTINE];
   return &models[strstr(symbol, "putNamelist") ? NAMELIST : STATEMENT];
 }

@@ -7,6 +7,7 @@
 #define CTX_LIBC_EFFECT_H
 
 #include "core/calls/call.h"
+#include "core/common.h"
 
 /* BEFORE(x) is the function ctx_libc_x. AFTER(x) is ctx_libc_x_after. AROUND(x) is both, and the
  * first says whether the second is needed, though another effect of the row may make it run.
@@ -53,7 +54,7 @@ enum ctx_extent {
   CTX_EXTENT_TERMINATED, /* One more than the result says, and at most `count`. */
 };
 
-/* The results that mean that a store took place. */
+/* The results that mean that a store or an acquisition took place. */
 enum ctx_condition {
   CTX_IF_ALWAYS,
   CTX_IF_NOT_NEGATIVE,
@@ -108,7 +109,8 @@ static inline void *ctx_pointer(const struct ctx_call *call, uint8_t operand) {
 
 static inline int64_t ctx_result(const struct ctx_call *call) { return (int64_t)call->result; }
 
-static inline size_t ctx_lesser(size_t a, size_t b) { return a < b ? a : b; }
+/* Whether the result meets the effect's condition. */
+bool ctx_libc_took_place(const struct ctx_effect *effect, const struct ctx_call *call);
 
 /* Saturates, since a program may pass any count. */
 static inline size_t ctx_product(size_t a, size_t b) {

@@ -1,4 +1,3 @@
-/* format.c: what printf and scanf share. */
 #include "interceptors/libc/format.h"
 
 #include <limits.h>
@@ -6,7 +5,7 @@
 size_t ctx_format_number(struct ctx_text *format) {
   size_t number = 0;
   while (ctx_text_peek(format) - '0' < 10)
-    number = ctx_lesser(number * 10 + (ctx_text_next(format) - '0'), INT_MAX);
+    number = ctx_min(number * 10 + (ctx_text_next(format) - '0'), INT_MAX);
   return number;
 }
 
@@ -31,7 +30,7 @@ struct ctx_length_modifier ctx_format_length(struct ctx_text *format) {
     length = (struct ctx_length_modifier){sizeof(size_t), true, false};
   } else if (ctx_text_skip(format, 'w')) { /* C23's wN and wfN. */
     bool fast = ctx_text_skip(format, 'f');
-    size_t size = ctx_lesser(ctx_format_number(format) / CHAR_BIT, sizeof(int64_t));
+    size_t size = ctx_min(ctx_format_number(format) / CHAR_BIT, sizeof(int64_t));
     length.integer_size = (uint8_t)(fast && size > 1 ? sizeof(int_fast16_t) : size);
   }
   return length;

@@ -73,7 +73,7 @@ static void build_index(void) {
 static _Atomic uint32_t *find(const char *symbol) {
   if (!atomic_load(&indexed))
     build_index();
-  for (size_t length = ctx_lesser(word_length(symbol), MAX_SYMBOL); length; length--)
+  for (size_t length = ctx_min(word_length(symbol), MAX_SYMBOL); length; length--)
     if (!symbol[length] || symbol[length - 1] == '_') {
       _Atomic uint32_t *slot = probe(symbol, length);
       if (*slot)

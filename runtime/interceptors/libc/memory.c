@@ -1,4 +1,3 @@
-/* memory.c: reading the program's memory through pointers that may be bad. */
 #include "interceptors/libc/memory.h"
 
 /* glibc 2.32 and later. */
@@ -20,9 +19,9 @@ size_t ctx_probe_range(struct ctx_probe *probe, const void *begin, size_t size) 
 size_t ctx_probe_string(struct ctx_probe *probe, const void *string, size_t unit, size_t limit) {
   const char *next = string;
   while (limit && ctx_probe_range(probe, next, unit) == unit) {
-    size_t room = ctx_lesser((probe->block_end - (uintptr_t)next) / unit, limit);
+    size_t room = ctx_min((probe->block_end - (uintptr_t)next) / unit, limit);
     size_t length = ctx_string_length(next, unit, room);
-    next += ctx_lesser(length + 1, room) * unit;
+    next += ctx_min(length + 1, room) * unit;
     limit = length < room ? 0 : limit - room;
   }
   return (size_t)(next - (const char *)string);

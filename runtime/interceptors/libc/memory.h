@@ -65,7 +65,7 @@ static inline size_t ctx_string_length(const void *string, size_t unit, size_t l
 
 /* The bytes through the terminator, of at most `limit` units. */
 static inline size_t ctx_string_size(const void *string, size_t unit, size_t limit) {
-  return ctx_lesser(ctx_string_length(string, unit, limit) + 1, limit) * unit;
+  return ctx_min(ctx_string_length(string, unit, limit) + 1, limit) * unit;
 }
 
 static inline void ctx_load_string(const struct ctx_call *call, const void *string, size_t unit) {

@@ -41,8 +41,7 @@
 #define STORE(at, if_, ...) EFFECT(store, AT(at), .condition = CTX_IF_##if_, __VA_ARGS__)
 /* The result is a new string of this type, all of it stored. */
 #define NEW_STRING(type) EFFECT(new_string, ONE(type))
-/* Takes the whole object, and those that it points to. The argument may be missing or an integer.
- */
+/* Takes the whole object, and those it points to. The argument may be missing or an integer. */
 #define OBJECT(index) EFFECT(object, .size = (index))
 /* The callee only hands `at` to this function, so the object is taken unless that has hooks. */
 #define CALLBACK(function, at) EFFECT(callback, AT(at), WITH(function))

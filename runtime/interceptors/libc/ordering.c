@@ -25,10 +25,7 @@ bool ctx_libc_acquire(const struct ctx_effect *effect, struct ctx_call *call) {
 }
 
 void ctx_libc_acquire_after(const struct ctx_effect *effect, struct ctx_call *call) {
-  bool has_failed = effect->condition == CTX_IF_ZERO           ? ctx_result(call) != 0
-                    : effect->condition == CTX_IF_NOT_NEGATIVE ? ctx_result(call) < 0
-                                                               : false;
-  if (CTX_WANTS(on_sync) && !has_failed)
+  if (CTX_WANTS(on_sync) && ctx_libc_took_place(effect, call))
     tell(CTXSAN_SYNC_ACQUIRE, effect, call);
 }
 

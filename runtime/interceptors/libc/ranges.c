@@ -47,7 +47,7 @@ bool ctx_libc_store(const struct ctx_effect *effect, struct ctx_call *call) {
   return to;
 }
 
-static bool took_place(const struct ctx_effect *effect, const struct ctx_call *call) {
+bool ctx_libc_took_place(const struct ctx_effect *effect, const struct ctx_call *call) {
   switch (effect->condition) {
   case CTX_IF_NOT_NEGATIVE:
     return ctx_result(call) >= 0;
@@ -64,12 +64,12 @@ static bool took_place(const struct ctx_effect *effect, const struct ctx_call *c
 
 void ctx_libc_store_after(const struct ctx_effect *effect, struct ctx_call *call) {
   void *to = ctx_pointer(call, effect->at);
-  if (!to || !took_place(effect, call))
+  if (!to || !ctx_libc_took_place(effect, call))
     return;
   size_t size;
   if (effect->extent == CTX_EXTENT_RESULT || effect->extent == CTX_EXTENT_TERMINATED) {
     size_t units = call->result + (effect->extent == CTX_EXTENT_TERMINATED);
-    size = ctx_lesser(units, ctx_limit(effect, call)) * effect->size;
+    size = ctx_min(units, ctx_limit(effect, call)) * effect->size;
   } else {
     size = ctx_extent_size(effect, call);
   }

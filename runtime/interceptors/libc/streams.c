@@ -54,8 +54,8 @@ static size_t distance(const char *begin, const char *end) {
 }
 
 static size_t pending_size(const FILE *stream) {
-  return ctx_lesser(distance(stream->_IO_write_base, stream->_IO_write_ptr),
-                    distance(stream->_IO_buf_base, stream->_IO_buf_end));
+  return ctx_min(distance(stream->_IO_write_base, stream->_IO_write_ptr),
+                 distance(stream->_IO_buf_base, stream->_IO_buf_end));
 }
 
 static void take_cursors(const FILE *stream) {
@@ -152,7 +152,7 @@ void ctx_libc_put_items_after(const struct ctx_effect *effect, struct ctx_call *
  * until afterwards, when it is clear whether there was a flush. */
 bool ctx_libc_put_text(const struct ctx_effect *effect, struct ctx_call *call) {
   const FILE *stream = stream_of(effect, call);
-  size_t pending = pending_size(stream), recent = ctx_lesser(pending, BUFSIZ);
+  size_t pending = pending_size(stream), recent = ctx_min(pending, BUFSIZ);
   ctx_take_as_read(stream, sizeof *stream);
   if (recent)
     ctx_take_as_read(stream->_IO_write_ptr - recent, recent);
@@ -181,9 +181,9 @@ void ctx_libc_get(const struct ctx_effect *effect, struct ctx_call *call) {
   struct memory_cookie memory;
   if (peek_memory(stream, &memory)) {
     size_t left = memory.size - memory.position;
-    size_t consumed = ctx_lesser(effect->size ? wanted : TEXT_LOOKAHEAD, left);
+    size_t consumed = ctx_min(effect->size ? wanted : TEXT_LOOKAHEAD, left);
     size_t buffered = distance(stream->_IO_buf_base, stream->_IO_buf_end) + BUFSIZ;
-    ctx_take_as_read(memory.buffer + memory.position, ctx_lesser(consumed + buffered, left));
+    ctx_take_as_read(memory.buffer + memory.position, ctx_min(consumed + buffered, left));
   }
 }
 

@@ -28,7 +28,7 @@ void ctx_libc_copy_through(const struct ctx_effect *effect, struct ctx_call *cal
   size_t size = 0, limit = ctx_limit(effect, call);
   while (size < limit && from[size] != last)
     size++;
-  copy(call, ctx_pointer(call, effect->at), from, ctx_lesser(size + 1, limit));
+  copy(call, ctx_pointer(call, effect->at), from, ctx_min(size + 1, limit));
 }
 
 void ctx_libc_copy_string(const struct ctx_effect *effect, struct ctx_call *call) {
@@ -37,7 +37,7 @@ void ctx_libc_copy_string(const struct ctx_effect *effect, struct ctx_call *call
   size_t unit = effect->size, limit = ctx_limit(effect, call);
   size_t kept = effect->flags & CTX_APPENDING ? ctx_string_length(to, unit, SIZE_MAX) : 0;
   size_t length = ctx_string_length(from, unit, limit);
-  size_t copied = ctx_lesser(length + 1, limit);
+  size_t copied = ctx_min(length + 1, limit);
   size_t stored = effect->flags & CTX_PADDING ? limit : length + 1;
   if (!fits(effect, call, kept + stored))
     return;
@@ -121,13 +121,13 @@ void ctx_libc_span_after(const struct ctx_effect *effect, struct ctx_call *call)
 
 void ctx_libc_decode_after(const struct ctx_effect *effect, struct ctx_call *call) {
   const void *from = ctx_pointer(call, effect->at);
-  size_t limit = ctx_lesser(ctx_limit(effect, call), MB_LEN_MAX);
+  size_t limit = ctx_min(ctx_limit(effect, call), MB_LEN_MAX);
   if (!from)
     return;
   if (ctx_result(call) < 0) /* Invalid or incomplete, at a byte that the result does not give. */
     ctx_take_as_read(from, limit);
   else
-    ctx_call_load(call, from, ctx_lesser(call->result ? call->result : 1, limit));
+    ctx_call_load(call, from, ctx_min(call->result ? call->result : 1, limit));
 }
 
 void ctx_libc_convert(const struct ctx_effect *effect, struct ctx_call *call) {

@@ -14,7 +14,7 @@ static void prepare(const struct ctx_effect *effect, struct ctx_call *call,
                     const struct iovec *parts, size_t count) {
   for (size_t i = 0; i < count; i++)
     if (is_outgoing(effect))
-      ctx_take_if_threaded(parts[i].iov_base, ctx_lesser(parts[i].iov_len, INT_MAX));
+      ctx_take_if_threaded(parts[i].iov_base, ctx_min(parts[i].iov_len, INT_MAX));
     else
       ctx_call_may_store(call, parts[i].iov_base, parts[i].iov_len);
 }
@@ -29,13 +29,13 @@ static void account(const struct ctx_effect *effect, const struct ctx_call *call
   if (moved < 0) {
     if (is_outgoing(effect) && !failed_without_reading())
       for (size_t i = 0; i < count; i++)
-        ctx_take_as_read(parts[i].iov_base, ctx_lesser(parts[i].iov_len, INT_MAX));
+        ctx_take_as_read(parts[i].iov_base, ctx_min(parts[i].iov_len, INT_MAX));
     return;
   }
   if (ctx_operand(call, effect->extra, 0) & MSG_TRUNC) /* On TCP, the data is thrown away. */
     return;
   for (size_t i = 0, left = (size_t)moved; i < count && left; i++) {
-    size_t size = ctx_lesser(parts[i].iov_len, left);
+    size_t size = ctx_min(parts[i].iov_len, left);
     if (is_outgoing(effect)) /* Success proves nothing: /dev/null takes any address. */
       ctx_try_load(call, parts[i].iov_base, size);
     else
@@ -85,7 +85,7 @@ void ctx_libc_transfer_vector_after(const struct ctx_effect *effect, struct ctx_
 static bool peek_message(const struct ctx_effect *effect, const struct ctx_call *call, size_t index,
                          struct mmsghdr *message) {
   const struct mmsghdr *messages = ctx_pointer(call, effect->at);
-  return index < ctx_lesser(ctx_operand(call, effect->count, 1), IOV_MAX) &&
+  return index < ctx_min(ctx_operand(call, effect->count, 1), IOV_MAX) &&
          ctx_peek(message, messages + index,
                   effect->count ? sizeof *message : sizeof message->msg_hdr);
 }
@@ -99,7 +99,7 @@ bool ctx_libc_message(const struct ctx_effect *effect, struct ctx_call *call) {
     prepare_vector(effect, call, header->msg_iov, header->msg_iovlen);
     if (is_outgoing(effect)) {
       ctx_try_load(call, header->msg_name,
-                   ctx_lesser(header->msg_namelen, sizeof(struct sockaddr_storage)));
+                   ctx_min(header->msg_namelen, sizeof(struct sockaddr_storage)));
       if (header->msg_controllen <= INT_MAX)
         ctx_try_load(call, header->msg_control, header->msg_controllen);
     }
@@ -129,7 +129,7 @@ bool ctx_libc_address(const struct ctx_effect *effect, struct ctx_call *call) {
 void ctx_libc_address_after(const struct ctx_effect *effect, struct ctx_call *call) {
   const socklen_t *length = ctx_pointer(call, effect->with);
   if (call->note && ctx_result(call) >= 0)
-    ctx_call_stored(call, ctx_pointer(call, effect->at), ctx_lesser(call->note, *length));
+    ctx_call_stored(call, ctx_pointer(call, effect->at), ctx_min(call->note, *length));
 }
 
 bool ctx_libc_poll(const struct ctx_effect *effect, struct ctx_call *call) {

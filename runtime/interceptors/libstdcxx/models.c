@@ -6,6 +6,7 @@
 #include "core/calls/call.h"
 #include "interceptors/libstdcxx/exceptions.h"
 #include "interceptors/libstdcxx/nodes.h"
+#include "support/starts.h"
 
 #include <string.h>
 
@@ -56,8 +57,7 @@ static void take_string(const struct string *string) {
     ctx_take_text_as_read(string->data);
 }
 
-/* `strings` has a bit for each argument that is one, and `ignored` for each that is only written.
- */
+/* `strings` has a bit for each argument that is one, and `ignored` for each only written. */
 static void take_arguments(const struct ctx_call *call, uint64_t strings, uint64_t ignored) {
   for (uint64_t left = call->pointers & ~ignored; left; left &= left - 1) {
     unsigned index = __builtin_ctzll(left);
@@ -132,15 +132,6 @@ static bool before(const struct ctx_model *model, struct ctx_call *call) {
   return false;
 }
 
-static bool skip(const char **text, const char *prefix) {
-  size_t length = strlen(prefix);
-  bool found = !strncmp(*text, prefix, length);
-  *text += found ? length : 0;
-  return found;
-}
-
-static bool begins(const char *text, const char *prefix) { return skip(&text, prefix); }
-
 /* What follows a member's name, which is its length and letters, or else two characters. */
 static const char *after_name(const char *member) {
   size_t length = 0;
@@ -153,15 +144,16 @@ static const char *after_name(const char *member) {
 static const struct ctx_model *string_model(const char *member) {
   const char *rest = after_name(member);
   bool has_string = strstr(rest, "RKS4_") || strstr(rest, "RS4_") || strstr(rest, "OS4_");
-  if (begins(member, "12_Alloc_hider"))
+  if (ctx_starts_with(member, "12_Alloc_hider"))
     return &models[TEXT];
   /* A template's arguments, unless they are plain pointers, could lead anywhere. */
-  if (*rest != 'E' && !begins(rest, "IPKc") && !begins(rest, "IPc"))
+  if (*rest != 'E' && !ctx_starts_with(rest, "IPKc") && !ctx_starts_with(rest, "IPc"))
     return NULL;
   /* These return an object through a hidden first argument, as substr does. */
-  if (strstr(member, "rbegin") || strstr(member, "rend") || begins(member, "13get_allocator"))
+  if (strstr(member, "rbegin") || strstr(member, "rend") ||
+      ctx_starts_with(member, "13get_allocator"))
     return NULL;
-  if (begins(member, "6substr") || (*member == 'C' && has_string))
+  if (ctx_starts_with(member, "6substr") || (*member == 'C' && has_string))
     return &models[STRING_FROM_STRING];
   if (*member == 'C' || strstr(member, "_S_"))
     return &models[TEXT];
@@ -188,15 +180,18 @@ const struct ctx_model *ctx_libstdcxx_model(const char *symbol) {
   const struct ctx_model *of_exceptions = ctx_exception_model(symbol);
   if (of_exceptions)
     return of_exceptions;
-  if (!skip(&symbol, "_Z"))
+  if (!ctx_skip_start(&symbol, "_Z"))
     return NULL;
   for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
-    if (begins(symbol, rows[i].prefix))
+    if (ctx_starts_with(symbol, rows[i].prefix))
       return &models[rows[i].shape];
-  if (skip(&symbol, "St"))
-    return begins(symbol + strspn(symbol, "0123456789"), "__throw_") ? &models[TEXT] : NULL;
-  if ((skip(&symbol, "NK") || skip(&symbol, "N")) && skip(&symbol, "St7__cxx1112basic_stringI") &&
-      (skip(&symbol, "cSt11char_traitsIcESaIcEE") || skip(&symbol, "wSt11char_traitsIwESaIwEE")))
+  if (ctx_skip_start(&symbol, "St"))
+    return ctx_starts_with(symbol + strspn(symbol, "0123456789"), "__throw_") ? &models[TEXT]
+                                                                              : NULL;
+  if ((ctx_skip_start(&symbol, "NK") || ctx_skip_start(&symbol, "N")) &&
+      ctx_skip_start(&symbol, "St7__cxx1112basic_stringI") &&
+      (ctx_skip_start(&symbol, "cSt11char_traitsIcESaIcEE") ||
+       ctx_skip_start(&symbol, "wSt11char_traitsIwESaIwEE")))
     return string_model(symbol);
   return NULL;
 }
