@@ -4,7 +4,6 @@
 #include "ctxsan/abi.h"
 #include "ctxsan/cli.h"
 #include "ctxsan/commands.h"
-#include "driver/clang_options.h"
 #include "driver/process.h"
 #include "driver/request.h"
 #include "driver/rewrite.h"
@@ -45,9 +44,20 @@ static bool take_value(char ***next, const char *option, const char **value) {
   return true;
 }
 
+static bool takes_value(const char *option) {
+  return ctx_word_in(option, "-C -F -Z -j -p --bench --bin --color --config --example --exclude "
+                             "--features --jobs --message-format --package --profile --test");
+}
+
+/* Whether this word, and all after it, are for the program that Cargo runs. */
+static bool ends_options(const struct invocation *call, const char *word) {
+  return strcmp(word, "--") == 0 ||
+         (*word != '-' && call->subcommand && ctx_word_in(call->subcommand, "run r"));
+}
+
 static void parse(struct invocation *call, char **next) {
   ctx_words_add(&call->cargo, "cargo");
-  for (; *next && strcmp(*next, "--") != 0; next++) {
+  for (; *next && !ends_options(call, *next); next++) {
     if (ctx_word_after(*next, "-fsanitize-ctx")) {
       ctx_words_add(&call->flags, *next);
     } else if (take_value(&next, "--manifest-path", &call->manifest)) {
@@ -58,6 +68,8 @@ static void parse(struct invocation *call, char **next) {
         call->toolchain = *next;
       else if (**next != '-' && !call->subcommand)
         call->subcommand = *next;
+      else if (takes_value(*next) && next[1])
+        ctx_words_add(&call->cargo, *next++);
       ctx_words_add(&call->cargo, *next);
     }
   }
@@ -146,7 +158,7 @@ static void add_time_of(struct ctx_words *facts, char *path) {
   free(path);
 }
 
-static void set_pass_options(const struct ctx_words *flags, const char *prefix) {
+static void set_pass_options(const struct ctx_words *flags) {
   struct ctx_request request;
   ctx_request_parse(&request, flags, true);
   if (request.error)
@@ -164,8 +176,8 @@ static void set_pass_options(const struct ctx_words *flags, const char *prefix) 
   set(CTX_CARGO_OPTIONS, ctx_words_join(&lines, "\n"));
 
   ctx_words_add_all(&facts, &lines);
-  add_time_of(&facts, ctx_string_format("%s/" CTX_PLUGIN, prefix));
-  add_time_of(&facts, ctx_string_format("%s/" CTX_RUNTIME_ARCHIVE, prefix));
+  add_time_of(&facts, ctx_string_format("%s/" CTX_PLUGIN, ctx_prefix()));
+  add_time_of(&facts, ctx_string_format("%s/" CTX_RUNTIME_ARCHIVE, ctx_prefix()));
   char *all = ctx_words_join(&facts, "\n");
   set(CTX_CARGO_STAMP, ctx_string_format("%08x", ctxsan_symbol_hash(all)));
   free(all);
@@ -190,15 +202,13 @@ int ctx_command_cargo(struct ctx_arena *arena, char **argv) {
     ctx_cli_next(&(struct ctx_cli){argv + 1, options, usage, examples, false, NULL, NULL});
   struct invocation call = {0};
   parse(&call, argv + 1);
-  char *prefix = ctx_own_prefix();
-  set_pass_options(&call.flags, prefix);
+  set_pass_options(&call.flags);
   check_toolchain(&call);
   char *folder = target_folder(&call);
   setenv("CARGO_BUILD_BUILD_DIR", folder, true);
   set(CTX_CARGO_WITNESS, ctx_string_format("%s/.instrumented", folder));
   set("CARGO_TARGET_DIR", folder);
-  set("RUSTC_WRAPPER", ctx_string_format("%s/" CTX_RUSTC_WRAPPER, prefix));
-  free(prefix);
+  set("RUSTC_WRAPPER", ctx_string_format("%s/" CTX_RUSTC_WRAPPER, ctx_prefix()));
 
   if (!ctx_word_in(call.subcommand, "build b") || ctx_words_contain(&call.cargo, "--help") ||
       ctx_words_contain(&call.cargo, "-h")) {

@@ -2,7 +2,6 @@
 
 #include "ctxsan/commands.h"
 #include "ctxsan/progress.h"
-#include "driver/process.h"
 #include "support/escape.h"
 #include "support/nearest.h"
 
@@ -52,13 +51,6 @@ void ctx_flush_stdout(void) { ctx_check_output(fflush(stdout) ? errno : 0); }
 
 struct ctx_out ctx_standard_output(struct ctx_arena *arena) {
   return ctx_out_to(STDOUT_FILENO, CTX_NEW(arena, char, BUFFER_SIZE), BUFFER_SIZE);
-}
-
-char *ctx_own_prefix(void) {
-  char *prefix = ctx_find_prefix();
-  if (!prefix)
-    ctx_fail("/proc/self/exe: %s", strerror(errno));
-  return prefix;
 }
 
 static char joiner(const struct ctx_cli_option *option) {

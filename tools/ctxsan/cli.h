@@ -19,9 +19,6 @@ struct ctx_out ctx_standard_output(struct ctx_arena *arena);
 void ctx_check_output(int error);
 void ctx_flush_stdout(void);
 
-/* As ctx_find_prefix, but it fails. */
-char *ctx_own_prefix(void);
-
 struct ctx_cli_option {
   const char *name;  /* With its dashes. Null ends a list. */
   const char *value; /* What --help calls its value; null if it takes none. */

@@ -20,7 +20,6 @@
 enum verdict { OK, WARNING, PROBLEM };
 
 struct doctor {
-  const char *prefix;
   unsigned problems;
 };
 
@@ -67,7 +66,7 @@ static void check_compiler(struct doctor *doctor) {
 static void check_files(struct doctor *doctor, const char *topic, const char *const *files) {
   bool whole = true;
   for (const char *const *file = files; *file; file++) {
-    char *path = ctx_string_format("%s/%s", doctor->prefix, *file);
+    char *path = ctx_string_format("%s/%s", ctx_prefix(), *file);
     if (access(path, R_OK) != 0) {
       say(doctor, PROBLEM, topic, "%s: %s", path, strerror(errno));
       whole = false;
@@ -75,7 +74,7 @@ static void check_files(struct doctor *doctor, const char *topic, const char *co
     free(path);
   }
   if (whole)
-    say(doctor, OK, topic, "%s/%s", doctor->prefix, files[0]);
+    say(doctor, OK, topic, "%s/%s", ctx_prefix(), files[0]);
   else
     advise(REINSTALL);
 }
@@ -94,13 +93,13 @@ static void check_symbolizer(struct doctor *doctor) {
 }
 
 static void check_path(struct doctor *doctor) {
-  char *ours = ctx_string_format("%s/" CTX_COMPILERS_DIR "/clang", doctor->prefix);
+  char *ours = ctx_string_format("%s/" CTX_COMPILERS_DIR "/clang", ctx_prefix());
   char *found = ctx_find_program("clang");
   if (found && ctx_same_file(found, ours)) {
     say(doctor, OK, "PATH", "clang knows -fsanitize=ctx");
   } else {
     say(doctor, WARNING, "PATH", "clang is %s, not this installation's", found ? found : "absent");
-    char *remedy = ctx_string_format("eval \"$('%s/bin/ctxsan' env)\"", doctor->prefix);
+    char *remedy = ctx_string_format("eval \"$('%s/bin/ctxsan' env)\"", ctx_prefix());
     advise(remedy);
     free(remedy);
   }
@@ -152,8 +151,8 @@ static void check_options(struct doctor *doctor, char *program, const char *quie
 static void try_program_in(struct doctor *doctor, const char *folder) {
   enum { COMPILER, TOOL, SOURCE, PROGRAM, PROFILE, QUIET, SETTING };
   struct ctx_words words = {0};
-  ctx_words_addf(&words, "%s/" CTX_COMPILERS_DIR "/clang", doctor->prefix);
-  ctx_words_addf(&words, "%s/bin/ctxsan", doctor->prefix);
+  ctx_words_addf(&words, "%s/" CTX_COMPILERS_DIR "/clang", ctx_prefix());
+  ctx_words_addf(&words, "%s/bin/ctxsan", ctx_prefix());
   ctx_words_addf(&words, "%s/trial.c", folder);
   ctx_words_addf(&words, "%s/trial", folder);
   ctx_words_addf(&words, "%s/trial.prof", folder);
@@ -204,8 +203,7 @@ int ctx_command_doctor(struct ctx_arena *arena, char **argv) {
   (void)arena;
   if (argv[1])
     ctx_fail("unexpected '%s'; doctor takes no arguments", argv[1]);
-  char *prefix = ctx_own_prefix();
-  struct doctor doctor = {.prefix = prefix};
+  struct doctor doctor = {0};
   check_compiler(&doctor);
   check_files(&doctor, "driver",
               (const char *[]){CTX_COMPILERS_DIR "/clang", CTX_COMPILERS_DIR "/clang++", NULL});
@@ -218,6 +216,5 @@ int ctx_command_doctor(struct ctx_arena *arena, char **argv) {
   check_path(&doctor);
   if (!doctor.problems)
     try_program(&doctor);
-  free(prefix);
   return doctor.problems ? CTX_EXIT_GATE_FAILED : CTX_EXIT_DONE;
 }

@@ -55,11 +55,10 @@ int ctx_command_env(struct ctx_arena *arena, char **argv) {
   (void)arena;
   if (argv[1])
     ctx_fail("unexpected '%s'; use env as: eval \"$(ctxsan env)\"", argv[1]);
-  char *prefix = ctx_own_prefix();
+  const char *prefix = ctx_prefix();
   if (strchr(prefix, ':'))
     ctx_fail("%s: PATH cannot hold a folder with ':' in its name", prefix);
   print_path(prefix);
-  free(prefix);
   ctx_flush_stdout();
   return CTX_EXIT_DONE;
 }

@@ -14,9 +14,7 @@
 #include <unistd.h>
 
 static _Noreturn void hand_over(struct ctx_arena *arena, char **argv) {
-  char *prefix = ctx_own_prefix();
-  argv[0] = ctx_arena_format(arena, "%s/" CTX_MPI_MERGE, prefix);
-  free(prefix);
+  argv[0] = ctx_arena_format(arena, "%s/" CTX_MPI_MERGE, ctx_prefix());
   execv(argv[0], argv);
   if (errno == ENOENT)
     ctx_fail(

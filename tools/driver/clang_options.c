@@ -4,17 +4,6 @@
 
 #include <string.h>
 
-bool ctx_word_in(const char *word, const char *set) {
-  size_t wanted = strlen(word);
-  while (*set) {
-    size_t length = strcspn(set, " ");
-    if (length == wanted && memcmp(set, word, length) == 0)
-      return true;
-    set += length + (set[length] == ' ');
-  }
-  return false;
-}
-
 enum ctx_input ctx_clang_input_kind(const char *path, const char *language) {
   if (language && strcmp(language, "none") != 0) {
     if (strstr(language, "-header"))

@@ -13,7 +13,4 @@ enum ctx_input ctx_clang_input_kind(const char *path, const char *language);
 bool ctx_clang_takes_value(const char *option);
 bool ctx_clang_stops_before_link(const char *option);
 
-/* Whether `word` is one of the space-separated words of `set`. */
-bool ctx_word_in(const char *word, const char *set);
-
 #endif

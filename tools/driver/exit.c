@@ -1,6 +1,5 @@
 #include "driver/exit.h"
 
-#include "driver/process.h"
 #include "driver/response_file.h"
 
 #include <errno.h>
@@ -42,11 +41,4 @@ void ctx_become(char *const *command) {
     exec_with_response_file(command);
   ctx_driver_fail("cannot run '%s': %s; `ctxsan doctor` checks the installation", command[0],
                   strerror(errno));
-}
-
-char *ctx_require_prefix(void) {
-  char *prefix = ctx_find_prefix();
-  if (!prefix)
-    ctx_driver_fail("cannot find where CtxSan is installed: /proc/self/exe: %s", strerror(errno));
-  return prefix;
 }

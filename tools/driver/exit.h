@@ -7,7 +7,4 @@ __attribute__((format(printf, 1, 2))) _Noreturn void ctx_driver_fail(const char 
 
 _Noreturn void ctx_become(char *const *command);
 
-/* As ctx_find_prefix, but it fails. */
-char *ctx_require_prefix(void);
-
 #endif

@@ -49,13 +49,22 @@ static void require_ignorelists(const struct ctx_words *paths) {
   }
 }
 
-static void require_runtime(const char *prefix, const char *target) {
-  char *path = ctx_string_format("%s/%s/" CTX_RUNTIME_ARCHIVE, prefix, target);
+static void require_runtime(const char *target) {
+  char *path = ctx_string_format("%s/%s/" CTX_RUNTIME_ARCHIVE, ctx_prefix(), target);
   if (access(path, R_OK) != 0)
     ctx_driver_fail("this CtxSan has no runtime for %s; %s", target,
                     ctx_word_after(target, "aarch64") ? "build it with -DCTXSAN_CROSS=aarch64"
                                                       : "build CtxSan on such a machine");
   free(path);
+}
+
+static char *stock_compiler(const char *name, bool is_flang) {
+  if (!is_flang)
+    return strstr(name, "++") ? CTX_CLANG "++" : CTX_CLANG;
+  if (access(CTX_FLANG, X_OK) != 0)
+    ctx_driver_fail("LLVM " CTX_LLVM_MAJOR
+                    " has no flang here; on Debian, install flang-" CTX_LLVM_MAJOR);
+  return CTX_FLANG;
 }
 
 int main(int argc, char **argv) {
@@ -71,10 +80,7 @@ int main(int argc, char **argv) {
   bool implied = !is_launcher && strstr(name, "-ctx");
   bool is_flang = strstr(basename(original[0]), "flang") != NULL;
   if (!is_launcher)
-    original[0] = is_flang ? CTX_FLANG : strstr(name, "++") ? CTX_CLANG "++" : CTX_CLANG;
-  if (!is_launcher && is_flang && access(CTX_FLANG, X_OK) != 0)
-    ctx_driver_fail("LLVM " CTX_LLVM_MAJOR
-                    " has no flang here; on Debian, install flang-" CTX_LLVM_MAJOR);
+    original[0] = stock_compiler(name, is_flang);
 
   struct ctx_expansion line = {0};
   for (char **argument = original + 1; *argument; argument++)
@@ -98,7 +104,7 @@ int main(int argc, char **argv) {
   if (request.enabled && request.compiles)
     require_ignorelists(&request.ignorelists);
   if (request.cross && request.link != CTX_LINK_NONE)
-    require_runtime(ctx_require_prefix(), request.cross);
-  ctx_rewrite(&command, &request, ctx_require_prefix());
+    require_runtime(request.cross);
+  ctx_rewrite(&command, &request, ctx_prefix());
   ctx_become(command.items);
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,13 +16,17 @@
 
 enum { STATUS_NOT_FOUND = 127, STATUS_SIGNAL = 128 };
 
-char *ctx_find_prefix(void) {
-  char *self = realpath("/proc/self/exe", NULL);
-  if (!self)
-    return NULL;
-  char *prefix = ctx_string_format("%s", dirname(dirname(self)));
-  free(self);
-  return prefix;
+const char *ctx_prefix(void) {
+  static char self[PATH_MAX];
+  static const char *prefix;
+  if (prefix)
+    return prefix;
+  if (!realpath("/proc/self/exe", self)) {
+    fprintf(stderr, "ctxsan: cannot find where CtxSan is installed: /proc/self/exe: %s\n",
+            strerror(errno));
+    exit(2);
+  }
+  return prefix = dirname(dirname(self));
 }
 
 static bool is_program(const char *path) {

@@ -4,8 +4,9 @@
 
 #include <stdbool.h>
 
-/* The folder above the one that holds this program. Null, with errno set, if /proc cannot say. */
-char *ctx_find_prefix(void);
+/* The folder above the one that holds this program; not to be freed. If /proc cannot say, it ends
+ * the process. */
+const char *ctx_prefix(void);
 
 /* The file that running `name` would run, or null. */
 char *ctx_find_program(const char *name);

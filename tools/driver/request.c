@@ -1,23 +1,11 @@
 #include "driver/request.h"
 
 #include "config.h"
-#include "ctxsan/abi.h"
 #include "driver/clang_options.h"
-#include "support/nearest.h"
+#include "driver/hooks.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static const struct analysis {
-  const char *name;
-  unsigned hooks;
-  enum ctxsan_analysis_kind kind;
-} analyses[] = {
-#define CTXSAN_ANALYSIS(identifier, name, needs, uses, kind)                                       \
-  {name, CTXSAN_HOOKS_##needs | CTXSAN_HOOKS_##uses, CTXSAN_KIND_##kind},
-#include "ctxsan/analyses.def"
-};
-enum { ANALYSIS_COUNT = sizeof analyses / sizeof *analyses };
 
 /* Each of these takes over malloc, the address space, the stack or the bytes before a function. */
 static const char *const rivals[] = {
@@ -31,42 +19,16 @@ struct parser {
   const char *language, *target, *word_size;
   bool rival_enabled[RIVAL_COUNT];
   bool links, stops, is_shared, is_static;
-  bool analyses_given;
+  bool analyses_given, emulates_tls;
+  struct ctx_words events;
 };
-
-static void split(struct ctx_words *words, const char *list, const char *separators) {
-  for (list += strspn(list, separators); *list; list += strspn(list, separators)) {
-    size_t length = strcspn(list, separators);
-    ctx_words_addf(words, "%.*s", (int)length, list);
-    list += length;
-  }
-}
-
-static void add_events(struct ctx_request *request, const char *list) {
-#define NAME(name, set) name,
-#define SET(name, set) set,
-  static const char *const names[] = {CTXSAN_EACH_EVENT_SET(NAME)};
-  static const unsigned sets[] = {CTXSAN_EACH_EVENT_SET(SET)};
-  enum { COUNT = sizeof sets / sizeof *sets };
-  struct ctx_words words = {0};
-  split(&words, list, ", ");
-  for (size_t i = 0; i < words.count; i++) {
-    const char *word = words.items[i], *nearest = ctx_nearest(word, strlen(word), names, COUNT);
-    for (size_t known = 0; known < COUNT; known++)
-      request->hooks |= strcmp(word, names[known]) ? 0 : sets[known];
-    if (strcmp(word, nearest) != 0 && !request->error)
-      request->error = ctx_string_format(
-          "unknown events '%s' in -fsanitize-ctx-events; did you mean '%s'?", word, nearest);
-  }
-  ctx_words_free(&words);
-}
 
 /* Passes on what is left of a -fsanitize= or -fno-sanitize= list without ctx. */
 static void take_sanitizers(struct parser *parser, const char *option, const char *list,
                             bool enable) {
   struct ctx_request *request = parser->request;
   struct ctx_words names = {0}, others = {0};
-  split(&names, list, ",");
+  ctx_words_split(&names, list, ",");
   for (size_t i = 0; i < names.count; i++) {
     const char *name = names.items[i];
     bool all = !enable && strcmp(name, "all") == 0;
@@ -102,9 +64,9 @@ static bool take_own_option(struct parser *parser, const char *option) {
   if (list) {
     parser->analyses_given = true;
     ctx_words_free(&request->analyses);
-    split(&request->analyses, list, ", ");
+    ctx_words_split(&request->analyses, list, ", ");
   } else if (events && *events) {
-    add_events(request, events);
+    ctx_words_split(&parser->events, events, ", ");
   } else if (file && *file) {
     ctx_words_add(&request->ignorelists, file);
   } else if (!request->error) {
@@ -125,7 +87,7 @@ static void note_input(struct parser *parser, const char *path) {
 
 static void note_linker_arguments(struct parser *parser, const char *list) {
   struct ctx_words words = {0};
-  split(&words, list, ",");
+  ctx_words_split(&words, list, ",");
   for (size_t i = 0; i < words.count; i++) {
     parser->stops |= ctx_word_in(words.items[i], "-r -i -relocatable --relocatable");
     parser->is_shared |= ctx_word_in(words.items[i], "-shared --shared -Bshareable");
@@ -165,6 +127,8 @@ static void note_option(struct parser *parser, const char *option) {
     request->linker_chosen = true;
   else if (ctx_word_in(option, "-m16 -m32 -mx32 -m64"))
     parser->word_size = option;
+  else if (ctx_word_in(option, "-femulated-tls -fno-emulated-tls"))
+    parser->emulates_tls = !ctx_word_after(option, "-fno-");
   else if (ctx_word_in(option, "-flto -fno-lto") || ctx_word_after(option, "-flto="))
     request->lto = strcmp(option, "-fno-lto") != 0;
   else if ((ctx_word_after(option, "-O") && !ctx_word_after(option, "-ObjC")) ||
@@ -205,36 +169,11 @@ static size_t take_argument(struct parser *parser, const char *word, const char 
   return 1;
 }
 
-static char *unknown_analysis(const char *name) {
-  const char *names[ANALYSIS_COUNT];
-  for (size_t i = 0; i < ANALYSIS_COUNT; i++)
-    names[i] = analyses[i].name;
-  return ctx_string_format("unknown analysis '%s' in -fsanitize-ctx-analyses; did you mean '%s'?",
-                           name, ctx_nearest(name, strlen(name), names, ANALYSIS_COUNT));
-}
-
-/* This and the two below return an error, or null. */
-static char *choose_hooks(const struct parser *parser) {
-  struct ctx_request *request = parser->request;
-  if (parser->analyses_given && !request->analyses.count)
-    return ctx_string_format("-fsanitize-ctx-analyses needs a list, such as %s", analyses[0].name);
-  bool only_add_ons = true;
-  for (size_t i = 0; i < request->analyses.count; i++) {
-    size_t known = 0;
-    while (known < ANALYSIS_COUNT && strcmp(analyses[known].name, request->analyses.items[i]) != 0)
-      known++;
-    if (known == ANALYSIS_COUNT)
-      return unknown_analysis(request->analyses.items[i]);
-    request->hooks |= analyses[known].hooks;
-    only_add_ons &= analyses[known].kind == CTXSAN_KIND_ADD_ON;
-  }
-  for (size_t i = 0; i < ANALYSIS_COUNT && only_add_ons; i++)
-    if (analyses[i].kind == CTXSAN_KIND_DEFAULT)
-      request->hooks |= analyses[i].hooks;
-  return NULL;
-}
-
+/* The checks return an error, or null. */
 static char *check_rivals(const struct parser *parser) {
+  if (parser->emulates_tls)
+    return ctx_string_format("invalid argument '-fsanitize=ctx' not allowed with '-femulated-tls'; "
+                             "its hooks need native thread-local storage");
   for (size_t i = 0; i < RIVAL_COUNT; i++)
     if (parser->rival_enabled[i])
       return ctx_string_format("invalid argument '-fsanitize=ctx' not allowed with "
@@ -270,6 +209,14 @@ static char *check_target(const struct parser *parser) {
                            unsupported);
 }
 
+static char *choose_hooks(const struct parser *parser) {
+  struct ctx_request *request = parser->request;
+  if (parser->analyses_given && !request->analyses.count)
+    return ctx_string_format("-fsanitize-ctx-analyses needs a list, such as dead-store");
+  char *error = ctx_hooks_for_events(&parser->events, &request->hooks);
+  return error ? error : ctx_hooks_for_analyses(&request->analyses, &request->hooks);
+}
+
 static enum ctx_link link_kind(const struct parser *parser) {
   if (parser->stops || !parser->links)
     return CTX_LINK_NONE;
@@ -298,6 +245,7 @@ void ctx_request_parse(struct ctx_request *request, const struct ctx_words *line
     request->error = check_target(&parser);
   if (request->enabled && !request->error)
     request->error = choose_hooks(&parser);
+  ctx_words_free(&parser.events);
 }
 
 void ctx_request_free(struct ctx_request *request) {

@@ -5,7 +5,6 @@
 #include "driver/clang_options.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #define LINE_TABLES "-gline-tables-only"
@@ -40,11 +39,11 @@ void ctx_pass_options(struct ctx_words *options, const struct ctx_request *reque
     ctx_words_add(options, "-ctxsan-keep-loops");
   if (ctx_words_contain(&request->analyses, "trace") && request->analyses.count == 1)
     ctx_words_add(options, "-ctxsan-inline-queue");
-  for (const char *line = resolutions(); line && *line; line += strspn(line, "\n")) {
-    int length = (int)strcspn(line, "\n");
-    ctx_words_addf(options, "-ctxsan-resolution=%.*s", length, line);
-    line += length;
-  }
+  struct ctx_words lines = {0};
+  ctx_words_split(&lines, resolutions() ? resolutions() : "", "\n");
+  for (size_t i = 0; i < lines.count; i++)
+    ctx_words_addf(options, "-ctxsan-resolution=%s", lines.items[i]);
+  ctx_words_free(&lines);
   if (request->lto)
     ctx_words_add(options, "-ctxsan-lto");
   ctx_words_add_all(options, &request->pass_options);
@@ -79,6 +78,15 @@ static void add_clang_flags(struct ctx_words *command, const struct ctx_request 
     ADD_FOR_FRONTEND(command, request, "-fdepfile-entry=%s", request->ignorelists.items[i]);
 }
 
+/* To flang, a level such as our line tables overrides these flags wherever they stand. */
+static bool asks_flang_for_debug_info(const struct ctx_request *request) {
+  for (size_t i = 0; request->is_flang && i < request->arguments.count; i++)
+    if (ctx_word_in(request->arguments.items[i],
+                    "-g -gdwarf -gdwarf-2 -gdwarf-3 -gdwarf-4 -gdwarf-5"))
+      return true;
+  return false;
+}
+
 /* These come first, so that the user's -g overrides our line tables. */
 static void add_compile_flags(struct ctx_words *command, const struct ctx_request *request,
                               const char *prefix) {
@@ -86,7 +94,8 @@ static void add_compile_flags(struct ctx_words *command, const struct ctx_reques
     add_clang_flags(command, request, prefix);
   if (!resolutions())
     ctx_words_add(command, "-D__SANITIZE_CTX__=1");
-  ctx_words_add(command, LINE_TABLES);
+  if (!asks_flang_for_debug_info(request))
+    ctx_words_add(command, LINE_TABLES);
   add_pass(command, request, prefix);
   if (!request->is_flang)
     ctx_words_add(command, "--end-no-unused-arguments");
@@ -108,7 +117,10 @@ static void add_whole_archive(struct ctx_words *command, const struct ctx_reques
   ctx_words_add(command, "-Wl,--push-state,--whole-archive");
   ADD_FOR_LINKER(command, request, "%s/%s", prefix, archive);
   ctx_words_add(command, "-Wl,--pop-state");
-  ctx_words_add(command, "-Wl,--push-state,--as-needed,-lpthread,-ldl,-lm,--pop-state");
+  /* A static link may end with -Bdynamic, as rustc's does, and must still meet no shared library.
+   */
+  ctx_words_addf(command, "-Wl,--push-state,%s,-lpthread,-ldl,-lm,--pop-state",
+                 request->link == CTX_LINK_STATIC ? "-Bstatic" : "--as-needed");
 }
 
 /* These come last: the runtime's malloc is weak, and must not keep the linker from taking the

@@ -2,7 +2,6 @@
 
 #include "config.h"
 #include "ctxsan/abi.h"
-#include "driver/clang_options.h"
 #include "driver/exit.h"
 #include "driver/process.h"
 #include "driver/request.h"
@@ -32,8 +31,7 @@ static bool links(char *const *words) {
   return false;
 }
 
-/* Cargo knows nothing of what a wrapper adds, but it does watch the variables that this file names.
- */
+/* Cargo knows nothing of what a wrapper adds, but watches the variables that a .d file names. */
 static void depend_on_stamp(char *const *original) {
   const char *folder = value_of(original, "--out-dir", ""), *stamp = getenv(CTX_CARGO_STAMP);
   const char *crate = value_of(original, "--crate-name", "");
@@ -55,11 +53,9 @@ int ctx_wrap_rustc(char **original) {
   struct ctx_words command = {0};
   for (char **word = original; *word; word++)
     ctx_words_add(&command, *word);
-  char *prefix = ctx_require_prefix();
   ctx_words_add(&command, "-Clinker-plugin-lto");
   ctx_words_add(&command, "-Clinker-flavor=gcc");
-  ctx_words_addf(&command, "-Clinker=%s/" CTX_RUST_LINKER, prefix);
-  free(prefix);
+  ctx_words_addf(&command, "-Clinker=%s/" CTX_RUST_LINKER, ctx_prefix());
   /* Line tables alone would leave inlined functions without their modules. */
   const char *debug = value_of(original, "-C", "debuginfo=");
   if ((!debug || !ctx_word_in(debug, "2 full")) && !ctx_words_contain(&command, "-Cdebuginfo=2") &&
@@ -95,13 +91,12 @@ static void link_command(struct ctx_words *command, const struct ctx_words *line
   if (request.error)
     ctx_driver_fail("%s", request.error);
   request.compiles = false;
-  char *prefix = ctx_require_prefix();
   ctx_words_add(command, CTX_CLANG);
-  ctx_rewrite(command, &request, prefix);
+  ctx_rewrite(command, &request, ctx_prefix());
   ctx_words_add(command, "-fuse-ld=lld");
   ctx_words_add(command, "--ld-path=" CTX_LLD);
   ctx_words_add(command, "-Xlinker");
-  ctx_words_addf(command, "--load-pass-plugin=%s/" CTX_PLUGIN, prefix);
+  ctx_words_addf(command, "--load-pass-plugin=%s/" CTX_PLUGIN, ctx_prefix());
   /* At this level, lld's own pipeline has no place for a plugin. SROA removes the stack slots
    * through which rustc passes every value, whose dead stores would bury the program's. */
   for (size_t i = 0; i < line->count; i++)
@@ -109,17 +104,15 @@ static void link_command(struct ctx_words *command, const struct ctx_words *line
       ctx_words_add(command, "-Xlinker");
       ctx_words_add(command, "--lto-newpm-passes=function(sroa),ctxsan-unoptimized");
     }
-  free(prefix);
   ctx_request_free(&request);
 }
 
 int ctx_link_rust(char **arguments) {
   const char *options = getenv(CTX_CARGO_OPTIONS);
-  if (options)
-    setenv(CTXSAN_PASS_OPTIONS_VARIABLE, options, true);
-  const char *witness = getenv(CTX_CARGO_WITNESS);
-  if (!options || !witness)
+  if (!options || !getenv(CTX_CARGO_WITNESS))
     ctx_driver_fail("this is for `ctxsan cargo` to run");
+  setenv(CTXSAN_PASS_OPTIONS_VARIABLE, options, true);
+  const char *witness = getenv(CTX_CARGO_WITNESS);
   struct ctx_expansion line = {0};
   for (; *arguments; arguments++)
     ctx_response_expand(&line, *arguments);
@@ -136,7 +129,7 @@ int ctx_link_rust(char **arguments) {
                     "linker's passes, may have left out every function",
                     output);
   }
-  if (status == 0)
+  if (status == 0 && witness)
     close(creat(witness, 0666));
   ctx_words_free(&command);
   ctx_words_free(&line.words);

@@ -46,6 +46,14 @@ void ctx_words_add_all(struct ctx_words *words, const struct ctx_words *more) {
     ctx_words_add(words, more->items[i]);
 }
 
+void ctx_words_split(struct ctx_words *words, const char *list, const char *separators) {
+  for (list += strspn(list, separators); *list; list += strspn(list, separators)) {
+    size_t length = strcspn(list, separators);
+    ctx_words_addf(words, "%.*s", (int)length, list);
+    list += length;
+  }
+}
+
 bool ctx_words_contain(const struct ctx_words *words, const char *word) {
   for (size_t i = 0; i < words->count; i++)
     if (strcmp(words->items[i], word) == 0)
@@ -74,4 +82,15 @@ char *ctx_words_join(const struct ctx_words *words, const char *separator) {
 const char *ctx_word_after(const char *word, const char *prefix) {
   size_t length = strlen(prefix);
   return strncmp(word, prefix, length) == 0 ? word + length : NULL;
+}
+
+bool ctx_word_in(const char *word, const char *set) {
+  size_t wanted = strlen(word);
+  while (*set) {
+    size_t length = strcspn(set, " ");
+    if (length == wanted && memcmp(set, word, length) == 0)
+      return true;
+    set += length + (set[length] == ' ');
+  }
+  return false;
 }

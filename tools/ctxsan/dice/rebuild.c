@@ -172,12 +172,10 @@ struct ctx_rebuilder *ctx_rebuilder_new(struct ctx_dicer *dicer) {
   if (!rebuilder->binary_count)
     ctx_fail("--build needs a profile that names its program");
 
-  char *prefix = ctx_find_prefix();
   const char *path = getenv("PATH");
-  if (prefix && path)
-    setenv("PATH", ctx_arena_format(dicer->arena, "%s/" CTX_COMPILERS_DIR ":%s", prefix, path),
-           true);
-  free(prefix);
+  if (path)
+    setenv("PATH",
+           ctx_arena_format(dicer->arena, "%s/" CTX_COMPILERS_DIR ":%s", ctx_prefix(), path), true);
   setenv("CCACHE_DISABLE", "1", true); /* It would not know that the two builds differ. */
   atexit(restore);
   for (const int *number = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *number; number++)
