@@ -1,14 +1,12 @@
 // A common variable is one object, as large as its largest declaration.
 // RUN: %clang -O1 -DLIBRARY -c %s -o unseen.o
-// RUN: %clang_ctx -O1 -fcommon -DSMALL -c %s -o small.o
+// RUN: echo 'long shown[1], hidden[1];' > small.c
 // RUN: for flags in '' '-fdata-sections -Wl,--gc-sections' -flto; do \
-// RUN:   %clang_ctx -O1 -fcommon $flags small.o %s unseen.o -o %t && \
+// RUN:   %clang_ctx -O1 -fcommon $flags small.c %s unseen.o -o %t && \
 // RUN:   %run_with(analyses=dead-store,objects) %t && \
 // RUN:   %expect --metrics=wasted --objects || exit; done
-#if defined(LIBRARY)
+#ifdef LIBRARY
 long last(const long *values) { return values[3]; }
-#elif defined(SMALL)
-long shown[1], hidden[1];
 #else
 long shown[4], hidden[4];
 long last(const long *values);
