@@ -3,7 +3,7 @@
 // RUN:   %checkout/runtime/interceptors/libc/table.c -o table.o
 // RUN: llvm-readelf -r table.o | FileCheck %s
 // CHECK: There are no relocations
-// RUN: %clang -I%checkout/runtime %s table.o -o %t && %t > rows
+// RUN: %clang -I%checkout/runtime -I%checkout/include %s table.o -o %t && %t > rows
 // RUN: %python %S/Inputs/check_table.py rows %checkout/runtime/interceptors/libc/rows %clang
 #include <stdio.h>
 
