@@ -11,6 +11,12 @@ struct ctx_usage {
   uint64_t outer; /* The plain waste that outer loops carry. */
 };
 
+static inline void ctx_add_usage(struct ctx_usage *sum, const struct ctx_usage *usage) {
+  sum->base = ctx_add(sum->base, usage->base);
+  for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
+    sum->waste[kind] = ctx_add(sum->waste[kind], usage->waste[kind]);
+}
+
 struct ctx_assessor {
   const struct ctx_selection *selection;
   struct ctx_tree *tree;

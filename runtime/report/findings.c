@@ -40,19 +40,13 @@ static bool has_waste(const struct ctx_usage *usage) {
   return usage->waste[CTX_WASTE_PLAIN] || usage->waste[CTX_WASTE_WEAK];
 }
 
-static void add_usage(struct ctx_usage *sum, const struct ctx_usage *usage) {
-  sum->base = ctx_add(sum->base, usage->base);
-  for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
-    sum->waste[kind] = ctx_add(sum->waste[kind], usage->waste[kind]);
-}
-
 static void gather_contexts(struct gatherer *g) {
   for (uint32_t context = 0; context < g->selection->profile->context_count; context++) {
     const struct ctx_usage *usage = &g->assessor->usage[context];
     if (!usage->base && !has_waste(usage))
       continue;
     g->site_of[context] = intern_site(g, context);
-    add_usage(&g->sites[g->site_of[context]].usage, usage);
+    ctx_add_usage(&g->sites[g->site_of[context]].usage, usage);
   }
 }
 
@@ -71,7 +65,7 @@ static void gather_paths(struct gatherer *g) {
     struct ctx_finding_site *site = &g->sites[g->site_of[context]];
     uint32_t caller = caller_of(g, context);
     if (caller == caller_of(g, ctx_blamed_context(s, &s->analysis->rows[site->best_row])))
-      add_usage(&site->path_usage, usage);
+      ctx_add_usage(&site->path_usage, usage);
     bool *is_seen = &seen[g->assessor->tree->sites[context]];
     site->path_count += has_waste(usage) && (!*is_seen || !site->path_count);
     *is_seen |= has_waste(usage);
@@ -141,7 +135,8 @@ static uint32_t rank(struct gatherer *g) {
   return count;
 }
 
-void ctx_findings_add(struct ctx_findings *findings, const struct ctx_assessor *assessor) {
+static void add_findings(struct ctx_findings *findings, const struct ctx_assessor *assessor,
+                         uint32_t by_default) {
   const struct ctx_selection *s = assessor->selection;
   struct gatherer g = {.assessor = assessor,
                        .selection = s,
@@ -155,7 +150,7 @@ void ctx_findings_add(struct ctx_findings *findings, const struct ctx_assessor *
   gather_paths(&g);
   ctx_arena_release(s->arena, g.site_of, s->profile->context_count, sizeof *g.site_of);
 
-  uint32_t count = rank(&g), shown = ctx_shown_count(s->options, count, CTX_DEFAULT_FINDINGS);
+  uint32_t count = rank(&g), shown = ctx_shown_count(s->options, count, by_default);
   findings->omitted += count - shown;
   for (uint32_t i = 0; i < shown; i++) {
     struct ctx_finding finding = g.findings[i];
@@ -168,4 +163,22 @@ void ctx_findings_add(struct ctx_findings *findings, const struct ctx_assessor *
     *CTX_PUSH(s->arena, findings->list, findings->count) = finding;
   }
   ctx_sort(findings->list, findings->count, sizeof *findings->list, best_first, NULL);
+}
+
+void ctx_findings_add(struct ctx_findings *findings, const struct ctx_assessor *assessor) {
+  add_findings(findings, assessor, CTX_DEFAULT_FINDINGS);
+}
+
+struct ctx_findings ctx_findings_of(struct ctx_view *view, uint32_t by_default) {
+  struct ctx_findings findings = {0};
+  for (uint32_t i = 0; i < view->selection_count; i++) {
+    if (!ctx_has_findings(&view->selections[i]))
+      continue;
+    struct ctx_assessor assessor;
+    ctx_assessor_init(&assessor, &view->selections[i], &view->tree);
+    add_findings(&findings, &assessor, by_default);
+    ctx_assessor_free(&assessor);
+    findings.were_sought = true;
+  }
+  return findings;
 }

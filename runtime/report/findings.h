@@ -6,6 +6,7 @@
 #define CTX_REPORT_FINDINGS_H
 
 #include "report/evidence.h"
+#include "report/view.h"
 
 /* One access of a finding, as a place in the source. */
 struct ctx_finding_site {
@@ -35,10 +36,14 @@ struct ctx_findings {
   struct ctx_finding *list;
   uint32_t count;
   uint64_t omitted;
+  bool were_sought; /* By ctx_findings_of: some analysis could have had one. */
 };
 
 /* Adds as many of an analysis's findings as the options ask for. The list stays best first. */
 void ctx_findings_add(struct ctx_findings *findings, const struct ctx_assessor *assessor);
+
+/* Those of every analysis, `by_default` for each unless the options give a number. */
+struct ctx_findings ctx_findings_of(struct ctx_view *view, uint32_t by_default);
 
 static inline const struct ctx_profile_row *ctx_finding_row(const struct ctx_finding *finding) {
   return &finding->selection->analysis->rows[finding->sites->best_row];

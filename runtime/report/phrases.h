@@ -19,5 +19,7 @@ const char *ctx_object_phrase(const struct ctx_tree *tree, uint32_t object, cons
 bool ctx_is_vectorizing_known(const struct ctx_profile *profile, uint32_t loop);
 /* Why the compiler did not vectorise a loop; or null. */
 const char *ctx_loop_remark(const struct ctx_profile *profile, uint32_t loop);
+/* "vectorised", "not vectorised: " and why; or "" if it is not known. */
+const char *ctx_vectorizing_phrase(const struct ctx_tree *tree, uint32_t loop);
 
 #endif

@@ -99,6 +99,11 @@ const char *ctx_full_place(const struct ctx_printer *p, uint32_t context) {
                           c->column);
 }
 
+void ctx_print_remark(struct ctx_printer *p, enum ctx_ink ink, const char *kind, const char *text) {
+  ctx_print(p, ink, "%s: ", kind);
+  ctx_print_wrapped(p, text);
+}
+
 void ctx_print_frame(struct ctx_printer *p, uint32_t context) {
   ctx_print(p, CTX_PLAIN, "%s ", ctx_function_name(p, context));
   ctx_print(p, CTX_FAINT, "%s", ctx_short_place(p, context));

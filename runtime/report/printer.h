@@ -35,6 +35,10 @@ void ctx_print_to(struct ctx_printer *printer, size_t column);
 /* Prints words and ends the line. What passes the page's width goes on under the first word. */
 void ctx_print_wrapped(struct ctx_printer *printer, const char *text);
 
+/* The same after a word such as "note" and a colon. */
+void ctx_print_remark(struct ctx_printer *printer, enum ctx_ink ink, const char *kind,
+                      const char *text);
+
 /* "put app.c:6" */
 void ctx_print_frame(struct ctx_printer *printer, uint32_t context);
 

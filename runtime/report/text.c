@@ -92,18 +92,8 @@ static bool is_minor(struct ctx_view *v, const struct ctx_findings *findings, ui
 /* Returns whether any was left out or cut short. */
 static bool print_findings(struct ctx_printer *p) {
   struct ctx_view *v = p->view;
-  struct ctx_findings findings = {0};
-  bool searched = false;
-  for (uint32_t i = 0; i < v->selection_count; i++) {
-    if (!ctx_has_findings(&v->selections[i]))
-      continue;
-    struct ctx_assessor assessor;
-    ctx_assessor_init(&assessor, &v->selections[i], &v->tree);
-    ctx_findings_add(&findings, &assessor);
-    ctx_assessor_free(&assessor);
-    searched = true;
-  }
-  if (searched && !findings.count && !findings.omitted) {
+  struct ctx_findings findings = ctx_findings_of(v, CTX_DEFAULT_FINDINGS);
+  if (findings.were_sought && !findings.count && !findings.omitted) {
     ctx_print(p, CTX_PLAIN, "\n");
     ctx_print(p, CTX_HELP, "No findings.\n");
   }

@@ -82,8 +82,7 @@ static void print_fact(const struct page *page, enum ctx_ink ink, const char *na
                        const char *text) {
   ctx_print_to(page->printer, page->margin + 1);
   ctx_print(page->printer, CTX_MARGIN, "= ");
-  ctx_print(page->printer, ink, "%s: ", name);
-  ctx_print_wrapped(page->printer, text);
+  ctx_print_remark(page->printer, ink, name, text);
 }
 
 static void print_loop(const struct page *page) {
@@ -91,7 +90,6 @@ static void print_loop(const struct page *page) {
       ctx_tree_user_loop(page->tree, ctx_blamed_context(page->selection, page->row), true);
   if (!loop)
     return;
-  const struct ctx_profile_context *c = context_at(page, loop);
   const char *text = ctx_short_place(page->printer, loop);
   if (!page->finding->loop)
     text = ctx_arena_format(page->arena, "%s in the caller %s", text,
@@ -100,11 +98,9 @@ static void print_loop(const struct page *page) {
   if (share > 0)
     text =
         ctx_arena_format(page->arena, "%s, %s of the run", text, ctx_percent(page->arena, share));
-  const char *remark = ctx_loop_remark(page->selection->profile, loop);
-  if (ctx_is_vectorizing_known(page->selection->profile, loop))
-    text = ctx_arena_format(page->arena, "%s, %svectorised%s%s", text,
-                            c->flags & CTX_CONTEXT_VECTORIZED ? "" : "not ", remark ? ": " : "",
-                            remark ? remark : "");
+  const char *vectorizing = ctx_vectorizing_phrase(page->tree, loop);
+  if (*vectorizing)
+    text = ctx_arena_format(page->arena, "%s, %s", text, vectorizing);
   print_fact(page, CTX_STRONG, "loop", text);
 }
 

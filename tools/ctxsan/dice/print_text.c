@@ -154,11 +154,6 @@ static void print_hypotheses(struct ctx_dicer *dicer) {
   }
 }
 
-static void print_note(struct ctx_printer *p, const char *text) {
-  ctx_print(p, CTX_WARNING, "note: ");
-  ctx_print_wrapped(p, text);
-}
-
 void ctx_dicer_print_text(struct ctx_dicer *dicer) {
   const struct ctx_survey *survey = &dicer->survey;
   const struct ctx_profile *profile = dicer->view.profile;
@@ -181,9 +176,10 @@ void ctx_dicer_print_text(struct ctx_dicer *dicer) {
   }
   print_hypotheses(dicer);
   for (uint32_t i = 0; i < profile->loss_count; i++)
-    print_note(p, ctx_arena_format(dicer->arena, "%s (%'lu)",
-                                   profile->strings[profile->losses[i].advice],
-                                   profile->losses[i].count));
+    ctx_print_remark(p, CTX_WARNING, "note",
+                     ctx_arena_format(dicer->arena, "%s (%'lu)",
+                                      profile->strings[profile->losses[i].advice],
+                                      profile->losses[i].count));
   for (uint32_t i = 0; i < dicer->note_count; i++)
-    print_note(p, dicer->notes[i]);
+    ctx_print_remark(p, CTX_WARNING, "note", dicer->notes[i]);
 }

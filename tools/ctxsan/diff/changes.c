@@ -84,12 +84,8 @@ static void add_usage(const struct gatherer *g, enum ctx_side side,
     if (!usage->base && !usage->waste[CTX_WASTE_PLAIN] && !usage->waste[CTX_WASTE_WEAK])
       continue;
     uint32_t number = ctx_change_at(g->changes, g->diff, g->analysis, side, context);
-    if (!number)
-      continue;
-    struct ctx_usage *sum = &numbered(g, number)->usage[side];
-    sum->base = ctx_add(sum->base, usage->base);
-    for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
-      sum->waste[kind] = ctx_add(sum->waste[kind], usage->waste[kind]);
+    if (number)
+      ctx_add_usage(&numbered(g, number)->usage[side], usage);
   }
 }
 

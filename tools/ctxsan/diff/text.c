@@ -33,11 +33,6 @@ static void print_totals(struct page *page, const struct ctx_diff_analysis *a) {
     ctx_print(page->p, CTX_FAINT, "  %*s  and %u more\n", page->name_width, "", count - most);
 }
 
-static void print_remark(struct page *page, enum ctx_ink ink, const char *kind, const char *text) {
-  ctx_print(page->p, ink, "%s: ", kind);
-  ctx_print_wrapped(page->p, text);
-}
-
 static void print_loops(struct page *page) {
   struct ctx_arena *arena = page->diff->arena;
   struct ctx_loop_changes loops = ctx_find_loop_changes(page->diff);
@@ -51,13 +46,14 @@ static void print_loops(struct page *page) {
         arena, "The loop at %s in %s, %s of the run,", ctx_short_place(page->p, c->loop),
         ctx_function_name(page->p, c->loop), ctx_percent(arena, c->share));
     if (c->is_vectorized)
-      print_remark(page, CTX_HELP, "note", ctx_arena_format(arena, "%s is now vectorised.", loop));
+      ctx_print_remark(page->p, CTX_HELP, "note",
+                       ctx_arena_format(arena, "%s is now vectorised.", loop));
     else
-      print_remark(page, CTX_WARNING, "warning",
-                   ctx_arena_format(arena,
-                                    "%s is no longer vectorised%s%s. Time it: it may waste "
-                                    "less and still run slower.",
-                                    loop, remark ? ": " : "", remark ? remark : ""));
+      ctx_print_remark(page->p, CTX_WARNING, "warning",
+                       ctx_arena_format(arena,
+                                        "%s is no longer vectorised%s%s. Time it: it may waste "
+                                        "less and still run slower.",
+                                        loop, remark ? ": " : "", remark ? remark : ""));
   }
   if (shown < loops.count)
     ctx_print(page->p, CTX_FAINT, "... and %'u more such loops\n", loops.count - shown);
@@ -167,10 +163,10 @@ static void print_footer(struct page *page) {
   if (report->notes.count || report->gate_count)
     ctx_print(page->p, CTX_PLAIN, "\n");
   for (uint32_t i = 0; i < report->notes.count; i++)
-    print_remark(page, CTX_WARNING, "note", report->notes.list[i].text);
+    ctx_print_remark(page->p, CTX_WARNING, "note", report->notes.list[i].text);
   for (const struct ctx_gate *g = report->gates; g < report->gates + report->gate_count; g++)
-    print_remark(page, g->has_failed ? CTX_FAULT : CTX_HELP, g->has_failed ? "failed" : "passed",
-                 g->verdict);
+    ctx_print_remark(page->p, g->has_failed ? CTX_FAULT : CTX_HELP,
+                     g->has_failed ? "failed" : "passed", g->verdict);
 }
 
 void ctx_render_diff_text(struct ctx_diff_report *report) {

@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 64 << 10, FINDINGS = 25, BLIND_SPOTS = 200 };
+enum { BUFFER_SIZE = 64 << 10, BLIND_SPOTS = 200 };
 
 /* From tools/viewer/Bundle.cmake: the page before its data, and after. */
 extern const char ctx_viewer_head[], ctx_viewer_tail[];
@@ -110,11 +110,7 @@ static void copy_escaped(int fd, char *buffer, struct ctx_out *out) {
 }
 
 void ctx_export_html(struct ctx_export *e) {
-  struct ctx_report_options options = *e->view.options;
-  options.top = options.top ? options.top : FINDINGS;
   struct ctx_html_page page = {.view = e->view, .request = e};
-  for (uint32_t i = 0; i < page.view.selection_count; i++)
-    page.view.selections[i].options = &options;
 
   /* A section goes through a file in memory, so that no writer of one need know about HTML. */
   char *buffer = CTX_NEW(page.view.arena, char, BUFFER_SIZE);
@@ -134,6 +130,4 @@ void ctx_export_html(struct ctx_export *e) {
     close(json.fd);
   }
   ctx_out_string(e->view.out, ctx_viewer_tail);
-  for (uint32_t i = 0; i < page.view.selection_count; i++)
-    page.view.selections[i].options = e->view.options;
 }

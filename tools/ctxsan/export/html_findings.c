@@ -3,7 +3,7 @@
 #include "report/dominant.h"
 #include "report/findings.h"
 
-enum { SHOWN_SITES = 12 };
+enum { FINDINGS = 25, SHOWN_SITES = 12 };
 
 #define FINDING_WEIGHT 1000.0 /* Its source and its callers' come before that of any table. */
 
@@ -41,15 +41,7 @@ static void put_finding(struct ctx_html_page *page, const struct ctx_finding *fi
 }
 
 void ctx_html_findings(struct ctx_html_page *page) {
-  struct ctx_findings findings = {0};
-  for (uint32_t i = 0; i < page->view.selection_count; i++) {
-    if (!ctx_has_findings(&page->view.selections[i]))
-      continue;
-    struct ctx_assessor assessor;
-    ctx_assessor_init(&assessor, &page->view.selections[i], &page->view.tree);
-    ctx_findings_add(&findings, &assessor);
-    ctx_assessor_free(&assessor);
-  }
+  struct ctx_findings findings = ctx_findings_of(&page->view, FINDINGS);
   ctx_html_put(page, "{'count':%lu,'rows':[", findings.count + findings.omitted);
   for (uint32_t i = 0; i < findings.count; i++) {
     ctx_html_comma(page, i);

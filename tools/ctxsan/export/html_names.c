@@ -143,15 +143,9 @@ static void put_object(struct ctx_html_page *page, uint32_t object) {
 }
 
 static const char *note_of(const struct ctx_html_page *page, uint32_t context) {
-  const struct ctx_profile *p = page->view.profile;
-  if (!(p->contexts[context].flags & CTX_CONTEXT_LOOP))
-    return ctx_tree_callee(&page->view.tree, context);
-  if (!ctx_is_vectorizing_known(p, context))
-    return "";
-  const char *remark = ctx_loop_remark(p, context);
-  return ctx_arena_format(page->view.arena, "%svectorised%s%s",
-                          p->contexts[context].flags & CTX_CONTEXT_VECTORIZED ? "" : "not ",
-                          remark ? ": " : "", remark ? remark : "");
+  const struct ctx_tree *tree = &page->view.tree;
+  bool is_loop = tree->profile->contexts[context].flags & CTX_CONTEXT_LOOP;
+  return is_loop ? ctx_vectorizing_phrase(tree, context) : ctx_tree_callee(tree, context);
 }
 
 static void put_place(struct ctx_html_page *page, uint32_t context) {

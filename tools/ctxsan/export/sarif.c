@@ -197,19 +197,7 @@ static void put_rows(struct log *log, const struct ctx_selection *s) {
 
 static void put_results(struct log *log) {
   struct ctx_view *v = log->view;
-  struct ctx_report_options *options = CTX_NEW(log->arena, struct ctx_report_options, 1);
-  *options = *v->options;
-  options->top = options->top ? options->top : DEFAULT_RESULTS;
-  struct ctx_findings findings = {0};
-  for (struct ctx_selection *s = v->selections; s < v->selections + v->selection_count; s++) {
-    s->options = options;
-    if (!ctx_has_findings(s))
-      continue;
-    struct ctx_assessor assessor;
-    ctx_assessor_init(&assessor, s, &v->tree);
-    ctx_findings_add(&findings, &assessor);
-    ctx_assessor_free(&assessor);
-  }
+  struct ctx_findings findings = ctx_findings_of(v, DEFAULT_RESULTS);
   log->omitted = findings.omitted;
   put(log, " \"results\": [");
   for (uint32_t i = 0; i < findings.count; i++)

@@ -34,11 +34,11 @@ const FORTRAN_TOKENS = tokensOf(/!.*/, /"[^"]*"|'[^']*'/, FORTRAN_KEYWORDS, "gi"
 
 /** @param {number} file @param {string} text */
 function colored(file, text) {
-  const isFortran = /\.f(?:or|pp|\d\d)?$/i.test(files[file].name);
+  const tokens = /\.f(?:or|pp|\d\d)?$/i.test(files[file].name) ? FORTRAN_TOKENS : C_TOKENS;
   /** @type {Child[]} */
   const parts = [];
   let at = 0;
-  for (const { 0: token, index, groups = {} } of text.matchAll(isFortran ? FORTRAN_TOKENS : C_TOKENS)) {
+  for (const { 0: token, index, groups = {} } of text.matchAll(tokens)) {
     const kind = Object.keys(groups).find((name) => groups[name]);
     parts.push(text.slice(at, index), h(`span.${kind}`, {}, token));
     at = index + token.length;
@@ -74,7 +74,8 @@ function indented(file, text, indent, column) {
 export function quote(place, isMarked = false) {
   const { file, line, column } = places[place];
   const text = sources.get(file)?.lines.get(line);
-  return text && !sources.get(file)?.isChanged ? indented(file, text, 0, isMarked ? column : 0) : "";
+  if (!text || sources.get(file)?.isChanged) return "";
+  return indented(file, text, 0, isMarked ? column : 0);
 }
 
 /** The same, after the name of the place. @param {number} place */
