@@ -107,7 +107,7 @@ interface Analysis {
   suppressedRows: number;
   cutAtDepth: number;
   verb: string;
-  words: { metric: number; adjective: string; earlier: string; later: string }[];
+  words: { metric: number; adjective: string; singular: string; earlier: string; later: string }[];
   functions: Table<Group>;
   /** By place. */
   lines: Table<Group>;

@@ -1,5 +1,6 @@
 /* html_metrics.c: all that the page knows about an analysis: its metrics, totals and words. */
 #include "ctxsan/export/html_page.h"
+#include "report/amounts.h"
 #include "report/evidence.h"
 #include "report/spread.h"
 
@@ -48,9 +49,10 @@ void ctx_html_describe(struct ctx_html_page *page, const struct ctx_selection *s
     const struct ctx_waste_words *words = &guide->words[kind];
     uint32_t waste = ctx_waste_metric(s, kind);
     ctx_html_comma(page, kind);
-    ctx_html_put(page, "{'metric':%u,'adjective':%s,'earlier':%s,'later':%s}",
-                 waste == CTX_NO_METRIC ? s->rank : waste, words->adjective, words->earlier_label,
-                 words->later_label);
+    ctx_html_put(page, "{'metric':%u,'adjective':%s,'singular':%s,'earlier':%s,'later':%s}",
+                 waste == CTX_NO_METRIC ? s->rank : waste, words->adjective,
+                 words->adjective ? ctx_singular(s->arena, words->adjective) : NULL,
+                 words->earlier_label, words->later_label);
   }
   ctx_html_put(page, "],");
   const struct ctx_profile_spread *spread = ctx_total_spread(s, s->rank);

@@ -13,7 +13,8 @@ export function findingTitle({ analysis, kind, waste, sites, loop = 0, ownsLoop 
     (!ownsLoop || fn !== looping) && functions[fn].name,
     ownsLoop && `a loop of ${functions[looping].name}`,
   ];
-  const what = `${amount(waste, metric)} ${words[kind].adjective || metric.name}`;
+  const adjective = waste === 1 ? words[kind].singular : words[kind].adjective;
+  const what = `${amount(waste, metric)} ${adjective || metric.name}`;
   return `${what} in ${where.filter(Boolean).join(", in ")}`;
 }
 
