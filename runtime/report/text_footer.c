@@ -63,6 +63,27 @@ static void print_blind_spots(struct footer *footer) {
   print_remark(footer, CTX_STRONG, "note", text.buffer);
 }
 
+static void print_shell_word(struct ctx_printer *p, const char *word) {
+  const char *quote = strpbrk(word, " \"'#$&()*;<>?[\\`{|") ? "'" : "";
+  ctx_print(p, CTX_PLAIN, "%s", quote);
+  for (const char *at; (at = strchr(word, '\'')); word = at + 1)
+    ctx_print(p, CTX_PLAIN, "%.*s'\\''", (int)(at - word), word);
+  ctx_print(p, CTX_PLAIN, "%s%s\n", word, quote);
+}
+
+static void print_next_step(struct footer *footer, bool there_is_more) {
+  struct ctx_printer *p = footer->printer;
+  const struct ctx_report_options *options = p->view->options;
+  begin_remark(footer, CTX_HELP, there_is_more ? "more" : "profile");
+  if (!there_is_more) {
+    ctx_print(p, CTX_PLAIN, "%s\n", options->profile_path);
+    return;
+  }
+  ctx_print(p, CTX_PLAIN, "ctxsan report --top=%lu ",
+            options->top < SUGGESTED_TOP ? SUGGESTED_TOP : 2ul * options->top);
+  print_shell_word(p, options->profile_path);
+}
+
 void ctx_print_footer(struct ctx_printer *p, bool there_is_more) {
   const struct ctx_view *v = p->view;
   struct footer footer = {.printer = p};
@@ -86,13 +107,6 @@ void ctx_print_footer(struct ctx_printer *p, bool there_is_more) {
   print_suppressed(&footer);
   print_blind_spots(&footer);
 
-  const char *path = v->options->profile_path;
-  if (!path)
-    return;
-  begin_remark(&footer, CTX_HELP, there_is_more ? "more" : "profile");
-  if (there_is_more)
-    ctx_print(p, CTX_PLAIN, "ctxsan report --top=%lu ",
-              v->options->top < SUGGESTED_TOP ? SUGGESTED_TOP : 2ul * v->options->top);
-  ctx_print(p, CTX_PLAIN, there_is_more && strpbrk(path, " \"$&()*;<>?[\\`|") ? "'%s'\n" : "%s\n",
-            path);
+  if (v->options->profile_path)
+    print_next_step(&footer, there_is_more);
 }
