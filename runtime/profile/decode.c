@@ -205,11 +205,11 @@ static void get_rows(struct reader *r, struct ctx_profile_analysis *a) {
   a->rows = CTX_NEW_DENSE(r->arena, struct ctx_profile_row, a->row_count);
   uint64_t *value = a->values =
       CTX_NEW_DENSE(r->arena, uint64_t, (size_t)a->row_count * a->metric_count);
-  struct ctx_profile_row previous = {0};
-  for (uint32_t i = 0; i < a->row_count; previous = a->rows[i++]) {
+  uint32_t thread = 0, context = 0;
+  for (uint32_t i = 0; i < a->row_count; i++) {
     struct ctx_profile_row *row = &a->rows[i];
-    row->thread = get_delta(r, previous.thread);
-    row->context = below(r, get_delta(r, previous.context), p->context_count);
+    row->thread = thread = get_delta(r, thread);
+    row->context = context = below(r, get_delta(r, context), p->context_count);
     row->earlier = get_optional(r, row->context);
     row->object = get_below(r, p->object_count);
     row->scope = get_optional(r, row->context);

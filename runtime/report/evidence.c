@@ -75,6 +75,7 @@ void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection
     assessor->metrics[kind] = ctx_waste_metric(s, kind);
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {
     const struct ctx_profile_row *key = &s->analysis->rows[row];
+    ctx_prefetch_after(assessor, row);
     add_row(assessor, &assessor->usage[ctx_blamed_context(s, key)], row);
     if (key->object)
       add_row(assessor, object_usage(assessor, key), row);

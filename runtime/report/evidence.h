@@ -37,6 +37,18 @@ void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection
                        struct ctx_tree *tree);
 void ctx_assessor_free(struct ctx_assessor *assessor);
 
+/* For a loop over all rows, whose contexts lie far apart in a large profile. */
+static inline void ctx_prefetch_after(const struct ctx_assessor *assessor, uint32_t row) {
+  enum { AHEAD = 16 };
+  const struct ctx_selection *s = assessor->selection;
+  if (s->analysis->row_count - row <= AHEAD)
+    return;
+  const struct ctx_profile_row *next = &s->analysis->rows[row + AHEAD];
+  __builtin_prefetch(&assessor->usage[ctx_blamed_context(s, next)]);
+  __builtin_prefetch(&s->profile->contexts[next->context].loop);
+  __builtin_prefetch(&s->profile->contexts[next->earlier].loop);
+}
+
 struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
                                const struct ctx_profile_row *row, const uint64_t *values,
                                enum ctx_waste kind);

@@ -144,9 +144,11 @@ static void add_findings(struct ctx_findings *findings, const struct ctx_assesso
                        .site_of = CTX_NEW_DENSE(s->arena, uint32_t, s->profile->context_count)};
   gather_contexts(&g);
 
-  for (uint32_t row = 0; row < s->analysis->row_count; row++)
+  for (uint32_t row = 0; row < s->analysis->row_count; row++) {
+    ctx_prefetch_after(assessor, row);
     for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
       score_row(&g, row, kind);
+  }
   gather_paths(&g);
   ctx_arena_release(s->arena, g.site_of, s->profile->context_count, sizeof *g.site_of);
 

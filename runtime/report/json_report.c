@@ -9,8 +9,8 @@
 /* One analysis, ready to print. */
 struct section {
   struct ctx_table table;
-  struct ctx_assessor assessor; /* Zeroed if the analysis has no findings. */
-  uint32_t *positions;          /* For each group: its index in "rows" plus one, or 0. */
+  const char **advice; /* For each of "rows"; or null if there is none for any. */
+  uint32_t *positions; /* For each group: its index in "rows" plus one, or 0. */
 };
 
 static void put(const struct ctx_view *v, const char *text) { ctx_out_string(v->out, text); }
@@ -54,15 +54,6 @@ static void put_dominant(const struct ctx_view *v, const struct ctx_selection *s
                  ctx_dominant_text(v->arena, &dominant));
 }
 
-static const char *advice_for(const struct section *section, uint32_t group) {
-  if (!section->assessor.guide || section->table.by != CTX_BY_CONTEXT)
-    return NULL;
-  const uint64_t *values = ctx_table_values(&section->table, group);
-  bool plain = values[section->assessor.metrics[CTX_WASTE_PLAIN]];
-  return ctx_advice(&section->assessor, &section->table.groups[group], values,
-                    plain ? CTX_WASTE_PLAIN : CTX_WASTE_WEAK);
-}
-
 static void put_row(const struct ctx_view *v, const struct section *section, uint32_t group) {
   const struct ctx_table *table = &section->table;
   put(v, "        {\"metrics\": ");
@@ -83,7 +74,7 @@ static void put_row(const struct ctx_view *v, const struct section *section, uin
   ctx_json_subject(v, table, group);
   if (table->by == CTX_BY_CONTEXT && ctx_table_values(table, group)[table->selection->rank])
     put_dominant(v, table->selection, table->groups[group].context);
-  const char *advice = advice_for(section, group);
+  const char *advice = section->advice ? section->advice[section->positions[group] - 1] : NULL;
   if (advice) {
     ctx_json_key(v, "advice");
     ctx_out_json_string(v->out, advice);
@@ -136,6 +127,32 @@ static void choose_rows(const struct ctx_view *v, struct section *section,
     section->positions[table->order[i]] = i + 1;
 }
 
+static const char **advise(const struct ctx_assessor *assessor, const struct ctx_table *table) {
+  const char **advice = CTX_NEW(table->selection->arena, const char *, table->ordered);
+  for (uint32_t i = 0; i < table->ordered; i++) {
+    const uint64_t *values = ctx_table_values(table, table->order[i]);
+    bool plain = values[assessor->metrics[CTX_WASTE_PLAIN]];
+    advice[i] = ctx_advice(assessor, &table->groups[table->order[i]], values,
+                           plain ? CTX_WASTE_PLAIN : CTX_WASTE_WEAK);
+  }
+  return advice;
+}
+
+static void prepare(struct ctx_view *v, struct section *section, const struct ctx_selection *s,
+                    struct ctx_findings *findings) {
+  if (!ctx_has_findings(s) || v->options->tree) {
+    choose_rows(v, section, s, findings);
+    return;
+  }
+  struct ctx_assessor assessor;
+  ctx_assessor_init(&assessor, s, &v->tree);
+  ctx_findings_add(findings, &assessor);
+  choose_rows(v, section, s, findings);
+  if (section->table.by == CTX_BY_CONTEXT)
+    section->advice = advise(&assessor, &section->table);
+  ctx_assessor_free(&assessor);
+}
+
 static void put_vectorizing(const struct ctx_view *v, uint32_t loop) {
   const struct ctx_profile_context *c = &v->profile->contexts[loop];
   if (ctx_is_vectorizing_known(v->profile, loop))
@@ -179,13 +196,8 @@ static void put_findings(struct ctx_view *v, struct section *sections,
 void ctx_render_json(struct ctx_view *v) {
   struct section *sections = CTX_NEW(v->arena, struct section, v->selection_count);
   struct ctx_findings findings = {0};
-  for (uint32_t i = 0; i < v->selection_count; i++) {
-    if (ctx_has_findings(&v->selections[i]) && !v->options->tree) {
-      ctx_assessor_init(&sections[i].assessor, &v->selections[i], &v->tree);
-      ctx_findings_add(&findings, &sections[i].assessor);
-    }
-    choose_rows(v, &sections[i], &v->selections[i], &findings);
-  }
+  for (uint32_t i = 0; i < v->selection_count; i++)
+    prepare(v, &sections[i], &v->selections[i], &findings);
 
   put(v, "{\n");
   ctx_json_run(v);

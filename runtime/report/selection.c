@@ -12,18 +12,18 @@ uint32_t ctx_find_metric(const struct ctx_selection *s, const char *name) {
   return CTX_NO_METRIC;
 }
 
-bool ctx_worth_listing(const struct ctx_selection *s, const uint64_t *values) {
-  for (uint32_t i = 0; i < s->analysis->metric_count; i++)
-    if (values[i] &&
-        (!(s->analysis->metrics[i].flags & CTX_METRIC_BASE) || (i == s->sort && s->options->sort)))
-      return true;
-  return false;
-}
-
 double ctx_real_value(const struct ctx_selection *s, const uint64_t *values, uint32_t metric) {
   const struct ctx_profile_metric *m = &s->analysis->metrics[metric];
   return m->combine == CTXSAN_RATIO ? ctx_share(values[m->numerator], values[m->denominator])
                                     : (double)values[metric];
+}
+
+static void combine_rows(const struct ctx_selection *s, enum ctx_row_state state,
+                         uint64_t *restrict totals) {
+  const struct ctx_profile_analysis *a = s->analysis;
+  for (uint32_t row = 0; row < a->row_count; row++)
+    for (uint32_t i = 0; i < a->metric_count; i++)
+      totals[i] = ctx_combine(&a->metrics[i], totals[i], ctx_value_in_state(s, row, i, state));
 }
 
 static uint64_t *add_up(const struct ctx_selection *s, enum ctx_row_state state) {
@@ -31,9 +31,7 @@ static uint64_t *add_up(const struct ctx_selection *s, enum ctx_row_state state)
   uint64_t *totals = CTX_NEW(s->arena, uint64_t, a->metric_count);
   if (state == CTX_ROW_SUPPRESSED && !s->suppressed_rows)
     return totals;
-  for (uint32_t row = 0; row < a->row_count; row++)
-    for (uint32_t i = 0; i < a->metric_count; i++)
-      totals[i] = ctx_combine(&a->metrics[i], totals[i], ctx_value_in_state(s, row, i, state));
+  combine_rows(s, state, totals);
   for (uint32_t metric = 0; metric < a->metric_count; metric++) {
     if (a->metrics[metric].combine != CTXSAN_UNION)
       continue;

@@ -81,7 +81,13 @@ static inline void ctx_add_row(const struct ctx_selection *s, uint64_t *restrict
 }
 
 /* Whether combined values have anything besides base metrics, or have the one that sorts. */
-bool ctx_worth_listing(const struct ctx_selection *selection, const uint64_t *values);
+static inline bool ctx_worth_listing(const struct ctx_selection *s, const uint64_t *values) {
+  for (uint32_t i = 0; i < s->analysis->metric_count; i++)
+    if (values[i] &&
+        (!(s->analysis->metrics[i].flags & CTX_METRIC_BASE) || (i == s->sort && s->options->sort)))
+      return true;
+  return false;
+}
 
 /* One of those values as a real number, which for a ratio is its only form. */
 double ctx_real_value(const struct ctx_selection *selection, const uint64_t *values,

@@ -5,8 +5,6 @@
 #include "report/unions.h"
 #include "support/sort.h"
 
-#include <string.h>
-
 static uint32_t folded(const struct ctx_table *table, uint32_t context) {
   const uint32_t *sites = table->selection->sites;
   return sites && (table->by == CTX_BY_LINE || table->by == CTX_BY_FILE) ? sites[context] : context;
@@ -24,78 +22,36 @@ static struct ctx_profile_row reduce(const struct ctx_table *table, uint32_t ind
   return row;
 }
 
-static struct ctx_table_key context_key(const struct ctx_profile_row *row) {
-  return (struct ctx_table_key){{row->context, row->earlier, row->object, row->scope, row->flags}};
-}
-
-struct ctx_table_key ctx_table_key(enum ctx_report_by by, const struct ctx_profile_row *row,
-                                   const struct ctx_profile_context *c,
-                                   const struct ctx_profile_function *f,
-                                   const struct ctx_profile_object *o) {
-  switch (by) {
-  case CTX_BY_LINE:
-    return (struct ctx_table_key){{c->file, c->line, c->file && c->line ? 0 : c->function}};
-  case CTX_BY_FUNCTION:
-    return (struct ctx_table_key){{c->function}};
-  case CTX_BY_FILE:
-    return (struct ctx_table_key){{c->file, c->file ? 0 : f->module}};
-  case CTX_BY_MODULE:
-    return (struct ctx_table_key){{f->module}};
-  case CTX_BY_OBJECT:
-  case CTX_BY_FIELD:
-    return (struct ctx_table_key){
-        {o->kind, o->name, o->allocated, by == CTX_BY_FIELD ? o->field : 0}};
-  default:
-    return context_key(row);
-  }
-}
-
-struct ctx_table_key ctx_table_key_of(const struct ctx_table *table,
-                                      const struct ctx_profile_row *row) {
-  const struct ctx_profile *p = table->selection->profile;
-  const struct ctx_profile_context *c = &p->contexts[row->context];
-  if (table->by == CTX_BY_CONTEXT)
-    return context_key(row);
-  return ctx_table_key(table->by, row, c, &p->functions[c->function], &p->objects[row->object]);
-}
-
 static bool group_matches(const void *self, uint32_t id, const void *key) {
   const struct ctx_table *table = self;
-  struct ctx_table_key known = ctx_table_key_of(table, &table->groups[id - 1]);
-  return !memcmp(&known, key, sizeof known);
+  return ctx_same_table_key(ctx_table_key_of(table, &table->groups[id - 1]),
+                            *(const struct ctx_table_key *)key);
 }
 
 /* By context, the first few groups of each context are chained, and only the rest are in the index:
  * rows come in about the order of their contexts, and an index is read at random. This returns the
  * link that has the key's group or would get it, or null if the index is to be asked. */
-static uint32_t *find_link(const struct ctx_table *table, const struct ctx_table_key *key) {
+static inline uint32_t *find_link(const struct ctx_table *table, const struct ctx_table_key *key) {
   enum { LONGEST_CHAIN = 8 };
   if (!table->first_groups || key->words[0] >= table->selection->profile->context_count)
     return NULL;
   uint32_t *link = &table->first_groups[key->words[0]];
   for (int length = 0; length < LONGEST_CHAIN; length++, link = &table->next_groups[*link - 1]) {
-    if (!*link)
-      return link;
-    struct ctx_table_key known = context_key(&table->groups[*link - 1]);
-    if (!memcmp(&known, key, sizeof known))
+    if (!*link || ctx_same_table_key(ctx_context_key(&table->groups[*link - 1]), *key))
       return link;
   }
   return NULL;
 }
 
-static uint64_t hash_of(const struct ctx_table_key *key) {
-  const uint32_t *w = key->words;
-  return ctx_hash(ctx_hash(w[4], ctx_pair(w[0], w[1])), ctx_pair(w[2], w[3]));
-}
-
-static uint32_t intern(struct ctx_table *table, struct ctx_profile_row row) {
+static inline uint32_t intern(struct ctx_table *table, struct ctx_profile_row row) {
   struct ctx_table_key key = ctx_table_key_of(table, &row);
   uint32_t fresh = table->group_count + 1, *link = find_link(table, &key);
   if (link && !*link)
     *link = fresh;
-  uint32_t id = link ? *link
-                     : ctx_index_intern(table->selection->arena, &table->index, hash_of(&key),
-                                        group_matches, table, &key, fresh);
+  uint32_t id = link
+                    ? *link
+                    : ctx_index_intern(table->selection->arena, &table->index,
+                                       ctx_table_key_hash(&key), group_matches, table, &key, fresh);
   if (id == fresh)
     table->groups[table->group_count++] = row;
   return id - 1;
@@ -103,7 +59,9 @@ static uint32_t intern(struct ctx_table *table, struct ctx_profile_row row) {
 
 uint32_t ctx_table_find(const struct ctx_table *table, const struct ctx_table_key *key) {
   const uint32_t *link = find_link(table, key);
-  return (link ? *link : ctx_index_find(&table->index, hash_of(key), group_matches, table, key)) -
+  return (link
+              ? *link
+              : ctx_index_find(&table->index, ctx_table_key_hash(key), group_matches, table, key)) -
          1;
 }
 

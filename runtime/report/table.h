@@ -55,13 +55,55 @@ struct ctx_table_key {
   uint32_t words[5];
 };
 
+static inline struct ctx_table_key ctx_context_key(const struct ctx_profile_row *row) {
+  return (struct ctx_table_key){{row->context, row->earlier, row->object, row->scope, row->flags}};
+}
+
 /* The key of a group, from the things that its member names. */
-struct ctx_table_key ctx_table_key(enum ctx_report_by by, const struct ctx_profile_row *row,
-                                   const struct ctx_profile_context *frame,
-                                   const struct ctx_profile_function *function,
-                                   const struct ctx_profile_object *object);
-struct ctx_table_key ctx_table_key_of(const struct ctx_table *table,
-                                      const struct ctx_profile_row *row);
+static inline struct ctx_table_key ctx_table_key(enum ctx_report_by by,
+                                                 const struct ctx_profile_row *row,
+                                                 const struct ctx_profile_context *c,
+                                                 const struct ctx_profile_function *f,
+                                                 const struct ctx_profile_object *o) {
+  switch (by) {
+  case CTX_BY_LINE:
+    return (struct ctx_table_key){{c->file, c->line, c->file && c->line ? 0 : c->function}};
+  case CTX_BY_FUNCTION:
+    return (struct ctx_table_key){{c->function}};
+  case CTX_BY_FILE:
+    return (struct ctx_table_key){{c->file, c->file ? 0 : f->module}};
+  case CTX_BY_MODULE:
+    return (struct ctx_table_key){{f->module}};
+  case CTX_BY_OBJECT:
+  case CTX_BY_FIELD:
+    return (struct ctx_table_key){
+        {o->kind, o->name, o->allocated, by == CTX_BY_FIELD ? o->field : 0}};
+  default:
+    return ctx_context_key(row);
+  }
+}
+
+static inline struct ctx_table_key ctx_table_key_of(const struct ctx_table *table,
+                                                    const struct ctx_profile_row *row) {
+  const struct ctx_profile *p = table->selection->profile;
+  const struct ctx_profile_context *c = &p->contexts[row->context];
+  if (table->by == CTX_BY_CONTEXT)
+    return ctx_context_key(row);
+  return ctx_table_key(table->by, row, c, &p->functions[c->function], &p->objects[row->object]);
+}
+
+static inline uint64_t ctx_table_key_hash(const struct ctx_table_key *key) {
+  const uint32_t *w = key->words;
+  return ctx_hash(ctx_hash(w[4], ctx_pair(w[0], w[1])), ctx_pair(w[2], w[3]));
+}
+
+/* By words, since a key that was just written so is slow to load in wider pieces. */
+static inline bool ctx_same_table_key(struct ctx_table_key a, struct ctx_table_key b) {
+  for (size_t i = 0; i < sizeof a.words / sizeof *a.words; i++)
+    if (a.words[i] != b.words[i])
+      return false;
+  return true;
+}
 
 /* Both return CTX_NO_GROUP if there is none, as in any tree. */
 uint32_t ctx_table_find(const struct ctx_table *table, const struct ctx_table_key *key);

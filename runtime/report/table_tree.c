@@ -8,16 +8,20 @@
 #include "report/unions.h"
 #include "support/sort.h"
 
-#include <string.h>
-
 /* Here a node is a group plus one, and 0 is the root. */
+struct node {
+  uint32_t depth;          /* 1 at the top. */
+  uint32_t child, sibling; /* A chain of the first few children. The others are in the index. */
+  uint32_t hash;           /* Of its key. */
+};
+
 struct grower {
   struct ctx_table *table;
   const struct ctx_selection *selection;
   struct ctx_arena *arena;
   uint32_t *nodes_of_rows;
-  uint32_t *depths; /* For each group; 0 at the top. */
-  uint32_t weight;  /* The metric that prunes. */
+  struct node *nodes;
+  uint32_t weight; /* The metric that prunes. */
   uint32_t most, deepest;
   uint32_t *kept, kept_count; /* Groups. */
   struct ctx_index index;
@@ -32,36 +36,47 @@ static uint32_t shown_frame(const struct grower *g, uint32_t context) {
   return g->selection->sites ? g->selection->sites[context] : context;
 }
 
-static bool node_matches(const void *self, uint32_t node, const void *key) {
-  const struct ctx_table *table = self;
-  struct search known = {table->parents[node - 1] + 1,
-                         ctx_table_key_of(table, &table->groups[node - 1])};
-  return !memcmp(&known, key, sizeof known);
+static inline struct ctx_table_key key_at(const struct ctx_table *table, uint32_t context) {
+  return ctx_table_key_of(table, &(struct ctx_profile_row){.context = context});
 }
 
-static uint32_t child_of(struct grower *g, uint32_t parent, uint32_t context) {
+static bool node_matches(const void *self, uint32_t node, const void *key) {
+  const struct ctx_table *table = self;
+  const struct search *search = key;
+  return table->parents[node - 1] + 1 == search->parent &&
+         ctx_same_table_key(key_at(table, table->groups[node - 1].context), search->key);
+}
+
+static void add_node(struct grower *g, uint32_t parent, uint32_t context, uint32_t hash) {
   struct ctx_table *table = g->table;
-  struct ctx_profile_row row = {.context = context};
-  struct search search = {parent, ctx_table_key_of(table, &row)};
-  uint32_t count = table->group_count;
-  uint32_t node = ctx_index_intern(g->arena, &g->index, ctx_hash_bytes(&search, sizeof search),
-                                   node_matches, table, &search, count + 1);
-  if (node > count) {
-    table->values = ctx_arena_grow(g->arena, table->values, count,
-                                   g->selection->analysis->metric_count * sizeof(uint64_t));
-    table->parents = ctx_arena_grow(g->arena, table->parents, count, sizeof *table->parents);
-    g->depths = ctx_arena_grow(g->arena, g->depths, count, sizeof *g->depths);
-    table->parents[count] = parent - 1;
-    g->depths[count] = parent ? g->depths[parent - 1] + 1 : 0;
-    *CTX_PUSH(g->arena, table->groups, table->group_count) = row;
-  }
+  uint32_t group = table->group_count;
+  g->nodes = ctx_arena_grow(g->arena, g->nodes, group + 1, sizeof *g->nodes);
+  g->nodes[group + 1] = (struct node){.depth = g->nodes[parent].depth + 1, .hash = hash};
+  table->parents = ctx_arena_grow(g->arena, table->parents, group, sizeof *table->parents);
+  table->parents[group] = parent - 1;
+  CTX_PUSH(g->arena, table->groups, table->group_count)->context = context;
+}
+
+/* A chain is read near where its parent is, and an index at random. */
+static uint32_t child_of(struct grower *g, uint32_t parent, uint32_t context) {
+  enum { LONGEST_CHAIN = 16 };
+  struct search search = {parent, key_at(g->table, context)};
+  uint32_t hash = (uint32_t)ctx_table_key_hash(&search.key), fresh = g->table->group_count + 1;
+  uint32_t *link = &g->nodes[parent].child, length = 0;
+  for (; *link; link = &g->nodes[*link].sibling, length++)
+    if (g->nodes[*link].hash == hash && node_matches(g->table, *link, &search))
+      return *link;
+  uint32_t node = length < LONGEST_CHAIN
+                      ? (*link = fresh)
+                      : ctx_index_intern(g->arena, &g->index, ctx_pair(parent, hash), node_matches,
+                                         g->table, &search, fresh);
+  if (node == fresh)
+    add_node(g, parent, context, hash);
   return node;
 }
 
 static bool is_alike(const struct ctx_table *table, uint32_t context, uint32_t other) {
-  struct ctx_table_key a = ctx_table_key_of(table, &(struct ctx_profile_row){.context = context});
-  struct ctx_table_key b = ctx_table_key_of(table, &(struct ctx_profile_row){.context = other});
-  return !memcmp(&a, &b, sizeof a);
+  return ctx_same_table_key(key_at(table, context), key_at(table, other));
 }
 
 /* A call within one file or module is no step in a tree of those. */
@@ -85,14 +100,15 @@ static int heaviest_first(const void *a, const void *b, void *grower) {
   uint32_t i = *(const uint32_t *)a, j = *(const uint32_t *)b;
   int order =
       CTX_ORDER(ctx_table_values(g->table, j)[g->weight], ctx_table_values(g->table, i)[g->weight]);
-  return order ? order : CTX_ORDER(ctx_pair(g->depths[i], i), ctx_pair(g->depths[j], j));
+  return order ? order
+               : CTX_ORDER(ctx_pair(g->nodes[i + 1].depth, i), ctx_pair(g->nodes[j + 1].depth, j));
 }
 
 /* Lets the groups from `first` on compete with those kept so far. */
 static void prune(struct grower *g, uint32_t first) {
   struct ctx_table *table = g->table;
   for (uint32_t group = first; group < table->group_count; group++)
-    if (g->depths[group] < g->deepest &&
+    if (g->nodes[group + 1].depth <= g->deepest &&
         ctx_worth_listing(g->selection, ctx_table_values(table, group))) {
       *CTX_PUSH(g->arena, g->kept, g->kept_count) = group;
       table->listed++;
@@ -119,6 +135,8 @@ static void grow_down(struct grower *g) {
       nodes[i] = child_of(g, nodes[parent], i);
   }
   ctx_index_free(g->arena, &g->index);
+  table->values =
+      CTX_NEW_DENSE(g->arena, uint64_t, (size_t)s->analysis->metric_count * table->group_count);
   table->self =
       CTX_NEW_DENSE(g->arena, uint64_t, (size_t)s->analysis->metric_count * table->group_count);
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {
@@ -135,6 +153,7 @@ static void grow_down(struct grower *g) {
   }
   measure_unions(g, 0, NULL, table->self);
   measure_unions(g, 0, nodes, table->values);
+  ctx_arena_release(g->arena, nodes, p->context_count, sizeof *nodes);
   prune(g, 0);
 }
 
@@ -176,7 +195,11 @@ static void grow_up(struct grower *g) {
   for (uint32_t depth = 0; count && depth < g->deepest; depth++) {
     uint32_t first = g->table->group_count;
     for (struct climber *c = climbers; c < climbers + count; c++) {
+      uint32_t known = g->table->group_count;
       c->node = child_of(g, c->node, c->frame);
+      if (c->node > known)
+        g->table->values = ctx_arena_grow(g->arena, g->table->values, known,
+                                          s->analysis->metric_count * sizeof(uint64_t));
       g->nodes_of_rows[c->row] = c->node - first;
       ctx_add_row(s, ctx_table_values(g->table, c->node - 1), c->row);
     }
@@ -219,6 +242,7 @@ void ctx_table_build_tree(struct ctx_table *table, const struct ctx_selection *s
   struct grower g = {.table = table,
                      .selection = s,
                      .arena = s->arena,
+                     .nodes = ctx_arena_grow(s->arena, NULL, 0, sizeof(struct node)),
                      .nodes_of_rows = CTX_NEW_DENSE(s->arena, uint32_t, s->analysis->row_count),
                      .weight = sort->combine == CTXSAN_RATIO ? sort->numerator : s->sort,
                      .most = ctx_shown_count(s->options, UINT32_MAX, CTX_DEFAULT_NODES),
@@ -227,5 +251,7 @@ void ctx_table_build_tree(struct ctx_table *table, const struct ctx_selection *s
     grow_down(&g);
   else
     grow_up(&g);
+  ctx_arena_release_grown(g.nodes);
+  ctx_arena_release(s->arena, g.nodes_of_rows, s->analysis->row_count, sizeof *g.nodes_of_rows);
   order_depth_first(&g);
 }
