@@ -12,6 +12,8 @@
 
 #include <sys/single_threaded.h>
 
+enum { CTX_LAST_OBJECTS = 256 };
+
 struct ctx_thread {
   struct ctx_table counts;
   uint64_t unplaced[CTX_OUTCOMES]; /* What the table had no room for. */
@@ -35,6 +37,7 @@ struct ctx_thread {
   uint32_t number, serial; /* They differ only once threads are merged. */
   int32_t id; /* The kernel's; 0 until the thread runs, and -1 when the record is free. */
   struct ctx_thread *next;
+  uint32_t last_objects[CTX_LAST_OBJECTS]; /* By handle; only guesses, for tagged_hooks.c. */
 };
 
 /* Read these with the lock held. */

@@ -52,14 +52,21 @@ CTX_INLINE uint64_t ctx_store_weight(uint64_t bytes_so_far, uint64_t size) {
 }
 
 /* A store's count says whether it is due to be sampled, so that takes no state of its own. */
+CTX_INLINE bool ctx_try_count_store(uint64_t key, uint64_t size) {
+  struct ctx_entry *entry = ctx_count_home(key);
+  if (CTX_UNLIKELY(entry->key != key || ctx_store_weight(entry->value, size)))
+    return false;
+  entry->value += size;
+  return true;
+}
+
 CTX_INLINE void ctx_count_store(bool is_inlined, uint32_t handle, uint32_t earlier,
                                 unsigned outcome, unsigned size, uint64_t low, uint64_t high) {
   __builtin_assume(outcome < CTX_UNREAD);
   uint64_t key = ctx_count_key(handle, earlier, outcome);
-  struct ctx_entry *entry = ctx_count_home(key);
-  if (CTX_LIKELY(entry->key == key && !ctx_store_weight(entry->value, size)))
-    entry->value += size;
-  else if (is_inlined)
+  if (CTX_LIKELY(ctx_try_count_store(key, size)))
+    return;
+  if (is_inlined)
     __ctxsan_retry_count_store(key, low, size);
   else if (size <= 8)
     ctx_count_scalar_store(key, low, size);

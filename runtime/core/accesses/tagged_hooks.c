@@ -5,6 +5,7 @@
 #include "core/accesses/slow.h"
 #include "core/accesses/times.h"
 #include "core/objects/owners.h"
+#include "core/thread.h"
 
 CTX_INLINE void judge(const struct ctx_access *access, enum ctx_side side, bool is_counted) {
   uint32_t interrupted = ctx_object_at_hand;
@@ -57,32 +58,58 @@ CTX_INLINE uint64_t *times_of(char *const *chunks, uintptr_t address, struct sha
   return is_one ? times : NULL;
 }
 
-/* With objects, each access is counted once: with its pair if that covers it, or else alone. */
-CTX_INLINE void count(uintptr_t address, uint32_t handle, struct shape shape,
-                      struct ctx_found found, bool objects, uint64_t *times) {
-  uint64_t earlier = times ? *times : 0, now = times ? __ctxsan_tls.clock : 0;
-  for (unsigned i = 0; times && i < shape.size / shape.unit; i++)
-    times[i] = now;
-  uint32_t object = objects ? ctx_object_of(address, shape.size) : 0;
-  bool is_whole = objects && found.size == shape.size;
-  if (objects && !is_whole)
-    ctx_count_tagged(ctx_bytes_key(handle, shape.side), object, NULL, 0, shape.size);
-  if (found.size)
-    ctx_count_tagged(found.key, object, times ? ctx_scope_since(earlier) : NULL,
-                     is_whole ? CTX_TAG_WHOLE : 0, found.size);
+/* A lookup is a long chain of loads, which the count, and all that follows it, would wait for. A
+ * site mostly meets the object that it met last, so the count goes ahead on that guess. */
+CTX_INLINE uint32_t object_of(uintptr_t address, unsigned size, uint32_t handle) {
+  uint32_t object = ctx_object_of(address, size);
+  if (CTX_UNLIKELY(!ctx_own_thread))
+    return object;
+  volatile uint32_t *last = &ctx_own_thread->last_objects[handle % CTX_LAST_OBJECTS];
+  uint32_t guess = *last, copy = guess;
+  __asm__("" : "+r"(copy)); /* Or the optimiser would see that the two are equal. */
+  if (CTX_LIKELY(copy == object))
+    return guess;
+  *last = object;
+  return object;
 }
 
-/* A tagged count does not say when a silent store is due to be sampled, so its tally does. */
-CTX_INLINE void sample(uintptr_t address, uint32_t handle, struct shape shape,
-                       struct ctx_found found, const void *value) {
-  unsigned size = ctx_min(shape.size, 8);
-  if (shape.side != CTX_STORES || !(found.key & ctx_count_key(0, 0, CTX_SILENT)))
+/* Gives an access's units the time of now, and returns the one that they had. */
+CTX_INLINE uint64_t exchange_times(uint64_t *times, struct shape shape) {
+  uint64_t earlier = *times, now = __ctxsan_tls.clock;
+  for (unsigned i = 0; i < shape.size / shape.unit; i++)
+    times[i] = now;
+  return earlier;
+}
+
+/* One count may stand for either piece or both, so the tally says when a sample is due. */
+CTX_INLINE void sample_vector(uintptr_t address, uint32_t handle, const char *value) {
+  for (unsigned at = 0; at < sizeof(ctxsan_bits128); at += 8)
+    if (ctx_read(value + at, 8) == ctx_read((const char *)address + at, 8))
+      ctx_sample_silent(handle, ctx_read(value + at, 8), 8);
+}
+
+/* With objects, each access is counted once: with its pair if that covers it, or else alone.
+ * `value` is null unless it is a store that may be silent. */
+CTX_INLINE void count(uintptr_t address, uint32_t handle, struct shape shape,
+                      struct ctx_found found, bool objects, uint64_t *times, const void *value) {
+  uint64_t earlier = times ? exchange_times(times, shape) : 0;
+  uint32_t object = objects ? object_of(address, shape.size, handle) : 0;
+  if (!found.size) {
+    if (objects)
+      ctx_count_tagged(ctx_bytes_key(handle, shape.side), object, NULL, 0, shape.size);
     return;
-  for (unsigned at = 0; at < shape.size; at += size) {
-    uint64_t bits = ctx_read((const char *)value + at, size);
-    if (shape.size == size || bits == ctx_read((const char *)address + at, size))
-      ctx_sample_silent(handle, bits, size);
   }
+  bool is_whole = shape.size <= 8 || found.size == shape.size;
+  if (objects && !is_whole)
+    ctx_count_tagged(ctx_bytes_key(handle, shape.side), object, NULL, 0, shape.size);
+  const struct ctx_scope *scope = times ? ctx_scope_since(earlier) : NULL;
+  uint32_t whole = objects && is_whole ? CTX_TAG_WHOLE : 0;
+  if (value && shape.size <= 8)
+    ctx_count_tagged_store(found.key, object, scope, whole, shape.size, ctx_read(value, 8));
+  else
+    ctx_count_tagged(found.key, object, scope, whole, shape.size <= 8 ? shape.size : found.size);
+  if (value && shape.size > 8 && found.key & ctx_count_key(0, 0, CTX_SILENT))
+    sample_vector(address, handle, value);
 }
 
 #define SIDE_load CTX_LOADS
@@ -103,15 +130,16 @@ CTX_INLINE void sample(uintptr_t address, uint32_t handle, struct shape shape,
     uint64_t *times = (timed) ? times_of(chunks, address, shape) : NULL;                           \
     if ((!(timed) || times) &&                                                                     \
         ctx_fast_##side##form(fast, address, bits, handle, (size) > 8 ? (unit) : (size), lane)) {  \
-      count(address, handle, shape, found, objects, times);                                        \
-      sample(address, handle, shape, found, &bits);                                                \
+      count(address, handle, shape, found, objects, times,                                         \
+            (values) && SIDE_##side == CTX_STORES ? &bits : NULL);                                 \
     } else {                                                                                       \
       otherwise(address, bits, handle);                                                            \
     }                                                                                              \
   }
 
 /* Each of the two ways in is the fast path of one add-on, and finds no chunk unless that runs
- * alone. */
+ * alone: ctx_tagged_... is for `objects`, and __ctxsan_tagged_... for `scope`. They then go on to
+ * unowned_... and untimed_..., which choose again; scoped_... serves both add-ons at once. */
 #define DEFINE_HOOK(name, values, side, form, kind, type, ...)                                     \
   static void scoped_##name##_##kind(uintptr_t address, type bits, uint32_t handle);               \
   DEFINE_PATH(scoped_##name##_##kind, ctx_chunks, slow_##side##_##kind, ctx_watch.objects, true,   \

@@ -4,6 +4,7 @@
 #include "core/lock.h"
 #include "core/losses.h"
 #include "core/objects/owners.h"
+#include "core/tallies.h"
 #include "core/watch.h"
 
 _Thread_local uint32_t ctx_object_at_hand;
@@ -31,6 +32,16 @@ CTX_NOINLINE static void count_new(uint64_t tagged, struct ctx_tag tag, uint64_t
 void ctx_count_tagged_slowly(uint64_t tagged, struct ctx_tag tag, uint64_t amount) {
   if (!CTX_LIKELY(ctx_count_if_known(tagged, amount)))
     count_new(tagged, tag, amount);
+}
+
+void ctx_count_tagged_store_slowly(uint64_t tagged, struct ctx_tag tag, uint64_t size,
+                                   uint64_t bits) {
+  uint64_t weight = ctx_key_outcome(tagged) & CTX_SILENT
+                        ? ctx_store_weight(ctx_count_probe(tagged)->value, size)
+                        : 0;
+  if (weight)
+    ctx_tally_silent(ctx_key_handle(ctx_tag_key(tagged, tag)), bits, size, weight);
+  ctx_count_tagged_slowly(tagged, tag, size);
 }
 
 struct ctx_tag ctx_tag_of(uint64_t tagged) {

@@ -7,6 +7,7 @@
 #define CTX_CORE_ACCESSES_TAGS_H
 
 #include "core/accesses/counts.h"
+#include "core/accesses/fast.h"
 #include "core/accesses/shadow.h"
 #include "core/contexts/loops.h"
 
@@ -22,15 +23,33 @@ CTX_INLINE uint64_t ctx_tag_key(uint64_t key, struct ctx_tag tag) {
          ctx_scope_salt(tag.scope & CTX_TAG_WHOLE);
 }
 
-void ctx_count_tagged_slowly(uint64_t tagged, struct ctx_tag tag, uint64_t amount);
+/* These two give the same tag, as a key and in full. The scope may be null, and `whole` is
+ * CTX_TAG_WHOLE or 0. */
+CTX_INLINE uint64_t ctx_salted_key(uint64_t key, uint32_t object, const struct ctx_scope *scope,
+                                   uint32_t whole) {
+  return ctx_tag_key(key, (struct ctx_tag){object, whole}) ^ (scope ? scope->salt : 0);
+}
+CTX_INLINE struct ctx_tag ctx_tag(uint32_t object, const struct ctx_scope *scope, uint32_t whole) {
+  return (struct ctx_tag){object, (scope ? scope->id : 0) | whole};
+}
 
-/* The scope may be null, and `whole` is CTX_TAG_WHOLE or 0. */
+void ctx_count_tagged_slowly(uint64_t tagged, struct ctx_tag tag, uint64_t amount);
+void ctx_count_tagged_store_slowly(uint64_t tagged, struct ctx_tag tag, uint64_t size,
+                                   uint64_t bits);
+
 CTX_INLINE void ctx_count_tagged(uint64_t key, uint32_t object, const struct ctx_scope *scope,
                                  uint32_t whole, uint64_t amount) {
-  uint64_t tagged = ctx_tag_key(key, (struct ctx_tag){object, whole}) ^ (scope ? scope->salt : 0);
+  uint64_t tagged = ctx_salted_key(key, object, scope, whole);
   if (!CTX_LIKELY(ctx_try_count(tagged, amount)))
-    ctx_count_tagged_slowly(tagged, (struct ctx_tag){object, (scope ? scope->id : 0) | whole},
-                            amount);
+    ctx_count_tagged_slowly(tagged, ctx_tag(object, scope, whole), amount);
+}
+
+/* The same for a scalar store, whose value is sampled if it is silent. */
+CTX_INLINE void ctx_count_tagged_store(uint64_t key, uint32_t object, const struct ctx_scope *scope,
+                                       uint32_t whole, uint64_t size, uint64_t bits) {
+  uint64_t tagged = ctx_salted_key(key, object, scope, whole);
+  if (!CTX_LIKELY(ctx_try_count_store(tagged, size)))
+    ctx_count_tagged_store_slowly(tagged, ctx_tag(object, scope, whole), size, bits);
 }
 
 /* The tag of a key from a thread's table. Call with the lock held. */
