@@ -9,6 +9,8 @@
 
 // RUN: %run_with(analyses=objects) %t
 // RUN: %python %S/Inputs/dominant.py %t.prof silent-store | %check
+// RUN: %clang_ctx -O1 -fsanitize-ctx-analyses=scope %s -o scoped
+// RUN: %run ./scoped && %python %S/Inputs/dominant.py %t.prof silent-store | %check
 
 // Profiles add up: 90 zeros and 10 sevens, and then 100 sevens.
 // RUN: mv %t.prof first.prof && %run %t sevens
