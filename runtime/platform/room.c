@@ -2,6 +2,7 @@
 
 #include "platform/layout.h"
 #include "platform/system.h"
+#include "support/digits.h"
 #include "support/syscall.h"
 
 #include <sys/auxv.h>
@@ -21,10 +22,7 @@ uint64_t ctx_address_space_limit(void) { return limit_of(RLIMIT_AS).rlim_cur; }
 uint64_t ctx_address_space_used(void) {
   char text[24] = {0};
   ctx_read_file("/proc/self/statm", text, sizeof text - 1);
-  uint64_t pages = 0;
-  for (const char *digit = text; *digit >= '0' && *digit <= '9'; digit++)
-    pages = 10 * pages + (*digit - '0');
-  return pages * CTX_PAGE;
+  return ctx_take_digits(&(const char *){text}) * CTX_PAGE;
 }
 
 /* A thread lingers in the kernel for a moment after it has been joined. */

@@ -4,6 +4,7 @@
 #include "platform/sanitizer.h"
 #include "platform/system.h"
 #include "support/arena.h"
+#include "support/digits.h"
 #include "support/out.h"
 #include "support/syscall.h"
 
@@ -127,21 +128,13 @@ static bool ask(struct message *message, int seconds) {
   return false;
 }
 
-static uint32_t take_number(const char **text) {
-  uint32_t number = 0;
-  for (; **text >= '0' && **text <= '9'; ++*text)
-    number = number * 10 + (uint32_t)(**text - '0');
-  *text += **text == '\t';
-  return number;
-}
-
 void ctx_symbol_server_locate(struct ctx_arena *arena, uintptr_t return_address,
                               struct ctx_symbol *symbol) {
   struct message message = {.return_address = return_address};
   if (!ask(&message, LOCATE_SECONDS))
     return;
   const char *text = message.text;
-  uint32_t line = take_number(&text), column = take_number(&text);
+  uint32_t line = ctx_take_field(&text, '\t'), column = ctx_take_field(&text, '\t');
   const char *tab = strchr(text, '\t');
   if (!line || !tab)
     return;

@@ -1,5 +1,6 @@
 #include "support/out.h"
 
+#include "support/digits.h"
 #include "support/syscall.h"
 
 #include <errno.h>
@@ -63,10 +64,7 @@ static int parse_count(const char **format, va_list *arguments) {
     ++*format;
     return va_arg(*arguments, int);
   }
-  int count = 0;
-  while (**format >= '0' && **format <= '9')
-    count = count * 10 + *(*format)++ - '0';
-  return count;
+  return (int)ctx_take_digits(format);
 }
 
 static struct conversion parse_conversion(const char **format, va_list *arguments) {

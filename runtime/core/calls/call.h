@@ -69,7 +69,7 @@ void ctx_take_text_as_read(const void *inside);
 /* The report names the callee as one whose accesses are not counted. */
 void ctx_call_is_blind_spot(const struct ctx_call *call);
 /* As for a callee with no model: each pointer argument's object, and the report names it. */
-void ctx_call_unknown(const struct ctx_model *model, const struct ctx_call *call);
+void ctx_call_unknown(const struct ctx_call *call);
 
 /* Whether this is the address of an instrumented function. Any address is harmless. */
 bool ctx_is_instrumented(const void *function);

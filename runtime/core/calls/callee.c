@@ -35,15 +35,15 @@ bool ctx_is_instrumented(const void *function) {
   return ctx_module_at((uintptr_t)function) && ctx_mark_of(function);
 }
 
-void ctx_call_unknown(const struct ctx_model *model, const struct ctx_call *call) {
-  (void)model;
+void ctx_call_unknown(const struct ctx_call *call) {
   ctx_call_is_blind_spot(call);
   ctx_take_arguments_as_read(call->args, call->arg_count, call->pointers);
   ctx_unread_clear((uintptr_t)&errno, sizeof errno);
 }
 
 static bool before_unknown(const struct ctx_model *model, struct ctx_call *call) {
-  ctx_call_unknown(model, call);
+  (void)model;
+  ctx_call_unknown(call);
   return false;
 }
 

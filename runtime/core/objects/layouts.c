@@ -2,36 +2,29 @@
 
 #include "core/pool.h"
 #include "core/table.h"
+#include "support/digits.h"
 #include "support/map.h"
 
 #include <string.h>
 
-static uint64_t take_number(char **text) {
-  uint64_t number = 0;
-  for (; **text >= '0' && **text <= '9'; ++*text)
-    number = number * 10 + (uint64_t)(**text - '0');
-  *text += **text == ' ';
-  return number;
-}
-
 static const struct ctx_layout *parse(const char *text) {
   static struct ctx_pool pool;
-  char *at = ctx_pool_take(&pool, strlen(text) + 1);
-  if (!at)
+  char *copy = ctx_pool_take(&pool, strlen(text) + 1);
+  if (!copy)
     return NULL;
-  strcpy(at, text);
-  uint64_t stride = take_number(&at);
+  const char *at = strcpy(copy, text);
+  uint64_t stride = ctx_take_field(&at, ' ');
   struct ctx_layout *layout = ctx_pool_take(&pool, sizeof *layout + stride);
   if (!layout)
     return NULL;
   layout->stride = stride;
   for (uint32_t field = 1; *at; field++) {
-    uint64_t offset = take_number(&at), size = take_number(&at);
+    uint64_t offset = ctx_take_field(&at, ' '), size = ctx_take_field(&at, ' ');
     memset(&layout->field_at[offset], (int)field, size);
     layout->fields[field].name = at;
     layout->fields[field].end = offset + size;
     at = strchr(at, '\n');
-    *at++ = '\0';
+    copy[at++ - copy] = '\0';
   }
   return layout;
 }

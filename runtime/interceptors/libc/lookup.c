@@ -91,7 +91,7 @@ static bool before(const struct ctx_model *model, struct ctx_call *call) {
   const struct row_model *known = (const struct row_model *)model;
   /* Declared wrongly, or another library's function of the same name. */
   if (call->arg_count < known->arg_count || (known->pointers & ~call->pointers)) {
-    ctx_call_unknown(model, call);
+    ctx_call_unknown(call);
     return false;
   }
   call->note = 0;

@@ -6,9 +6,10 @@
 #include <wchar.h>
 
 #include "interceptors/libc/effect.h"
+#include "support/pages.h"
 
 /* No page is smaller, so one readable byte vouches for the rest of its block. */
-enum { CTX_BLOCK = 4096 };
+enum { CTX_BLOCK = CTX_SMALLEST_PAGE };
 
 /* A position in a string of char or of wchar_t. */
 struct ctx_text {

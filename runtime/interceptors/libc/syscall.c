@@ -39,7 +39,7 @@ bool ctx_libc_syscall(const struct ctx_effect *effect, struct ctx_call *call) {
   struct ctx_call shifted = without_number(call, args);
   const struct ctx_effect *row = row_for(ctx_operand(call, effect->extra, 0));
   if (!row) {
-    ctx_call_unknown(ctx_libc_model("syscall"), &shifted);
+    ctx_call_unknown(&shifted);
     return false;
   }
   bool wants_after = ctx_libc_run_before(row, &shifted);

@@ -19,21 +19,24 @@ static void drop(uintptr_t exception, const struct ctx_call *call) {
 }
 
 static bool dropping(const struct ctx_model *model, struct ctx_call *call) {
-  ctx_call_unknown(model, call);
+  (void)model;
+  ctx_call_unknown(call);
   drop(exception_in(call), call);
   return false;
 }
 
 /* A future's result has its exception_ptr after its table of methods. */
 static bool dropping_result(const struct ctx_model *model, struct ctx_call *call) {
-  ctx_call_unknown(model, call);
+  (void)model;
+  ctx_call_unknown(call);
   if (CTX_WANTS(on_sync) && call->pointers & 1)
     drop(((const uintptr_t *)call->args[0])[1], call);
   return false;
 }
 
 static bool capturing(const struct ctx_model *model, struct ctx_call *call) {
-  ctx_call_unknown(model, call);
+  (void)model;
+  ctx_call_unknown(call);
   return CTX_WANTS(on_sync);
 }
 
@@ -43,7 +46,7 @@ static void captured(const struct ctx_model *model, struct ctx_call *call) {
 }
 
 static bool rethrowing(const struct ctx_model *model, struct ctx_call *call) {
-  ctx_call_unknown(model, call);
+  ctx_call_unknown(call);
   captured(model, call);
   return false;
 }

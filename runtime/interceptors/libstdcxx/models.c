@@ -124,7 +124,7 @@ static const struct ctx_model models[SHAPES] = {
 static bool before(const struct ctx_model *model, struct ctx_call *call) {
   enum shape shape = (enum shape)(model - models);
   if (required[shape] & ~call->pointers) {
-    ctx_call_unknown(model, call);
+    ctx_call_unknown(call);
   } else {
     ctx_call_is_blind_spot(call);
     take_for(shape, call);

@@ -1,4 +1,4 @@
-/* spin_lock.c: the lock that clients are given. Unlike the core's own, it blocks no signal. */
+/* spin_lock.c: the lock of clients and of atomics. Unlike the core's own, it blocks no signal. */
 #include "core/lock.h"
 #include "core/thread.h"
 #include "ctxsan/client.h"
