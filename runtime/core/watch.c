@@ -14,7 +14,7 @@
 
 struct ctx_watch ctx_watch;
 
-static bool is_enabled, is_paused, has_ended, has_threads, needs_history;
+static bool is_enabled, is_paused, has_ended, has_threads;
 
 /* Whether one of these analyses runs, and needs these hooks. */
 static bool needs(uint64_t among, uint32_t hooks) {
@@ -38,7 +38,7 @@ static void choose(uint64_t analyses) {
   ctx_clients_run(analyses);
   if (ctx_clients_have(CTXSAN_NEEDS_NUMBERS))
     ctx_numbers_init();
-  needs_history = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_ACCESSES);
+  ctx_watch.needs_history = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_ACCESSES);
   ctx_watch.values = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_VALUES);
   bool owners = ctx_runs(CTX_ANALYSIS_objects) || ctx_clients_have(CTXSAN_NEEDS_OBJECTS);
   if (owners && !ctx_watch.owners)
@@ -49,7 +49,7 @@ static void choose(uint64_t analyses) {
   ctx_watch.is_tagged = ctx_watch.objects || ctx_watch.scope;
   ctx_watch.lifetimes = ctx_watch.owners || ctx_clients_need_lifetimes();
   ctx_watch.is_routed = ctx_watch.lifetimes || needs(ctx_clients.running, CTXSAN_HOOKS_ACCESSES);
-  ctx_routes_choose(!needs_history && !ctx_watch.objects);
+  ctx_routes_choose(!ctx_watch.needs_history && !ctx_watch.objects);
 }
 
 static bool awaits_threads(void) {
@@ -72,9 +72,10 @@ static void update(void) {
     ctx_owners_forget_variables();
   }
   ctx_watch.now = now;
-  CTX_STORE(ctx_watch.chunks, needs_history && !ctx_watch.is_routed ? ctx_chunks : ctx_no_chunks());
-  CTX_STORE(ctx_watch.history, now && needs_history);
-  CTX_STORE(ctx_watch.accesses, now && (needs_history || ctx_watch.is_routed));
+  CTX_STORE(ctx_watch.chunks,
+            ctx_watch.needs_history && !ctx_watch.is_routed ? ctx_chunks : ctx_no_chunks());
+  CTX_STORE(ctx_watch.history, now && ctx_watch.needs_history);
+  CTX_STORE(ctx_watch.accesses, now && (ctx_watch.needs_history || ctx_watch.is_routed));
   ctx_clients_watch(now);
   CTX_STORE(ctx_watch.is_only_tagged, ctx_watch.is_tagged && ctx_watch.history &&
                                           !CTX_WANTS(on_load) && !CTX_WANTS(on_store));

@@ -6,9 +6,10 @@
 
 struct ctx_watch {
   _Alignas(64) bool now;
-  bool accesses;  /* `now`, and the calls that leave instrumented code are to be modelled. */
-  bool history;   /* `now`, and a default analysis needs the history of bytes. */
-  bool values;    /* A default analysis compares values. */
+  bool accesses;      /* `now`, and the calls that leave instrumented code are to be modelled. */
+  bool needs_history; /* A default analysis needs the history of bytes. */
+  bool history;       /* That and `now`. */
+  bool values;        /* A default analysis compares values. */
   bool is_routed; /* Accesses and variables go by routed.h, and the fast paths' table is empty. */
   bool objects, scope; /* The add-on runs. */
   bool is_tagged;      /* Either does, so the default analyses count as in tags.h. */

@@ -7,6 +7,7 @@
 #include "core/objects/globals.h"
 #include "core/objects/objects.h"
 #include "core/thread.h"
+#include "core/watch.h"
 #include "platform/modules.h"
 
 /* The bounds on following pointers, for one call. */
@@ -83,6 +84,10 @@ static void add_window(struct search *search, struct window window) {
     search->windows[search->count++] = window;
 }
 
+static bool may_hold_data(uintptr_t address) {
+  return address >= LOWEST_ADDRESS && !(address >> CTX_ADDRESS_BITS);
+}
+
 static bool is_readable(const struct ctx_object *object) {
   if (object->kind == CTXSAN_OBJECT_STACK)
     return ctx_is_on_own_stack(object->begin);
@@ -91,9 +96,19 @@ static bool is_readable(const struct ctx_object *object) {
                                      (object->kind == CTXSAN_OBJECT_HEAP && !may_vanish));
 }
 
+bool ctx_is_surely_readable(uintptr_t address) {
+  struct ctx_object object;
+  return may_hold_data(address) && ctx_object_find(address, &object) && is_readable(&object);
+}
+
+/* With no history, no byte is unread, and a search would find nothing to take. */
+static bool is_worth_taking(uintptr_t address) {
+  return ctx_watch.needs_history && may_hold_data(address);
+}
+
 /* `is_pointer` says that it is one by its type, and not a word that only looks like one. */
 static void take(struct search *search, uintptr_t address, bool is_pointer) {
-  if (address < LOWEST_ADDRESS || address >> CTX_ADDRESS_BITS)
+  if (!is_worth_taking(address))
     return;
   struct ctx_object object;
   bool is_inside = ctx_object_find(address, &object);
@@ -176,7 +191,7 @@ void __ctxsan_escape(uintptr_t address, uint64_t size) {
 /* The program's own variables come back to it as opaque user data, and are left alone. */
 void ctx_take_output_as_read(uintptr_t address) {
   struct ctx_object object;
-  if (address < LOWEST_ADDRESS || address >> CTX_ADDRESS_BITS)
+  if (!is_worth_taking(address))
     return;
   if (!ctx_object_find(address, &object))
     take_unknown(address, end_of_unknown(address));

@@ -2,6 +2,7 @@
  * terminator. */
 #include <stdatomic.h>
 
+#include "core/calls/escape.h"
 #include "interceptors/libc/memory.h"
 
 struct token {
@@ -38,8 +39,11 @@ static const char *_Atomic resume;
 bool ctx_libc_next_token(const struct ctx_effect *effect, struct ctx_call *call) {
   const char *given = ctx_pointer(call, effect->at);
   struct ctx_text text = {given ? given : resume, 1};
-  struct token token = load_token(call, text, ctx_pointer(call, effect->with), false,
-                                  given ? NULL : &(struct ctx_probe){0});
+  struct ctx_probe probe = {0};
+  if (!given && ctx_is_surely_readable((uintptr_t)text.at))
+    probe.block_end = ((uintptr_t)text.at | (CTX_BLOCK - 1)) + 1;
+  struct token token =
+      load_token(call, text, ctx_pointer(call, effect->with), false, given ? NULL : &probe);
   if (token.cut)
     ctx_call_may_store(call, (void *)token.end, 1);
   resume = token.cut ? token.end + 1 : token.end;
