@@ -91,9 +91,10 @@ static void add_usage(const struct gatherer *g, enum ctx_side side,
 
 /* The kind of waste that gave the higher score. */
 static enum ctx_waste scored_kind(const struct ctx_change *c) {
-  bool was_worse = c->findings[CTX_BEFORE] && c->scores[CTX_BEFORE] > c->scores[CTX_AFTER];
-  enum ctx_side side = was_worse || !c->findings[CTX_AFTER] ? CTX_BEFORE : CTX_AFTER;
-  return c->findings[side]->sites->best_kind;
+  const struct ctx_finding *before = c->findings[CTX_BEFORE], *after = c->findings[CTX_AFTER];
+  if (before && (!after || c->scores[CTX_BEFORE] > c->scores[CTX_AFTER]))
+    return before->sites->best_kind;
+  return after ? after->sites->best_kind : CTX_WASTE_PLAIN;
 }
 
 static enum ctx_side where_it_holds(const struct ctx_change *c) {
