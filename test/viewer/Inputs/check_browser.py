@@ -148,6 +148,14 @@ def check_d3():
     assert "Redistribution and use" in app.read_text(encoding="utf-8")
 
 
+def check_timeline():
+    """Each address is loaded once, so the axis of reuse ends at 1 and has fractions below."""
+    browser.open(export("traced"), "#view=timeline")
+    browser.settle()
+    expect(texts(".columns + .columns .chart svg > text[text-anchor=end]"),
+           ["0", "0.2", "0.4", "0.6", "0.8", "1"])
+
+
 def check_without_d3():
     text = re.sub(r"<script>\n// https://d3js.*?</script>", "", app.read_text("utf-8"), flags=re.S)
     Path("plain.html").write_text(text, encoding="utf-8")
@@ -213,6 +221,7 @@ with chromium() as browser:
     check_tables()
     if browser.evaluate("!!globalThis.d3"):
         check_d3()
+        check_timeline()
     check_without_d3()
     check_diff()
     check_hostile()

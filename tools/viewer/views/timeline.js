@@ -35,7 +35,7 @@ function strip(title, key) {
     color: regions.indexOf(chunk.region),
     tip: () => tip(chunk),
   }));
-  const format = key === "reuse" ? brief : percent;
+  const format = key === "reuse" ? count : percent;
   return card(title, chart({ title, axis: "accesses, one thread after another", format, points }));
 }
 
