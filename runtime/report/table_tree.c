@@ -10,6 +10,7 @@
 
 /* Here a node is a group plus one, and 0 is the root. */
 struct node {
+  uint32_t parent, context;
   uint32_t depth;          /* 1 at the top. */
   uint32_t child, sibling; /* A chain of the first few children. The others are in the index. */
   uint32_t hash;           /* Of its key. */
@@ -40,18 +41,19 @@ static inline struct ctx_table_key key_at(const struct ctx_table *table, uint32_
   return ctx_table_key_of(table, &(struct ctx_profile_row){.context = context});
 }
 
-static bool node_matches(const void *self, uint32_t node, const void *key) {
-  const struct ctx_table *table = self;
+static bool node_matches(const void *grower, uint32_t node, const void *key) {
+  const struct grower *g = grower;
   const struct search *search = key;
-  return table->parents[node - 1] + 1 == search->parent &&
-         ctx_same_table_key(key_at(table, table->groups[node - 1].context), search->key);
+  return g->nodes[node].parent == search->parent &&
+         ctx_same_table_key(key_at(g->table, g->nodes[node].context), search->key);
 }
 
 static void add_node(struct grower *g, uint32_t parent, uint32_t context, uint32_t hash) {
   struct ctx_table *table = g->table;
   uint32_t group = table->group_count;
   g->nodes = ctx_arena_grow(g->arena, g->nodes, group + 1, sizeof *g->nodes);
-  g->nodes[group + 1] = (struct node){.depth = g->nodes[parent].depth + 1, .hash = hash};
+  g->nodes[group + 1] = (struct node){
+      .parent = parent, .context = context, .depth = g->nodes[parent].depth + 1, .hash = hash};
   table->parents = ctx_arena_grow(g->arena, table->parents, group, sizeof *table->parents);
   table->parents[group] = parent - 1;
   CTX_PUSH(g->arena, table->groups, table->group_count)->context = context;
@@ -64,12 +66,12 @@ static uint32_t child_of(struct grower *g, uint32_t parent, uint32_t context) {
   uint32_t hash = (uint32_t)ctx_table_key_hash(&search.key), fresh = g->table->group_count + 1;
   uint32_t *link = &g->nodes[parent].child, length = 0;
   for (; *link; link = &g->nodes[*link].sibling, length++)
-    if (g->nodes[*link].hash == hash && node_matches(g->table, *link, &search))
+    if (g->nodes[*link].hash == hash && node_matches(g, *link, &search))
       return *link;
   uint32_t node = length < LONGEST_CHAIN
                       ? (*link = fresh)
                       : ctx_index_intern(g->arena, &g->index, ctx_pair(parent, hash), node_matches,
-                                         g->table, &search, fresh);
+                                         g, &search, fresh);
   if (node == fresh)
     add_node(g, parent, context, hash);
   return node;
