@@ -102,8 +102,9 @@ const Function *calleeOf(const CallBase &Call) {
 ctxsan_site describeCall(const CallBase &Call, const Loop *L, Unit &Described) {
   ctxsan_site Site = Described.site(CTXSAN_SITE_CALL, Call, L);
   Site.fields = Described.fields(Call);
+  const Function *Callee = calleeOf(Call);
   if (const auto *Target = dyn_cast<GlobalValue>(Call.getCalledOperand()))
-    Site.callee = Described.string(symbolOf(calleeOf(Call) ? *calleeOf(Call) : *Target));
+    Site.callee = Described.string(symbolOf(Callee ? *Callee : *Target));
   else
     Site.flags |= CTXSAN_SITE_INDIRECT;
   if (Call.getFunctionType()->isVarArg())
