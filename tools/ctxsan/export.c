@@ -150,6 +150,10 @@ static void parse_request(struct request *request, char **argv) {
     request->format = implied_format(request->output);
   if (request->export.before_path && request->format->write != ctx_export_html)
     ctx_fail("--before goes with --to=html; 'ctxsan diff' compares profiles as text or JSON");
+  if (request->export.no_source && request->format->write != ctx_export_html)
+    ctx_fail("--no-source goes with --to=html");
+  if (request->export.graph != CTX_GRAPH_TREE && request->format->write != ctx_export_dot)
+    ctx_fail("--graph goes with --to=dot");
   for (size_t i = 0; i < request->shared.operand_count; i++)
     check_input(request, request->shared.operands[i]);
   check_input(request, request->export.before_path);
