@@ -3,6 +3,7 @@
  * All that a program does before its second thread is before everything else, and is skipped. */
 #include "analyses/concurrency/order.h"
 #include "core/clients/direct.h"
+#include "support/starts.h"
 
 #include <string.h>
 #include <sys/single_threaded.h>
@@ -132,7 +133,7 @@ static bool is_freed_by_program(ctxsan_context context) {
   static const char prefixes[][8] = {"free", "_Zd", "realloc", "munmap", "ctxsan_"};
   const char *callee = ctxsan_site_of(context).callee;
   for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-    if (!strncmp(callee, prefixes[i], strlen(prefixes[i])))
+    if (ctx_starts_with(callee, prefixes[i]))
       return true;
   return false;
 }

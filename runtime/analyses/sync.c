@@ -10,6 +10,7 @@
  * from one path stand or fall together, since which of them meets another thread is only luck. */
 #include "analyses/concurrency/needs.h"
 #include "core/clients/direct.h"
+#include "support/starts.h"
 
 #include <string.h>
 #include <sys/single_threaded.h>
@@ -127,7 +128,7 @@ static void on_unseen(struct ctxsan_self *self, ctxsan_context context) {
   static uint64_t world;
   const struct state *state = self->state;
   const char *callee = ctxsan_site_of(context).callee;
-  if (!strncmp(callee, "omp_", strlen("omp_")) || !strncmp(callee, "__kmpc_", strlen("__kmpc_")))
+  if (ctx_starts_with(callee, "omp_") || ctx_starts_with(callee, "__kmpc_"))
     return;
   record(self, (uintptr_t)&world, 1, CTX_STAMP_STORE, false);
   for (unsigned i = 0; i < state->held_count; i++)

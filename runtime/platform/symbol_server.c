@@ -6,6 +6,7 @@
 #include "support/arena.h"
 #include "support/digits.h"
 #include "support/out.h"
+#include "support/starts.h"
 #include "support/syscall.h"
 
 #include <errno.h>
@@ -138,7 +139,7 @@ void ctx_symbol_server_locate(struct ctx_arena *arena, uintptr_t return_address,
   const char *tab = strchr(text, '\t');
   if (!line || !tab)
     return;
-  if (strncmp(text, "<null>", strlen("<null>")))
+  if (!ctx_starts_with(text, "<null>"))
     symbol->name = ctx_arena_string(arena, text, (size_t)(tab - text));
   symbol->file = ctx_arena_string(arena, tab + 1, strlen(tab + 1));
   symbol->line = line;

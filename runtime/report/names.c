@@ -1,14 +1,11 @@
 #include "report/names.h"
 
 #include "support/out.h"
+#include "support/starts.h"
 
 #include <string.h>
 
 enum { SHORT_ARGUMENTS = 16, SHORT_NAME = 28 };
-
-static bool starts_with(const char *text, const char *prefix) {
-  return !strncmp(text, prefix, strlen(prefix));
-}
 
 /* Just past the bracket that closes the one at `at`, or the end of the string. */
 static const char *skip_brackets(const char *at) {
@@ -31,12 +28,12 @@ static size_t operator_length(const char *at) {
   static const char *const symbols[] = {"()", "[]", "<=>", "<<=", ">>=", "->*", "<<",
                                         ">>", "<=", ">=",  "->",  "<",   ">"};
   size_t length = strlen("operator");
-  if (!starts_with(at, "operator"))
+  if (!ctx_starts_with(at, "operator"))
     return 0;
   if (at[length] == ' ')
     return length + strcspn(at + length, "(<");
   for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++)
-    if (starts_with(at + length, symbols[i]))
+    if (ctx_starts_with(at + length, symbols[i]))
       return length + strlen(symbols[i]);
   return 0;
 }
@@ -50,9 +47,9 @@ static const char *without_trait(struct ctx_arena *arena, const char *name) {
   if (*name != '<')
     return name;
   const char *type = name + 1 + strspn(name + 1, "&"), *rest = skip_brackets(name);
-  type += starts_with(type, "mut ") ? strlen("mut ") : 0;
+  type += ctx_starts_with(type, "mut ") ? strlen("mut ") : 0;
   const char *end = type;
-  while (end < rest && !starts_with(end, " as "))
+  while (end < rest && !ctx_starts_with(end, " as "))
     end = strchr("<([", *end) ? skip_brackets(end) : end + 1;
   return end < rest ? ctx_arena_format(arena, "%.*s%s", (int)(end - type), type, rest) : name;
 }
@@ -67,21 +64,21 @@ static char *simplify(struct ctx_arena *arena, const char *name, size_t kept) {
   for (const char *at = name, *end; *at; at = end) {
     size_t operator_name = operator_length(at);
     end = operator_name ? at + operator_name : strchr("<([{", *at) ? skip_brackets(at) : at + 1;
-    if (starts_with(at, "(anonymous namespace)::")) {
+    if (ctx_starts_with(at, "(anonymous namespace)::")) {
       end += strlen("::");
-    } else if (starts_with(at, "::__cxx11::") || starts_with(at, "::__1::")) {
+    } else if (ctx_starts_with(at, "::__cxx11::") || ctx_starts_with(at, "::__1::")) {
       end = strchr(at + strlen("::"), ':');
     } else if (*at == '(') { /* Qualifiers follow parameters, and then perhaps a local name. */
       static const char *const qualifiers[] = {" const", " volatile", " &&", " &"};
       for (size_t i = 0; i < sizeof qualifiers / sizeof *qualifiers; i++)
-        if (starts_with(end, qualifiers[i]))
+        if (ctx_starts_with(end, qualifiers[i]))
           end += strlen(qualifiers[i]);
     } else if (*at == ' ') { /* What came before was the return type. */
       if (!strchr("<([", *end))
         to = simple;
     } else if (*at == '<' && (size_t)(end - at) > kept) {
       to = kept ? append(to, "<...>", strlen("<...>")) : to;
-    } else if (!starts_with(at, "[abi:")) {
+    } else if (!ctx_starts_with(at, "[abi:")) {
       to = append(to, at, (size_t)(end - at));
     }
   }
@@ -93,14 +90,14 @@ char *ctx_plain_name(struct ctx_arena *arena, const char *name) { return simplif
 
 /* What follows the first scope of a name, or null. */
 static const char *after_scope(const char *at) {
-  while (*at && !operator_length(at) && !starts_with(at, "::"))
+  while (*at && !operator_length(at) && !ctx_starts_with(at, "::"))
     at = strchr("<({", *at) ? skip_brackets(at) : at + 1;
-  return starts_with(at, "::") ? at + 2 : NULL;
+  return ctx_starts_with(at, "::") ? at + 2 : NULL;
 }
 
 const char *ctx_short_name(struct ctx_arena *arena, const char *name) {
   const char *shortened = simplify(arena, name, SHORT_ARGUMENTS);
-  if (strlen(shortened) <= SHORT_NAME || starts_with(shortened, "std::"))
+  if (strlen(shortened) <= SHORT_NAME || ctx_starts_with(shortened, "std::"))
     return shortened;
   /* Keeps a class and its member, or a function and its lambda. */
   for (const char *rest;
@@ -111,7 +108,8 @@ const char *ctx_short_name(struct ctx_arena *arena, const char *name) {
 
 bool ctx_is_library_name(const char *name) {
   name += *name == '<';
-  return starts_with(name, "std::") || starts_with(name, "core::") || starts_with(name, "alloc::");
+  return ctx_starts_with(name, "std::") || ctx_starts_with(name, "core::") ||
+         ctx_starts_with(name, "alloc::");
 }
 
 const char *ctx_base_name(const char *path) {

@@ -1,6 +1,7 @@
 #include "report/printer.h"
 
 #include "support/escape.h"
+#include "support/starts.h"
 #include "support/syscall.h"
 
 #include <linux/limits.h>
@@ -84,7 +85,7 @@ const char *ctx_short_place(const struct ctx_printer *p, uint32_t context) {
 }
 
 const char *ctx_near_path(const struct ctx_printer *p, const char *path) {
-  bool is_inside = p->directory && !strncmp(path, p->directory, strlen(p->directory));
+  bool is_inside = p->directory && ctx_starts_with(path, p->directory);
   return is_inside ? path + strlen(p->directory) : path;
 }
 

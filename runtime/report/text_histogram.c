@@ -3,6 +3,7 @@
 #include "profile/metric.h"
 #include "report/printer.h"
 #include "report/table.h"
+#include "support/digits.h"
 #include "support/sort.h"
 
 #include <string.h>
@@ -51,10 +52,8 @@ static void print_totals(const struct histogram *h) {
   enum { CURVE_COLUMN = 10 + COUNT_WIDTH + 9 + BAR_WIDTH };
   struct ctx_printer *p = h->printer;
   const uint64_t *totals = h->selection->totals;
-  uint64_t all = uses_from(h, totals, 0), line = 0;
-  for (const char *digit = ctx_profile_property(h->selection->profile, "cache_line"); *digit;
-       digit++)
-    line = line * 10 + (*digit - '0');
+  const char *line_text = ctx_profile_property(h->selection->profile, "cache_line");
+  uint64_t all = uses_from(h, totals, 0), line = ctx_take_digits(&line_text);
   ctx_print(p, CTX_STRONG, "%10s%*s%7s", "distance", COUNT_WIDTH, "uses", "share");
   ctx_print_to(p, CURVE_COLUMN);
   ctx_print(p, CTX_STRONG, "%6s  miss ratio, fully associative\n", line ? "cache" : "lines");

@@ -1,5 +1,7 @@
 #include "support/demangle.h"
 
+#include "support/starts.h"
+
 #include <string.h>
 
 enum { MOST_DEPTH = 64, MOST_STEPS = 1 << 14 };
@@ -26,7 +28,7 @@ static void put(struct parser *p, const char *text) { put_some(p, text, strlen(t
 static bool is_in(char c, char first, char last) { return c >= first && c <= last; }
 
 static bool eat(struct parser *p, const char *text) {
-  bool found = !p->failed && !strncmp(p->at, text, strlen(text));
+  bool found = !p->failed && ctx_starts_with(p->at, text);
   p->at += found ? strlen(text) : 0;
   return found;
 }

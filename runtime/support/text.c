@@ -2,6 +2,7 @@
 
 #include "support/input.h"
 #include "support/out.h"
+#include "support/starts.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -55,8 +56,7 @@ static void normalize(char *text) {
   char *to = text;
   for (const char *from = text; *from;) {
     size_t i = 0;
-    while (i < FORM_COUNT &&
-           (*from != *forms[i].saved || strncmp(from, forms[i].saved, strlen(forms[i].saved))))
+    while (i < FORM_COUNT && (*from != *forms[i].saved || !ctx_starts_with(from, forms[i].saved)))
       i++;
     if (i == FORM_COUNT) {
       *to++ = *from++;

@@ -1,5 +1,6 @@
 /* completion.c: the scripts for bash and zsh. */
 #include "manual/help.h"
+#include "support/starts.h"
 
 #include <string.h>
 
@@ -29,9 +30,9 @@ static const char *next_operand(const struct ctx_help *command, const char **ope
   const char *operand = *operands;
   *operands += strcspn(operand, " ");
   *operands += strspn(*operands, " ");
-  return !strncmp(operand, "PID", strlen("PID"))         ? PROCESSES
-         : !strncmp(operand, "ACTION", strlen("ACTION")) ? command->actions
-                                                         : FILES;
+  return ctx_starts_with(operand, "PID")      ? PROCESSES
+         : ctx_starts_with(operand, "ACTION") ? command->actions
+                                              : FILES;
 }
 
 static const char bash_driver[] =

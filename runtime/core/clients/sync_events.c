@@ -4,6 +4,7 @@
 #include "core/lock.h"
 #include "core/thread.h"
 #include "support/map.h"
+#include "support/starts.h"
 #include "support/syscall.h"
 
 #include <string.h>
@@ -18,8 +19,8 @@ void ctx_sync_deliver(struct ctxsan_sync sync) {
 /* libc++ compiles the members of its mutexes, which only pass the call on. */
 uint8_t ctx_sync_origin(const char *symbol) {
   const char *callee = ctxsan_site_of(ctx_call_handle(__ctxsan_tls.call)).callee;
-  bool is_direct = !strcmp(callee, symbol) ||
-                   (!strncmp(callee, "_ZNSt3__1", strlen("_ZNSt3__1")) && strstr(callee, "mutex"));
+  bool is_direct =
+      !strcmp(callee, symbol) || (ctx_starts_with(callee, "_ZNSt3__1") && strstr(callee, "mutex"));
   return is_direct ? 0 : CTXSAN_SYNC_LIBRARY;
 }
 

@@ -7,6 +7,7 @@
 #include "platform/system.h"
 #include "profile/file.h"
 #include "support/out.h"
+#include "support/starts.h"
 #include "support/syscall.h"
 
 #include <errno.h>
@@ -74,8 +75,8 @@ const char *ctx_save_path(struct ctx_arena *arena) {
   const char *path = expand(arena, &(bool){0});
   struct stat status = {0};
   /* A device or a pipe, as /dev/stdout, has no folder to write in. */
-  bool is_regular = (ctx_stat(path, &status) || S_ISREG(status.st_mode)) &&
-                    strncmp(path, "/dev/std", strlen("/dev/std")) != 0;
+  bool is_regular =
+      (ctx_stat(path, &status) || S_ISREG(status.st_mode)) && !ctx_starts_with(path, "/dev/std");
   return is_regular ? path
                     : ctx_arena_format(arena, "%sctxsan.%s.%ld" SUFFIX, ctx_run.directory,
                                        ctx_run.program, ctx_run.pid);

@@ -9,6 +9,7 @@
 #include "driver/process.h"
 #include "report/names.h"
 #include "support/sort.h"
+#include "support/starts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,7 +69,7 @@ static const char *shortened(const struct reader *r, char *text, const char *fun
   text[strlen(text) - 1] = '\0';
   *symbol = '\0';
   symbol += strlen(" <");
-  if (!strncmp(symbol, function, strlen(function)) && symbol[strlen(function)] == '+')
+  if (ctx_starts_with(symbol, function) && symbol[strlen(function)] == '+')
     return text;
   return ctx_arena_format(r->arena, "%s <%s>", text, ctx_short_name(r->arena, symbol));
 }

@@ -3,6 +3,7 @@
 #include "ctxsan/dice.h"
 #include "ctxsan/dice/ports.h"
 #include "ctxsan/dice/scratch.h"
+#include "support/starts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -101,7 +102,7 @@ static char *compile(struct ctx_dicer *dicer, const char *unit, const char *symb
 }
 
 static bool starts_block(const char *line) {
-  return !strncmp(line, ".LBB", strlen(".LBB")) || !strncmp(line, "# %bb.", strlen("# %bb."));
+  return ctx_starts_with(line, ".LBB") || ctx_starts_with(line, "# %bb.");
 }
 
 /* llc's comments give each block's name in the bitcode, and the header of its innermost loop. */

@@ -1,5 +1,7 @@
 #include "ctxsan/dice/variations.h"
 
+#include "support/starts.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +30,7 @@ static uint32_t register_at(const char *name) {
 }
 
 static bool starts(const char *line, const char *prefix) {
-  return !strncmp(line + (*line == 'v'), prefix, strlen(prefix));
+  return ctx_starts_with(line + (*line == 'v'), prefix);
 }
 
 static size_t mnemonic_length(const char *line) { return strcspn(line, " \t"); }

@@ -6,6 +6,7 @@
 #include "report/notes.h"
 #include "report/text_columns.h"
 #include "support/escape.h"
+#include "support/starts.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -52,7 +53,7 @@ static void put_uri(const struct log *log, const char *path) {
 /* A file under the current directory is named from there, as a checkout elsewhere knows it. */
 static void put_file(const struct log *log, const char *path) {
   const char *root = log->printer.directory;
-  bool is_inside = root && !strncmp(path, root, strlen(root));
+  bool is_inside = root && ctx_starts_with(path, root);
   put(log, "\"artifactLocation\": {");
   put_uri(log, is_inside ? path + strlen(root) : path);
   put(log, is_inside ? ", \"uriBaseId\": \"" ROOT "\"}" : "}");
