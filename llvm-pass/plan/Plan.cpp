@@ -188,7 +188,7 @@ private:
     const auto *Target = dyn_cast<GlobalValue>(Call.getCalledOperand());
     const Function *Callee = calleeOf(Call);
     // The linker may pick another unit's copy of an inline or weak function.
-    bool IsOurs = Callee && Excluded.instruments(*Callee) && Target->isDSOLocal() &&
+    bool IsOurs = Target && Callee && Excluded.instruments(*Callee) && Target->isDSOLocal() &&
                   Target->isStrongDefinitionForLinker() && !isLibrary(Callee) &&
                   !isRustAllocator(*Callee);
     uint32_t Index = Result.slotCount();
