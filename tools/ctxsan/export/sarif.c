@@ -6,7 +6,6 @@
 #include "report/notes.h"
 #include "report/text_columns.h"
 #include "support/escape.h"
-#include "support/starts.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -52,11 +51,10 @@ static void put_uri(const struct log *log, const char *path) {
 
 /* A file under the current directory is named from there, as a checkout elsewhere knows it. */
 static void put_file(const struct log *log, const char *path) {
-  const char *root = log->printer.directory;
-  bool is_inside = root && ctx_starts_with(path, root);
+  const char *near = ctx_near_path(&log->printer, path);
   put(log, "\"artifactLocation\": {");
-  put_uri(log, is_inside ? path + strlen(root) : path);
-  put(log, is_inside ? ", \"uriBaseId\": \"" ROOT "\"}" : "}");
+  put_uri(log, near);
+  put(log, near != path ? ", \"uriBaseId\": \"" ROOT "\"}" : "}");
 }
 
 /* The members of a location. */
