@@ -8,6 +8,7 @@
 #include "core/objects/thread_locals.h"
 #include "core/options/options.h"
 #include "core/retired.h"
+#include "core/thread_ids.h"
 #include "core/watch.h"
 #include "platform/peek.h"
 #include "profile/profile.h"
@@ -111,8 +112,10 @@ struct ctx_thread *ctx_thread_attach(void) {
   bool is_main = ctx_syscall(SYS_gettid) == ctx_syscall(SYS_getpid);
   ctx_lock();
   bool is_new = !ctx_own_thread;
-  if (is_new)
+  if (is_new) {
     adopt(take_record(0, is_main), is_main);
+    ctx_thread_id_add(pthread_self(), 0);
+  }
   ctx_unlock();
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
   if (is_new && !is_main && ctx_is_on_own_stack(here))
@@ -137,6 +140,7 @@ void ctx_thread_abandon(struct ctx_thread *thread) {
 struct ctx_thread_start ctx_thread_begin(struct ctx_thread *thread) {
   ctx_lock();
   adopt(thread, false);
+  ctx_thread_id_add(pthread_self(), thread->serial);
   /* A signal handler may have run already, in the seats of another record. */
   ctx_audience.gate = 0;
   __ctxsan_tls.call = ctx_call_word(thread->root, 0);
@@ -188,5 +192,6 @@ void ctx_threads_forked(void) {
     thread->id = thread == ctx_own_thread ? (int32_t)ctx_syscall(SYS_gettid) : FREE;
   }
   ctx_retired_forget();
+  ctx_thread_ids_forked();
   ctx_thread_count = 1;
 }

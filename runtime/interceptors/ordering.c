@@ -2,6 +2,7 @@
  * modelled, since libstdc++, or a host such as Python, calls them on the program's behalf. Unless a
  * client wants the events, each is a test and a jump. */
 #include "core/clients/sync_events.h"
+#include "core/thread_ids.h"
 #include "interceptors/interpose.h"
 
 #include <errno.h>
@@ -182,7 +183,7 @@ WATCHED(void, call_once, (once_flag * control, void (*routine)(void)), (control,
 
 #define JOINS(name, parameters, arguments)                                                         \
   WATCHED(int, name, parameters, arguments) {                                                      \
-    uint32_t number = ctx_sync_thread_number(id);                                                  \
+    uint32_t number = ctx_thread_id_number(id);                                                    \
     int error = CTX_REAL(name) arguments;                                                          \
     if (!error)                                                                                    \
       CTX_SYNC(JOIN, THREAD, id, .number = number);                                                \

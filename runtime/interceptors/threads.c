@@ -4,6 +4,7 @@
 #include "core/clients/sync_events.h"
 #include "core/lifecycle.h"
 #include "core/thread.h"
+#include "core/thread_ids.h"
 #include "interceptors/allocators.h"
 #include "interceptors/interpose.h"
 #include "interceptors/process.h"
@@ -48,15 +49,13 @@ static void release_signals(uint64_t held) {
 /* The new thread may already have freed the place of its id. */
 static void name_created(const pthread_t *id, uint32_t number) {
   pthread_t copy;
-  if (ctx_sync_matters() && ctx_peek(&copy, id, sizeof copy))
-    ctx_sync_name_thread(copy, number);
+  if (ctx_peek(&copy, id, sizeof copy))
+    ctx_thread_id_add(copy, number);
 }
 
 static struct ctx_thread_start begin(struct ctx_thread *thread) {
   struct ctx_thread_start start = ctx_thread_begin(thread);
   CTX_SYNC(ACQUIRE, THREAD, thread);
-  if (ctx_sync_matters())
-    ctx_sync_name_thread(pthread_self(), thread->serial);
   ctx_signal_stack_attach();
   release_signals(start.held_signals);
   return start;

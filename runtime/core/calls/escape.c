@@ -7,6 +7,7 @@
 #include "core/objects/globals.h"
 #include "core/objects/objects.h"
 #include "core/thread.h"
+#include "core/thread_ids.h"
 #include "core/watch.h"
 #include "platform/modules.h"
 
@@ -128,6 +129,9 @@ static void take(struct search *search, uintptr_t address, bool is_pointer) {
   struct ctx_segment segment = {.end = UINTPTR_MAX};
   bool is_static = ctx_segment_at(address, &segment);
   if (is_static && !segment.writable)
+    return;
+  /* A pthread_t is the address of libc's record, which on AArch64 the thread's variables follow. */
+  if (!is_pointer && !is_static && ctx_is_thread_id(address))
     return;
   uintptr_t end = is_static ? segment.end : UINTPTR_MAX;
   take_unknown(address, ctx_min(end_of_unknown(address), end));

@@ -1,7 +1,6 @@
 #include "core/clients/sync_events.h"
 
 #include "core/contexts/tree.h"
-#include "core/lock.h"
 #include "core/thread.h"
 #include "support/map.h"
 #include "support/starts.h"
@@ -92,21 +91,4 @@ void ctx_sync_loader_leave(uint32_t handle) {
   pass_through_loader(handle);
   own_loader_calls--;
   __atomic_sub_fetch(&loader_calls, 1, __ATOMIC_SEQ_CST);
-}
-
-static struct ctx_table thread_numbers;
-
-/* A creator may be so late that a newer thread has the name. */
-void ctx_sync_name_thread(pthread_t id, uint32_t number) {
-  ctx_lock();
-  if (ctx_table_get(&thread_numbers, id) < number)
-    ctx_table_set(&thread_numbers, id, number);
-  ctx_unlock();
-}
-
-uint32_t ctx_sync_thread_number(pthread_t id) {
-  ctx_lock();
-  uint32_t number = id ? ctx_table_get(&thread_numbers, id) : 0;
-  ctx_unlock();
-  return number;
 }

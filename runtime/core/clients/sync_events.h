@@ -4,8 +4,6 @@
 
 #include "core/clients/clients.h"
 
-#include <pthread.h>
-
 /* Gives the event the context of the call in progress, if it has none. Keeps errno. */
 void ctx_sync_deliver(struct ctxsan_sync sync);
 
@@ -38,10 +36,5 @@ void ctx_sync_channel(enum ctxsan_sync_operation operation, int descriptor, uint
 void ctx_sync_loader_enter(uint32_t handle);
 void ctx_sync_loader_leave(uint32_t handle);
 void ctx_sync_loader_acquire(uint32_t handle);
-
-/* A pthread_t is used again as soon as its thread is joined, so a joiner asks for the number first.
- * The creator and the new thread both give it, since either may hand the pthread_t on. */
-void ctx_sync_name_thread(pthread_t id, uint32_t number);
-uint32_t ctx_sync_thread_number(pthread_t id);
 
 #endif
