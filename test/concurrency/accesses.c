@@ -203,3 +203,23 @@ static void store_in_child(void) {
 }
 // tsan(forked): it keeps them apart.
 CASE(forked) { one_then_other(store, store_in_child); }
+
+static void nothing(void) {}
+static pthread_t bystander;
+static void join_bystander_and_store(void) {
+  join(bystander);
+  store_again();
+}
+// The bystander gets the pthread_t of a thread that had a higher number in the parent.
+// race(join_in_child): races=1 @again | @store
+CASE(join_in_child) {
+  int status;
+  for (int i = 0; i < 3; i++)
+    together(1, nothing);
+  if (fork()) {
+    REQUIRE(wait(&status) > 0 && !status);
+    return;
+  }
+  bystander = spawn(nothing);
+  one_then_other(store, join_bystander_and_store);
+}

@@ -11,6 +11,7 @@ unless a comment `// tsan(NAME): ...` says why not.
 
 import argparse
 import collections
+import glob
 import os
 import re
 import subprocess
@@ -21,11 +22,18 @@ from reports import Source, paths_of, report_of
 METRIC = re.compile(r"(\w+)=(\d+|\+) ?")
 
 
+def profiles_of(case):
+    """The process's own, and the numbered ones of its children."""
+    return glob.glob(f"{case}.*prof")
+
+
 def rows_of(arguments, case, source):
+    for stale in profiles_of(case):
+        os.remove(stale)
     options = f"analyses={arguments.analysis}:top=0:output={case}.prof:{arguments.options}"
     subprocess.run([arguments.program, case], env={**os.environ, "CTXSAN_OPTIONS": options},
                    check=True)
-    report = report_of(f"{case}.prof")
+    report = report_of(*profiles_of(case))
     found = collections.Counter({(name, "loss"): n for name, n in report["losses"].items()})
     analysis = report["analyses"][arguments.analysis]
     found["operations", "in all"] = analysis["totals"].get("operations", 0)
