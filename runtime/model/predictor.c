@@ -62,6 +62,7 @@ bool ctx_predict_conditional(struct ctx_predictor *predictor, uint64_t branch, b
 bool ctx_predict_indirect(struct ctx_predictor *predictor, uint64_t branch, uint64_t target) {
   uint32_t outcome = mix(target + 1) >> 32;
   bool is_wrong = predict(predictor, branch, outcome);
-  predictor->history = predictor->history << TARGET_BITS ^ (outcome & 0x3F);
+  /* All its bits go in, so that the longer histories tell any two targets apart. */
+  predictor->history = predictor->history << TARGET_BITS ^ outcome;
   return is_wrong;
 }

@@ -92,6 +92,12 @@ static void test_predictor(void) {
   assert(abs((int)mispredicted(pattern, sizeof pattern, true) - JUMPS * 3 / 4) < JUMPS / 50);
 }
 
+/* Only the history tells what follows the target 0, so no two targets may look alike in it. */
+static void test_targets_in_history(void) {
+  for (unsigned other = 2; other <= UINT8_MAX; other++)
+    assert(mispredicted((const uint8_t[]){0, 1, 0, other}, 4, true) == 0);
+}
+
 /* Long enough for the log to be compacted in place, and to grow by a level. */
 static void test_reuse(void) {
   enum { LINES = 12000 };
@@ -120,5 +126,6 @@ int main(void) {
   test_geometry();
   test_prefetcher();
   test_predictor();
+  test_targets_in_history();
   test_reuse();
 }
