@@ -4,6 +4,7 @@
 #include "core/lifecycle.h"
 #include "core/module.h"
 #include "core/output/output.h"
+#include "interceptors/conversions.h"
 #include "interceptors/interpose.h"
 #include "interceptors/signals.h"
 #include "platform/log.h"
@@ -108,4 +109,5 @@ void ctx_process_init(void) {
   __cxa_at_quick_exit(finish_at_quick_exit, NULL);
   __register_atfork(before_fork, after_fork_in_parent, after_fork_in_child, NULL);
   ctx_signals_init();
+  ctx_conversions_init();
 }

@@ -1,4 +1,6 @@
 /* printf.c: what a printf format reads and, with %n, stores. */
+#include "interceptors/libc/printf.h"
+
 #include <limits.h>
 
 #include "interceptors/libc/format.h"
@@ -19,6 +21,19 @@ struct parser {
   struct ctx_text format;
   size_t sequence;
 };
+
+static bool customized[UCHAR_MAX + 1], is_any_customized;
+
+void ctx_printf_customize(uint32_t letter) {
+  if (letter <= UCHAR_MAX) {
+    CTX_STORE(customized[letter], true);
+    CTX_STORE(is_any_customized, true);
+  }
+}
+
+static bool is_customized(uint32_t letter) {
+  return letter <= UCHAR_MAX && CTX_LOAD(customized[letter]);
+}
 
 static size_t index_for(struct parser *parser, size_t position) {
   return position ? position - 1 : parser->sequence++;
@@ -54,11 +69,14 @@ static bool next_directive(struct parser *parser, struct directive *directive) {
     else
       directive->precision = ctx_format_number(format);
   }
+  uint32_t modifier = ctx_text_peek(format);
   directive->length = ctx_format_length(format);
   if (!ctx_text_peek(format))
     return false;
   directive->conversion = ctx_text_next(format);
   classify(directive);
+  if (is_customized(modifier) || is_customized(directive->conversion))
+    directive->known = false;
   if (directive->conversion != '%' && directive->conversion != 'm')
     directive->value_index = index_for(parser, position);
   return true;
@@ -107,17 +125,20 @@ static void read_string(const struct ctx_effect *effect, const struct ctx_call *
     ctx_try_take_string(string, unit, unit == 1 ? limit * MB_LEN_MAX : limit);
 }
 
-/* After a conversion that the program registered, arguments no longer match directives. */
-static void take_all(struct ctx_arguments *arguments, struct ctx_text format) {
+static bool is_all_known(struct parser parser) {
+  for (struct directive directive; next_directive(&parser, &directive);)
+    if (!directive.known)
+      return false;
+  return true;
+}
+
+/* A conversion of the program's own runs code with no model, and may take any arguments. */
+static void hand_over(struct ctx_arguments *arguments, struct ctx_text format) {
   ctx_arguments_rewind(arguments);
-  size_t count = arguments->call->arg_count;
-  if (arguments->effect->with) {
-    count = 0;
-    for (uint32_t character; (character = ctx_text_next(&format));)
-      count += character == '%' || character == '*';
-  }
-  while (count--)
-    ctx_take_object_as_read((void *)ctx_arguments_next(arguments, CTX_ARGUMENT_WORD));
+  for (uint32_t character; arguments->effect->with && (character = ctx_text_next(&format));)
+    if (character == '%' || character == '*')
+      ctx_take_object_as_read((void *)ctx_arguments_next(arguments, CTX_ARGUMENT_WORD));
+  ctx_call_unknown(arguments->call);
 }
 
 bool ctx_libc_print(const struct ctx_effect *effect, struct ctx_call *call) {
@@ -129,9 +150,14 @@ bool ctx_libc_print(const struct ctx_effect *effect, struct ctx_call *call) {
   ctx_arguments_remember(effect, call);
   struct ctx_arguments arguments = {.effect = effect, .call = call};
   ctx_arguments_rewind(&arguments);
+  /* With positions, such a conversion can move the arguments of those before it. */
+  if (CTX_LOAD(is_any_customized) && !is_all_known(parser)) {
+    hand_over(&arguments, format);
+    return false;
+  }
   for (struct directive directive; next_directive(&parser, &directive);) {
     if (!directive.known) {
-      take_all(&arguments, format);
+      hand_over(&arguments, format);
       break;
     }
     void *value = fetch_operands(&arguments, &directive);
