@@ -25,14 +25,10 @@ endfunction()
 add_subdirectory(viewer)
 ctxsan_tool_library(ctxsan-support FOLDERS runtime/support)
 ctxsan_tool_library(ctxsan-driver-library FOLDERS tools/driver USES ctxsan-support)
-ctxsan_tool_library(ctxsan-library FOLDERS runtime/model runtime/profile runtime/report runtime/trace tools/ctxsan
-                    USES ctxsan-driver-library ctxsan-viewer)
-
-find_package(ZLIB QUIET)
-if(ZLIB_FOUND)
-  target_link_libraries(ctxsan-library PUBLIC ZLIB::ZLIB)
-  set_source_files_properties(ctxsan/export/gzip.c PROPERTIES COMPILE_DEFINITIONS CTX_HAS_ZLIB)
-endif()
+find_package(ZLIB REQUIRED)
+ctxsan_tool_library(ctxsan-library
+                    FOLDERS runtime/model runtime/profile runtime/report runtime/trace tools/lib tools/ctxsan
+                    USES ctxsan-driver-library ctxsan-viewer ZLIB::ZLIB)
 
 file(GLOB main CONFIGURE_DEPENDS ctxsan/main.c)
 if(main)

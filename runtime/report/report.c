@@ -23,10 +23,7 @@ void ctx_report(struct ctx_arena *arena, const struct ctx_profile *profile,
                 const struct ctx_report_options *options, struct ctx_out *out) {
   struct ctx_view view;
   ctx_view_init(&view, arena, profile, options, out);
-  if (options->format == CTX_FORMAT_JSON)
-    ctx_render_json(&view);
-  else
-    ctx_render_text(&view);
+  ctx_render_text(&view);
 }
 
 bool ctx_report_wants_color(int fd) {

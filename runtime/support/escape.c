@@ -1,15 +1,11 @@
 #include "support/escape.h"
 
-#include <stdbool.h>
 #include <string.h>
 
-enum { INVALID = 0x110000 };
-
-/* Decodes the character at `text` and returns its size. An invalid byte is a character alone. */
-static size_t decode(const char *text, size_t length, uint32_t *character) {
+size_t ctx_next_character(const char *text, size_t length, uint32_t *character) {
   static const uint32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
   uint32_t c = (unsigned char)text[0];
-  *character = c < 0x80 ? c : INVALID;
+  *character = c < 0x80 ? c : CTX_INVALID_UTF8;
   size_t size = c >= 0xf8 ? 1 : c >= 0xf0 ? 4 : c >= 0xe0 ? 3 : c >= 0xc0 ? 2 : 1;
   if (size == 1 || size > length)
     return 1;
@@ -19,15 +15,15 @@ static size_t decode(const char *text, size_t length, uint32_t *character) {
       return 1;
     c = c << 6 | (text[i] & 0x3f);
   }
-  if (c < smallest[size] || c >= INVALID || (c >= 0xd800 && c < 0xe000))
+  if (c < smallest[size] || c >= CTX_INVALID_UTF8 || (c >= 0xd800 && c < 0xe000))
     return 1;
   *character = c;
   return size;
 }
 
-static bool is_control(uint32_t c) {
-  return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
-         (c >= 0x2066 && c <= 0x2069);
+bool ctx_is_printable(uint32_t c) {
+  return !(c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
+           (c >= 0x2066 && c <= 0x2069) || c == CTX_INVALID_UTF8);
 }
 
 /* Close enough to wcwidth, which needs a locale, to put a caret under the right character. */
@@ -43,8 +39,8 @@ size_t ctx_out_printable(struct ctx_out *out, const char *text, size_t length) {
   size_t columns = 0;
   for (size_t at = 0, size; at < length; at += size) {
     uint32_t c;
-    size = decode(text + at, length - at, &c);
-    if (c == INVALID || is_control(c)) {
+    size = ctx_next_character(text + at, length - at, &c);
+    if (!ctx_is_printable(c)) {
       for (size_t i = 0; i < size; i++, columns += strlen("\\xNN"))
         ctx_out_format(out, "\\x%02x", (unsigned char)text[at + i]);
     } else {
@@ -64,23 +60,4 @@ const char *ctx_printable(struct ctx_arena *arena, const char *text) {
   out = ctx_out_to(-1, CTX_NEW(arena, char, out.total + 1), out.total);
   ctx_out_printable(&out, text, length);
   return out.buffer;
-}
-
-void ctx_out_json_string(struct ctx_out *out, const char *text) {
-  size_t length = strlen(text), written = 0;
-  ctx_out_char(out, '"');
-  for (size_t at = 0, size; at < length; at += size) {
-    uint32_t c;
-    size = decode(text + at, length - at, &c);
-    if (c != '"' && c != '\\' && c != INVALID && !is_control(c))
-      continue;
-    ctx_out_bytes(out, text + written, at - written);
-    written = at + size;
-    if (c == '"' || c == '\\')
-      ctx_out_format(out, "\\%c", (int)c);
-    else
-      ctx_out_format(out, "\\u%04x", c == INVALID ? 0xfffd : c);
-  }
-  ctx_out_bytes(out, text + written, length - written);
-  ctx_out_char(out, '"');
 }

@@ -1,6 +1,7 @@
 /* The profile reader, and all that trusts it: merging, the encoder and every view.
  * An input is a profile file. Its size and checksum are put right first, or few would get past. */
 #include "ctxsan/export/formats.h"
+#include "lib/json_parts.h"
 #include "profile/file.h"
 #include "profile/format.h"
 #include "profile/merge.h"
@@ -29,7 +30,12 @@ static void seal(char *file, uint64_t size) {
 static void render(const struct ctx_profile *profile, struct ctx_report_options options) {
   static char text[OUTPUT_SIZE];
   struct ctx_out out = ctx_out_to(-1, text, sizeof text);
-  ctx_report(&arena, profile, &options, &out);
+  struct ctx_view view;
+  ctx_view_init(&view, &arena, profile, &options, &out);
+  if (options.format == CTX_FORMAT_JSON)
+    ctx_render_json(&view);
+  else
+    ctx_render_text(&view);
   for (char *line = text, *end; (end = memchr(line, '\n', out.used - (size_t)(line - text)));
        line = end + 1) {
     struct ctx_out escaped = ctx_out_to(-1, NULL, 0);

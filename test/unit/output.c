@@ -1,5 +1,6 @@
 /* Formatting, escaping and write errors. */
 #include "check.h"
+#include "lib/json.h"
 #include "support/escape.h"
 
 #include <errno.h>
@@ -31,10 +32,25 @@ static void test_escapes(struct ctx_arena *arena) {
   /* An overlong form, a surrogate, and a character that is cut short. */
   CHECK_TEXT(ctx_printable(arena, "\xc0\xaf\xed\xa0\x80\xe2\x82"),
              "\\xc0\\xaf\\xed\\xa0\\x80\\xe2\\x82");
-  char buffer[64] = "";
+}
+
+static void check_json(bool is_in_html, const char *expected) {
+  char buffer[256] = "";
   struct ctx_out out = ctx_out_to(-1, buffer, sizeof buffer - 1);
-  ctx_out_json_string(&out, "a\"\\\t\xff\xc3\xa9");
-  CHECK_TEXT(buffer, "\"a\\\"\\\\\\u0009\\ufffd\xc3\xa9\"");
+  struct ctx_json json = {.out = &out, .is_in_html = is_in_html};
+  ctx_json(&json, "{text:%s %s:[", "<\"\\\t\xff\xc3\xa9", "a key");
+  ctx_json(&json, "%u -%lu %f %.1f %.*f", 1u, UINT64_MAX, 0.5, -0.25, 0, 2.0);
+  ctx_json(&json, is_in_html ? "[] {}] none:%s yes:%d}" : "[] {}] \nnone:%s yes:%d}", (char *)NULL,
+           true);
+  CHECK_TEXT(buffer, expected);
+}
+
+static void test_json(void) {
+  check_json(false, "{\"text\": \"<\\\"\\\\\\u0009\\ufffd\xc3\xa9\", \"a key\": "
+                    "[1, -18446744073709551615, 0.500000, -0.3, 2, [], {}],\n"
+                    "  \"none\": null, \"yes\": true}\n");
+  check_json(true, "{\"text\":\"\\u003c\\\"\\\\\\u0009\\ufffd\xc3\xa9\",\"a key\":"
+                   "[1,-18446744073709551615,0.500000,-0.3,2,[],{}],\"none\":null,\"yes\":true}");
 }
 
 static void test_writing(void) {
@@ -56,5 +72,6 @@ static void test_writing(void) {
 MAIN_WITH_ARENA(arena) {
   test_format(arena);
   test_escapes(arena);
+  test_json();
   test_writing();
 }

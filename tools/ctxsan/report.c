@@ -2,6 +2,7 @@
 #include "ctxsan/commands.h"
 #include "ctxsan/load.h"
 #include "ctxsan/request.h"
+#include "lib/json_parts.h"
 
 enum { TREE = CTX_TABLE_OPTIONS_END, DEPTH };
 static const struct ctx_cli_option cli_options[] = {
@@ -50,7 +51,12 @@ int ctx_command_report(struct ctx_arena *arena, char **argv) {
       ctx_load_profiles(arena, request.operands, request.operand_count);
   ctx_request_fit(&request, &profile, 1);
   struct ctx_out out = ctx_standard_output(arena);
-  ctx_report(arena, profile, &request.options, &out);
+  struct ctx_view view;
+  ctx_view_init(&view, arena, profile, &request.options, &out);
+  if (request.options.format == CTX_FORMAT_JSON)
+    ctx_render_json(&view);
+  else
+    ctx_render_text(&view);
   ctx_check_output(ctx_out_flush(&out));
   return CTX_EXIT_DONE;
 }

@@ -1,7 +1,5 @@
 #include "ctxsan/export/gzip.h"
 
-#ifdef CTX_HAS_ZLIB
-
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -41,18 +39,3 @@ void ctx_gzip_end(struct ctx_gzip *gzip) {
   drain(gzip, Z_FINISH);
   deflateEnd(&gzip->stream);
 }
-
-#else
-
-struct ctx_gzip *ctx_gzip_begin(struct ctx_arena *arena, struct ctx_out *out) {
-  (void)arena;
-  return (struct ctx_gzip *)out;
-}
-
-void ctx_gzip_write(struct ctx_gzip *gzip, const void *bytes, size_t size) {
-  ctx_out_bytes((struct ctx_out *)gzip, bytes, size);
-}
-
-void ctx_gzip_end(struct ctx_gzip *gzip) { (void)gzip; }
-
-#endif

@@ -1,4 +1,4 @@
-/* gzip.h: compresses on the way out. A build without zlib passes the bytes on as they are. */
+/* gzip.h: compresses on the way out. */
 #ifndef CTX_CTXSAN_EXPORT_GZIP_H
 #define CTX_CTXSAN_EXPORT_GZIP_H
 

@@ -56,17 +56,15 @@ static uint32_t rank(struct writer *w, struct entry *entries, uint32_t count) {
       entries[kept++] = entries[i];
   }
   ctx_sort(entries, kept, sizeof *entries, weightiest_first, NULL);
-  ctx_html_put(w->page, "{'count':%u,'rows':[", kept);
+  ctx_json(w->page->json, "{count:%u rows:[", kept);
   return kept;
 }
 
 /* Begins row `i`, or ends the table. */
 static bool next_row(struct writer *w, const struct entry *entries, uint32_t i, uint32_t count) {
-  if (i < count && i < w->most_rows && ctx_html_size(w->page) < w->end) {
-    ctx_html_comma(w->page, i);
+  if (i < count && i < w->most_rows && ctx_html_size(w->page) < w->end)
     return true;
-  }
-  ctx_html_put(w->page, "],'largestPruned':%f}", i < count ? entries[i].weight : 0);
+  ctx_json(w->page->json, "] largestPruned:%.9f}", i < count ? entries[i].weight : 0);
   return false;
 }
 
@@ -105,21 +103,20 @@ static void put_groups(struct writer *w, int by) {
   for (uint32_t i = 0; next_row(w, entries, i, count); i++) {
     uint32_t context = grouping->members[entries[i].id], parent = contexts[context].parent;
     positions[entries[i].id] = i + 1;
-    ctx_html_put(page, "[%u,",
-                 is_line ? ctx_html_place(page, context)
-                         : ctx_html_function(page, contexts[context].function));
+    ctx_json(page->json, "[%u",
+             is_line ? ctx_html_place(page, context)
+                     : ctx_html_function(page, contexts[context].function));
     ctx_html_put_values(page, &w->selection, entries[i].values);
-    ctx_html_put(page, ",");
     ctx_html_put_values(page, &w->selection, entries[i].self);
     if (by == CTX_HTML_BY_NODE)
-      ctx_html_put(page, ",%u", positions[ctx_html_group_of(grouping, parent)]);
+      ctx_json(page->json, "%u", positions[ctx_html_group_of(grouping, parent)]);
     if (by == CTX_HTML_BY_CALL)
-      ctx_html_put(page, ",%u", ctx_html_place(page, page->view.tree.sites[parent]));
+      ctx_json(page->json, "%u", ctx_html_place(page, page->view.tree.sites[parent]));
     if (by == CTX_HTML_BY_LINE && *owners_of(w, context) > 1)
-      ctx_html_put(page, ",1");
+      ctx_json(page->json, "1");
     if (is_line)
       ctx_html_quote(page, context, entries[i].weight);
-    ctx_html_put(page, "]");
+    ctx_json(page->json, "]");
   }
 }
 
@@ -150,9 +147,9 @@ static void put_advice(struct writer *w, const struct ctx_assessor *assessor,
   enum ctx_waste kind =
       values[assessor->metrics[CTX_WASTE_PLAIN]] ? CTX_WASTE_PLAIN : CTX_WASTE_WEAK;
   const char *advice = ctx_advice(assessor, row, values, kind);
-  ctx_html_put(w->page, ",'kind':%u", kind);
+  ctx_json(w->page->json, "kind:%u", kind);
   if (advice)
-    ctx_html_put(w->page, ",'advice':%s", advice);
+    ctx_json(w->page->json, "advice:%s", advice);
 }
 
 enum { OBJECTS, FIELDS, PATHS, PAIRS };
@@ -191,12 +188,12 @@ static void put_rows(struct writer *w, int which) {
   uint32_t count = rank(w, entries, table.group_count);
   for (uint32_t i = 0; next_row(w, entries, i, count); i++) {
     const struct ctx_profile_row *row = &table.groups[entries[i].id];
-    ctx_html_put(w->page, "{'values':");
+    ctx_json(w->page->json, "{values:");
     ctx_html_put_values(w->page, &w->selection, entries[i].values);
     ctx_html_put_pair(w->page, row, entries[i].weight, which == PATHS);
     if (assessor.guide)
       put_advice(w, &assessor, row, entries[i].values);
-    ctx_html_put(w->page, "}");
+    ctx_json(w->page->json, "}");
   }
 }
 
@@ -238,7 +235,7 @@ static void put_tables(struct writer *w, const struct ctx_selection *selection, 
     w->selection = *selection;
     w->selection.arena = &w->scratch;
     w->selection.options = &w->options;
-    ctx_html_put(w->page, ",%s:", tables[i].name);
+    ctx_json(w->page->json, "%s:", tables[i].name);
     tables[i].put(w, tables[i].which);
     ctx_arena_free(&w->scratch);
   }
@@ -257,15 +254,14 @@ void ctx_html_analyses(struct ctx_html_page *page) {
     ++*owners_of(w, own_lines->members[id]);
 
   uint64_t full = ctx_html_size(page) + ctx_html_room(page, ROOM);
-  ctx_html_put(page, "[");
+  ctx_json(page->json, "[");
   for (uint32_t i = 0; i < page->view.selection_count; i++) {
     const struct ctx_selection *selection = &page->view.selections[i];
-    ctx_html_comma(page, i);
-    ctx_html_put(page, "{'cutAtDepth':%u,",
-                 w->groupings[CTX_HTML_BY_NODE].is_cut ? CTX_HTML_DEEPEST_NODE : 0u);
+    ctx_json(page->json, "{cutAtDepth:%u",
+             w->groupings[CTX_HTML_BY_NODE].is_cut ? CTX_HTML_DEEPEST_NODE : 0u);
     ctx_html_describe(page, selection);
     put_tables(w, selection, portion(page, full, 1, page->view.selection_count - i));
-    ctx_html_put(page, "}");
+    ctx_json(page->json, "}");
   }
-  ctx_html_put(page, "]");
+  ctx_json(page->json, "]");
 }

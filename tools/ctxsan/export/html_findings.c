@@ -8,44 +8,41 @@ enum { FINDINGS = 25, SHOWN_SITES = 12 };
 #define FINDING_WEIGHT 1000.0 /* Its source and its callers' come before that of any table. */
 
 static void put_sites(struct ctx_html_page *page, const struct ctx_finding *finding) {
-  ctx_html_put(page, ",'siteCount':%u,'sites':[", finding->site_count);
+  ctx_json(page->json, "siteCount:%u sites:[", finding->site_count);
   for (uint32_t i = 0; i < finding->site_count && i < SHOWN_SITES; i++) {
     const struct ctx_finding_site *site = &finding->sites[i];
-    ctx_html_comma(page, i);
-    ctx_html_put(page, "{'place':%u,'base':%lu,'waste':%lu,'pathWaste':%lu,'paths':%u}",
-                 ctx_html_place(page, site->context), site->usage.base,
-                 site->usage.waste[site->best_kind], site->path_usage.waste[site->best_kind],
-                 site->path_count);
+    ctx_json(page->json, "{place:%u base:%lu waste:%lu pathWaste:%lu paths:%u}",
+             ctx_html_place(page, site->context), site->usage.base,
+             site->usage.waste[site->best_kind], site->path_usage.waste[site->best_kind],
+             site->path_count);
     ctx_html_quote(page, site->context, FINDING_WEIGHT);
   }
-  ctx_html_put(page, "]");
+  ctx_json(page->json, "]");
 }
 
 static void put_finding(struct ctx_html_page *page, const struct ctx_finding *finding) {
   const struct ctx_profile_row *row = ctx_finding_row(finding);
   enum ctx_waste kind = finding->sites->best_kind;
-  ctx_html_put(page, "{'analysis':%u,'score':%f,'kind':%u,'waste':%lu,'advice':%s",
-               (unsigned)(finding->selection - page->view.selections), finding->score, kind,
-               finding->waste[kind], finding->advice);
+  ctx_json(page->json, "{analysis:%u score:%.9f kind:%u waste:%lu advice:%s",
+           (unsigned)(finding->selection - page->view.selections), finding->score, kind,
+           finding->waste[kind], ctx_html_text(finding->advice));
   ctx_html_put_pair(page, row, FINDING_WEIGHT, true);
   put_sites(page, finding);
   struct ctx_dominant dominant = ctx_dominant_at(finding->selection, row->context);
   if (dominant.share > 0 && kind == CTX_WASTE_PLAIN)
-    ctx_html_put(page, ",'value':%s", ctx_dominant_text(page->view.arena, &dominant));
+    ctx_json(page->json, "value:%s", ctx_dominant_text(page->view.arena, &dominant));
   struct ctx_tree *tree = &page->view.tree;
   uint32_t loop = ctx_tree_user_loop(tree, ctx_blamed_context(finding->selection, row), true);
   if (loop)
-    ctx_html_put(page, ",'loop':%u,'loopShare':%f,'ownsLoop':%u", ctx_html_place(page, loop),
-                 ctx_tree_loop_share(tree, loop), (unsigned)!!finding->loop);
-  ctx_html_put(page, "}");
+    ctx_json(page->json, "loop:%u loopShare:%.9f ownsLoop:%u", ctx_html_place(page, loop),
+             ctx_tree_loop_share(tree, loop), (unsigned)!!finding->loop);
+  ctx_json(page->json, "}");
 }
 
 void ctx_html_findings(struct ctx_html_page *page) {
   struct ctx_findings findings = ctx_findings_of(&page->view, FINDINGS);
-  ctx_html_put(page, "{'count':%lu,'rows':[", findings.count + findings.omitted);
-  for (uint32_t i = 0; i < findings.count; i++) {
-    ctx_html_comma(page, i);
+  ctx_json(page->json, "{count:%lu rows:[", findings.count + findings.omitted);
+  for (uint32_t i = 0; i < findings.count; i++)
     put_finding(page, &findings.list[i]);
-  }
-  ctx_html_put(page, "]}");
+  ctx_json(page->json, "]}");
 }

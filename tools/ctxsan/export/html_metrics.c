@@ -9,10 +9,10 @@ void ctx_html_put_values(struct ctx_html_page *page, const struct ctx_selection 
   uint32_t count = values ? s->analysis->metric_count : 0;
   while (count && !values[count - 1])
     count--;
-  ctx_html_put(page, "[");
+  ctx_json(page->json, "[");
   for (uint32_t i = 0; i < count; i++)
-    ctx_html_put(page, i ? ",%lu" : "%lu", values[i]);
-  ctx_html_put(page, "]");
+    ctx_json(page->json, "%lu", values[i]);
+  ctx_json(page->json, "]");
 }
 
 static void put_metrics(struct ctx_html_page *page, const struct ctx_selection *s) {
@@ -21,43 +21,40 @@ static void put_metrics(struct ctx_html_page *page, const struct ctx_selection *
                                          [CTXSAN_RATIO] = "ratio",
                                          [CTXSAN_UNION] = "union"};
   const char **strings = s->profile->strings;
-  ctx_html_put(page, "'metrics':[");
+  ctx_json(page->json, "metrics:[");
   for (uint32_t i = 0; i < s->analysis->metric_count; i++) {
     const struct ctx_profile_metric *m = &s->analysis->metrics[i];
-    ctx_html_comma(page, i);
-    ctx_html_put(page,
-                 "{'name':%s,'unit':%s,'help':%s,'combine':%s,'isBase':%u,'numerator':%u,"
-                 "'denominator':%u}",
-                 strings[m->name], strings[m->unit], strings[m->help], combines[m->combine],
-                 m->flags & CTX_METRIC_BASE, m->numerator, m->denominator);
+    ctx_json(page->json,
+             "{name:%s unit:%s help:%s combine:%s isBase:%u numerator:%u "
+             "denominator:%u}",
+             strings[m->name], strings[m->unit], strings[m->help], combines[m->combine],
+             m->flags & CTX_METRIC_BASE, m->numerator, m->denominator);
   }
-  ctx_html_put(page, "],'totals':");
+  ctx_json(page->json, "] totals:");
   ctx_html_put_values(page, s, s->totals);
 }
 
 void ctx_html_describe(struct ctx_html_page *page, const struct ctx_selection *s) {
   const struct ctx_guide *guide = ctx_guide_for(s->name);
   const char *metric = page->request->metric;
-  ctx_html_put(page, "'name':%s,'help':%s,'rank':%u,'blamesEarlier':%u,'suppressedRows':%lu,",
-               s->name, s->profile->strings[s->analysis->help],
-               metric ? ctx_find_metric(s, metric) : s->rank,
-               s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER, s->suppressed_rows);
-  ctx_html_put(page, "'chargesEarlier':%u,'hasFindings':%u,'verb':%s,'words':[",
-               (unsigned)ctx_html_charges_earlier(page, s), (unsigned)ctx_has_findings(s),
-               guide->verb);
+  ctx_json(page->json, "name:%s help:%s rank:%u blamesEarlier:%u suppressedRows:%lu", s->name,
+           s->profile->strings[s->analysis->help], metric ? ctx_find_metric(s, metric) : s->rank,
+           s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER, s->suppressed_rows);
+  ctx_json(page->json, "chargesEarlier:%u hasFindings:%u verb:%s words:[",
+           (unsigned)ctx_html_charges_earlier(page, s), (unsigned)ctx_has_findings(s),
+           ctx_html_text(guide->verb));
   for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++) {
     const struct ctx_waste_words *words = &guide->words[kind];
     uint32_t waste = ctx_waste_metric(s, kind);
-    ctx_html_comma(page, kind);
-    ctx_html_put(page, "{'metric':%u,'adjective':%s,'singular':%s,'earlier':%s,'later':%s}",
-                 waste == CTX_NO_METRIC ? s->rank : waste, words->adjective,
-                 words->adjective ? ctx_singular(s->arena, words->adjective) : NULL,
-                 words->earlier_label, words->later_label);
+    ctx_json(page->json, "{metric:%u adjective:%s singular:%s earlier:%s later:%s}",
+             waste == CTX_NO_METRIC ? s->rank : waste, ctx_html_text(words->adjective),
+             words->adjective ? ctx_singular(s->arena, words->adjective) : "",
+             ctx_html_text(words->earlier_label), ctx_html_text(words->later_label));
   }
-  ctx_html_put(page, "],");
+  ctx_json(page->json, "]");
   const struct ctx_profile_spread *spread = ctx_total_spread(s, s->rank);
   if (spread)
-    ctx_html_put(page, "'spread':{'metric':%u,'minimum':%lu,'maximum':%lu,'mean':%lu},", s->rank,
-                 spread->minimum, spread->maximum, spread->sum / s->profile->processes);
+    ctx_json(page->json, "spread:{metric:%u minimum:%lu maximum:%lu mean:%lu}", s->rank,
+             spread->minimum, spread->maximum, spread->sum / s->profile->processes);
   put_metrics(page, s);
 }

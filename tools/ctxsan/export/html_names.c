@@ -74,10 +74,11 @@ uint32_t ctx_html_object(struct ctx_html_page *page, uint32_t object) {
   if (object && enlist(page, &page->objects, key, object, &number)) {
     charge(page, o->name);
     /* A dry run lists the places of its path, and measures it. */
-    struct ctx_out *out = page->view.out, nowhere = ctx_out_to(-1, NULL, 0);
-    page->view.out = &nowhere;
+    struct ctx_out nowhere = ctx_out_to(-1, NULL, 0);
+    struct ctx_json *json = page->json;
+    page->json = &(struct ctx_json){.out = &nowhere, .is_in_html = true};
     ctx_html_put_path(page, o->allocated, CALLER_WEIGHT);
-    page->view.out = out;
+    page->json = json;
     page->names_size += nowhere.total;
   }
   return number;
@@ -88,29 +89,28 @@ void ctx_html_put_path(struct ctx_html_page *page, uint32_t context, double weig
   uint32_t depth = 0, site = page->view.tree.sites[context];
   for (uint32_t frame = context; frame; frame = contexts[frame].parent)
     depth++;
-  ctx_html_put(page, "[");
+  ctx_json(page->json, "[");
   for (uint32_t i = 0; i < depth; i++, context = contexts[context].parent) {
     bool is_shown = i < INNER_FRAMES || depth - i <= OUTER_FRAMES;
     if (!is_shown && i != INNER_FRAMES)
       continue;
-    ctx_html_comma(page, i);
-    ctx_html_put(page, "%u", is_shown ? ctx_html_place(page, context) : 0);
+    ctx_json(page->json, "%u", is_shown ? ctx_html_place(page, context) : 0);
     if (is_shown && page->view.tree.sites[context] == context)
       ctx_html_quote(page, context, context == site ? weight : weight * CALLER_WEIGHT);
   }
-  ctx_html_put(page, "]");
+  ctx_json(page->json, "]");
 }
 
 static void put_access(struct ctx_html_page *page, const char *key, uint32_t context, double weight,
                        bool whole_path) {
   if (!context)
     return;
-  ctx_html_put(page, ",%s:", key);
+  ctx_json(page->json, "%s:", key);
   if (whole_path) {
     ctx_html_put_path(page, context, weight);
     return;
   }
-  ctx_html_put(page, "[%u]", ctx_html_place(page, context));
+  ctx_json(page->json, "[%u]", ctx_html_place(page, context));
   ctx_html_quote(page, context, weight);
 }
 
@@ -120,15 +120,16 @@ void ctx_html_put_pair(struct ctx_html_page *page, const struct ctx_profile_row 
   put_access(page, "earlier", row->earlier, weight, whole_paths);
   uint32_t field = page->view.profile->objects[row->object].field;
   if (row->object)
-    ctx_html_put(page, ",'object':%u", ctx_html_object(page, row->object));
+    ctx_json(page->json, "object:%u", ctx_html_object(page, row->object));
   if (field)
-    ctx_html_put(page, ",'field':%s", string_at(page, field));
+    ctx_json(page->json, "field:%s", string_at(page, field));
   if (row->scope)
-    ctx_html_put(page, ",'scope':%u,'sameIteration':%u", ctx_html_place(page, row->scope),
-                 row->flags & CTX_ROW_SAME_ITERATION);
+    ctx_json(page->json, "scope:%u sameIteration:%u", ctx_html_place(page, row->scope),
+             row->flags & CTX_ROW_SAME_ITERATION);
 }
 
 static const char *clipped(const struct ctx_html_page *page, const char *name) {
+  name = ctx_html_text(name);
   return strnlen(name, LONGEST_NAME) < LONGEST_NAME
              ? name
              : ctx_arena_format(page->view.arena, "%.*s...", LONGEST_NAME, name);
@@ -136,10 +137,10 @@ static const char *clipped(const struct ctx_html_page *page, const char *name) {
 
 static void put_object(struct ctx_html_page *page, uint32_t object) {
   const struct ctx_profile_object *o = &page->view.profile->objects[object];
-  ctx_html_put(page, "[%s,%s,", ctx_object_kind_name(o->kind),
-               clipped(page, string_at(page, o->name)));
+  ctx_json(page->json, "[%s %s", ctx_object_kind_name(o->kind),
+           clipped(page, string_at(page, o->name)));
   ctx_html_put_path(page, o->allocated, 0);
-  ctx_html_put(page, "]");
+  ctx_json(page->json, "]");
 }
 
 static const char *note_of(const struct ctx_html_page *page, uint32_t context) {
@@ -150,44 +151,38 @@ static const char *note_of(const struct ctx_html_page *page, uint32_t context) {
 
 static void put_place(struct ctx_html_page *page, uint32_t context) {
   const struct ctx_profile_context *c = &page->view.profile->contexts[context];
-  ctx_html_put(page, "[%u,%u,%u,%u,%s]", ctx_html_function(page, c->function),
-               ctx_html_file(page, c->file), c->line, c->column,
-               clipped(page, note_of(page, context)));
+  ctx_json(page->json, "[%u %u %u %u %s]", ctx_html_function(page, c->function),
+           ctx_html_file(page, c->file), c->line, c->column, clipped(page, note_of(page, context)));
 }
 
 static void put_function(struct ctx_html_page *page, uint32_t function) {
   const struct ctx_profile_function *f = &page->view.profile->functions[function];
   const char *name = string_at(page, f->name);
   const char *shortened = *name ? ctx_short_name(page->view.arena, name) : "<unknown>";
-  ctx_html_put(page, "[%s,%s,%u,%u,%s,%u]", clipped(page, shortened),
-               strcmp(name, shortened) ? clipped(page, name) : "", ctx_html_file(page, f->file),
-               f->line, f->file ? "" : clipped(page, ctx_base_name(string_at(page, f->module))),
-               (unsigned)page->view.tree.library[function]);
+  ctx_json(page->json, "[%s %s %u %u %s %u]", clipped(page, shortened),
+           strcmp(name, shortened) ? clipped(page, name) : "", ctx_html_file(page, f->file),
+           f->line, f->file ? "" : clipped(page, ctx_base_name(string_at(page, f->module))),
+           (unsigned)page->view.tree.library[function]);
 }
 
 static void put_file(struct ctx_html_page *page, uint32_t string) {
-  ctx_html_put(page, "%s", clipped(page, string_at(page, string)));
+  ctx_json(page->json, "%s", clipped(page, string_at(page, string)));
 }
 
 static void put_list(struct ctx_html_page *page, const char *key, const struct ctx_html_list *list,
                      void (*put_entry)(struct ctx_html_page *, uint32_t)) {
-  ctx_html_put(page, "%s:[", key);
+  ctx_json(page->json, "%s:[", key);
   put_entry(page, 0);
-  for (uint32_t i = 0; i < list->count; i++) {
-    ctx_html_put(page, ",");
+  for (uint32_t i = 0; i < list->count; i++)
     put_entry(page, list->ids[i]);
-  }
-  ctx_html_put(page, "]");
+  ctx_json(page->json, "]");
 }
 
 void ctx_html_names(struct ctx_html_page *page) {
-  ctx_html_put(page, "{");
+  ctx_json(page->json, "{");
   put_list(page, "objects", &page->objects, put_object);
-  ctx_html_put(page, ",");
   put_list(page, "places", &page->places, put_place);
-  ctx_html_put(page, ",");
   put_list(page, "functions", &page->functions, put_function);
-  ctx_html_put(page, ",");
   put_list(page, "files", &page->files, put_file);
-  ctx_html_put(page, "}");
+  ctx_json(page->json, "}");
 }

@@ -7,6 +7,7 @@
 #define CTX_CTXSAN_EXPORT_HTML_PAGE_H
 
 #include "ctxsan/export/formats.h"
+#include "lib/json.h"
 
 /* Things of the profile that the sections refer to by number, from 1. */
 struct ctx_html_list {
@@ -16,7 +17,8 @@ struct ctx_html_list {
 };
 
 struct ctx_html_page {
-  struct ctx_view view; /* Its `out` takes the section at hand. */
+  struct ctx_view view;
+  struct ctx_json *json; /* The section at hand. */
   const struct ctx_export *request;
   struct ctx_html_list files, functions, places, objects;
   uint64_t names_size;   /* About what those lists will add to the page. */
@@ -29,15 +31,10 @@ typedef void ctx_html_section(struct ctx_html_page *page);
 ctx_html_section ctx_html_findings, ctx_html_analyses, ctx_html_diff, ctx_html_timeline,
     ctx_html_sources, ctx_html_names;
 
-/* In the format, %s is a JSON string and ' stands for ". It also knows %u, %lu and %f. */
-CTX_PRINTF(2, 3) void ctx_html_put(struct ctx_html_page *page, const char *format, ...);
+/* The page's texts are never null. */
+static inline const char *ctx_html_text(const char *text) { return text ? text : ""; }
 
-static inline void ctx_html_comma(struct ctx_html_page *page, size_t index) {
-  if (index)
-    ctx_out_char(page->view.out, ',');
-}
-
-/* The bytes of the section at hand, and of the names so far. */
+/* The bytes of the page so far, with the names that are still to be written. */
 static inline uint64_t ctx_html_size(const struct ctx_html_page *page) {
   return page->view.out->total + page->names_size;
 }

@@ -83,20 +83,19 @@ static int most_wanted_first(const void *a, const void *b, void *unused) {
 /* Each run of quoted lines follows the number of its first. */
 static void put_file(struct quoter *q, const struct file *file) {
   const struct ctx_source *source = ctx_source_file(&q->sources, file->name);
-  ctx_html_put(q->page, "{'file':%u,'error':%s,'isChanged':%u,'lineCount':%u,'lines':[",
-               ctx_html_file(q->page, file->name), source->error, (unsigned)source->changed,
-               file->line_count);
-  for (uint32_t line = 1, written = 0; line <= file->line_count; line++) {
+  ctx_json(q->page->json, "{file:%u error:%s isChanged:%u lineCount:%u lines:[",
+           ctx_html_file(q->page, file->name), ctx_html_text(source->error),
+           (unsigned)source->changed, file->line_count);
+  for (uint32_t line = 1; line <= file->line_count; line++) {
     if (!file->is_quoted[line])
       continue;
-    ctx_html_comma(q->page, written++);
     if (!file->is_quoted[line - 1])
-      ctx_html_put(q->page, "%u,", line);
+      ctx_json(q->page->json, "%u", line);
     char text[LONGEST_LINE + 1];
     copy_line(q, file, line, text);
-    ctx_html_put(q->page, "%s", text);
+    ctx_json(q->page->json, "%s", text);
   }
-  ctx_html_put(q->page, "]}");
+  ctx_json(q->page->json, "]}");
 }
 
 void ctx_html_sources(struct ctx_html_page *page) {
@@ -111,11 +110,10 @@ void ctx_html_sources(struct ctx_html_page *page) {
     take(&q, open_file(&q, (uint32_t)(wanted[i].key >> 32)), line > AROUND ? line - AROUND : 1,
          (uint64_t)line + AROUND);
   }
-  ctx_html_put(page, "[");
+  ctx_json(page->json, "[");
   for (uint32_t i = 0; i < q.file_count; i++) {
     take(&q, &q.files[i], 1, UINT32_MAX);
-    ctx_html_comma(page, i);
     put_file(&q, &q.files[i]);
   }
-  ctx_html_put(page, "]");
+  ctx_json(page->json, "]");
 }

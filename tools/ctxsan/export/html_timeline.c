@@ -15,24 +15,23 @@ static bool shows_trace(const struct ctx_view *view) {
 static void put_chunks(struct ctx_html_page *page, const struct ctx_survey *survey) {
   for (uint32_t i = 0; i < survey->chunk_count; i++) {
     const struct ctx_chunk *chunk = &survey->chunks[i];
-    ctx_html_comma(page, i);
-    ctx_html_put(page, "{'accesses':%lu,'thread':%u,'misses':%f,'reuse':%f,", chunk->accesses,
-                 chunk->thread, ctx_miss_ratio(chunk), ctx_reuse_potential(chunk));
-    ctx_html_put(page, "'mispredictions':%f,'region':%u,'path':", ctx_misprediction_ratio(chunk),
-                 survey->region_of[chunk->context]);
+    ctx_json(page->json, "{accesses:%lu thread:%u misses:%.9f reuse:%.9f", chunk->accesses,
+             chunk->thread, ctx_miss_ratio(chunk), ctx_reuse_potential(chunk));
+    ctx_json(page->json, "mispredictions:%.9f region:%u path:", ctx_misprediction_ratio(chunk),
+             survey->region_of[chunk->context]);
     ctx_html_put_path(page, chunk->context, 1.0 / survey->chunk_count);
-    ctx_html_put(page, "}");
+    ctx_json(page->json, "}");
   }
 }
 
 static void put_causes(struct ctx_html_page *page, const struct ctx_dicer *dicer) {
   const struct ctx_hypothesis *all = dicer->hypotheses;
   for (uint32_t i = 0; i < dicer->hypothesis_count && all[i].verdict == CTX_CONFIRMED; i++) {
-    ctx_html_comma(page, i);
-    ctx_html_put(page, "{'cause':%s,'gain':%f,'change':%s,'evidence':%s,'path':",
-                 ctx_cause_names[all[i].cause], all[i].gain, all[i].change, all[i].evidence);
+    ctx_json(page->json,
+             "{cause:%s gain:%.9f change:%s evidence:%s path:", ctx_cause_names[all[i].cause],
+             all[i].gain, ctx_html_text(all[i].change), ctx_html_text(all[i].evidence));
     ctx_html_put_path(page, all[i].context, all[i].gain);
-    ctx_html_put(page, "}");
+    ctx_json(page->json, "}");
   }
 }
 
@@ -47,11 +46,11 @@ void ctx_html_timeline(struct ctx_html_page *page) {
   } else {
     ctx_dice_splice(&dicer);
     ctx_dicer_conclude(&dicer);
-    ctx_html_put(page, "{'branches':%lu,'chunks':[", dicer.survey.total.branches);
+    ctx_json(page->json, "{branches:%lu chunks:[", dicer.survey.total.branches);
     put_chunks(page, &dicer.survey);
-    ctx_html_put(page, "],'causes':[");
+    ctx_json(page->json, "] causes:[");
     put_causes(page, &dicer);
-    ctx_html_put(page, "]}");
+    ctx_json(page->json, "]}");
   }
   ctx_survey_close(&dicer.survey);
 }

@@ -2,10 +2,9 @@
  * for each of its two paths. An analysis that has no findings gives its largest rows as notes. */
 #include "config.h"
 #include "ctxsan/export/columns.h"
-#include "report/json.h"
+#include "lib/json_parts.h"
 #include "report/notes.h"
 #include "report/text_columns.h"
-#include "support/escape.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -20,12 +19,10 @@ struct log {
   struct ctx_view *view;
   struct ctx_arena *arena;
   const struct ctx_profile *profile;
-  struct ctx_out *out;
+  struct ctx_json *json;
   struct ctx_printer printer;
-  uint64_t results, omitted;
+  uint64_t omitted;
 };
-
-static void put(const struct log *log, const char *text) { ctx_out_string(log->out, text); }
 
 /* In a message, a single brace would start a placeholder. */
 static void put_message(const struct log *log, const char *key, const char *text) {
@@ -33,47 +30,45 @@ static void put_message(const struct log *log, const char *key, const char *text
   for (; *text; *next++ = *text++)
     if (*text == '{' || *text == '}')
       *next++ = *text;
-  ctx_out_format(log->out, "\"%s\": {\"text\": ", key);
-  ctx_out_json_string(log->out, doubled);
-  put(log, "}");
+  ctx_json(log->json, "%s:{text:%s}", key, doubled);
 }
 
-static void put_uri(const struct log *log, const char *path) {
+static const char *uri_of(const struct log *log, const char *path) {
   static const char digits[] = "0123456789ABCDEF";
-  put(log, *path == '/' ? "\"uri\": \"file://" : "\"uri\": \"");
+  size_t size = sizeof "file://" + 3 * strlen(path);
+  struct ctx_out uri = ctx_out_to(-1, CTX_NEW(log->arena, char, size), size);
+  ctx_out_string(&uri, *path == '/' ? "file://" : "");
   for (const unsigned char *at = (const unsigned char *)path; *at; at++)
     if (isalnum(*at) || strchr("/-._~", *at))
-      ctx_out_char(log->out, (char)*at);
+      ctx_out_char(&uri, (char)*at);
     else
-      ctx_out_format(log->out, "%%%c%c", digits[*at / 16], digits[*at % 16]);
-  put(log, "\"");
+      ctx_out_format(&uri, "%%%c%c", digits[*at / 16], digits[*at % 16]);
+  return uri.buffer;
 }
 
 /* A file under the current directory is named from there, as a checkout elsewhere knows it. */
 static void put_file(const struct log *log, const char *path) {
   const char *near = ctx_near_path(&log->printer, path);
-  put(log, "\"artifactLocation\": {");
-  put_uri(log, near);
-  put(log, near != path ? ", \"uriBaseId\": \"" ROOT "\"}" : "}");
+  ctx_json(log->json, "artifactLocation:{uri:%s", uri_of(log, near));
+  if (near != path)
+    ctx_json(log->json, "uriBaseId:%s", ROOT);
+  ctx_json(log->json, "}");
 }
 
 /* The members of a location. */
 static void put_place(const struct log *log, uint32_t context) {
   const struct ctx_profile_context *c = &log->profile->contexts[context];
   if (c->file) {
-    put(log, "\"physicalLocation\": {");
+    ctx_json(log->json, "physicalLocation:{");
     put_file(log, log->profile->strings[c->file]);
-    if (c->line) {
-      ctx_out_format(log->out, ", \"region\": {\"startLine\": %u", c->line);
-      if (c->column)
-        ctx_out_format(log->out, ", \"startColumn\": %u", c->column);
-      put(log, "}");
-    }
-    put(log, "}, ");
+    if (c->line && c->column)
+      ctx_json(log->json, "region:{startLine:%u startColumn:%u}", c->line, c->column);
+    else if (c->line)
+      ctx_json(log->json, "region:{startLine:%u}", c->line);
+    ctx_json(log->json, "}");
   }
-  put(log, "\"logicalLocations\": [{\"kind\": \"function\", \"fullyQualifiedName\": ");
-  ctx_out_json_string(log->out, ctx_frame_name(log->profile, context));
-  put(log, "}]");
+  ctx_json(log->json, "logicalLocations:[{kind:%s fullyQualifiedName:%s}]", "function",
+           ctx_frame_name(log->profile, context));
 }
 
 /* From the outermost call inward, which is the order in which they ran. */
@@ -82,45 +77,41 @@ static void put_flow(struct log *log, uint32_t context, const char *label) {
   do
     *CTX_PUSH(log->arena, path, depth) = context;
   while ((context = log->profile->contexts[context].parent));
-  put(log, "\n    {");
+  ctx_json(log->json, "\n{");
   put_message(log, "message", label);
-  put(log, ", \"threadFlows\": [{\"locations\": [");
+  ctx_json(log->json, "threadFlows:[{locations:[");
   for (uint32_t level = 0; depth--; level++) {
-    ctx_out_format(log->out, "\n      {\"nestingLevel\": %u, \"location\": {", level);
+    ctx_json(log->json, "\n{nestingLevel:%u location:{", level);
     put_place(log, path[depth]);
-    put(log, ", ");
     put_message(
         log, "message",
         ctx_arena_format(log->arena, "%s%s%s", ctx_function_name(&log->printer, path[depth]),
                          depth ? " calls " : ": ",
                          depth ? ctx_function_name(&log->printer, path[depth - 1]) : label));
-    put(log, depth ? "}}," : "}}]}]}");
+    ctx_json(log->json, "}}");
   }
+  ctx_json(log->json, "]}]}");
   ctx_arena_release_grown(path);
 }
 
 /* Leaves the result open, for more members. */
 static void begin_result(struct log *log, const struct ctx_selection *s, const char *level,
                          const char *text, uint32_t context) {
-  put(log, log->results++ ? ",\n  {\"ruleId\": " : "\n  {\"ruleId\": ");
-  ctx_out_json_string(log->out, s->name);
-  ctx_out_format(log->out, ", \"ruleIndex\": %u, \"level\": \"%s\",\n   ",
-                 (unsigned)(s - log->view->selections), level);
+  ctx_json(log->json, "\n{ruleId:%s ruleIndex:%u level:%s\n", s->name,
+           (unsigned)(s - log->view->selections), level);
   put_message(log, "message", text);
-  put(log, ",\n   \"locations\": [{");
+  ctx_json(log->json, "\nlocations:[{");
   put_place(log, context);
-  put(log, "}]");
+  ctx_json(log->json, "}]");
 }
 
 static void put_flows(struct log *log, const struct ctx_profile_row *row,
                       const struct ctx_waste_words *words) {
-  put(log, ",\n   \"codeFlows\": [");
-  if (row->earlier) {
+  ctx_json(log->json, "\ncodeFlows:[");
+  if (row->earlier)
     put_flow(log, row->earlier, words->earlier_label ? words->earlier_label : "earlier");
-    put(log, ",");
-  }
   put_flow(log, row->context, words->later_label ? words->later_label : "here");
-  put(log, "]");
+  ctx_json(log->json, "]");
 }
 
 static const char *summary(struct log *log, const char *cost, uint32_t context, uint32_t object) {
@@ -132,18 +123,17 @@ static const char *summary(struct log *log, const char *cost, uint32_t context, 
 }
 
 static void put_other_sites(const struct log *log, const struct ctx_finding *finding) {
-  put(log, ",\n   \"relatedLocations\": [");
+  ctx_json(log->json, "\nrelatedLocations:[");
   for (uint32_t i = 1; i < finding->site_count; i++) {
     const struct ctx_finding_site *site = &finding->sites[i];
-    ctx_out_format(log->out, "%s\n    {\"id\": %u, ", i > 1 ? "," : "", i);
+    ctx_json(log->json, "\n{id:%u", i);
     put_place(log, site->context);
-    put(log, ", ");
     put_message(
         log, "message",
         ctx_waste_text(finding->selection, site->best_kind, site->usage.waste[site->best_kind]));
-    put(log, "}");
+    ctx_json(log->json, "}");
   }
-  put(log, "]");
+  ctx_json(log->json, "]");
 }
 
 static void put_finding(struct log *log, const struct ctx_finding *finding) {
@@ -158,16 +148,14 @@ static void put_finding(struct log *log, const struct ctx_finding *finding) {
   put_flows(log, row, &ctx_guide_for(s->name)->words[kind]);
   if (finding->site_count > 1)
     put_other_sites(log, finding);
-  ctx_out_format(log->out, ",\n   \"properties\": {\"score\": %f, \"metrics\": {", finding->score);
+  ctx_json(log->json, "\nproperties:{score:%f metrics:{", finding->score);
   for (kind = 0; kind < CTX_WASTE_KINDS; kind++) {
     uint32_t metric = ctx_waste_metric(s, kind);
     if (metric == CTX_NO_METRIC || (kind && metric == ctx_waste_metric(s, CTX_WASTE_PLAIN)))
       continue;
-    put(log, kind ? ", " : "");
-    ctx_out_json_string(log->out, ctx_metric_name(s, metric));
-    ctx_out_format(log->out, ": %lu", finding->waste[kind]);
+    ctx_json(log->json, "%s:%lu", ctx_metric_name(s, metric), finding->waste[kind]);
   }
-  put(log, "}}}");
+  ctx_json(log->json, "}}}");
 }
 
 static const char *cost_text(const struct ctx_selection *s, const uint64_t *values) {
@@ -188,9 +176,9 @@ static void put_rows(struct log *log, const struct ctx_selection *s) {
     uint32_t site = log->view->tree.sites[row->context];
     begin_result(log, s, "note", summary(log, cost_text(s, values), site, row->object), site);
     put_flows(log, row, ctx_guide_for(s->name)->words);
-    put(log, ",\n   \"properties\": {\"metrics\": ");
-    ctx_json_metrics(log->view, s, values, true);
-    put(log, "}}");
+    ctx_json(log->json, "\nproperties:{");
+    ctx_json_metrics(log->json, "metrics", s, values, true);
+    ctx_json(log->json, "}}");
   }
 }
 
@@ -198,66 +186,62 @@ static void put_results(struct log *log) {
   struct ctx_view *v = log->view;
   struct ctx_findings findings = ctx_findings_of(v, DEFAULT_RESULTS);
   log->omitted = findings.omitted;
-  put(log, " \"results\": [");
+  ctx_json(log->json, "\nresults:[");
   for (uint32_t i = 0; i < findings.count; i++)
     put_finding(log, &findings.list[i]);
   for (uint32_t i = 0; i < v->selection_count; i++)
     if (!ctx_has_findings(&v->selections[i]))
       put_rows(log, &v->selections[i]);
-  put(log, "],\n");
+  ctx_json(log->json, "]");
 }
 
 static void put_tool(const struct log *log) {
-  put(log, " \"tool\": {\"driver\": {\"name\": \"CtxSan\", \"version\": \"" CTX_VERSION
-           "\", \"rules\": [");
+  ctx_json(log->json, "\ntool:{driver:{name:%s version:%s rules:[", "CtxSan", CTX_VERSION);
   for (uint32_t i = 0; i < log->view->selection_count; i++) {
     const struct ctx_selection *s = &log->view->selections[i];
-    put(log, i ? ",\n  {\"id\": " : "\n  {\"id\": ");
-    ctx_out_json_string(log->out, s->name);
-    put(log, ", ");
+    ctx_json(log->json, "\n{id:%s", s->name);
     put_message(log, "shortDescription",
                 s->analysis->help ? log->profile->strings[s->analysis->help] : s->name);
-    put(log, ", \"properties\": {\"tags\": [\"performance\"], \"totals\": ");
-    ctx_json_metrics(log->view, s, s->totals, true);
-    put(log, "}}");
+    ctx_json(log->json, "properties:{tags:[%s]", "performance");
+    ctx_json_metrics(log->json, "totals", s, s->totals, true);
+    ctx_json(log->json, "}}");
   }
-  put(log, "]}},\n");
+  ctx_json(log->json, "]}}");
 }
 
-static void put_caveat(const struct log *log, const char *text, uint32_t *count) {
-  put(log, (*count)++ ? ",\n  {" : "\n  {");
+static void put_caveat(const struct log *log, const char *text) {
+  ctx_json(log->json, "\n{");
   put_message(log, "message", text);
-  put(log, ", \"level\": \"note\"}");
+  ctx_json(log->json, "level:%s}", "note");
 }
 
 static void put_caveats(const struct log *log) {
-  put(log, " \"invocations\": [{\"executionSuccessful\": true, \"toolExecutionNotifications\": [");
-  uint32_t count = 0;
+  ctx_json(log->json, "\ninvocations:[{executionSuccessful:true toolExecutionNotifications:[");
   struct ctx_notes notes = ctx_notes_of(&log->view->tree);
   for (uint32_t i = 0; i < notes.count; i++)
-    put_caveat(log, notes.list[i].text, &count);
+    put_caveat(log, notes.list[i].text);
   for (uint32_t i = 0; i < log->profile->loss_count; i++)
-    put_caveat(log, log->profile->strings[log->profile->losses[i].advice], &count);
+    put_caveat(log, log->profile->strings[log->profile->losses[i].advice]);
   if (log->omitted)
     put_caveat(log,
                ctx_arena_format(log->arena, "Smaller results left out: %'lu. --all keeps them.",
-                                log->omitted),
-               &count);
-  put(log, "]}]");
+                                log->omitted));
+  ctx_json(log->json, "]}]");
 }
 
 void ctx_export_sarif(struct ctx_export *e) {
   struct ctx_view *v = &e->view;
-  struct log log = {.view = v, .arena = v->arena, .profile = v->profile, .out = v->out};
+  struct log log = {.view = v,
+                    .arena = v->arena,
+                    .profile = v->profile,
+                    .json = &(struct ctx_json){.out = v->out}};
   ctx_printer_init(&log.printer, v);
-  put(&log, "{\"$schema\": \"" SCHEMA "\",\n \"version\": \"2.1.0\", \"runs\": [{\n");
+  ctx_json(log.json, "{$schema:%s \nversion:%s runs:[{", SCHEMA, "2.1.0");
   put_tool(&log);
-  if (log.printer.directory) {
-    put(&log, " \"originalUriBaseIds\": {\"" ROOT "\": {");
-    put_uri(&log, log.printer.directory);
-    put(&log, "}},\n");
-  }
+  if (log.printer.directory)
+    ctx_json(log.json, "\noriginalUriBaseIds:{" ROOT ":{uri:%s}}",
+             uri_of(&log, log.printer.directory));
   put_results(&log);
   put_caveats(&log);
-  put(&log, "}]}\n");
+  ctx_json(log.json, "}]}");
 }
