@@ -17,8 +17,6 @@ struct common_flags;
 #define PRIVATE(mangled) __asm__("_ZN11__sanitizer" mangled)
 extern struct common_flags common_flags PRIVATE("21common_flags_dont_useE");
 void construct_parser(struct flag_parser *) PRIVATE("10FlagParserC1Ev");
-void register_handler(struct flag_parser *, const char *name, struct ctx_flag *, const char *help)
-    PRIVATE("10FlagParser15RegisterHandlerEPKcPNS_15FlagHandlerBaseES2_");
 void parse_string(struct flag_parser *, const char *text, const char *variable)
     PRIVATE("10FlagParser11ParseStringEPKcS2_");
 void set_defaults(struct common_flags *) PRIVATE("11CommonFlags11SetDefaultsEv");
@@ -29,23 +27,6 @@ void initialize_common_flags(struct common_flags *)
 void cache_binary_name(void) PRIVATE("15CacheBinaryNameEv");
 
 void __sanitizer_symbolize_pc(uintptr_t pc, const char *format, char *buffer, size_t size);
-
-static bool parse_flag(struct ctx_flag *flag, const char *value) {
-  flag->set(flag, value);
-  return true;
-}
-
-void ctx_sanitizer_parse_flags(struct ctx_flag *flags, size_t count, const char *text) {
-  /* A ctx_flag is a FlagHandlerBase, of whose virtual methods the parser calls only the first. */
-  static bool (*const methods[])(struct ctx_flag *, const char *) = {parse_flag};
-  struct flag_parser parser;
-  construct_parser(&parser);
-  for (size_t i = 0; i < count; i++) {
-    flags[i].methods = methods;
-    register_handler(&parser, flags[i].name, &flags[i], "");
-  }
-  parse_string(&parser, text, NULL);
-}
 
 static void set_up_symbolizer(void) {
   struct flag_parser parser;

@@ -6,15 +6,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct ctx_flag {
-  const void *methods; /* Filled in by ctx_sanitizer_parse_flags. */
-  const char *name;
-  void (*set)(const struct ctx_flag *flag, const char *value); /* The value lasts for ever. */
-};
-
-/* The parser ends the process with a cryptic message at a syntax error, so check the text first. */
-void ctx_sanitizer_parse_flags(struct ctx_flag *flags, size_t count, const char *text);
-
 /* Writes `format` for each frame at a return address, innermost first, each with a NUL after it,
  * and then an empty string. It starts llvm-symbolizer as a child and keeps pipes to it, so it must
  * not be called in the program's own process. */

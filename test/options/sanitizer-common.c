@@ -1,5 +1,5 @@
-// We call sanitizer_common's flag parser and symbolizer through its private interface, and UBSan
-// in the same program has its own copy, with its own options and its own log.
+// We call sanitizer_common's symbolizer through its private interface, and UBSan in the same
+// program has its own copy, with its own options and its own log.
 // RUN: %clang -O1 -g -c %s -DPLAIN -o plain.o
 // RUN: %clang_ctx -fsanitize=undefined -O1 %s plain.o -o program
 // RUN: env UBSAN_OPTIONS=log_path=ubsan:print_stacktrace=1 %run ./program 2>&1 | count 0

@@ -6,7 +6,6 @@
 #include "model/geometry.h"
 #include "platform/floats.h"
 #include "platform/message.h"
-#include "platform/sanitizer.h"
 #include "platform/system.h"
 #include "support/out.h"
 
@@ -26,17 +25,10 @@ static const struct {
 };
 
 static struct ctx_arena arena;
-static struct ctx_flag flags[CTX_OPTION_COUNT];
-static const char *texts[CTX_OPTION_COUNT];
 
 static void check(const char *error) {
   if (error)
     ctx_die(VARIABLE ": %s", error);
-}
-
-static void set(const struct ctx_flag *flag, const char *value) {
-  texts[flag - flags] = value;
-  check(ctx_options_set(&arena, &ctx_options, (enum ctx_option_index)(flag - flags), value));
 }
 
 void ctx_options_help(void) {
@@ -48,7 +40,8 @@ void ctx_options_help(void) {
   ctx_out_string(&out, "CtxSan's options, with their defaults. Set them as in " VARIABLE
                        "=analyses=dead-store,calls:top=5\n");
   for (size_t i = 0; i < CTX_OPTION_COUNT; i++)
-    ctx_out_format(&out, "  %s=%s\n      %s\n", flags[i].name, table[i].initial, table[i].help);
+    ctx_out_format(&out, "  %s=%s\n      %s\n", ctx_option_names[i], table[i].initial,
+                   table[i].help);
   ctx_out_string(&out, "Analyses:");
   for (unsigned i = 0; i < ctx_analysis_count; i++)
     ctx_out_format(&out, " %s", ctx_analyses[i].name);
@@ -70,17 +63,13 @@ static void check_geometry(void) {
 static void read_options(void) {
   if (_setjmp(arena.exhausted))
     ctx_die("no memory is left to read " VARIABLE);
-  for (size_t i = 0; i < CTX_OPTION_COUNT; i++) {
-    flags[i] = (struct ctx_flag){.name = ctx_option_names[i], .set = set};
-    set(&flags[i], table[i].initial);
-  }
+  for (enum ctx_option_index i = 0; i < CTX_OPTION_COUNT; i++)
+    check(ctx_options_set(&arena, &ctx_options, i, table[i].initial));
   /* Whoever starts a privileged program must not choose the files that it reads and writes. */
   const char *text = getauxval(AT_SECURE) ? NULL : ctx_environment(VARIABLE);
   if (!text)
     return;
-  check(ctx_options_normalize(&arena, text, &text));
-  ctx_sanitizer_parse_flags(flags, CTX_OPTION_COUNT, text);
-  ctx_arena_free(&arena);
+  check(ctx_options_parse(&arena, text, &ctx_options));
   check_geometry();
 }
 
@@ -93,7 +82,7 @@ void ctx_options_init(void) {
 const char *ctx_option_text(const char *name) {
   for (size_t i = 0; i < CTX_OPTION_COUNT; i++)
     if (!strcmp(name, ctx_option_names[i]))
-      return texts[i];
+      return ctx_options.texts[i];
   return NULL;
 }
 

@@ -12,9 +12,16 @@ typedef bool ctx_option_flag;
 typedef double ctx_option_fraction;
 typedef enum { CTX_RECURSION_FOLD, CTX_RECURSION_KEEP } ctx_option_recursion;
 
+enum ctx_option_index {
+#define CTX_OPTION(kind, name, ...) CTX_OPTION_##name,
+#include "core/options/options.def"
+  CTX_OPTION_COUNT
+};
+
 struct ctx_options {
 #define CTX_OPTION(kind, name, ...) ctx_option_##kind name;
 #include "core/options/options.def"
+  const char *texts[CTX_OPTION_COUNT]; /* As they were written. */
 };
 
 extern struct ctx_options ctx_options;

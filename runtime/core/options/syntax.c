@@ -53,15 +53,15 @@ static size_t list_length(const char *value) {
   }
 }
 
-/* Copies the option at `*text` to `out`, and moves past it. */
-static const char *normalize_option(struct ctx_arena *arena, const char **text,
-                                    struct ctx_out *out) {
+/* Sets the option at `*text`, and moves past it. */
+static const char *parse_option(struct ctx_arena *arena, const char **text, bool is_first,
+                                struct ctx_options *options) {
   const char *at = *text, *error;
   size_t length = strcspn(at, SEPARATORS "="), option;
   if (!length)
     return "'=' has no option's name before it";
   if ((error = choose(arena, "option", at, length, ctx_option_names, CTX_OPTION_COUNT, &option)))
-    return starts_option(at) || !out->used
+    return starts_option(at) || is_first
                ? error
                : ctx_arena_format(arena, "%s (Quote a value that has spaces, commas or colons.)",
                                   error);
@@ -83,33 +83,22 @@ static const char *normalize_option(struct ctx_arena *arena, const char **text,
                                                  : strcspn(value, SEPARATORS);
     *text = value + length;
   }
-
-  char quote = memchr(value, '"', length) ? '\'' : '"';
-  if (memchr(value, quote, length))
-    return ctx_arena_format(arena, "the value of '%s' has both kinds of quote", name);
-  ctx_out_format(out, "%s=%c", name, quote);
-  ctx_out_bytes(out, value, length);
-  ctx_out_format(out, "%c ", quote);
-  return NULL;
+  return ctx_options_set(arena, options, (enum ctx_option_index)option,
+                         ctx_arena_string(arena, value, length));
 }
 
-const char *ctx_options_normalize(struct ctx_arena *arena, const char *text, const char **normal) {
+const char *ctx_options_parse(struct ctx_arena *arena, const char *text,
+                              struct ctx_options *options) {
   struct ctx_text lines;
-  size_t size = strlen(text);
-  const char *error = ctx_text_decode(arena, text, size, &lines);
-  if (error)
-    return error;
-  size = 2 * strlen(lines.next) + 1; /* An option gains three bytes, and has more than that. */
-  struct ctx_out out = ctx_out_to(-1, CTX_NEW(arena, char, size + 1), size);
-  for (char *line; (line = ctx_text_line(&lines));) {
+  const char *error = ctx_text_decode(arena, text, strlen(text), &lines);
+  bool is_first = true;
+  for (char *line; !error && (line = ctx_text_line(&lines));) {
     /* Files of environment variables often keep the quotes that a shell would remove. */
     const char *at = is_quote(*line) ? ctx_text_unquote(line) : line;
-    while (*(at += strspn(at, SEPARATORS)))
-      if ((error = normalize_option(arena, &at, &out)))
-        return error;
+    for (; !error && *(at += strspn(at, SEPARATORS)); is_first = false)
+      error = parse_option(arena, &at, is_first, options);
   }
-  *normal = out.buffer;
-  return NULL;
+  return error;
 }
 
 /* ---- Values -------------------------------------------------------------------------------- */
@@ -224,6 +213,7 @@ static const char *read_fraction(struct value value, ctx_option_fraction *out) {
 const char *ctx_options_set(struct ctx_arena *arena, struct ctx_options *options,
                             enum ctx_option_index option, const char *value) {
   const char *error = NULL;
+  options->texts[option] = value;
   switch (option) {
 #define CTX_OPTION(kind, name, initial, least, greatest, help)                                     \
   case CTX_OPTION_##name:                                                                          \

@@ -6,16 +6,11 @@
 #include "core/options/options.h"
 #include "support/arena.h"
 
-enum ctx_option_index {
-#define CTX_OPTION(kind, name, ...) CTX_OPTION_##name,
-#include "core/options/options.def"
-  CTX_OPTION_COUNT
-};
-
 extern const char *const ctx_option_names[CTX_OPTION_COUNT];
 
-/* Rewrites the text as name="value" pairs with valid names, which sanitizer_common can parse. */
-const char *ctx_options_normalize(struct ctx_arena *arena, const char *text, const char **normal);
+/* Sets the options that the text names. Their strings stay in the arena. */
+const char *ctx_options_parse(struct ctx_arena *arena, const char *text,
+                              struct ctx_options *options);
 
 /* Checks a value and stores it. A string is not copied. */
 const char *ctx_options_set(struct ctx_arena *arena, struct ctx_options *options,
