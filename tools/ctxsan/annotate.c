@@ -99,8 +99,7 @@ int ctx_command_annotate(struct ctx_arena *arena, char **argv) {
   struct ctx_request request;
   const char *binary = NULL;
   ctx_request_init(&request, arena);
-  struct ctx_cli cli = {
-      .next = argv + 1, .options = cli_options, .usage = usage, .examples = examples};
+  struct ctx_cli cli = {.argv = argv, .options = cli_options, .usage = usage, .examples = examples};
   for (int option; (option = ctx_cli_next(&cli)) != CTX_CLI_END;) {
     if (option == ASM)
       binary = cli.value;

@@ -199,7 +199,7 @@ static int build(const struct invocation *call) {
 int ctx_command_cargo(struct ctx_arena *arena, char **argv) {
   (void)arena;
   if (argv[1] && ctx_word_in(argv[1], "--help -h"))
-    ctx_cli_next(&(struct ctx_cli){argv + 1, options, usage, examples, false, NULL, NULL});
+    ctx_cli_next(&(struct ctx_cli){argv, options, usage, .examples = examples});
   struct invocation call = {0};
   parse(&call, argv + 1);
   set_pass_options(&call.flags);

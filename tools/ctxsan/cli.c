@@ -6,6 +6,7 @@
 #include "support/nearest.h"
 
 #include <errno.h>
+#include <getopt.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,44 +70,44 @@ static _Noreturn void print_help(const struct ctx_cli *cli) {
   exit(CTX_EXIT_DONE);
 }
 
-static int find_option(const struct ctx_cli *cli, const char *argument, size_t length) {
+/* getopt takes any prefix of a name, but one that is unique today may not stay so. */
+static void check_spelling(const struct ctx_cli *cli, const char *word) {
   const char *names[MAX_OPTIONS] = {"--help"};
-  size_t count = 1;
-  for (int i = 0; cli->options[i].name; i++) {
-    const char *name = cli->options[i].name;
-    if (strlen(name) == length && !strncmp(name, argument, length))
-      return i;
-    if (count < MAX_OPTIONS)
-      names[count++] = name;
-  }
-  ctx_fail("unknown option '%.*s'; did you mean '%s'?", (int)length, argument,
-           ctx_nearest(argument, length, names, count));
+  size_t count = 1, length = strcspn(word, "=");
+  for (; cli->options[count - 1].name; count++)
+    names[count] = cli->options[count - 1].name;
+  const char *nearest = ctx_nearest(word, length, names, count);
+  if (strlen(nearest) != length || strncmp(nearest, word, length))
+    ctx_fail("unknown option '%.*s'; did you mean '%s'?", (int)length, word, nearest);
 }
 
 int ctx_cli_next(struct ctx_cli *cli) {
-  if (*cli->next && !cli->only_operands && !strcmp(*cli->next, "--")) {
-    cli->only_operands = true;
-    cli->next++;
+  enum { OPERAND = 1, FIRST = 256 };
+  struct option table[MAX_OPTIONS] = {0};
+  for (int i = 0; cli->options[i].name; i++) {
+    const struct ctx_cli_option *o = &cli->options[i];
+    table[i] = (struct option){o->name + strspn(o->name, "-"), !!o->value, NULL, FIRST + i};
   }
-  if (!*cli->next)
-    return CTX_CLI_END;
-  const char *argument = cli->value = *cli->next++;
+  const char *word = cli->argv[cli->argc ? optind : 1];
+  if (!cli->argc)
+    for (optind = 0; cli->argv[cli->argc];)
+      cli->argc++;
+  int found = cli->only_operands ? -1 : getopt_long_only(cli->argc, cli->argv, "-:", table, NULL);
+  cli->only_operands = found == -1;
   cli->option = NULL;
-  if (cli->only_operands || argument[0] != '-' || !argument[1])
-    return CTX_CLI_OPERAND;
-  if (!strcmp(argument, "--help") || !strcmp(argument, "-h"))
+  cli->value = cli->only_operands ? cli->argv[optind++] : optarg;
+  if (found <= OPERAND)
+    return cli->value ? CTX_CLI_OPERAND : CTX_CLI_END;
+  if (!strcmp(word, "--help") || !strcmp(word, "-h"))
     print_help(cli);
 
-  size_t length = strcspn(argument, "=");
-  int index = find_option(cli, argument, length);
+  check_spelling(cli, word);
+  int index = (found < FIRST ? optopt : found) - FIRST;
+  if (found == '?')
+    ctx_fail("%.*s takes no value", (int)strcspn(word, "="), word);
   const struct ctx_cli_option *option = &cli->options[index];
   cli->option = option->name;
-  cli->value = argument[length] ? argument + length + 1 : NULL;
-  if (cli->value && !option->value)
-    ctx_fail("%s takes no value", option->name);
-  if (!cli->value && option->value && *cli->next)
-    cli->value = *cli->next++;
-  if (option->value && (!cli->value || !*cli->value))
+  if (found == ':' || (option->value && !*cli->value))
     ctx_fail("%s needs a value, as in %s%c%s", option->name, option->name, joiner(option),
              option->value);
   return index;

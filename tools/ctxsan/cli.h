@@ -26,9 +26,10 @@ struct ctx_cli_option {
 };
 
 struct ctx_cli {
-  char **next; /* argv + 1 at first. */
+  char **argv; /* From the subcommand's name on. */
   const struct ctx_cli_option *options;
   const char *usage, *examples; /* What --help prints before and after the options. */
+  int argc;                     /* 0 at first. */
   bool only_operands;
   const char *option, *value; /* Of the argument last read. An operand has only a value. */
 };

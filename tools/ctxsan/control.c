@@ -31,8 +31,7 @@ static const char examples[] = "  CTXSAN_OPTIONS=control=1:start=0 ./server &\n"
                                "  ctxsan report \"$(ctxsan control $! dump --label=warm)\"\n";
 
 static pid_t parse(char **argv, struct ctx_channel_request *request) {
-  struct ctx_cli cli = {
-      .next = argv + 1, .options = cli_options, .usage = usage, .examples = examples};
+  struct ctx_cli cli = {.argv = argv, .options = cli_options, .usage = usage, .examples = examples};
   uint32_t pid = 0, operands = 0;
   for (int option; (option = ctx_cli_next(&cli)) != CTX_CLI_END;) {
     if (option == LABEL) {

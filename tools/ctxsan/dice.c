@@ -128,8 +128,7 @@ static void apply_option(struct request *request, int option, const struct ctx_c
 static struct request parse_request(struct ctx_arena *arena, char **argv) {
   struct request request = {.options = ctx_dice_defaults};
   ctx_request_init(&request.shared, arena);
-  struct ctx_cli cli = {
-      .next = argv + 1, .options = cli_options, .usage = usage, .examples = examples};
+  struct ctx_cli cli = {.argv = argv, .options = cli_options, .usage = usage, .examples = examples};
   for (int option; (option = ctx_cli_next(&cli)) != CTX_CLI_END;)
     apply_option(&request, option, &cli);
   if (!request.operands)

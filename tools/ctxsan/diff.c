@@ -65,8 +65,7 @@ int ctx_command_diff(struct ctx_arena *arena, char **argv) {
   struct ctx_diff_report report = {0};
   bool two_inputs = false;
   ctx_request_init(&request, arena);
-  struct ctx_cli cli = {
-      .next = argv + 1, .options = cli_options, .usage = usage, .examples = examples};
+  struct ctx_cli cli = {.argv = argv, .options = cli_options, .usage = usage, .examples = examples};
   for (int option; (option = ctx_cli_next(&cli)) != CTX_CLI_END;) {
     if (option == FAIL_ABOVE)
       *CTX_PUSH(arena, report.gates, report.gate_count) = ctx_gate_parse(arena, cli.value);

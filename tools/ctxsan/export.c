@@ -138,8 +138,7 @@ static void check_input(const struct request *request, const char *path) {
 }
 
 static void parse_request(struct request *request, char **argv) {
-  struct ctx_cli cli = {
-      .next = argv + 1, .options = cli_options, .usage = usage, .examples = examples};
+  struct ctx_cli cli = {.argv = argv, .options = cli_options, .usage = usage, .examples = examples};
   for (int option; (option = ctx_cli_next(&cli)) != CTX_CLI_END;)
     apply_option(request, option, &cli);
   if (!request->shared.operand_count)

@@ -25,8 +25,7 @@ static const char examples[] =
 static void parse_request(struct ctx_request *request, char **argv) {
   static const char *const ways[] = {"top-down", "bottom-up", NULL};
   struct ctx_report_options *options = &request->options;
-  struct ctx_cli cli = {
-      .next = argv + 1, .options = cli_options, .usage = usage, .examples = examples};
+  struct ctx_cli cli = {.argv = argv, .options = cli_options, .usage = usage, .examples = examples};
   for (int option; (option = ctx_cli_next(&cli)) != CTX_CLI_END;) {
     if (option == TREE)
       options->tree = CTX_TREE_TOP_DOWN + ctx_cli_choice(&cli, ways);

@@ -80,7 +80,7 @@ static void add_list(struct ctx_arena *arena, struct ctx_merge_request *request,
 
 static struct ctx_cli begin(char **argv) {
   return (struct ctx_cli){
-      .next = argv + 1, .options = cli_options, .usage = usage, .examples = examples};
+      .argv = argv, .options = cli_options, .usage = usage, .examples = examples};
 }
 
 struct ctx_merge_request ctx_merge_parse(struct ctx_arena *arena, char **argv) {
