@@ -3,36 +3,10 @@
 #include "support/input.h"
 #include "support/out.h"
 #include "support/starts.h"
+#include "support/utf16.h"
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <string.h>
-
-static char *put_utf8(char *to, uint32_t c) {
-  static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-  int trailing = (c >= 0x80) + (c >= 0x800) + (c >= 0x10000);
-  *to++ = (char)(leads[trailing] | c >> 6 * trailing);
-  while (trailing--)
-    *to++ = (char)(0x80 | (c >> 6 * trailing & 0x3f));
-  return to;
-}
-
-static uint32_t unit_at(const unsigned char *bytes, bool big_endian) {
-  return (uint32_t)bytes[!big_endian] << 8 | bytes[big_endian];
-}
-
-static size_t from_utf16(const unsigned char *bytes, size_t size, bool big_endian, char *utf8) {
-  char *to = utf8;
-  for (size_t at = 0; at + 2 <= size; at += 2) {
-    uint32_t c = unit_at(bytes + at, big_endian);
-    if (c >> 10 == 0x36 && at + 4 <= size && unit_at(bytes + at + 2, big_endian) >> 10 == 0x37) {
-      at += 2;
-      c = 0x10000 + ((c & 0x3ff) << 10 | (unit_at(bytes + at, big_endian) & 0x3ff));
-    }
-    to = put_utf8(to, c);
-  }
-  return (size_t)(to - utf8);
-}
 
 /* Replaces what editors and word processors put in with what was typed. */
 static void normalize(char *text) {
@@ -71,17 +45,13 @@ static void normalize(char *text) {
 
 const char *ctx_text_decode(struct ctx_arena *arena, const char *bytes, size_t size,
                             struct ctx_text *text) {
-  const unsigned char *raw = (const unsigned char *)bytes;
   /* Without a mark, UTF-16 shows in the zero half of its first character. */
-  bool big_endian = size >= 2 && (unit_at(raw, true) == 0xfeff || !raw[0]);
-  bool little_endian = size >= 2 && (unit_at(raw, false) == 0xfeff || !raw[1]);
-  char *utf8;
-  if (big_endian || little_endian) {
-    utf8 = CTX_NEW(arena, char, 2 * size + 1);
-    size = from_utf16(raw, size, big_endian, utf8);
-  } else {
-    utf8 = ctx_arena_string(arena, bytes, size);
-  }
+  bool big_endian = size >= 2 && (!memcmp(bytes, "\xfe\xff", 2) || !bytes[0]);
+  bool is_utf16 = big_endian || (size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !bytes[1]));
+  const char *error = is_utf16 ? ctx_utf16_to_utf8(arena, big_endian, &bytes, &size) : NULL;
+  if (error)
+    return error;
+  char *utf8 = ctx_arena_string(arena, bytes, size);
   if (strlen(utf8) != size)
     return "Not a text file";
   normalize(utf8);
