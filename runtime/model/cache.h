@@ -73,9 +73,8 @@ bool ctx_cache_create(struct ctx_cache *cache, struct ctx_machine *machine,
 void ctx_machine_destroy(struct ctx_machine *machine);
 void ctx_cache_destroy(struct ctx_cache *cache);
 
-/* For machines that have one cache each, and the same geometry. They cover the shared level too. */
+/* For a machine that has one cache. It covers the shared level too. */
 void ctx_cache_reset(struct ctx_cache *cache);
-bool ctx_cache_copy(struct ctx_cache *to, const struct ctx_cache *from);
 
 /* Reports the use of the lines that are still held, as if they left. None is reported twice. */
 void ctx_cache_settle(struct ctx_cache *cache, bool shared_too);
@@ -147,13 +146,6 @@ static inline __attribute__((always_inline)) bool ctx_cache_hit(struct ctx_cache
                 (long)(first + size) - 1);
   ctx_cache_renew(level, record, is_store, who);
   return true;
-}
-
-static inline unsigned ctx_cache_access(struct ctx_cache *cache, uint64_t address, uint64_t size,
-                                        bool is_store, ctx_who who) {
-  return !size || ctx_cache_hit(cache, address, size, is_store, who)
-             ? 0
-             : ctx_cache_access_slowly(cache, address, size, is_store, who);
 }
 
 #endif

@@ -62,13 +62,6 @@ void ctx_level_reset(struct ctx_level *level, const struct ctx_memory *memory) {
   *level = fresh;
 }
 
-bool ctx_level_copy(struct ctx_level *to, const struct ctx_level *from,
-                    const struct ctx_memory *memory) {
-  memcpy(to->buckets, from->buckets, (char *)from->spare - (char *)from->buckets);
-  to->now = from->now;
-  return ctx_sparse_copy(to->seen, from->seen, memory);
-}
-
 /* ---- Records ------------------------------------------------------------------------------- */
 
 uint32_t ctx_level_add(struct ctx_level *level, uint64_t line) {

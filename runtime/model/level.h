@@ -64,8 +64,6 @@ void ctx_level_destroy(struct ctx_level *level, const struct ctx_memory *memory)
 /* Both empty it. The second is faster for a large level, but may move its memory. */
 void ctx_level_clear(struct ctx_level *level, const struct ctx_memory *memory);
 void ctx_level_reset(struct ctx_level *level, const struct ctx_memory *memory);
-bool ctx_level_copy(struct ctx_level *to, const struct ctx_level *from,
-                    const struct ctx_memory *memory);
 
 static inline uint32_t ctx_level_lines(const struct ctx_level *level) {
   return level->shape.sets * level->shape.ways;

@@ -1,4 +1,4 @@
-/* machine.c: making, copying and ending machines and their caches. */
+/* machine.c: making and ending machines and their caches. */
 #include "model/leaving.h"
 
 #include <string.h>
@@ -62,16 +62,6 @@ void ctx_cache_reset(struct ctx_cache *cache) {
   if (has_shared(machine))
     ctx_level_reset(&machine->shared, &machine->memory);
   memset(&cache->prefetcher, 0, sizeof cache->prefetcher);
-}
-
-bool ctx_cache_copy(struct ctx_cache *to, const struct ctx_cache *from) {
-  struct ctx_machine *machine = to->machine;
-  to->prefetcher = from->prefetcher;
-  for (unsigned i = 0; i < to->private_count; i++)
-    if (!ctx_level_copy(&to->levels[i], &from->levels[i], &machine->memory))
-      return false;
-  return !has_shared(machine) ||
-         ctx_level_copy(&machine->shared, &from->machine->shared, &machine->memory);
 }
 
 void ctx_cache_settle(struct ctx_cache *cache, bool shared_too) {

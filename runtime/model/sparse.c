@@ -1,7 +1,5 @@
 #include "model/sparse.h"
 
-#include <string.h>
-
 void *ctx_sparse_find(struct ctx_sparse *sparse, const struct ctx_memory *memory, uint64_t offset) {
   uint64_t number = offset / CTX_SPARSE_PAGE;
   struct ctx_sparse_page **chain = &sparse->chains[number % CTX_SPARSE_CHAINS];
@@ -27,17 +25,4 @@ void ctx_sparse_clear(struct ctx_sparse *sparse, const struct ctx_memory *memory
       sparse->chains[i] = page->next;
       memory->unmap(page, sizeof *page);
     }
-}
-
-bool ctx_sparse_copy(struct ctx_sparse *to, const struct ctx_sparse *from,
-                     const struct ctx_memory *memory) {
-  ctx_sparse_clear(to, memory);
-  for (size_t i = 0; i < CTX_SPARSE_CHAINS; i++)
-    for (const struct ctx_sparse_page *page = from->chains[i]; page; page = page->next) {
-      void *bytes = ctx_sparse_find(to, memory, page->number * CTX_SPARSE_PAGE);
-      if (!bytes)
-        return false;
-      memcpy(bytes, page->bytes, CTX_SPARSE_PAGE);
-    }
-  return true;
 }

@@ -46,7 +46,5 @@ static inline void *ctx_sparse_at(struct ctx_sparse *sparse, const struct ctx_me
 }
 
 void ctx_sparse_clear(struct ctx_sparse *sparse, const struct ctx_memory *memory);
-bool ctx_sparse_copy(struct ctx_sparse *to, const struct ctx_sparse *from,
-                     const struct ctx_memory *memory);
 
 #endif

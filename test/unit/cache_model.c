@@ -223,7 +223,9 @@ static void step(struct ctx_cache *cache, unsigned thread, bool prefetches, ctx_
     return;
   }
   unsigned missed = naive_access(thread, number, first, size, is_store, who, expected);
-  assert(ctx_cache_access(cache, address, size, is_store, who) == missed);
+  assert((ctx_cache_hit(cache, address, size, is_store, who)
+              ? 0
+              : ctx_cache_access_slowly(cache, address, size, is_store, who)) == missed);
   for (unsigned i = 0; i < missed; i++) {
     assert(reported[i].why == expected[i].why);
     assert(reported[i].culprit == expected[i].culprit || expected[i].culprit == UINT64_MAX);
@@ -232,20 +234,14 @@ static void step(struct ctx_cache *cache, unsigned thread, bool prefetches, ctx_
 }
 
 static void compare(const char *shape, unsigned threads, bool prefetches) {
-  static struct ctx_machine machine, spare_machine;
-  static struct ctx_cache caches[THREADS], spare;
+  static struct ctx_machine machine;
+  static struct ctx_cache caches[THREADS];
   char error[CTX_GEOMETRY_TEXT];
   memset(&naive, 0, sizeof naive);
   totals = (struct totals){0};
   assert(ctx_geometry_parse(&naive.geometry, shape, "64", error));
   create(&machine, caches, threads);
-  create(&spare_machine, &spare, 1);
   for (ctx_who who = 1; who <= STEPS; who++) {
-    if (threads == 1 && who == STEPS / 2) { /* A copy goes on as its original would. */
-      assert(ctx_cache_copy(&spare, caches));
-      ctx_cache_reset(caches);
-      assert(ctx_cache_copy(caches, &spare));
-    }
     unsigned thread = random_below(threads);
     step(&caches[thread], thread, prefetches, who);
   }
@@ -259,11 +255,10 @@ static void compare(const char *shape, unsigned threads, bool prefetches) {
     assert(!memcmp(&totals, &naive.totals, sizeof totals));
 
     ctx_cache_reset(caches);
-    assert(ctx_cache_access(caches, base * LINE, 1, false, 1) == naive.geometry.level_count);
+    assert(ctx_cache_access_slowly(caches, base * LINE, 1, false, 1) == naive.geometry.level_count);
     assert(reported[0].why == CTX_MISS_COLD);
   }
   destroy(&machine, caches, threads);
-  destroy(&spare_machine, &spare, 1);
 }
 
 int main(void) {
