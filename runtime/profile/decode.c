@@ -228,8 +228,6 @@ static void get_analyses(struct reader *r, struct ctx_profile *p) {
     a->name = get_string(r);
     a->help = get_string(r);
     a->flags = get_u32(r);
-    if (!strcmp(p->strings[a->name], "repeated-call")) /* It is older than the flag. */
-      a->flags |= CTX_ANALYSIS_INCIDENTAL;
     get_metrics(r, a);
     get_rows(r, a);
   }
