@@ -104,6 +104,7 @@ features = {
     "openmp": links("-fopenmp", "-include", "omp.h"),
     "jemalloc": links("-ljemalloc"),
     "zlib": links("-lz"),
+    "libunwind": links("-lunwind", "-include", "libunwind.h"),
     "groff": shutil.which("groff"),
     "zsh": shutil.which("zsh"),
 }

@@ -56,12 +56,12 @@ choose_llvm() {
 
 # Prints the Debian packages that the command needs.
 needed_packages() {
-  echo cmake ninja-build binutils "clang-$1" "llvm-$1-dev" "libclang-rt-$1-dev" "lld-$1"
+  echo cmake ninja-build binutils zlib1g-dev "clang-$1" "llvm-$1-dev" "libclang-rt-$1-dev" "lld-$1"
   echo node-d3-hierarchy node-d3-scale node-d3-shape # For the HTML export.
   [[ -z $cross ]] || echo "g++-$cross-linux-gnu" qemu-user
   [[ $command == demo ]] && return
   echo chromium
-  echo "llvm-$1-tools" python3 g++ make libjemalloc-dev zlib1g-dev
+  echo "llvm-$1-tools" python3 g++ make libjemalloc-dev
   # The readers of the exports and the manual, and MPI for the parallel merge.
   echo valgrind golang-go graphviz python3-jsonschema groff-base zsh mpich libmpich-dev
   # The build systems of the recipes, and what makes and checks the packages.
@@ -70,6 +70,8 @@ needed_packages() {
   echo "flang-$1"
   # Each version's OpenMP conflicts with the others'. Without it, its tests are skipped.
   installed 'libomp-*-dev' || echo "libomp-$1-dev"
+  # LLVM's libunwind, which comes with libc++ 19, conflicts with this one.
+  installed 'libunwind-*-dev' || echo libunwind-dev
   [[ $command != packages ]] || echo "${rest[@]}"
 }
 
