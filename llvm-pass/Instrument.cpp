@@ -100,9 +100,22 @@ static SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &
   return worthInlining(F, Calls);
 }
 
+// Only the link says whether the hook is needed. A library's resolver may run before its imports
+// are bound, so the hook is never imported.
+static void hookResolver(Function &Resolver, Runtime &RT) {
+  gatherFixedVariables(Resolver);
+  BuilderAt B(&*Resolver.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  CallInst *Call = RT.callHook(B, "resolving", {});
+  Function *Hook = Call->getCalledFunction();
+  Hook->setLinkage(GlobalValue::ExternalWeakLinkage);
+  Hook->setVisibility(GlobalValue::HiddenVisibility);
+  Instruction *Then = insertIf(BuilderAt(Call).CreateIsNotNull(Hook), Call, nullptr);
+  Call->moveBefore(*Then->getParent(), Then->getIterator());
+}
+
 void instrumentModule(Module &M, ModuleAnalysisManager &Manager, bool Optimized) {
   Exclusions Excluded(M);
-  SmallVector<GlobalObject *> Globals = globalsToDescribe(M);
+  SmallVector<GlobalObject *> Globals = globalsToDescribe(M, Excluded);
   keepLoops(M);
   Runtime RT(M);
   Unit Described(M, (Optimized ? 0 : CTXSAN_UNIT_UNOPTIMIZED) | (ForLto ? CTXSAN_UNIT_LTO : 0));
@@ -112,10 +125,8 @@ void instrumentModule(Module &M, ModuleAnalysisManager &Manager, bool Optimized)
     if (Excluded.instruments(*F))
       append_range(ToInline, instrument(*F, Functions.getResult<TargetLibraryAnalysis>(*F), RT,
                                         Described, Excluded));
-  for (Function *Resolver : Excluded.earlyResolvers()) {
-    BuilderAt B(&*Resolver->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    RT.callHook(B, "resolving", {});
-  }
+  for (Function *Resolver : Excluded.resolvers())
+    hookResolver(*Resolver, RT);
   inlineHooks(M, ToInline);
   Described.finish();
   forgetRemarks();

@@ -155,7 +155,8 @@ struct ctxsan_loop {
 };
 
 /* Two copies stand before the first instruction of each instrumented function. The one that is
- * CTXSAN_MARK_OFFSET bytes before it is there with or without UBSan's own 8-byte prefix. */
+ * CTXSAN_MARK_OFFSET bytes before it is there with or without UBSan's own 8-byte prefix. A
+ * function with other padding before it has its mark in a ctxsan_global too. */
 struct ctxsan_mark {
   uint32_t magic, symbol_hash;
 };
@@ -170,8 +171,13 @@ static inline uint32_t ctxsan_symbol_hash(const char *symbol) {
 }
 
 /* A global variable. With size 0 it is a function of another unit whose address is taken; or, if it
- * has a layout, a thread-local variable, whose `address` is a function that locates it. */
+ * has a layout, a thread-local variable, whose `address` is a function that locates it; or, if its
+ * mark has a hash, an instrumented function.
+ *
+ * A module's records lie side by side, and its first and last are found by their magic. To name the
+ * section's bounds would make GNU ld keep every record, and all that those refer to. */
 struct ctxsan_global {
+  struct ctxsan_mark mark;
   const void *address;
   uint64_t size;
   const char *name, *layout;
@@ -288,7 +294,7 @@ struct ctxsan_registration {
   uint32_t hooks;
   const char *analyses; /* From -fsanitize-ctx-analyses, or empty. */
   struct ctxsan_module *module;
-  const struct ctxsan_global *globals, *globals_end; /* Of the whole module. */
+  const struct ctxsan_global *global; /* An empty record among those of the module. */
 };
 
 /* A hook that is rarely called, or has much to do, saves the general registers itself, so its sites
@@ -303,7 +309,7 @@ extern _Thread_local struct ctxsan_tls __ctxsan_tls;
 void __ctxsan_register(const struct ctxsan_registration *unit);
 void __ctxsan_unregister(struct ctxsan_module *module);
 
-/* First in an executable's ifunc resolvers. */
+/* First in an ifunc resolver. Only a static executable has it. */
 void __ctxsan_resolving(void);
 
 /* Returns the frame, and leaves the word for the function to save in tls.call. */

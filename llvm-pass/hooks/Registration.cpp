@@ -4,6 +4,8 @@
 #include "source/Layouts.h"
 #include "source/Names.h"
 #include "source/Variables.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/IR/Mangler.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -28,7 +30,7 @@ static GlobalObject *addressTaker(Value &Used) {
   return nullptr;
 }
 
-SmallVector<GlobalObject *> globalsToDescribe(Module &M) {
+SmallVector<GlobalObject *> globalsToDescribe(Module &M, const Exclusions &Excluded) {
   SmallVector<GlobalObject *> Found;
   for (GlobalVariable &Variable : M.globals()) {
     bool WasPrivate = Variable.hasGlobalUnnamedAddr() && Variable.getName().contains(".llvm.");
@@ -39,6 +41,9 @@ SmallVector<GlobalObject *> globalsToDescribe(Module &M) {
         M.getDataLayout().getTypeAllocSize(Variable.getValueType()) != 0)
       Found.push_back(&Variable);
   }
+  for (Function &F : M) // Padding would hide the mark in front of it.
+    if (Excluded.instruments(F) && F.getFnAttributeAsParsedInteger("patchable-function-prefix"))
+      Found.push_back(&F);
   if (ForLto) // It may delete the definition that a function's record is tied to, and then aborts.
     return Found;
   for (Function &F : M)
@@ -66,7 +71,20 @@ static Function *makeLocator(GlobalVariable &Variable, uint64_t Size) {
 static GlobalObject *anchorOf(GlobalObject &Global, GlobalVariable &Registration) {
   if (Global.hasCommonLinkage()) // It has no section until the linker gives it one.
     return &Registration;
-  return isa<GlobalVariable>(Global) ? &Global : addressTaker(Global);
+  return Global.isDeclaration() ? addressTaker(Global) : &Global;
+}
+
+static GlobalVariable *makeRecord(Module &M, const Twine &Name, uint32_t Hash, Constant *Address,
+                                  uint64_t Size, Constant *Symbol, Constant *Layout) {
+  Builder B(M.getContext());
+  static_assert(sizeof(ctxsan_global) == 5 * sizeof(void *));
+  Constant *Fields = ConstantStruct::getAnon(
+      {B.getInt32(CTXSAN_MARK_MAGIC), B.getInt32(Hash), Address, B.getInt64(Size), Symbol, Layout});
+  auto *Record =
+      new GlobalVariable(M, Fields->getType(), false, GlobalValue::PrivateLinkage, Fields, Name);
+  Record->setSection(CTXSAN_GLOBALS_SECTION);
+  Record->setAlignment(Align(alignof(ctxsan_global)));
+  return Record;
 }
 
 static GlobalVariable *describe(Module &M, Runtime &RT, GlobalObject &Global,
@@ -74,18 +92,17 @@ static GlobalVariable *describe(Module &M, Runtime &RT, GlobalObject &Global,
   auto *Variable = dyn_cast<GlobalVariable>(&Global);
   if (Variable) // lld cannot tie a record to a constant that it may merge.
     Variable->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
-  Builder B(M.getContext());
   uint64_t Size = Variable ? M.getDataLayout().getTypeAllocSize(Variable->getValueType()) : 0;
   std::string Layout = Variable ? layoutOf(*Variable) : "";
   Function *Locator = Global.isThreadLocal() ? makeLocator(*Variable, Size) : nullptr;
-  Constant *Fields = ConstantStruct::getAnon(
-      {Locator ? Locator : &Global, B.getInt64(Locator ? 0 : Size),
-       RT.string(Variable ? globalName(*Variable) : symbolOf(Global)),
-       Layout.empty() && !Locator ? Constant::getNullValue(B.getPtrTy()) : RT.string(Layout)});
-  auto *Record = new GlobalVariable(M, Fields->getType(), false, GlobalValue::PrivateLinkage,
-                                    Fields, "__ctxsan_global");
-  Record->setSection(CTXSAN_GLOBALS_SECTION);
-  Record->setAlignment(Align(alignof(ctxsan_global)));
+  Constant *Address = Locator ? Locator : &Global;
+  bool IsMarked = !Variable && !Global.isDeclaration();
+  if (IsMarked && !ForLto) // The symbol may come to mean another, uninstrumented, definition.
+    Address = GlobalAlias::create(GlobalValue::PrivateLinkage, "__ctxsan_code", &Global);
+  GlobalVariable *Record = makeRecord(
+      M, "__ctxsan_global", IsMarked ? symbolHash(cast<Function>(Global)) : 0, Address,
+      Locator ? 0 : Size, RT.string(Variable ? globalName(*Variable) : symbolOf(Global)),
+      Layout.empty() && !Locator ? Constant::getNullValue(Address->getType()) : RT.string(Layout));
   Record->setComdat(Anchor->getComdat());
   // LTO would leave a duplicate's record tied to nothing. The comdat keeps the two together.
   if (!ForLto || !Anchor->hasComdat())
@@ -94,11 +111,44 @@ static GlobalVariable *describe(Module &M, Runtime &RT, GlobalObject &Global,
   return Record;
 }
 
-static Constant *sectionBound(Module &M, StringRef Name) {
-  auto *Bound = new GlobalVariable(M, Type::getInt8Ty(M.getContext()), false,
-                                   GlobalValue::ExternalWeakLinkage, nullptr, Name);
-  Bound->setVisibility(GlobalValue::HiddenVisibility);
-  return Bound;
+static std::string assemblyName(const GlobalValue &Global) {
+  SmallString<64> Name;
+  Mangler().getNameWithPrefix(Name, &Global, false);
+  return ("\"" + Name + "\"").str();
+}
+
+static bool isZero(const Constant &Value) {
+  return Value.isNullValue() || isa<UndefValue>(Value) ||
+         (isa<ConstantAggregate>(Value) &&
+          all_of(Value.operands(), [](const Use &Part) { return isZero(*cast<Constant>(Part)); }));
+}
+
+// gold ignores the tie, and keeps only what is referred to, so the anchor refers to its record. It
+// cannot from .bss, nor if LTO may rename the two. The reference then comes from a section that
+// gold alone keeps, because of emptyRecord's name.
+static void keepInGold(GlobalObject &Anchor, GlobalVariable &Record,
+                       SmallVectorImpl<GlobalValue *> &Used) {
+  Module &M = *Anchor.getParent();
+  auto *Variable = dyn_cast<GlobalVariable>(&Anchor);
+  if (!ForLto && Anchor.hasName() && !(Variable && isZero(*Variable->getInitializer()))) {
+    Used.push_back(&Anchor);
+    return M.appendModuleInlineAsm(".reloc " + assemblyName(Anchor) + ", BFD_RELOC_NONE, " +
+                                   assemblyName(Record));
+  }
+  auto *Reference = new GlobalVariable(M, Record.getType(), false, GlobalValue::PrivateLinkage,
+                                       &Record, "__ctxsan_kept");
+  Reference->setSection("ctxsan_kept");
+  Reference->setComdat(Record.getComdat());
+  Used.push_back(Reference);
+}
+
+static GlobalVariable *emptyRecord(Module &M) {
+  Constant *Null = Constant::getNullValue(PointerType::get(M.getContext(), 0));
+  GlobalVariable *Record = makeRecord(M, "__start_ctxsan_kept", 0, Null, 0, Null, Null);
+  Record->setLinkage(GlobalValue::WeakAnyLinkage);
+  Record->setVisibility(GlobalValue::HiddenVisibility);
+  Record->setComdat(M.getOrInsertComdat(Record->getName()));
+  return Record;
 }
 
 static Function *makeCaller(Module &M, StringRef Callee, Value *Argument) {
@@ -115,17 +165,19 @@ static Function *makeCaller(Module &M, StringRef Callee, Value *Argument) {
 
 void addRegistration(Module &M, Runtime &RT, ArrayRef<GlobalObject *> Globals) {
   Builder B(M.getContext());
-  static_assert(sizeof(ctxsan_registration) == 7 * sizeof(void *));
-  Constant *Fields = ConstantStruct::getAnon(
-      {B.getInt32(CTXSAN_ABI_VERSION), RT.string(M.getSourceFileName()), B.getInt32(Hooks),
-       RT.string(Analyses), RT.module(), sectionBound(M, "__start_" CTXSAN_GLOBALS_SECTION),
-       sectionBound(M, "__stop_" CTXSAN_GLOBALS_SECTION)});
+  static_assert(sizeof(ctxsan_registration) == 6 * sizeof(void *));
+  Constant *Fields = ConstantStruct::getAnon({B.getInt32(CTXSAN_ABI_VERSION),
+                                              RT.string(M.getSourceFileName()), B.getInt32(Hooks),
+                                              RT.string(Analyses), RT.module(), emptyRecord(M)});
   auto *Registration = new GlobalVariable(M, Fields->getType(), true, GlobalValue::PrivateLinkage,
                                           Fields, "__ctxsan_registration");
   SmallVector<GlobalValue *> Records;
   for (GlobalObject *Global : Globals)
-    if (GlobalObject *Anchor = anchorOf(*Global, *Registration))
-      Records.push_back(describe(M, RT, *Global, Anchor));
+    if (GlobalObject *Anchor = anchorOf(*Global, *Registration)) {
+      GlobalVariable *Record = describe(M, RT, *Global, Anchor);
+      Records.push_back(Record);
+      keepInGold(*Anchor, *Record, Records);
+    }
   appendToCompilerUsed(M, Records);
 
   // Before the program's constructors, and after its destructors.

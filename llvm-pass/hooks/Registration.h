@@ -3,11 +3,13 @@
 #define CTXSAN_PASS_REGISTRATION_H
 
 #include "hooks/Runtime.h"
+#include "plan/Exclusions.h"
 
 namespace ctxsan {
 
 // Call this first, while the module holds only the program's own globals.
-llvm::SmallVector<llvm::GlobalObject *> globalsToDescribe(llvm::Module &M);
+llvm::SmallVector<llvm::GlobalObject *> globalsToDescribe(llvm::Module &M,
+                                                          const Exclusions &Excluded);
 
 void addRegistration(llvm::Module &M, Runtime &RT, llvm::ArrayRef<llvm::GlobalObject *> Globals);
 

@@ -78,9 +78,7 @@ Exclusions::Exclusions(Module &M) : Ignored(M.getContext()) {
   for (GlobalIFunc &Indirect : M.ifuncs())
     if (Function *Resolver = Indirect.getResolverFunction())
       Early.insert(Resolver);
-  // The functions that they call in other units need a stand-in. A shared library's do not.
-  if (M.getPICLevel() == PICLevel::NotPIC || M.getPIELevel() != PIELevel::Default)
-    Resolvers.assign(Early.begin(), Early.end());
+  Resolvers.assign(Early.begin(), Early.end());
   // So may a program's own memcpy; and its work is already counted where it is called.
   for (StringRef Name : {"memcpy", "memmove", "memset"})
     if (Function *Own = M.getFunction(Name); Own && !Own->isDeclarationForLinker())

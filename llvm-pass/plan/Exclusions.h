@@ -20,8 +20,8 @@ public:
   bool instruments(const llvm::Function &F) const { return Instrumented.contains(&F); }
   // Whether this came from an excluded function that was inlined.
   bool excludes(const llvm::Instruction &I);
-  // The ifunc resolvers that may be linked into a static executable.
-  llvm::ArrayRef<llvm::Function *> earlyResolvers() const { return Resolvers; }
+  // Those of the unit's ifuncs.
+  llvm::ArrayRef<llvm::Function *> resolvers() const { return Resolvers; }
   // The variables that a call to this excluded function may read unseen.
   llvm::ArrayRef<llvm::GlobalVariable *> globalsReadBy(llvm::Function &F);
 

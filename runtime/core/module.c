@@ -43,6 +43,22 @@ static bool is_executable(const struct ctxsan_module *state) {
   return ctx_image_at((uintptr_t)state, &image) && !*image.path;
 }
 
+static void find_globals(struct ctx_module *module, const struct ctxsan_global *known) {
+  struct ctx_segment segment = {0};
+  ctx_segment_at((uintptr_t)known, &segment);
+  const struct ctxsan_global *first = known, *end = known + 1;
+  while (segment.end && (uintptr_t)(first - 1) >= segment.begin &&
+         first[-1].mark.magic == CTXSAN_MARK_MAGIC)
+    first--;
+  while ((uintptr_t)(end + 1) <= segment.end && end->mark.magic == CTXSAN_MARK_MAGIC)
+    end++;
+  module->globals = first;
+  module->global_count = end - first;
+  module->has_padded_functions = false;
+  for (; first < end; first++)
+    module->has_padded_functions |= first->mark.symbol_hash != 0;
+}
+
 static void add(const struct ctxsan_registration *unit) {
   struct ctx_segment segment = {0};
   ctx_segment_at((uintptr_t)unit->module, &segment);
@@ -55,8 +71,7 @@ static void add(const struct ctxsan_registration *unit) {
   }
   module->begin = segment.module_begin;
   module->end = segment.module_end;
-  module->globals = unit->globals;
-  module->global_count = unit->globals_end - unit->globals;
+  find_globals(module, unit->global);
   module->is_sorted = false;
   uintptr_t first_page = ctx_round_down(module->begin, CTX_SMALLEST_PAGE);
   ctx_mapping_end(first_page, module->end - first_page); /* Whatever was here before. */

@@ -13,6 +13,7 @@ struct ctx_module {
   struct ctxsan_global *sorted; /* Made by globals.c when first needed. */
   size_t sorted_capacity;
   bool is_sorted;
+  bool has_padded_functions; /* Their marks are among the globals. */
   struct ctx_module *next;
 };
 

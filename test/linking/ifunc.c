@@ -8,7 +8,8 @@
 
 // A resolver's helper is in another unit, where nothing says that it runs early.
 // RUN: %clang_ctx -O2 -DHELPER -fPIC -c %s -o helper.o
-// RUN: for flags in -pie -no-pie -static -static-pie; do %clang_ctx -O2 $flags -DLIBRARY -DMAIN -DELSEWHERE %s helper.o -o watched && \
+// RUN: for flags in -pie -no-pie -static -static-pie '-fPIC -pie' '-fPIC -static' '-fPIC -static-pie'; do \
+// RUN:   %clang_ctx -O2 $flags -DLIBRARY -DMAIN -DELSEWHERE %s helper.o -o watched && \
 // RUN:   %run ./watched && %dead_stores | %check || exit; done
 #include <assert.h>
 

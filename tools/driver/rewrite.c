@@ -101,10 +101,11 @@ static void add_compile_flags(struct ctx_words *command, const struct ctx_reques
     ctx_words_add(command, "--end-no-unused-arguments");
 }
 
-static void add_user_arguments(struct ctx_words *command, const struct ctx_request *request) {
+static void add_user_arguments(struct ctx_words *command, const struct ctx_request *request,
+                               size_t begin, size_t end) {
   bool needs_lines = request->enabled && request->compiles;
   bool is_value = false;
-  for (size_t i = 0; i < request->arguments.count; i++) {
+  for (size_t i = begin; i < end; i++) {
     const char *word = request->arguments.items[i];
     bool drops_lines = !is_value && ctx_word_in(word, "-g0 -ggdb0");
     ctx_words_add(command, needs_lines && drops_lines ? LINE_TABLES : word);
@@ -123,8 +124,38 @@ static void add_whole_archive(struct ctx_words *command, const struct ctx_reques
                  request->link == CTX_LINK_STATIC ? "-Bstatic" : "--as-needed");
 }
 
-/* These come last: the runtime's malloc is weak, and must not keep the linker from taking the
- * program's own out of an archive. */
+static bool names_libc(const char *word) {
+  struct ctx_words parts = {0};
+  ctx_words_split(&parts, word, ",/");
+  bool found = false;
+  for (size_t i = 0; i < parts.count; i++)
+    found |= ctx_word_in(parts.items[i], "-lc -l:libc.a libc.a libc.so");
+  ctx_words_free(&parts);
+  return found;
+}
+
+/* The runtime comes last: its malloc is weak, and must not keep the linker from taking the
+ * program's own out of an archive. But it comes before libc, if only the command names that. */
+static size_t place_of_runtime(const struct ctx_request *request) {
+  const struct ctx_words *words = &request->arguments;
+  if (request->link == CTX_LINK_SHARED ||
+      !(ctx_words_contain(words, "-nodefaultlibs") || ctx_words_contain(words, "-nostdlib") ||
+        ctx_words_contain(words, "-nolibc")))
+    return words->count;
+  size_t place = words->count;
+  for (size_t i = 0; i < words->count; i++) {
+    const char *word = words->items[i];
+    const char *value =
+        ctx_clang_takes_value(word) && i + 1 < words->count ? words->items[i + 1] : NULL;
+    if (value ? (ctx_word_in(word, "-l") && ctx_word_in(value, "c")) ||
+                    (ctx_word_in(word, "-Xlinker") && names_libc(value))
+              : names_libc(word))
+      place = i;
+    i += value != NULL;
+  }
+  return place;
+}
+
 static void add_link_flags(struct ctx_words *command, const struct ctx_request *request,
                            const char *prefix) {
   if (request->lto && !request->linker_chosen && access(CTX_LLVM_LIBDIR "/LLVMgold.so", R_OK) != 0)
@@ -148,9 +179,11 @@ static void add_link_flags(struct ctx_words *command, const struct ctx_request *
 void ctx_rewrite(struct ctx_words *command, const struct ctx_request *request, const char *prefix) {
   if (request->enabled && request->compiles)
     add_compile_flags(command, request, prefix);
-  add_user_arguments(command, request);
+  size_t place = place_of_runtime(request);
+  add_user_arguments(command, request, 0, place);
   char *cross = request->cross ? ctx_string_format("%s/%s", prefix, request->cross) : NULL;
   if (request->enabled && request->link != CTX_LINK_NONE && !resolutions())
     add_link_flags(command, request, cross ? cross : prefix);
   free(cross);
+  add_user_arguments(command, request, place, request->arguments.count);
 }

@@ -23,12 +23,17 @@ struct ctx_target *ctx_targets;
 
 /* An instrumented function's mark may lie on the page before it, which for other code may not be
  * there. */
-const struct ctxsan_mark *ctx_mark_of(const void *function) {
+CTX_INLINE const struct ctxsan_mark *mark_before(const void *function) {
   const struct ctxsan_mark *mark = (const void *)((const char *)function - CTXSAN_MARK_OFFSET);
   if (CTX_UNLIKELY((uintptr_t)function % CTX_SMALLEST_PAGE < CTXSAN_MARK_OFFSET) &&
       !ctx_module_at((uintptr_t)mark))
     return NULL;
   return ctx_read(&mark->magic, sizeof mark->magic) == CTXSAN_MARK_MAGIC ? mark : NULL;
+}
+
+const struct ctxsan_mark *ctx_mark_of(const void *function) {
+  const struct ctxsan_mark *mark = mark_before(function);
+  return mark ? mark : ctx_listed_mark(function);
 }
 
 bool ctx_is_instrumented(const void *function) {
@@ -106,14 +111,14 @@ CTX_INLINE struct ctx_call unpack(const struct ctxsan_call *record, uint64_t sha
 CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
                                                    const void *address, struct ctxsan_call *record,
                                                    uint64_t shape, uint32_t handle) {
+  if (!callee && (!ctx_watch.accesses || ctx_is_instrumented(address)))
+    return false;
   struct ctx_call call = unpack(record, shape, handle);
   /* The caller is about to say that this call is in progress, and a client may ask before that. */
   const struct ctx_frame *frame = CTX_UNLIKELY(ctx_watch.is_routed) ? ctx_frame_of(handle) : NULL;
   if (frame)
     __ctxsan_tls.call = ctx_call_word(frame, handle - frame->shared.base);
   if (!callee) {
-    if (!ctx_watch.accesses)
-      return false;
     struct ctx_target *target = find_target(address);
     callee = &target->callee;
     call.target = target->number;
@@ -134,7 +139,7 @@ CTXSAN_HOOK uint32_t __ctxsan_before_call(struct ctxsan_callee *callee, const vo
                                           struct ctxsan_call *record, uint64_t shape,
                                           uint32_t handle) {
   bool is_mark_on_page = (uintptr_t)target % CTX_SMALLEST_PAGE >= CTXSAN_MARK_OFFSET;
-  if (!callee && (is_mark_on_page ? ctx_mark_of(target) != NULL : ctx_is_instrumented(target)))
+  if (!callee && is_mark_on_page && mark_before(target))
     return false;
   return run_model(callee, target, record, shape, handle);
 }

@@ -71,3 +71,14 @@ const char *ctx_module_function_name(const void *function) {
   }
   return NULL;
 }
+
+const struct ctxsan_mark *ctx_listed_mark(const void *function) {
+  struct ctx_module *module = (struct ctx_module *)ctx_module_at((uintptr_t)function);
+  if (!module || !module->has_padded_functions)
+    return NULL;
+  for (size_t i = first_after(module, (uintptr_t)function - 1);
+       i < module->global_count && module->sorted[i].address == function; i++)
+    if (module->sorted[i].mark.symbol_hash)
+      return &module->sorted[i].mark;
+  return NULL;
+}

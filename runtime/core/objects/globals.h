@@ -10,4 +10,7 @@ bool ctx_global_next(uintptr_t address, struct ctx_object *found);
 /* The symbol of a function whose address instrumented code has taken, or null. */
 const char *ctx_module_function_name(const void *function);
 
+/* The mark of an instrumented function that has padding before it, or null. */
+const struct ctxsan_mark *ctx_listed_mark(const void *function);
+
 #endif

@@ -4,6 +4,7 @@
 #include "support/pages.h"
 #include "support/syscall.h"
 
+#ifdef CTX_STATIC_LINK
 enum { SIZE = 64 << 20, DESCRIPTOR = 4096 };
 
 #ifdef __x86_64__
@@ -27,4 +28,5 @@ void __ctxsan_resolving(void) {
   if (storage) /* The variables lie above the thread pointer. */
     __builtin_arm_wsr64("tpidr_el0", (uintptr_t)storage + DESCRIPTOR);
 }
+#endif
 #endif
