@@ -41,10 +41,6 @@ enum ctx_section {
   CTX_SECTION_END,
 };
 
-/* What lies between the header and the checksum. Returns null, or the cause of refusal. */
-const char *ctx_sections_decode(struct ctx_arena *arena, const unsigned char *bytes, size_t size,
-                                struct ctx_profile *profile);
-
 /* The CRC-32 of zlib. */
 struct ctx_checksum {
   uint32_t value;

@@ -77,18 +77,22 @@ const char *ctx_histogram_summary(const struct ctx_selection *selection);
 void ctx_print_levels(struct ctx_printer *printer, const struct ctx_selection *selection);
 bool ctx_print_histogram(struct ctx_printer *printer, const struct ctx_selection *selection,
                          enum ctx_report_by by);
-void ctx_print_table(struct ctx_printer *printer, const struct ctx_selection *selection,
-                     enum ctx_report_by by);
+
+/* Adds to a group's first column; for CTX_NO_GROUP, to its heading. */
+typedef void ctx_cells_printer(struct ctx_printer *printer, const struct ctx_table *table,
+                               uint32_t group);
+
+/* `branches` has what a tree draws before each group. It and `more` may be null. */
+void ctx_print_table(struct ctx_printer *printer, const struct ctx_table *table,
+                     const char *const *branches, ctx_cells_printer *more);
 void ctx_print_table_title(struct ctx_printer *printer, const struct ctx_selection *selection,
                            enum ctx_report_by by, bool is_empty);
 
-/* In a merged profile, a line for each analysis, under the summary. */
-void ctx_print_spreads(struct ctx_printer *printer);
-
-/* A table's extra columns, and their headings. */
-void ctx_print_spread_cells(struct ctx_printer *printer, const struct ctx_table *table,
-                            uint32_t group);
-void ctx_print_spread_headings(struct ctx_printer *printer, const struct ctx_table *table);
+/* A report is its summary, then its results: findings, tables and the footer. */
+typedef void ctx_table_printer(struct ctx_printer *printer, const struct ctx_selection *selection,
+                               enum ctx_report_by by);
+void ctx_print_summary(struct ctx_printer *printer);
+void ctx_print_results(struct ctx_printer *printer, ctx_table_printer *print_table);
 
 /* The losses and notes, and how to see the profile or more of it. */
 void ctx_print_footer(struct ctx_printer *printer, bool there_is_more);

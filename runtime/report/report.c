@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include "report/view.h"
+#include "report/printer.h"
 #include "support/syscall.h"
 
 #include <stdlib.h>
@@ -19,11 +19,22 @@ bool ctx_shows_analysis(const struct ctx_report_options *options, const struct c
                            : !(analysis->flags & CTX_ANALYSIS_QUIET);
 }
 
+static void print_table(struct ctx_printer *p, const struct ctx_selection *s,
+                        enum ctx_report_by by) {
+  struct ctx_table table;
+  ctx_table_gather(&table, s, by);
+  ctx_table_order(&table, ctx_shown_count(s->options, table.listed, CTX_DEFAULT_ROWS), NULL);
+  ctx_print_table(p, &table, NULL, NULL);
+}
+
 void ctx_report(struct ctx_arena *arena, const struct ctx_profile *profile,
                 const struct ctx_report_options *options, struct ctx_out *out) {
   struct ctx_view view;
   ctx_view_init(&view, arena, profile, options, out);
-  ctx_render_text(&view);
+  struct ctx_printer printer;
+  ctx_printer_init(&printer, &view);
+  ctx_print_summary(&printer);
+  ctx_print_results(&printer, print_table);
 }
 
 bool ctx_report_wants_color(int fd) {

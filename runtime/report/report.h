@@ -63,7 +63,7 @@ struct ctx_report_options {
 bool ctx_shows_analysis(const struct ctx_report_options *options, const struct ctx_profile *profile,
                         const struct ctx_profile_analysis *analysis);
 
-/* Writes the text. The caller flushes `out`. */
+/* Writes the text, without trees or spreads. The caller flushes `out`. */
 void ctx_report(struct ctx_arena *arena, const struct ctx_profile *profile,
                 const struct ctx_report_options *options, struct ctx_out *out);
 

@@ -33,10 +33,6 @@ void ctx_table_order(struct ctx_table *table, uint32_t count, const bool *pinned
 void ctx_table_build(struct ctx_table *table, const struct ctx_selection *selection,
                      enum ctx_report_by by);
 
-/* The call tree that the options ask for, pruned and in order. A node is a frame, grouped `by`. */
-void ctx_table_build_tree(struct ctx_table *table, const struct ctx_selection *selection,
-                          enum ctx_report_by by);
-
 /* The context that a table charges a row to, before any folding. */
 static inline uint32_t ctx_charged_context(const struct ctx_selection *s, uint32_t row) {
   const struct ctx_profile_row *r = &s->analysis->rows[row];

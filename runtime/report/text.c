@@ -66,7 +66,8 @@ static void print_totals(struct ctx_printer *p, const struct ctx_selection *s) {
   ctx_print(p, CTX_PLAIN, "\n");
 }
 
-static void print_summary(struct ctx_printer *p) {
+void ctx_print_summary(struct ctx_printer *p) {
+  print_title(p);
   const struct ctx_view *v = p->view;
   size_t width = 0;
   for (uint32_t i = 0; i < v->selection_count; i++)
@@ -111,25 +112,20 @@ static bool print_findings(struct ctx_printer *p) {
   return findings.omitted || any_brief;
 }
 
-void ctx_render_text(struct ctx_view *v) {
-  struct ctx_printer printer;
-  ctx_printer_init(&printer, v);
-  print_title(&printer);
-  print_summary(&printer);
-  ctx_print_spreads(&printer);
-
+void ctx_print_results(struct ctx_printer *p, ctx_table_printer *print_table) {
+  const struct ctx_view *v = p->view;
   const struct ctx_report_options *options = v->options;
   bool tables = ctx_wants_tables(options);
-  bool there_is_more = !tables && print_findings(&printer);
+  bool there_is_more = !tables && print_findings(p);
   for (uint32_t i = 0; i < v->selection_count; i++) {
-    ctx_print_levels(&printer, &v->selections[i]);
+    ctx_print_levels(p, &v->selections[i]);
     bool is_drawn =
-        !options->tree && ctx_print_histogram(&printer, &v->selections[i],
+        !options->tree && ctx_print_histogram(p, &v->selections[i],
                                               tables ? ctx_text_grouping(options) : CTX_BY_CONTEXT);
     if (!tables && (is_drawn || ctx_has_findings(&v->selections[i])))
       continue;
-    ctx_print(&printer, CTX_PLAIN, "\n");
-    ctx_print_table(&printer, &v->selections[i], ctx_text_grouping(options));
+    ctx_print(p, CTX_PLAIN, "\n");
+    print_table(p, &v->selections[i], ctx_text_grouping(options));
   }
-  ctx_print_footer(&printer, there_is_more);
+  ctx_print_footer(p, there_is_more);
 }

@@ -7,11 +7,12 @@
 
 #include <string.h>
 
-enum { PATH_FRAMES = 4, DEEPEST_INDENT = 60 };
+enum { PATH_FRAMES = 4, BRANCH_WIDTH = 20 };
 
 struct layout {
   struct ctx_printer *printer;
   const struct ctx_table *table;
+  ctx_cells_printer *more;
   struct ctx_text_columns columns;
   int share_width, self_width; /* 0 hides either. */
 };
@@ -35,7 +36,7 @@ static void measure(struct layout *l) {
   if (s->analysis->metrics[s->sort].combine != CTXSAN_RATIO)
     l->share_width = (int)strlen(">99.9%") + CTX_COLUMN_GAP;
   ctx_text_columns_fit(&l->columns, (size_t)l->share_width + (size_t)l->self_width +
-                                        (table->parents ? DEEPEST_INDENT / 3 : 0));
+                                        (table->parents ? BRANCH_WIDTH : 0));
 }
 
 static void print_path(struct ctx_printer *p, uint32_t context) {
@@ -127,47 +128,10 @@ static void print_numbers(const struct layout *l, uint32_t group) {
       ctx_format_cell(cell, s, self, metric);
     if (!i && l->self_width)
       ctx_print(p, ink, "%*s", l->self_width, self ? cell : "self");
-    if (!i && values)
-      ctx_print_spread_cells(p, l->table, group);
-    else if (!i)
-      ctx_print_spread_headings(p, l->table);
+    if (!i && l->more)
+      l->more(p, l->table, group);
   }
   ctx_print_to(p, p->column + CTX_COLUMN_GAP);
-}
-
-/* A node's lines to its parent, and those of its ancestors to their later siblings. An only child
- * stays under its parent, so that a long chain of calls takes no width. */
-struct branch {
-  const char *own, *below;
-};
-
-static struct branch *draw_branches(const struct ctx_table *table) {
-  struct ctx_arena *arena = table->selection->arena;
-  struct branch *branches = CTX_NEW(arena, struct branch, table->group_count);
-  struct family {
-    uint32_t children, drawn;
-  } *families = CTX_NEW(arena, struct family, table->group_count + 1);
-  for (uint32_t i = 0; i < table->ordered; i++)
-    families[table->parents[table->order[i]] + 1].children++;
-  for (uint32_t i = 0; i < table->ordered; i++) {
-    uint32_t group = table->order[i], parent = table->parents[group];
-    struct family *family = &families[parent + 1];
-    const char *above = parent == CTX_NO_GROUP ? "" : branches[parent].below;
-    bool is_last = ++family->drawn == family->children;
-    if (parent == CTX_NO_GROUP) {
-      branches[group] = (struct branch){"", ""};
-      continue;
-    }
-    bool is_only = family->children == 1;
-    branches[group].own = ctx_arena_format(arena, "%s%s ", above,
-                                           is_only   ? ">"
-                                           : is_last ? "`-"
-                                                     : "|-");
-    branches[group].below = is_only || strlen(above) >= DEEPEST_INDENT
-                                ? above
-                                : ctx_arena_format(arena, "%s%s", above, is_last ? "   " : "|  ");
-  }
-  return branches;
 }
 
 void ctx_print_table_title(struct ctx_printer *p, const struct ctx_selection *s,
@@ -188,34 +152,27 @@ void ctx_print_table_title(struct ctx_printer *p, const struct ctx_selection *s,
   ctx_print(p, CTX_PLAIN, is_empty ? ": no rows\n" : "\n");
 }
 
-void ctx_print_table(struct ctx_printer *p, const struct ctx_selection *s, enum ctx_report_by by) {
-  struct ctx_table table;
-  if (s->options->tree) {
-    ctx_table_build_tree(&table, s, by);
-  } else {
-    ctx_table_gather(&table, s, by);
-    ctx_table_order(&table, ctx_shown_count(s->options, table.listed, CTX_DEFAULT_ROWS), NULL);
-  }
-  ctx_print_table_title(p, s, table.by, !table.listed);
-  if (!table.listed)
+void ctx_print_table(struct ctx_printer *p, const struct ctx_table *table,
+                     const char *const *branches, ctx_cells_printer *more) {
+  ctx_print_table_title(p, table->selection, table->by, !table->listed);
+  if (!table->listed)
     return;
-  struct layout layout = {.printer = p, .table = &table};
+  struct layout layout = {.printer = p, .table = table, .more = more};
   measure(&layout);
   print_numbers(&layout, CTX_NO_GROUP);
-  ctx_print(p, CTX_STRONG, "%s\n", ctx_report_by_names[table.by]);
-  const struct branch *branches = table.parents ? draw_branches(&table) : NULL;
-  for (uint32_t i = 0; i < table.ordered && !p->view->out->error; i++) {
-    uint32_t group = table.order[i];
+  ctx_print(p, CTX_STRONG, "%s\n", ctx_report_by_names[table->by]);
+  for (uint32_t i = 0; i < table->ordered && !p->view->out->error; i++) {
+    uint32_t group = table->order[i];
     print_numbers(&layout, group);
     if (branches)
-      ctx_print(p, CTX_MARGIN, "%s", branches[group].own);
-    ctx_print_subject(p, &table.groups[group],
-                      branches && table.by == CTX_BY_CONTEXT ? CTX_BY_LINE : table.by);
+      ctx_print(p, CTX_MARGIN, "%s", branches[group]);
+    ctx_print_subject(p, &table->groups[group],
+                      branches && table->by == CTX_BY_CONTEXT ? CTX_BY_LINE : table->by);
   }
-  if (table.ordered < table.listed && branches)
+  if (table->ordered < table->listed && branches)
     ctx_print(p, CTX_FAINT, "%*s... and lighter nodes, which --top shows\n", CTX_COLUMN_GAP, "");
-  else if (table.ordered < table.listed)
+  else if (table->ordered < table->listed)
     ctx_print(p, CTX_FAINT, "%*s... and %'u more\n", CTX_COLUMN_GAP, "",
-              table.listed - table.ordered);
+              table->listed - table->ordered);
   ctx_print_hidden_columns(p, &layout.columns);
 }

@@ -33,8 +33,6 @@ static inline enum ctx_report_by ctx_text_grouping(const struct ctx_report_optio
                                        : CTX_BY_FUNCTION;
 }
 
-void ctx_render_text(struct ctx_view *view);
-
 const char *ctx_object_kind_name(enum ctxsan_object_kind kind);
 
 #endif

@@ -1,5 +1,6 @@
 /* The builder interns and combines, and a file gives back exactly what was built. */
 #include "check.h"
+#include "lib/read.h"
 #include "profile/builder.h"
 #include "profile/file.h"
 

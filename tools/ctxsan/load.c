@@ -2,7 +2,7 @@
 
 #include "ctxsan/cli.h"
 #include "ctxsan/merge/sum.h"
-#include "profile/file.h"
+#include "lib/read.h"
 
 const struct ctx_profile *ctx_load_profiles(struct ctx_arena *arena, const char *const *paths,
                                             size_t count) {

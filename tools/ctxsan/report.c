@@ -3,6 +3,7 @@
 #include "ctxsan/load.h"
 #include "ctxsan/request.h"
 #include "lib/json_parts.h"
+#include "lib/text_report.h"
 
 enum { TREE = CTX_TABLE_OPTIONS_END, DEPTH };
 static const struct ctx_cli_option cli_options[] = {

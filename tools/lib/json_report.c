@@ -1,9 +1,10 @@
 /* json_report.c: the report for scripts. docs/command.md lists its keys; add to them, but rename
  * none. */
 #include "lib/json_parts.h"
+#include "lib/spread.h"
+#include "lib/table_tree.h"
 #include "report/dominant.h"
 #include "report/findings.h"
-#include "report/spread.h"
 
 /* One analysis, ready to print. */
 struct section {

@@ -1,6 +1,6 @@
 #include "reader/reader.h"
 
-#include "profile/file.h"
+#include "lib/read.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "ctxsan/merge/spreads.h"
 
+#include "lib/spread.h"
 #include "profile/metric.h"
-#include "report/spread.h"
 #include "report/table.h"
 #include "report/tree.h"
 #include "support/sort.h"

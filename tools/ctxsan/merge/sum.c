@@ -1,7 +1,7 @@
 #include "ctxsan/merge/sum.h"
 
 #include "ctxsan/progress.h"
-#include "profile/file.h"
+#include "lib/read.h"
 #include "profile/merge.h"
 #include "support/out.h"
 

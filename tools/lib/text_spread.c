@@ -1,5 +1,6 @@
 /* text_spread.c: the least, mean and most of a merged profile's processes, as text. */
-#include "report/spread.h"
+#include "lib/spread.h"
+#include "lib/text_report.h"
 #include "report/text_columns.h"
 
 #include <string.h>
@@ -42,16 +43,15 @@ static int column_width(const struct ctx_table *table) {
   return CTX_COLUMN_GAP + (int)(width > strlen("mean") ? width : strlen("mean"));
 }
 
-void ctx_print_spread_headings(struct ctx_printer *p, const struct ctx_table *table) {
-  int width = column_width(table);
-  if (width)
-    ctx_print(p, CTX_STRONG, "%*s%*s%*s", width, "min", width, "mean", width, "max");
-}
-
 void ctx_print_spread_cells(struct ctx_printer *p, const struct ctx_table *table, uint32_t group) {
   int width = column_width(table);
-  const struct ctx_profile_spread *spread = width ? ctx_group_spread(table, group) : NULL;
-  if (spread)
+  if (!width)
+    return;
+  const struct ctx_profile_spread *spread =
+      group == CTX_NO_GROUP ? NULL : ctx_group_spread(table, group);
+  if (group == CTX_NO_GROUP)
+    ctx_print(p, CTX_STRONG, "%*s%*s%*s", width, "min", width, "mean", width, "max");
+  else if (spread)
     ctx_print(p, CTX_PLAIN, "%'*lu%'*lu%'*lu", width, spread->minimum, width,
               whole_mean(table->selection, spread), width, spread->maximum);
   else

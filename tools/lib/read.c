@@ -1,5 +1,5 @@
 /* read.c: checks a file's header and checksum, before its sections are decoded. */
-#include "profile/file.h"
+#include "lib/read.h"
 
 #include "profile/format.h"
 #include "support/input.h"

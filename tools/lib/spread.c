@@ -1,4 +1,4 @@
-#include "report/spread.h"
+#include "lib/spread.h"
 
 #include <string.h>
 

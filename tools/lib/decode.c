@@ -3,6 +3,7 @@
  * The first fault sticks, and from then on every number reads as 0, which is a valid index and an
  * empty count. A count is checked against the bytes left before anything is allocated for it, so
  * memory stays proportional to the size of the file. */
+#include "lib/read.h"
 #include "profile/format.h"
 
 #include "support/out.h"

@@ -3,7 +3,7 @@
  * No node outweighs its parent, so the heaviest nodes make a tree. From the bottom up, a whole tree
  * would have a node for each frame of each path, so it grows a level at a time, and only under
  * nodes that are still among the heaviest. */
-#include "report/table.h"
+#include "lib/table_tree.h"
 
 #include "report/unions.h"
 #include "support/sort.h"

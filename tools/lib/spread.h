@@ -1,6 +1,6 @@
 /* spread.h: how a cost varies across the processes of a merged profile. */
-#ifndef CTX_REPORT_SPREAD_H
-#define CTX_REPORT_SPREAD_H
+#ifndef CTX_LIB_SPREAD_H
+#define CTX_LIB_SPREAD_H
 
 #include "report/table.h"
 
