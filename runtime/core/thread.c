@@ -11,6 +11,7 @@
 #include "core/thread_ids.h"
 #include "core/watch.h"
 #include "platform/peek.h"
+#include "platform/system.h"
 #include "profile/profile.h"
 #include "support/pages.h"
 #include "support/syscall.h"
@@ -35,12 +36,12 @@ static bool has_gone(const struct ctx_thread *thread, long process) {
 }
 
 bool ctx_thread_has_gone(const struct ctx_thread *thread) {
-  return has_gone(thread, ctx_syscall(SYS_getpid));
+  return has_gone(thread, ctx_process_id());
 }
 
 /* Looks at the newest records, and at a few of the others in turn. */
 static struct ctx_thread *find_unused(void) {
-  long process = ctx_syscall(SYS_getpid);
+  long process = ctx_process_id();
   struct ctx_thread *thread = ctx_threads;
   for (unsigned i = 0; thread && i < CHECKED_AT_ONCE; i++, thread = thread->next)
     if (has_gone(thread, process))
@@ -96,7 +97,7 @@ static void adopt(struct ctx_thread *thread, bool is_main) {
   thread->stack_end = is_main ? (uintptr_t)__libc_stack_end : end_of_thread_locals();
   thread->stack_begin = thread->stack_end;
   thread->call_word = &__ctxsan_tls.call;
-  CTX_STORE(thread->id, ctx_syscall(SYS_gettid));
+  CTX_STORE(thread->id, ctx_task_id());
   ctx_loops_adopt(thread);
   ctx_own_thread = thread;
 }
@@ -109,7 +110,7 @@ static void forget_stack(const struct ctx_thread *thread, uintptr_t from) {
 }
 
 struct ctx_thread *ctx_thread_attach(void) {
-  bool is_main = ctx_syscall(SYS_gettid) == ctx_syscall(SYS_getpid);
+  bool is_main = ctx_task_id() == ctx_process_id();
   ctx_lock();
   bool is_new = !ctx_own_thread;
   if (is_new) {
@@ -189,7 +190,7 @@ void ctx_threads_forked(void) {
     ctx_table_clear(&thread->counts);
     zero_counts(thread);
     thread->number = 0;
-    thread->id = thread == ctx_own_thread ? (int32_t)ctx_syscall(SYS_gettid) : FREE;
+    thread->id = thread == ctx_own_thread ? (int32_t)ctx_task_id() : FREE;
   }
   ctx_retired_forget();
   ctx_thread_ids_forked();

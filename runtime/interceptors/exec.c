@@ -1,6 +1,6 @@
-/* exec.c: the exec family. The profile is written first, and taken back if the call returns.
- * A report cannot be taken back, so a call that is bound to fail writes nothing. */
-#include "core/output/output.h"
+/* exec.c: the exec family. */
+#include "interceptors/exec.h"
+
 #include "interceptors/interpose.h"
 #include "platform/system.h"
 #include "support/syscall.h"
@@ -11,15 +11,16 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool may_run(int directory, const char *path) {
+bool ctx_may_run(int directory, const char *path) {
   struct stat status = {0};
-  return !ctx_syscall(SYS_newfstatat, directory, path, &status, AT_EMPTY_PATH) &&
-         S_ISREG(status.st_mode) && status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
+  long error = ctx_syscall(SYS_newfstatat, directory, path, &status, AT_EMPTY_PATH);
+  return error ? error == -ENOSYS
+               : S_ISREG(status.st_mode) && status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
 }
 
 static bool may_run_from_path(const char *file) {
   if (strchr(file, '/'))
-    return may_run(AT_FDCWD, file);
+    return ctx_may_run(AT_FDCWD, file);
   const char *directories = ctx_environment("PATH");
   if (!directories)
     return true;
@@ -31,7 +32,7 @@ static bool may_run_from_path(const char *file) {
       memcpy(path, directories, length);
       path[length] = '/';
       memcpy(path + length + 1, file, file_size);
-      if (may_run(AT_FDCWD, length ? path : file))
+      if (ctx_may_run(AT_FDCWD, length ? path : file))
         return true;
     }
     if (!directories[length])
@@ -39,41 +40,33 @@ static bool may_run_from_path(const char *file) {
   }
 }
 
-static int returned(int result) {
-  ctx_output_did_not_finish();
-  return result;
-}
-
-#define EXEC(may_succeed, call)                                                                    \
-  (ctx_output_is_ours() && (may_succeed) ? (ctx_output_may_finish("exec"), returned(call)) : (call))
-
 typedef char *const *strings;
 
 CTX_BOUND_INTERCEPTOR(int, execve, const char *path, strings arguments, strings environment) {
-  return EXEC(may_run(AT_FDCWD, path), CTX_REAL(execve)(path, arguments, environment));
+  return CTX_EXEC(ctx_may_run(AT_FDCWD, path), CTX_REAL(execve)(path, arguments, environment));
 }
 
 CTX_BOUND_INTERCEPTOR(int, execv, const char *path, strings arguments) {
-  return EXEC(may_run(AT_FDCWD, path), CTX_REAL(execv)(path, arguments));
+  return CTX_EXEC(ctx_may_run(AT_FDCWD, path), CTX_REAL(execv)(path, arguments));
 }
 
 CTX_BOUND_INTERCEPTOR(int, execvp, const char *file, strings arguments) {
-  return EXEC(may_run_from_path(file), CTX_REAL(execvp)(file, arguments));
+  return CTX_EXEC(may_run_from_path(file), CTX_REAL(execvp)(file, arguments));
 }
 
 CTX_BOUND_INTERCEPTOR(int, execvpe, const char *file, strings arguments, strings environment) {
-  return EXEC(may_run_from_path(file), CTX_REAL(execvpe)(file, arguments, environment));
+  return CTX_EXEC(may_run_from_path(file), CTX_REAL(execvpe)(file, arguments, environment));
 }
 
 CTX_BOUND_INTERCEPTOR(int, fexecve, int fd, strings arguments, strings environment) {
-  return EXEC(may_run(fd, ""), CTX_REAL(fexecve)(fd, arguments, environment));
+  return CTX_EXEC(ctx_may_run(fd, ""), CTX_REAL(fexecve)(fd, arguments, environment));
 }
 
 #if __GLIBC_PREREQ(2, 34)
 CTX_BOUND_INTERCEPTOR(int, execveat, int directory, const char *path, strings arguments,
                       strings environment, int flags) {
-  return EXEC(may_run(directory, path),
-              CTX_REAL(execveat)(directory, path, arguments, environment, flags));
+  return CTX_EXEC(ctx_may_run(directory, path),
+                  CTX_REAL(execveat)(directory, path, arguments, environment, flags));
 }
 #endif
 

@@ -3,6 +3,7 @@
 
 #include "core/lifecycle.h"
 #include "core/module.h"
+#include "core/output/family.h"
 #include "core/output/output.h"
 #include "interceptors/conversions.h"
 #include "interceptors/interpose.h"
@@ -27,6 +28,18 @@ static void finish_at_quick_exit(void *unused) {
   ctx_output_finish(CTX_ENDING_EXIT, "quick_exit");
 }
 
+static volatile bool has_reached_executable; /* Or the optimiser sets it from the start. */
+
+__attribute__((constructor(101))) static void reach_executable(void) {
+  has_reached_executable = true;
+}
+
+/* While the libraries' constructors run, libc has not yet arranged for any destructor to. */
+static void finish_at_early_exit(void *how) {
+  if (!has_reached_executable)
+    finish_at_exit(how);
+}
+
 /* All destructors run inside one exit handler, so a handler added now runs after the last one. */
 __attribute__((destructor)) static void finish_after_destructors(void) {
   if (ctx_running && __cxa_atexit(finish_at_exit, "exit", NULL))
@@ -49,8 +62,10 @@ static void before_fork(void) {
 }
 
 static void after_fork_in_parent(void) {
-  if (!--fork_depth)
-    ctx_fork_parent();
+  if (--fork_depth)
+    return;
+  ctx_family_add_child();
+  ctx_fork_parent();
 }
 
 static void after_fork_in_child(void) {
@@ -58,6 +73,7 @@ static void after_fork_in_child(void) {
     return;
   ctx_output_forked();
   ctx_signal_stack_forked();
+  ctx_signals_review();
   ctx_fork_child();
 }
 
@@ -106,6 +122,7 @@ void ctx_after_fork_in_child(void (*handler)(void)) {
 }
 
 void ctx_process_init(void) {
+  __cxa_atexit(finish_at_early_exit, "exit", NULL);
   __cxa_at_quick_exit(finish_at_quick_exit, NULL);
   __register_atfork(before_fork, after_fork_in_parent, after_fork_in_child, NULL);
   ctx_signals_init();

@@ -7,6 +7,7 @@
 #include "core/output/output.h"
 #include "interceptors/interpose.h"
 #include "platform/layout.h"
+#include "platform/system.h"
 #include "support/pages.h"
 #include "support/syscall.h"
 
@@ -27,7 +28,7 @@ static _Atomic unsigned slot_count, next_probe;
 static _Thread_local struct slot *own;
 
 static struct slot *take_over(int tid) {
-  long pid = ctx_syscall(SYS_getpid);
+  long pid = ctx_process_id();
   unsigned count = slot_count < MAX_STACKS ? slot_count : MAX_STACKS;
   for (unsigned i = 0; i < PROBES && i < count; i++) {
     struct slot *slot = &slots[next_probe++ % count];
@@ -54,14 +55,14 @@ void ctx_signal_stack_attach(void) {
   stack_t current = {0};
   if (ctx_syscall(SYS_sigaltstack, 0, &current) || !(current.ss_flags & SS_DISABLE))
     return;
-  int tid = (int)ctx_syscall(SYS_gettid);
+  int tid = (int)ctx_task_id();
   if (own || (own = take_over(tid)) || (own = create(tid)))
     ctx_syscall(SYS_sigaltstack, &((stack_t){.ss_sp = own->base, .ss_size = STACK_SIZE}));
 }
 
 void ctx_signal_stack_forked(void) {
   if (own)
-    own->owner = (int)ctx_syscall(SYS_gettid);
+    own->owner = (int)ctx_task_id();
 }
 
 CTX_BOUND_INTERCEPTOR(int, sigaltstack, const stack_t *stack, stack_t *old) {

@@ -2,33 +2,47 @@
  *
  * Invariant: the kernel holds the program's own action, except where that is SIG_DFL or is about to
  * become so through SA_RESETHAND. There it holds a handler of ours, `hidden` holds the program's
- * action, and every query is answered from that. */
+ * action, and every query is answered from that. Where such a handler would change how the process
+ * ends, there is none. */
 #include "interceptors/signals.h"
 
 #include "core/output/output.h"
 #include "interceptors/interpose.h"
+#include "platform/system.h"
+#include "support/out.h"
 #include "support/syscall.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <ucontext.h>
 
+/* The real-time signals are fatal too. */
 static const struct {
   const char *name;
-  enum ctx_ending ending;
-} fatal[SIGSYS + 1] = {
-#define CRASH(signal) [signal] = {#signal, CTX_ENDING_CRASH}
-#define REQUEST(signal) [signal] = {#signal, CTX_ENDING_SUDDEN}
-    CRASH(SIGSEGV), CRASH(SIGBUS),   CRASH(SIGFPE),    CRASH(SIGILL),   CRASH(SIGTRAP),
-    CRASH(SIGABRT), REQUEST(SIGINT), REQUEST(SIGTERM), REQUEST(SIGHUP), REQUEST(SIGQUIT),
+  bool is_crash;
+} fatal[NSIG] = {
+#define CRASH(signal) [signal] = {#signal, true}
+#define REQUEST(signal) [signal] = {#signal, false}
+    CRASH(SIGSEGV),   CRASH(SIGBUS),      CRASH(SIGFPE),      CRASH(SIGILL),    CRASH(SIGTRAP),
+    CRASH(SIGABRT),   CRASH(SIGSYS),      REQUEST(SIGINT),    REQUEST(SIGTERM), REQUEST(SIGHUP),
+    REQUEST(SIGQUIT), REQUEST(SIGPIPE),   REQUEST(SIGALRM),   REQUEST(SIGUSR1), REQUEST(SIGUSR2),
+    REQUEST(SIGXCPU), REQUEST(SIGXFSZ),   REQUEST(SIGVTALRM), REQUEST(SIGPROF), REQUEST(SIGIO),
+    REQUEST(SIGPWR),  REQUEST(SIGSTKFLT),
 };
-enum { SIGNALS = sizeof fatal / sizeof *fatal };
 
-static struct sigaction hidden[SIGNALS];
+/* The first process of a container ignores what it has no handler for. */
+static bool is_init;
+/* A sandbox may forbid what a handler needs in order to end the process by its signal. */
+static bool can_raise;
+
+static struct sigaction hidden[NSIG];
 
 static int real_sigaction(int number, const struct sigaction *action, struct sigaction *old);
 static void stand_in(int number);
 
-static bool is_fatal(int number) { return number > 0 && number < SIGNALS && fatal[number].name; }
+static bool is_fatal(int number) {
+  return number > 0 && number < NSIG && (fatal[number].name || number >= SIGRTMIN);
+}
 
 static void on_default(int number, siginfo_t *info, void *context) {
   /* Code that got round our sigaction may chain to us, where it would have skipped SIG_DFL. */
@@ -36,13 +50,17 @@ static void on_default(int number, siginfo_t *info, void *context) {
   if (real_sigaction(number, NULL, &action) ||
       (action.sa_sigaction != on_default && action.sa_handler != SIG_DFL))
     return;
-  ctx_output_finish(fatal[number].ending, fatal[number].name);
+  char real_time[sizeof "SIGRTMIN+00"];
+  ctx_format(real_time, sizeof real_time, "SIGRTMIN+%d", number - SIGRTMIN);
+  ctx_output_finish(fatal[number].is_crash ? CTX_ENDING_CRASH : CTX_ENDING_SUDDEN,
+                    fatal[number].name ? fatal[number].name : real_time);
 
   /* The signal comes again as we return, so a core dump shows the program's own registers. */
   real_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-  long pid = ctx_syscall(SYS_getpid), tid = ctx_syscall(SYS_gettid);
-  if (ctx_syscall(SYS_rt_tgsigqueueinfo, pid, tid, number, info))
-    ctx_syscall(SYS_tgkill, pid, tid, number);
+  long pid = ctx_process_id(), tid = ctx_task_id();
+  if (ctx_syscall(SYS_rt_tgsigqueueinfo, pid, tid, number, info) &&
+      ctx_syscall(SYS_tgkill, pid, tid, number) && pid)
+    ctx_syscall(SYS_kill, pid, number);
   *(uint64_t *)&((ucontext_t *)context)->uc_sigmask = ~((uint64_t)1 << (number - 1));
 }
 
@@ -59,14 +77,13 @@ static bool is_stand_in(sighandler_t handler) {
   return (void *)handler == (void *)on_default || (void *)handler == (void *)on_one_shot;
 }
 
+static bool is_wanted(int number) { return can_raise && (!is_init || fatal[number].is_crash); }
+
 /* Restores the invariant after the program's action has changed. */
 static void stand_in(int number) {
-  /* The first process of a container ignores what it has no handler for. */
-  if (fatal[number].ending != CTX_ENDING_CRASH && ctx_syscall(SYS_getpid) == 1)
-    return;
   struct sigaction program, ours, replaced;
-  if (real_sigaction(number, NULL, &program) || program.sa_handler == SIG_IGN ||
-      is_stand_in(program.sa_handler))
+  if (!is_wanted(number) || real_sigaction(number, NULL, &program) ||
+      program.sa_handler == SIG_IGN || is_stand_in(program.sa_handler))
     return;
   if (program.sa_handler == SIG_DFL) {
     ours = (struct sigaction){.sa_sigaction = on_default, .sa_flags = SA_SIGINFO | SA_ONSTACK};
@@ -122,7 +139,7 @@ SIGNAL_INTERCEPTOR(sigset)
 
 /* If SIGABRT is ignored or its handler returns, libc sets SIG_DFL where we cannot see it. */
 CTX_BOUND_INTERCEPTOR(void, abort, void) {
-  if (ctx_output_is_ours()) {
+  if (can_raise && ctx_output_is_ours()) {
     const uint64_t mask = 1 << (SIGABRT - 1);
     ctx_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &mask, 0, sizeof mask);
     raise(SIGABRT);
@@ -131,9 +148,35 @@ CTX_BOUND_INTERCEPTOR(void, abort, void) {
   CTX_REAL(abort)();
 }
 
+static void step_down(int number) {
+  struct sigaction action;
+  if (!real_sigaction(number, NULL, &action) && is_stand_in(action.sa_handler))
+    real_sigaction(number, &hidden[number], NULL);
+}
+
+static void review(void) {
+  long pid = ctx_process_id(), tid = ctx_task_id();
+  bool could_raise = can_raise, was_init = is_init;
+  is_init = pid == 1;
+  can_raise =
+      pid && tid && ctx_may_syscall(SYS_rt_sigaction, SIGTERM) &&
+      ctx_may_syscall(SYS_rt_sigreturn) &&
+      (ctx_may_syscall(SYS_tgkill, pid, tid, SIGTERM) || ctx_may_syscall(SYS_kill, pid, SIGTERM));
+  if (can_raise == could_raise && (is_init == was_init || !can_raise))
+    return;
+  int saved_errno = errno;
+  for (int number = 1; number < NSIG; number++)
+    if (is_fatal(number))
+      (is_wanted(number) ? stand_in : step_down)(number);
+  errno = saved_errno;
+}
+
+void ctx_signals_review(void) {
+  if (ctx_output_is_ours())
+    review();
+}
+
 void ctx_signals_init(void) {
   ctx_signal_stack_attach();
-  for (int number = 1; number < SIGNALS; number++)
-    if (is_fatal(number))
-      stand_in(number);
+  review();
 }

@@ -33,13 +33,13 @@ void ctx_log_init(const char *directory, const char *path) {
     file_directory = *path == '/' ? "" : directory;
     file_prefix = path;
   }
-  ctx_syscall(SYS_fstat, stream, &original);
+  ctx_stat_open_file(stream, &original);
   is_initialized = true;
 }
 
 static bool is_original(int fd) {
   struct stat status = {0};
-  return !ctx_syscall(SYS_fstat, fd, &status) && ctx_same_file(&status, &original);
+  return !ctx_stat_open_file(fd, &status) && ctx_same_file(&status, &original);
 }
 
 static int open_stream(void) {
@@ -52,8 +52,8 @@ static int open_stream(void) {
 /* Not inlined, so that a message to the stream needs little stack. */
 __attribute__((noinline)) static int open_file(void) {
   char path[PATH_MAX];
-  size_t length = ctx_format(path, sizeof path, "%s%s.%ld", file_directory, file_prefix,
-                             ctx_syscall(SYS_getpid));
+  size_t length =
+      ctx_format(path, sizeof path, "%s%s.%ld", file_directory, file_prefix, ctx_process_id());
   int fd = length < sizeof path ? ctx_open(path, O_WRONLY | O_CREAT | O_APPEND) : -ENAMETOOLONG;
   if (fd >= 0)
     return fd;
@@ -97,9 +97,10 @@ void ctx_log_closing(int fd) {
   static alignas(16) char stack[4096];
   int saved_errno = errno;
   struct ctx_signal_shield shield = ctx_shield_begin();
-  if (clone(expire_copy, stack + sizeof stack,
-            CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM,
-            NULL) < 0)
+  const int flags =
+      CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM;
+  if (!ctx_may_syscall(SYS_clone, flags) || !ctx_may_syscall(SYS_exit) ||
+      clone(expire_copy, stack + sizeof stack, flags, NULL) < 0)
     drop_copy();
   ctx_shield_end(shield);
   errno = saved_errno;

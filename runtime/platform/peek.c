@@ -4,21 +4,25 @@
 #include "support/syscall.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
-#include <sys/uio.h>
 
-/* The kernel reads a signal mask before it checks the other arguments. */
+/* The kernel reads a signal mask before it checks the other arguments. Failing that, it reads a
+ * path, which cannot be longer than a page; O_PATH opens nothing. */
 bool ctx_page_is_readable(uintptr_t address) {
-  return address >= 8 && ctx_syscall(SYS_rt_sigprocmask, -1, address & -8, 0, 8) != -EFAULT;
+  uintptr_t page = address & -CTX_SMALLEST_PAGE;
+  if (!page)
+    return false;
+  long result = ctx_syscall(SYS_rt_sigprocmask, -1, page, 0, 8);
+  if (result != -EINVAL && result != -EFAULT)
+    result = ctx_syscall(SYS_openat, -1, page, O_PATH | O_CLOEXEC);
+  if (result >= 0)
+    ctx_syscall(SYS_close, result);
+  return result != -EFAULT && result != -ENOSYS;
 }
 
 bool ctx_peek(void *to, const void *from, size_t size) {
-  struct iovec local = {to, size}, remote = {(void *)from, size};
-  long copied = ctx_syscall(SYS_process_vm_readv, ctx_syscall(SYS_gettid), &local, 1, &remote, 1);
-  if (copied != -ENOSYS && copied != -EPERM)
-    return copied == (long)size;
-  /* That call is missing or forbidden. */
-  for (uintptr_t at = (uintptr_t)from; at < (uintptr_t)from + size;
+  for (uintptr_t at = (uintptr_t)from; at - (uintptr_t)from < size;
        at = (at | (CTX_SMALLEST_PAGE - 1)) + 1)
     if (!ctx_page_is_readable(at))
       return false;

@@ -8,7 +8,7 @@
 
 bool ctx_page_is_readable(uintptr_t address);
 
-/* Copies it, and returns whether all of it could be read. */
+/* Copies it if all of it can be read. No other thread may unmap it meanwhile. */
 bool ctx_peek(void *to, const void *from, size_t size);
 
 #endif

@@ -1,6 +1,8 @@
 /* system.c: files, signal masks and stacks, by raw system calls. */
 #include "platform/system.h"
 
+#include "support/digits.h"
+#include "support/out.h"
 #include "support/syscall.h"
 
 #include <errno.h>
@@ -17,6 +19,8 @@ int ctx_move_above_standard(int fd) {
   if (fd < 0 || fd > STDERR_FILENO)
     return fd;
   int moved = (int)ctx_syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  if (moved == -ENOSYS)
+    return fd;
   ctx_close(fd);
   return moved;
 }
@@ -26,9 +30,36 @@ int ctx_open(const char *path, int flags) {
       (int)ctx_syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, 0666));
 }
 
-long ctx_stat(const char *path, struct stat *status) {
-  return ctx_syscall(SYS_newfstatat, AT_FDCWD, path, status, 0);
+/* A sandbox may allow only the call that its version of libc makes. */
+long ctx_stat_open_file(int fd, struct stat *status) {
+  long result = fd < 0 ? -EBADF : ctx_syscall(SYS_newfstatat, fd, "", status, AT_EMPTY_PATH);
+  return result == -ENOSYS ? ctx_syscall(SYS_fstat, fd, status) : result;
 }
+
+long ctx_stat(const char *path, struct stat *status) {
+  long result = ctx_syscall(SYS_newfstatat, AT_FDCWD, path, status, 0);
+  if (result != -ENOSYS)
+    return result;
+  int fd = ctx_open(path, O_PATH);
+  if (fd < 0)
+    return fd;
+  result = ctx_stat_open_file(fd, status);
+  ctx_close(fd);
+  return result;
+}
+
+static long ask_id(long number, const char *status_path) {
+  long id = ctx_syscall(number);
+  if (id > 0)
+    return id;
+  char text[16] = {0};
+  ctx_read_file(status_path, text, sizeof text - 1);
+  return (long)ctx_take_digits(&(const char *){text});
+}
+
+long ctx_process_id(void) { return ask_id(SYS_getpid, "/proc/self/stat"); }
+
+long ctx_task_id(void) { return ask_id(SYS_gettid, "/proc/thread-self/stat"); }
 
 void ctx_close(int fd) { ctx_syscall(SYS_close, fd); }
 
@@ -65,7 +96,7 @@ struct ctx_mapped_file ctx_map_file(const char *path) {
   if (fd < 0)
     return file;
   struct stat status = {0};
-  if (!ctx_syscall(SYS_fstat, fd, &status) && S_ISREG(status.st_mode)) {
+  if (!ctx_stat_open_file(fd, &status) && S_ISREG(status.st_mode)) {
     long bytes = ctx_syscall(SYS_mmap, 0, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (!ctx_syscall_failed(bytes))
       file = (struct ctx_mapped_file){(const char *)bytes, (size_t)status.st_size};
@@ -87,18 +118,22 @@ const char *ctx_environment(const char *name) {
   return NULL;
 }
 
+enum { RAISED_BY_WRITING = 1 << (SIGPIPE - 1) | 1 << (SIGXFSZ - 1) };
+
 struct ctx_signal_shield ctx_shield_begin(void) {
-  struct ctx_signal_shield shield = {0};
+  struct ctx_signal_shield shield = {.failed_writes = ctx_failed_writes};
   const uint64_t all = UINT64_MAX;
   ctx_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &shield.mask, sizeof all);
-  ctx_syscall(SYS_rt_sigpending, &shield.pending, sizeof all);
+  if (shield.mask & RAISED_BY_WRITING)
+    ctx_syscall(SYS_rt_sigpending, &shield.pending, sizeof all);
   return shield;
 }
 
 void ctx_shield_end(struct ctx_signal_shield shield) {
-  const uint64_t ours = (1u << (SIGPIPE - 1) | 1u << (SIGXFSZ - 1)) & ~shield.pending;
-  while (ctx_syscall(SYS_rt_sigtimedwait, &ours, 0, &(struct timespec){0}, sizeof ours) > 0)
-    ;
+  const uint64_t ours = RAISED_BY_WRITING & ~shield.pending;
+  if (ctx_failed_writes != shield.failed_writes)
+    while (ctx_syscall(SYS_rt_sigtimedwait, &ours, 0, &(struct timespec){0}, sizeof ours) > 0)
+      ;
   ctx_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &shield.mask, 0, sizeof shield.mask);
 }
 

@@ -11,6 +11,7 @@
 /* Opens for our own use: closed on exec, and never as one of the three standard descriptors. */
 int ctx_open(const char *path, int flags);
 long ctx_stat(const char *path, struct stat *status);
+long ctx_stat_open_file(int fd, struct stat *status);
 void ctx_close(int fd);
 void ctx_close_from(unsigned first);
 
@@ -34,6 +35,10 @@ static inline bool ctx_same_file(const struct stat *a, const struct stat *b) {
   return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+/* As getpid and gettid. They are 0 in a sandbox that gives no way to tell. */
+long ctx_process_id(void);
+long ctx_task_id(void);
+
 /* As getenv, which a program such as a shell may have replaced with instrumented code. */
 const char *ctx_environment(const char *name);
 
@@ -41,6 +46,7 @@ const char *ctx_environment(const char *name);
  * raised is dropped. */
 struct ctx_signal_shield {
   uint64_t mask, pending;
+  unsigned failed_writes;
 };
 struct ctx_signal_shield ctx_shield_begin(void);
 void ctx_shield_end(struct ctx_signal_shield shield);

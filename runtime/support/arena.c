@@ -76,6 +76,11 @@ static void unmap_block(struct ctx_arena_block *block) {
 static void *remap_block(struct ctx_arena *arena, struct ctx_arena_block *block, size_t bytes) {
   size_t size = sizeof *block + bytes;
   long moved = ctx_syscall(SYS_mremap, block, block->size, size, MREMAP_MAYMOVE);
+  if (moved == -ENOSYS) {
+    void *copy = memcpy(map_block(arena, bytes), block + 1, block->size - sizeof *block);
+    unmap_block(block);
+    return copy;
+  }
   if (ctx_syscall_failed(moved))
     _longjmp(arena->exhausted, 1);
   block = (struct ctx_arena_block *)moved;

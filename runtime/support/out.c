@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+_Atomic unsigned ctx_failed_writes;
+
 int ctx_out_flush(struct ctx_out *out) {
   if (out->fd < 0)
     return out->error;
@@ -20,6 +22,7 @@ int ctx_out_flush(struct ctx_out *out) {
       ctx_syscall(SYS_ppoll, &writable, 1);
     } else if (written != -EINTR) {
       out->error = written ? (int)-written : EIO;
+      ctx_failed_writes++;
     }
   }
   out->used = 0;

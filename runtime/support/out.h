@@ -31,6 +31,9 @@ void ctx_out_repeat(struct ctx_out *out, char c, size_t count);
 CTX_PRINTF(2, 3) void ctx_out_format(struct ctx_out *out, const char *format, ...);
 CTX_PRINTF(2, 0) void ctx_out_vformat(struct ctx_out *out, const char *format, va_list arguments);
 
+/* Counts the writes that have failed, each of which may have raised a signal. */
+extern _Atomic unsigned ctx_failed_writes;
+
 /* Writes what is buffered, and returns `error`. */
 int ctx_out_flush(struct ctx_out *out);
 

@@ -6,16 +6,18 @@
 #include <stdbool.h>
 #include <sys/mman.h>
 
-enum { TOO_LARGE_TO_LOCK = 1 << 20 };
+enum { TOO_LARGE_TO_LOCK = 1 << 20, FLAGS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
 static long map(long hint, size_t size) {
-  return ctx_syscall(SYS_mmap, hint, size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return ctx_syscall(SYS_mmap, hint, size, PROT_READ | PROT_WRITE, FLAGS, -1, 0);
 }
 
 /* Returns whether the pages were locked, as they may be after the program's mlockall. */
 static bool release(long pages, size_t size) {
-  if (ctx_syscall(SYS_madvise, pages, size, MADV_DONTNEED) != -EINVAL)
+  long result = ctx_syscall(SYS_madvise, pages, size, MADV_DONTNEED);
+  if (result == -ENOSYS)
+    ctx_syscall(SYS_mmap, pages, size, PROT_READ | PROT_WRITE, FLAGS | MAP_FIXED, -1, 0);
+  if (result != -EINVAL)
     return false;
   ctx_syscall(SYS_munlock, pages, size);
   ctx_syscall(SYS_madvise, pages, size, MADV_DONTNEED);

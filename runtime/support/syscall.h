@@ -1,12 +1,28 @@
 /* syscall.h: system calls that bypass libc, and with it errno, cancellation, interceptors and
- * relocations. A failure returns the negated error number. */
+ * relocations. A failure returns the negated error number. A call that the program's seccomp filter
+ * would stop is not made, and fails with ENOSYS. */
 #ifndef CTX_SUPPORT_SYSCALL_H
 #define CTX_SUPPORT_SYSCALL_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
 
+enum { CTX_SYSCALL_ARGUMENTS = 6 };
+
+/* Null until platform/seccomp.h has a filter. */
+__attribute__((visibility("hidden"))) extern bool (*_Atomic ctx_syscall_filter)(
+    long number, const long arguments[CTX_SYSCALL_ARGUMENTS]);
+__attribute__((cold)) bool ctx_syscall_passes(long number, long a, long b, long c, long d, long e,
+                                              long f);
+
+static inline bool ctx_may_syscall6(long number, long a, long b, long c, long d, long e, long f) {
+  return !ctx_syscall_filter || ctx_syscall_passes(number, a, b, c, d, e, f);
+}
+
 static inline long ctx_syscall6(long number, long a, long b, long c, long d, long e, long f) {
+  if (!ctx_may_syscall6(number, a, b, c, d, e, f))
+    return -ENOSYS;
 #if defined(__x86_64__)
   register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
   __asm__ volatile("syscall"
@@ -29,9 +45,11 @@ static inline long ctx_syscall6(long number, long a, long b, long c, long d, lon
 }
 
 /* ctx_syscall(SYS_name, arguments...) with up to six arguments. */
-#define ctx_syscall(...) CTX_SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define CTX_SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                          \
-  ctx_syscall6(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define ctx_syscall(...) CTX_SYSCALL_PADDED(ctx_syscall6, __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+/* Whether that would reach the kernel. Ask before libc makes a call for us. */
+#define ctx_may_syscall(...) CTX_SYSCALL_PADDED(ctx_may_syscall6, __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define CTX_SYSCALL_PADDED(function, number, a, b, c, d, e, f, ...)                                \
+  function(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
 static inline bool ctx_syscall_failed(long result) { return result < 0 && result >= -4095; }
 

@@ -35,6 +35,7 @@ static int open_new(struct ctx_arena *arena, struct ctxsan_file *file) {
 
 static long write_all(int fd, const void *bytes, size_t size) {
   long written = ctx_syscall(SYS_write, fd, bytes, size);
+  ctx_failed_writes += written < 0;
   return written < 0 ? written : (size_t)written < size ? -ENOSPC : 0;
 }
 

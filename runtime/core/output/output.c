@@ -8,6 +8,7 @@
 #include "core/lifecycle.h"
 #include "core/options/options.h"
 #include "core/output/collect.h"
+#include "core/output/family.h"
 #include "core/output/run.h"
 #include "core/output/save.h"
 #include "interceptors/process.h"
@@ -42,6 +43,8 @@ struct job {
 
 static struct ctx_suppressions suppressions;
 
+enum { FREE, HELD, CONTENDED };
+
 /* The lock guards all that follows it. */
 static _Atomic int lock;
 static bool is_finished;
@@ -50,13 +53,14 @@ static struct ctx_arena arena;
 static alignas(16) char stack[1 << 20];
 
 static void acquire(void) {
-  while (atomic_exchange(&lock, 1))
-    ctx_syscall(SYS_futex, &lock, FUTEX_WAIT_PRIVATE, 1);
+  if (!atomic_compare_exchange_strong(&lock, &(int){FREE}, HELD))
+    while (atomic_exchange(&lock, CONTENDED) != FREE)
+      ctx_syscall(SYS_futex, &lock, FUTEX_WAIT_PRIVATE, CONTENDED);
 }
 
 static void release(void) {
-  lock = 0;
-  ctx_syscall(SYS_futex, &lock, FUTEX_WAKE_PRIVATE, INT_MAX);
+  if (atomic_exchange(&lock, FREE) == CONTENDED)
+    ctx_syscall(SYS_futex, &lock, FUTEX_WAKE_PRIVATE, INT_MAX);
 }
 
 static void print_report(const struct ctx_profile *profile, const char *profile_name) {
@@ -73,6 +77,9 @@ static void print_report(const struct ctx_profile *profile, const char *profile_
     ctx_warn("no memory is left for the report; `ctxsan report` can show the profile");
   } else {
     ctx_report(&arena, profile, &options, &out);
+    if (profile_name && ctx_has_descendants())
+      ctx_out_string(&out,
+                     "note: There are more profiles, from the processes that this one started.\n");
     ctx_out_flush(&out);
   }
   ctx_log_close(fd);
@@ -102,7 +109,9 @@ static void write_profile(const struct job *job) {
     tell(job->outcome, saved);
   if (job->action == MAY_FINISH && saved.path)
     ctx_format(provisional_path, sizeof provisional_path, "%s", saved.path);
-  if (job->action != DUMP && ctx_options.top)
+  /* A descendant's parent may be reading its standard error. */
+  bool is_quiet = ctx_is_descendant() && !*ctx_options.log_path;
+  if (job->action != DUMP && ctx_options.top && !is_quiet)
     print_report(&profile, saved.name);
 }
 
@@ -154,7 +163,12 @@ static void submit(struct job job) {
   errno = saved_errno;
 }
 
-bool ctx_output_is_ours(void) { return ctx_running && ctx_syscall(SYS_getpid) == ctx_run.pid; }
+bool ctx_output_is_ours(void) {
+  if (!ctx_running)
+    return false;
+  long pid = ctx_process_id();
+  return !pid || pid == ctx_run.pid;
+}
 
 void ctx_output_dump(const char *label) {
   submit((struct job){.action = DUMP, .how = "dump", .label = label});
@@ -184,7 +198,7 @@ void ctx_output_did_not_finish(void) { submit((struct job){.action = WITHDRAW});
 
 void ctx_output_forked(void) {
   /* Another thread of the parent may have been in the middle of a job. */
-  if (atomic_exchange(&lock, 0))
+  if (atomic_exchange(&lock, FREE) != FREE)
     arena = (struct ctx_arena){0};
   *provisional_path = '\0';
   ctx_run_forked();
@@ -204,6 +218,7 @@ void ctx_output_init(void) {
       ctx_die("%s", error);
   }
   ctx_run_init(&lasting);
+  ctx_family_init();
   ctx_log_init(ctx_run.directory, ctx_options.log_path);
   ctx_save_init(&lasting);
   ctx_process_init();

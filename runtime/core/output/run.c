@@ -6,6 +6,7 @@
 #include "platform/modules.h"
 #include "platform/system.h"
 #include "profile/profile.h"
+#include "support/digits.h"
 #include "support/out.h"
 #include "support/syscall.h"
 
@@ -65,10 +66,15 @@ static const char *find_build(struct ctx_arena *arena) {
   return ctx_arena_format(arena, "%016lx", prefix);
 }
 
+/* The program may have replaced libc's function, so that is only for a sandbox. Its coarse clock
+ * makes no system call, but lags. */
 static struct timespec now(void) {
-  struct timespec time = {0};
-  ctx_syscall(SYS_clock_gettime, CLOCK_REALTIME, &time);
-  return time;
+  struct timespec time = {0}, from = ctx_run.counted_from;
+  if (!ctx_syscall(SYS_clock_gettime, CLOCK_REALTIME, &time))
+    return time;
+  clock_gettime(CLOCK_REALTIME_COARSE, &time);
+  bool lags = time.tv_sec == from.tv_sec ? time.tv_nsec < from.tv_nsec : time.tv_sec < from.tv_sec;
+  return lags ? from : time;
 }
 
 static const char *time_text(struct ctx_arena *arena, struct timespec time) {
@@ -89,7 +95,7 @@ void ctx_run_init(struct ctx_arena *arena) {
   ctx_syscall(SYS_uname, &names);
   /* The caller chooses argv[0], so it must not name a privileged program's file. */
   const char *program = getauxval(AT_SECURE) ? "" : program_invocation_short_name;
-  ctx_run = (struct ctx_run){.pid = ctx_syscall(SYS_getpid),
+  ctx_run = (struct ctx_run){.pid = ctx_process_id(),
                              .directory = find_directory(arena),
                              .program = *program ? keep(arena, program) : "program",
                              .host = keep(arena, names.nodename),
@@ -99,22 +105,25 @@ void ctx_run_init(struct ctx_arena *arena) {
 }
 
 void ctx_run_forked(void) {
-  ctx_run.pid = ctx_syscall(SYS_getpid);
+  ctx_run.pid = ctx_process_id();
   ctx_run.is_forked = true;
   ctx_run_restart();
 }
 
 void ctx_run_restart(void) { ctx_run.counted_from = now(); }
 
-const char *ctx_run_identity(struct ctx_arena *arena) {
+uint64_t ctx_run_start_time(void) {
   enum { FIELDS_FROM_NAME_TO_START_TIME = 20 };
   char status[1024] = {0};
   ctx_read_file("/proc/self/stat", status, sizeof status - 1);
   const char *field = strrchr(status, ')');
   for (int i = 0; field && i < FIELDS_FROM_NAME_TO_START_TIME; i++)
     field = strchr(field + 1, ' ');
-  const char *start = field ? ctx_arena_string(arena, field + 1, strcspn(field + 1, " ")) : "0";
-  return ctx_arena_format(arena, "%s/%ld/%s/", ctx_run.host, ctx_run.pid, start);
+  return field ? ctx_take_digits(&(const char *){field + 1}) : 0;
+}
+
+const char *ctx_run_identity(struct ctx_arena *arena) {
+  return ctx_arena_format(arena, "%s/%ld/%lu/", ctx_run.host, ctx_run.pid, ctx_run_start_time());
 }
 
 static uint32_t add_string(struct ctx_profile *profile, const char *text) {

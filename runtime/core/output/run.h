@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <time.h>
 
 struct ctx_arena;
@@ -29,6 +30,9 @@ void ctx_run_forked(void);
 
 /* The counts have gone back to zero. */
 void ctx_run_restart(void);
+
+/* In clock ticks since the system booted. An exec does not change it. */
+uint64_t ctx_run_start_time(void);
 
 /* A text that no other process has, and that an exec does not change. */
 const char *ctx_run_identity(struct ctx_arena *arena);

@@ -15,6 +15,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define SUFFIX ".prof"
@@ -99,18 +100,24 @@ bool ctx_save_will_orphan(struct ctx_arena *arena, const char *profile, const ch
 
 /* These return 0 or an error number. */
 
+static int reserve(const char *path) {
+  int fd = ctx_open(path, O_WRONLY | O_CREAT | O_EXCL);
+  if (fd < 0)
+    return -fd;
+  ctx_close(fd);
+  return 0;
+}
+
 static int rename_unless_taken(const char *from, const char *to) {
   long result = ctx_syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
   if (result != -EINVAL && result != -ENOSYS)
     return (int)-result;
   /* NFS lacks that flag, so reserve the name first. */
-  int fd = ctx_open(to, O_WRONLY | O_CREAT | O_EXCL);
-  if (fd < 0)
-    return -fd;
-  ctx_close(fd);
-  return (int)-ctx_syscall(SYS_renameat, AT_FDCWD, from, AT_FDCWD, to);
+  int error = reserve(to);
+  return error ? error : (int)-ctx_syscall(SYS_renameat, AT_FDCWD, from, AT_FDCWD, to);
 }
 
+/* Gives the next free number to the file `from`, or with none to a new and empty one. */
 static int rename_with_number(struct ctx_arena *arena, const char *from, const char **path) {
   size_t stem = strlen(*path);
   if (stem >= strlen(SUFFIX) && !strcmp(*path + stem - strlen(SUFFIX), SUFFIX))
@@ -120,7 +127,7 @@ static int rename_with_number(struct ctx_arena *arena, const char *from, const c
   int error;
   do
     ctx_format(numbered + stem, sizeof numbered - stem, ".%u%s", ++last_number, *path + stem);
-  while ((error = rename_unless_taken(from, numbered)) == EEXIST);
+  while ((error = from ? rename_unless_taken(from, numbered) : reserve(numbered)) == EEXIST);
   *path = ctx_arena_string(arena, numbered, strlen(numbered));
   return error;
 }
@@ -175,8 +182,18 @@ static int write_temporary(struct ctx_arena *arena, const struct ctx_profile *pr
   return fd < 0 ? -fd : encode_and_close(profile, fd);
 }
 
+/* For a sandbox in which no file can be renamed. Another's profile then keeps the plain name. */
+static int write_directly(struct ctx_arena *arena, const struct ctx_profile *profile,
+                          const char **path, bool numbered) {
+  int error = numbered ? rename_with_number(arena, NULL, path) : 0;
+  int fd = error ? -error : ctx_open(*path, O_WRONLY | O_CREAT | O_TRUNC);
+  return fd < 0 ? -fd : encode_and_close(profile, fd);
+}
+
 static int write_regular(struct ctx_arena *arena, const struct ctx_profile *profile,
                          const char **path, bool numbered, bool is_someone_elses) {
+  if (!ctx_may_syscall(SYS_renameat, AT_FDCWD, 0, AT_FDCWD))
+    return write_directly(arena, profile, path, numbered || is_someone_elses);
   const char *target = *path, *temporary;
   int error = numbered ? 0 : follow_link(arena, &target);
   if (error)
@@ -206,8 +223,16 @@ struct ctx_saved ctx_save(struct ctx_arena *arena, const struct ctx_profile *pro
   if (is_regular) {
     numbered = numbered || (ctx_run.is_forked && !has_pid) ||
                (exists && is_from_earlier_image(arena, path));
-    error = write_regular(arena, profile, &path, numbered,
-                          exists && status.st_size && !is_as_at_start(&status));
+    bool is_someone_elses = exists && status.st_size && !is_as_at_start(&status);
+    error = write_regular(arena, profile, &path, numbered, is_someone_elses);
+    /* The program's soft limit on the size of files is not meant for ours. */
+    struct rlimit limit = {0};
+    if (error == EFBIG && !ctx_syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, &limit) &&
+        !ctx_syscall(SYS_prlimit64, 0, RLIMIT_FSIZE,
+                     &((struct rlimit){limit.rlim_max, limit.rlim_max}), 0)) {
+      error = write_regular(arena, profile, &path, numbered, is_someone_elses);
+      ctx_syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, &limit, 0);
+    }
   } else {
     error = write_in_place(profile, path);
   }
@@ -225,9 +250,7 @@ void ctx_save_forked(void) { last_number = 0; }
 
 void ctx_save_withdraw(const char *path) {
   char target[PATH_MAX];
-  if (ctx_read_link(path, target, sizeof target))
-    ctx_syscall(SYS_truncate, path, 0);
-  else
-    ctx_syscall(SYS_unlinkat, AT_FDCWD, path);
+  if (ctx_read_link(path, target, sizeof target) || ctx_syscall(SYS_unlinkat, AT_FDCWD, path))
+    ctx_close(ctx_open(path, O_WRONLY | O_TRUNC));
   last_number = 0;
 }
