@@ -13,13 +13,16 @@
 uint64_t ctx_address_space_limit(void);
 uint64_t ctx_address_space_used(void);
 
+/* The same for `ulimit -s`. */
+uint64_t ctx_stack_limit(void);
+
 /* Whether the process has no other thread now, whatever it had before. It may wait a moment. */
 bool ctx_is_last_thread(void);
 
 /* Instrumented frames are larger. This is the stack for code that natively has `size` bytes. */
 size_t ctx_enlarged_stack(size_t size);
 
-/* Gives the main thread that much now. The limit that the program and its children see stays. */
+/* Lets the main stack grow to that size, for its present limit, which stays as it is. */
 void ctx_enlarge_main_stack(void);
 
 #endif

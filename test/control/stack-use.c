@@ -1,9 +1,11 @@
 // Frames grow, so stacks do too: what fits natively still fits, and the program sees the limit
 // that it was given.
-// RUN: for level in -O0 -O2; do %build_both $level %s && (ulimit -Ss 8192 && %run_both) || exit; done
+// RUN: for level in -O0 -O2; do %build_both $level %s && \
+// RUN:   for limits in '-Ss 8192' '-s 8192'; do (ulimit $limits && %run_both) || exit; done; done
 // RUN: ./native size >native.size && %run ./watched size >watched.size
 // RUN: test $(cat watched.size) -le $(($(cat native.size) + 64))
 // REQUIRES: unlimited-stack, x86_64
+#define _GNU_SOURCE
 #include "../harness/cell.h"
 
 #include <pthread.h>
@@ -39,6 +41,14 @@ static void *in_thread(const pthread_attr_t *attributes, long bytes) {
   return depth;
 }
 
+/* To the nearest megabyte, since it leaves out the environment. */
+static size_t reported_size(void) {
+  pthread_attr_t attributes;
+  size_t size;
+  assert(!pthread_getattr_np(pthread_self(), &attributes) && !pthread_attr_getstacksize(&attributes, &size));
+  return (size + (1 << 19)) >> 20;
+}
+
 int main(int argc, char **argv) {
   descend(1);
   uintptr_t shallow = deepest;
@@ -48,6 +58,13 @@ int main(int argc, char **argv) {
     return printf("%ld\n", frame) < 0;
   struct rlimit limit;
   getrlimit(RLIMIT_STACK, &limit);
+  if (limit.rlim_max == RLIM_INFINITY) {
+    limit.rlim_cur = 64 << 20;
+    assert(!setrlimit(RLIMIT_STACK, &limit));
+    printf("%zu\n", reported_size());
+    printf("%p\n", fill((void *)(60 << 20)));
+  }
+  printf("%zu\n", reported_size());
   pthread_attr_t small;
   pthread_attr_init(&small);
   pthread_attr_setstacksize(&small, 16 << 10);

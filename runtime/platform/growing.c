@@ -1,0 +1,35 @@
+#include "platform/growing.h"
+
+#include "platform/layout.h"
+#include "platform/peek.h"
+#include "support/syscall.h"
+
+#include <sys/mman.h>
+
+enum { READ_WRITE = PROT_READ | PROT_WRITE };
+
+static long map(uintptr_t at, size_t size, int access, int flags) {
+  return ctx_syscall(SYS_mmap, at, size, access,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+}
+
+bool ctx_pages_can_grow(void) {
+  static bool has_asked, can_grow;
+  if (has_asked)
+    return can_grow;
+  has_asked = true;
+  long pages = map(0, 3 * CTX_PAGE, READ_WRITE, MAP_GROWSDOWN);
+  if (ctx_syscall_failed(pages))
+    return false;
+  ctx_syscall(SYS_munmap, pages + CTX_PAGE, CTX_PAGE);
+  can_grow = ctx_page_is_readable(pages + CTX_PAGE);
+  ctx_syscall(SYS_munmap, pages, 3 * CTX_PAGE);
+  return can_grow;
+}
+
+bool ctx_plant_page(uintptr_t page, int access) {
+  long found = map(page, CTX_PAGE, access, MAP_GROWSDOWN | MAP_FIXED_NOREPLACE);
+  if (!ctx_syscall_failed(found) && found != (long)page) /* Before Linux 4.17 it is a hint. */
+    ctx_syscall(SYS_munmap, found, CTX_PAGE);
+  return found == (long)page;
+}
