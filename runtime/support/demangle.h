@@ -1,5 +1,7 @@
 /* demangle.h: the source's names for Fortran and Rust symbols. The pass and the runtime share it,
- * so that a function has one name whether it is instrumented or not. */
+ * so that a function has one name whether it is instrumented or not.
+ * C++ is left to LLVM and the C++ library. LLVM has no demangler for Flang or for Rust's legacy
+ * scheme, and its one for v0 allocates, so it cannot name the frames of std after a crash. */
 #ifndef CTX_SUPPORT_DEMANGLE_H
 #define CTX_SUPPORT_DEMANGLE_H
 

@@ -96,7 +96,7 @@ int ctx_cli_next(struct ctx_cli *cli) {
   cli->only_operands = found == -1;
   cli->option = NULL;
   cli->value = cli->only_operands ? cli->argv[optind++] : optarg;
-  if (found <= OPERAND)
+  if (!word || found <= OPERAND)
     return cli->value ? CTX_CLI_OPERAND : CTX_CLI_END;
   if (!strcmp(word, "--help") || !strcmp(word, "-h"))
     print_help(cli);

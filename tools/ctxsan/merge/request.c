@@ -78,15 +78,17 @@ static void add_list(struct ctx_arena *arena, struct ctx_merge_request *request,
     fclose(file);
 }
 
-static struct ctx_cli begin(char **argv) {
-  return (struct ctx_cli){
-      .argv = argv, .options = cli_options, .usage = usage, .examples = examples};
-}
-
 struct ctx_merge_request ctx_merge_parse(struct ctx_arena *arena, char **argv) {
   struct ctx_merge_request request = {0};
-  struct ctx_cli cli = begin(argv);
+  struct ctx_cli cli = {.argv = argv, .options = cli_options, .usage = usage, .examples = examples};
+  struct input {
+    const char *path;
+    bool is_list;
+  } *inputs = NULL; /* What one stands for depends on options that may follow it. */
+  uint32_t count = 0;
   for (int option; (option = ctx_cli_next(&cli)) != CTX_CLI_END;) {
+    if (option == CTX_CLI_OPERAND || option == FILES_FROM)
+      *CTX_PUSH(arena, inputs, count) = (struct input){cli.value, option == FILES_FROM};
     if (option == OUTPUT)
       request.output = cli.value;
     if (option == FORCE)
@@ -95,14 +97,8 @@ struct ctx_merge_request ctx_merge_parse(struct ctx_arena *arena, char **argv) {
   }
   if (!request.output)
     ctx_fail("merge needs a file to write, as in 'ctxsan merge -o job.prof ctxsan.*.prof'");
-
-  cli = begin(argv); /* What an input stands for depends on those options. */
-  for (int option; (option = ctx_cli_next(&cli)) != CTX_CLI_END;) {
-    if (option == CTX_CLI_OPERAND)
-      add_path(arena, &request, cli.value);
-    if (option == FILES_FROM)
-      add_list(arena, &request, cli.value);
-  }
+  for (uint32_t i = 0; i < count; i++)
+    (inputs[i].is_list ? add_list : add_path)(arena, &request, inputs[i].path);
   if (!request.path_count)
     ctx_fail("merge needs a profile to read, as in 'ctxsan merge -o job.prof ctxsan.*.prof'");
   return request;
