@@ -1,4 +1,4 @@
-// A call to a function that is already on the chain folds into that frame, unless recursion=keep.
+// Recursion folds once it brings no new caller, unless recursion=keep.
 // RUN: %clang_ctx -O1 %s -o %t
 // RUN: %run %t && %expect fold
 // RUN: %run_with(recursion=keep) %t && %expect keep
@@ -27,10 +27,11 @@ NOINLINE void even(int depth) {
 
 int main(void) {
   down(OPAQUE(2));
-  // dead-store(fold): wasted=16 down@store < main | down@store < main
-  // dead-store(keep): wasted=8 down@store < down@again < main | down@store < main
+  // dead-store: wasted=8 down@store < down@again < main | down@store < main
+  // dead-store(fold): wasted=8 down@store < down@again < main | down@store < down@again < main
   // dead-store(keep): wasted=8 down@store < down@again < down@again < main | down@store < down@again < main
-  even(OPAQUE(2));
-  // dead-store(fold): wasted=8 even@even < main | even@even < main
-  // dead-store(keep): wasted=8 even@even < odd < even < main | even@even < main
+  even(OPAQUE(4));
+  // dead-store: wasted=8 even@even < odd < even < main | even@even < main
+  // dead-store(fold): wasted=8 even@even < odd < even < main | even@even < odd < even < main
+  // dead-store(keep): wasted=8 even@even < odd < even < odd < even < main | even@even < odd < even < main
 }

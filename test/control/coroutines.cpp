@@ -52,7 +52,7 @@ NOINLINE static void second(Task task) { task.handle.resume(); }
 
 int main() {
   // CHECK: losses: none
-  // CHECK-NEXT: wasted=1600000 put < reply < serve < first < main@rally | put < serve < first < main@rally
+  // CHECK-NEXT: wasted=1599992 put < reply < serve < reply < serve < first < main@rally | put < serve < reply < serve < first < main@rally
   serving = serve(), returning = reply();
   first(serving); // @rally
   assert(serving.handle.done());
@@ -62,5 +62,7 @@ int main() {
   for (int i = 0; i < 10; i++)
     first(task), second(task), get();
   task.handle.destroy();
+  // The rally's first turn has fewer callers.
+  // CHECK-NEXT: wasted=8 put < reply < serve < first < main@rally | put < serve < first < main@rally
   // CHECK-NEXT: end
 }

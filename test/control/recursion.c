@@ -1,12 +1,15 @@
-// Recursion a million deep folds into one frame for each function, or keeps them all.
+// Recursion a million deep folds into a frame for each pair of caller and callee, or keeps them all.
 // UNSUPPORTED: qemu
 // RUN: %build_both -O2 %s
 // RUN: (ulimit -s 262144 && %run_both 1000000) && %dead_stores | %check
 // CHECK:      total bytes=16000016 wasted=16000000 unread=0
 // CHECK-NEXT: losses: none
-// CHECK-NEXT: wasted=8000000 put < direct < main | put < direct < main
-// CHECK-NEXT: wasted=4000000 put < ping < main | put < pong < ping < main
-// CHECK-NEXT: wasted=4000000 put < pong < ping < main | put < ping < main
+// CHECK-NEXT: wasted=7999992 put < direct < direct < main | put < direct < direct < main
+// CHECK-NEXT: wasted=3999992 put < ping < pong < ping < main | put < pong < ping < pong < ping < main
+// CHECK-NEXT: wasted=3999992 put < pong < ping < pong < ping < main | put < ping < pong < ping < main
+// CHECK-NEXT: wasted=8 put < direct < direct < main | put < direct < main
+// CHECK-NEXT: wasted=8 put < ping < pong < ping < main | put < pong < ping < main
+// CHECK-NEXT: wasted=8 put < pong < ping < main | put < ping < main
 // CHECK-NEXT: end
 
 // RUN: %run_with(recursion=keep) ./watched 2 && %dead_stores | %check --check-prefix=KEEP

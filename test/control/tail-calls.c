@@ -39,17 +39,23 @@ STEP(from_plain, to_plain)
 
 int main(void) {
   // CHECK: losses: none
-  // CHECK-NEXT: wasted=8000000 put < pointed < main | put < pointed < main
+  // CHECK-NEXT: wasted=7999992 put < pointed < pointed < main | put < pointed < pointed < main
   assert(pointed(1000000) == 42), get();
-  // CHECK-NEXT: wasted=7200000 put < from_other < main | put < from_other < main
+  // CHECK-NEXT: wasted=7199992 put < from_other < to_other < from_other < main | put < from_other < to_other < from_other < main
   assert(from_other(900000) == 42), get();
-  // CHECK-NEXT: wasted=6400000 put < from_plain < main | put < from_plain < main
+  // CHECK-NEXT: wasted=6399992 put < from_plain < from_plain < main | put < from_plain < from_plain < main
   assert(from_plain(800000) == 42), get();
-  // CHECK-NEXT: wasted=4000000 put < even < main | put < odd < even < main
-  // CHECK-NEXT: wasted=4000000 put < odd < even < main | put < even < main
+  // CHECK-NEXT: wasted=3999992 put < even < odd < even < main | put < odd < even < odd < even < main
+  // CHECK-NEXT: wasted=3999992 put < odd < even < odd < even < main | put < even < odd < even < main
   assert(even(1000000) == 42);
-  // CHECK-NEXT: wasted=8 put < main@after | put < even < main
   put(); // @after
+  // That store, and the first steps of each chain, which have fewer callers.
+  // CHECK-NEXT: wasted=8 put < even < odd < even < main | put < odd < even < main
+  // CHECK-NEXT: wasted=8 put < from_other < to_other < from_other < main | put < from_other < main
+  // CHECK-NEXT: wasted=8 put < from_plain < from_plain < main | put < from_plain < main
+  // CHECK-NEXT: wasted=8 put < main@after | put < even < odd < even < main
+  // CHECK-NEXT: wasted=8 put < odd < even < main | put < even < main
+  // CHECK-NEXT: wasted=8 put < pointed < pointed < main | put < pointed < main
   // CHECK-NEXT: end
 }
 #endif

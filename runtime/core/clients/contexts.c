@@ -22,15 +22,11 @@ static const struct ctxsan_place *place_of(struct spot spot, uint32_t index) {
   return &CTX_UNIT_TABLE(spot.unit, struct ctxsan_place, places)[index];
 }
 
-static bool is_root(const struct ctx_frame *frame) {
-  return !frame->function && ctx_frame_tag(frame) == CTX_FRAME_ROOT;
-}
-
 ctxsan_context ctxsan_current(void) { return ctx_call_handle(__ctxsan_tls.call); }
 
 ctxsan_context ctxsan_caller(ctxsan_context context) {
   const struct ctx_frame *frame = ctx_frame_of(context);
-  while (frame && frame->parent && is_root(frame->parent))
+  while (frame && frame->parent && ctx_frame_is_root(frame->parent))
     frame = frame->parent;
   return frame && frame->parent ? frame->parent->shared.base + frame->shared.parent_site : 0;
 }
@@ -85,7 +81,7 @@ bool ctxsan_same_line(ctxsan_context a, ctxsan_context b) {
 void ctxsan_each_context(bool (*visit)(ctxsan_context context, void *data), void *data) {
   for (uint32_t base = 0, limit = ctx_handle_limit(); base < limit; base += CTX_HANDLE_UNIT) {
     const struct ctx_frame *frame = ctx_frame_of(base);
-    if (!frame || frame->shared.base != base || is_root(frame))
+    if (!frame || frame->shared.base != base || ctx_frame_is_root(frame))
       continue;
     for (uint32_t i = 0; i < (frame->function ? frame->function->site_count : 1); i++)
       if (!visit(base + i, data))

@@ -13,7 +13,6 @@
 #include <ucontext.h>
 
 enum { DEEPEST = 128, REMEMBERED = 32, CHECKED = 40, LARGEST_FRAME = 1 << 17 };
-enum { HANDLERS = 2 }; /* The name of their root. A fiber's is the page of its stack. */
 
 /* An entry is known again by finding the same return addresses at the same places on the stack. */
 struct remembered {
@@ -100,16 +99,14 @@ static bool is_abandoned(const struct ctx_thread *thread, struct stack stack) {
           (ctx_peek(&found, thread->outermost, sizeof found) && found != thread->outermost_return));
 }
 
-/* Of a function that occurs twice, as in recursion, only the innermost call is kept. */
+/* A run of frames of one function, as in a merge sort, leaves only its innermost. */
 static uint64_t add_frames(struct ctx_thread *thread, uint64_t word, struct stack stack) {
   for (size_t i = stack.count; i-- > 0;) {
     if (ctx_is_signal_return(stack.returns[i]))
       continue;
-    uintptr_t start = function_start(thread, stack.returns[i]);
-    for (size_t inner = 0; inner < i; inner++)
-      if (function_start(thread, stack.returns[inner]) == start)
-        i = inner;
-    word = ctx_tree_foreign(thread, word, stack.returns[i]);
+    if (!i ||
+        function_start(thread, stack.returns[i - 1]) != function_start(thread, stack.returns[i]))
+      word = ctx_tree_foreign(thread, word, stack.returns[i]);
   }
   return word;
 }
@@ -121,7 +118,8 @@ static uint64_t handler_root(struct ctx_thread *thread, uint64_t word, struct st
   if (stack.owner && stack.signal == stack.count &&
       stack.owner->symbol_hash == ctx_call_frame(word)->function->symbol_hash)
     word = ctx_call_word(ctx_call_frame(word), 0);
-  return ctx_call_word(ctx_tree_root(thread, add_frames(thread, word, stack), HANDLERS), 0);
+  return ctx_call_word(ctx_tree_root(thread, add_frames(thread, word, stack), CTX_HANDLERS_STACK),
+                       0);
 }
 
 static struct remembered *entry_for(struct ctx_callbacks *callbacks,

@@ -61,6 +61,36 @@ static void give_handles(struct ctx_frame *frame, uint32_t count) {
   }
 }
 
+static uint64_t id_of(const struct ctx_frame *frame) {
+  return frame->function ? frame->function->id : ctx_frame_tag(frame);
+}
+
+/* Calls have one edge if they go from the same function, through the same inlined ones, to the same
+ * callee. A root is no function, so the caller of its children is its own. */
+static uint64_t edge_of(uint64_t word, uint64_t callee) {
+  const struct ctx_frame *caller = ctx_call_frame(word);
+  uint64_t edge =
+      !caller ? 0 : ctx_hash(0, ctx_frame_is_root(caller) ? caller->edge : id_of(caller));
+  const struct ctxsan_site *site = ctx_call_site(word);
+  if (site) {
+    const struct ctxsan_place *places =
+        CTX_UNIT_TABLE(ctx_unit_of(caller->function), struct ctxsan_place, places);
+    for (uint32_t place = site->place; places[place].inlined_at; place = places[place].inlined_at)
+      edge = ctx_hash(edge, places[place].routine);
+  }
+  return ctx_hash(edge, callee);
+}
+
+/* The frame that brought this edge into the chain; null if the chain lacks it. */
+static struct ctx_frame *first_with_edge(const struct ctx_frame *chain, uint64_t edge) {
+  for (; chain; chain = chain->anchor->parent)
+    if (chain->anchor->edge == edge)
+      return chain->anchor;
+  return NULL;
+}
+
+static bool folds(void) { return ctx_options.recursion == CTX_RECURSION_FOLD; }
+
 /* Null at a limit, unless it `is_required`. */
 static struct ctx_frame *make_frame(struct ctx_thread *thread, uint64_t word,
                                     const struct ctxsan_function *function, uintptr_t tag,
@@ -80,6 +110,10 @@ static struct ctx_frame *make_frame(struct ctx_thread *thread, uint64_t word,
   frame->parent = ctx_call_frame(word);
   frame->shared.key = function ? function : (const void *)tag;
   frame->shared.parent_site = ctx_call_index(word);
+  frame->edge = edge_of(word, id_of(frame));
+  bool repeats =
+      folds() && !ctx_frame_is_root(frame) && first_with_edge(frame->parent, frame->edge);
+  frame->anchor = repeats ? frame->parent->anchor : frame;
   give_handles(frame, sites);
   frame->next = CTX_LOAD(thread->frames);
   while (!CTX_SWAP_IF(thread->frames, &frame->next, frame))
@@ -125,13 +159,46 @@ static struct ctx_frame *merged_frame(struct ctx_thread *thread,
   return frame;
 }
 
-static struct ctx_frame *ancestor(uint64_t word, const struct ctxsan_function *function) {
-  /* Another stack's frames are not ours to count in. The profile folds across stacks. */
-  for (struct ctx_frame *frame = ctx_call_frame(word);
-       frame && (frame->function || ctx_frame_tag(frame) != CTX_FRAME_ROOT); frame = frame->parent)
-    if (frame->function && frame->function->id == function->id)
-      return frame;
-  return NULL;
+/* Of the frames that have this one's anchor and function, the one under which all their calls go.
+ * It is called from a site that is also above the anchor, and so on every chain that leads here. */
+static struct ctx_frame *shared_caller(struct ctx_thread *thread, struct ctx_frame *frame) {
+  uint64_t id = id_of(frame);
+  if (id == id_of(frame->anchor))
+    return frame->anchor;
+  uint64_t key = ctx_hash(ctx_hash(3, (uintptr_t)frame->anchor), id) | 1;
+  struct ctx_frame *caller = (struct ctx_frame *)ctx_table_get(&thread->children, key);
+  if (!caller) {
+    uint32_t site = first_with_edge(frame, frame->edge)->shared.parent_site;
+    caller = intern(thread, ctx_call_word(frame->parent, site), id, frame->function, id, false);
+    if (caller)
+      ctx_table_set(&thread->children, key, (uintptr_t)caller);
+  }
+  return caller ? caller : frame;
+}
+
+/* The word under which a call gets its frame. A repeat of the anchor's edge goes beside that. */
+static uint64_t fold_call(struct ctx_thread *thread, uint64_t word, uint64_t callee) {
+  struct ctx_frame *frame = ctx_call_frame(word);
+  if (!folds() || !frame)
+    return word;
+  bool is_beside = edge_of(word, callee) == frame->anchor->edge;
+  return ctx_call_word(is_beside ? frame->anchor->parent : shared_caller(thread, frame),
+                       ctx_call_index(word));
+}
+
+/* Threads and fibers that start each other fold too: a stack begins under the outermost frame of
+ * its creator's function that has the same edges above it. */
+static uint64_t fold_origin(uint64_t word) {
+  const struct ctx_frame *creator = ctx_call_frame(word);
+  if (!folds() || !creator->function)
+    return word;
+  for (const struct ctx_frame *frame = creator; frame; frame = frame->parent) {
+    if (id_of(frame) == id_of(creator))
+      word = ctx_call_word(frame, ctx_call_index(word));
+    if (frame->anchor == frame && !ctx_frame_is_root(frame))
+      break;
+  }
+  return word;
 }
 
 /* A library that is loaded again takes up its old frames. */
@@ -151,10 +218,7 @@ struct ctx_frame *ctx_tree_child(struct ctx_thread *thread, uint64_t word,
   struct ctx_frame *frame = ctx_tree_known_child(thread, word, function);
   if (frame)
     return frame;
-  if (ctx_options.recursion == CTX_RECURSION_FOLD)
-    frame = ancestor(word, function);
-  if (!frame)
-    frame = intern(thread, word, function->id, function, 0, false);
+  frame = intern(thread, fold_call(thread, word, function->id), function->id, function, 0, false);
   if (!frame)
     frame = merged_frame(thread, function);
   ctx_table_set(&thread->children, key_of(word, function->id), (uintptr_t)frame);
@@ -162,13 +226,16 @@ struct ctx_frame *ctx_tree_child(struct ctx_thread *thread, uint64_t word,
 }
 
 uint64_t ctx_tree_foreign(struct ctx_thread *thread, uint64_t word, uintptr_t return_address) {
-  struct ctx_frame *frame = intern(thread, word, return_address, NULL, return_address, false);
+  struct ctx_frame *frame = intern(thread, fold_call(thread, word, return_address), return_address,
+                                   NULL, return_address, false);
   if (!frame)
     CTX_LOSE(contexts);
   return frame ? ctx_call_word(frame, 0) : word;
 }
 
 struct ctx_frame *ctx_tree_root(struct ctx_thread *thread, uint64_t word, uintptr_t stack) {
+  if (word && stack != CTX_HANDLERS_STACK)
+    word = fold_origin(word);
   struct ctx_frame *frame = word ? intern(thread, word, stack, NULL, CTX_FRAME_ROOT, false) : NULL;
   if (word && !frame)
     CTX_LOSE(contexts);
@@ -184,6 +251,7 @@ struct ctx_frame *ctx_tree_orphan(const struct ctxsan_function *function) {
   if (!frame) {
     frame = ctx_pool_require(&shared_pool, frame_size(function));
     frame->shared.key = frame->function = function;
+    frame->anchor = frame;
     frame->next = orphans;
     orphans = frame;
   }

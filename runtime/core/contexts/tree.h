@@ -2,7 +2,13 @@
  *
  * Invariant: no frame moves or is freed, so shadow memory can hold a handle after its thread has
  * gone. A frame is complete before any slot points to it, and two frames for one path are harmless,
- * since the profile merges them; so threads, fibers and signal handlers all add frames unlocked. */
+ * since the profile merges them; so threads, fibers and signal handlers all add frames unlocked.
+ *
+ * Recursion: an edge is a caller and its callee. A folded chain has the same set of edges as the
+ * true one, and only sites that the true one has, so no function gains or loses a caller or a
+ * count. A frame whose edge is new on its chain is an anchor. The chains between one anchor and the
+ * next all have one set of edges, so there each site needs only one frame for each callee. A root
+ * is an anchor too, so that no stack counts in another's frames. */
 #ifndef CTX_CORE_CONTEXTS_TREE_H
 #define CTX_CORE_CONTEXTS_TREE_H
 
@@ -14,9 +20,14 @@
 #define CTX_FRAME_MERGED 1 /* The parent of the frames made past max_contexts. */
 /* Any other value is a return address in uninstrumented code. */
 
+/* The name of the signal handlers' stack. A thread's is 0, and a fiber's is its page. */
+#define CTX_HANDLERS_STACK 2
+
 struct ctx_frame {
   const struct ctxsan_function *function; /* A copy, once its module is unloaded. */
   struct ctx_frame *parent;
+  struct ctx_frame *anchor; /* The nearest, which may be itself. */
+  uint64_t edge;            /* A hash. */
   struct ctx_frame *next;
   const struct ctx_thread *thread; /* The record that made it. */
   struct ctxsan_frame shared;      /* With no function, its key is one of the values above. */
@@ -28,6 +39,10 @@ struct ctx_frame {
 
 CTX_INLINE uintptr_t ctx_frame_tag(const struct ctx_frame *frame) {
   return (uintptr_t)frame->shared.key;
+}
+
+CTX_INLINE bool ctx_frame_is_root(const struct ctx_frame *frame) {
+  return !frame->function && ctx_frame_tag(frame) == CTX_FRAME_ROOT;
 }
 
 CTX_INLINE uint64_t *ctx_frame_counters(struct ctx_frame *frame) {
@@ -64,7 +79,8 @@ struct ctx_frame *ctx_frame_of(uint32_t handle);
 const struct ctxsan_site *ctx_site_of(uint32_t handle, const struct ctxsan_unit **unit);
 uint32_t ctx_handle_limit(void);
 
-/* The frame that a function has when called by this call word; it may be an ancestor. */
+/* The frame that a function has when called by this call word; after recursion, it may have
+ * another parent. */
 struct ctx_frame *ctx_tree_child(struct ctx_thread *thread, uint64_t word,
                                  const struct ctxsan_function *function);
 /* The same, if this thread has asked before; or else null. */

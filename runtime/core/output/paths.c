@@ -1,6 +1,5 @@
 #include "core/output/paths.h"
 
-#include "core/options/options.h"
 #include "platform/modules.h"
 #include "platform/symbolize.h"
 #include "support/demangle.h"
@@ -70,19 +69,6 @@ static uint32_t function_of(struct ctx_paths *paths, struct unit *unit, uint32_t
   return unit->functions[index];
 }
 
-/* The tree folds calls between compiled functions of one stack. This folds the rest. */
-static uint32_t add_context(struct ctx_paths *paths, struct ctx_profile_context context) {
-  const struct ctx_profile_context *contexts = paths->builder->profile.contexts;
-  if (ctx_options.recursion == CTX_RECURSION_FOLD)
-    for (uint32_t above = context.parent; above; above = contexts[above].parent)
-      if (contexts[above].function == context.function) {
-        context.parent = contexts[above].parent;
-        context.flags &= ~CTX_CONTEXT_INLINED;
-        break;
-      }
-  return ctx_builder_context(paths->builder, context);
-}
-
 /* `context` brings the flags, the loop and the note. */
 static uint32_t place_of(struct ctx_paths *paths, struct unit *unit, uint32_t parent,
                          uint32_t index, struct ctx_profile_context context) {
@@ -109,7 +95,7 @@ static uint32_t place_of(struct ctx_paths *paths, struct unit *unit, uint32_t pa
   context.file = unit->places[index].file;
   context.line = place->line;
   context.column = place->column;
-  return add_context(paths, context);
+  return ctx_builder_context(paths->builder, context);
 }
 
 static uint32_t loop_of(struct ctx_paths *paths, struct unit *unit, uint32_t parent,
@@ -145,12 +131,12 @@ static uint32_t named_context(struct ctx_paths *paths, uint32_t parent, struct c
                                           .module = ctx_builder_string(builder, symbol.module),
                                           .flags = CTX_FUNCTION_UNINSTRUMENTED};
   function.file = ctx_builder_string(builder, symbol.file);
-  return add_context(
-      paths, (struct ctx_profile_context){.parent = parent,
-                                          .function = ctx_builder_function(builder, function),
-                                          .file = function.file,
-                                          .line = symbol.line,
-                                          .column = symbol.column});
+  return ctx_builder_context(
+      builder, (struct ctx_profile_context){.parent = parent,
+                                            .function = ctx_builder_function(builder, function),
+                                            .file = function.file,
+                                            .line = symbol.line,
+                                            .column = symbol.column});
 }
 
 static uint32_t merged_context(struct ctx_paths *paths) {
