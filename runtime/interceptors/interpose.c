@@ -8,9 +8,12 @@ void ctx_interpose_modules(void) {}
 
 #else
 
+#include "ctxsan/abi.h"
+#include "interceptors/libc/lookup.h"
 #include "platform/dynamic.h"
 #include "platform/layout.h"
 #include "platform/modules.h"
+#include "support/starts.h"
 #include "support/syscall.h"
 
 #include <link.h>
@@ -21,9 +24,19 @@ __attribute__((visibility("hidden"))) extern struct ctx_interceptor __start_ctxs
     __stop_ctxsan_interceptors[];
 
 #ifdef __x86_64__
-enum { JUMP_SLOT = R_X86_64_JUMP_SLOT, GLOB_DAT = R_X86_64_GLOB_DAT };
+enum {
+  JUMP_SLOT = R_X86_64_JUMP_SLOT,
+  GLOB_DAT = R_X86_64_GLOB_DAT,
+  ABSOLUTE = R_X86_64_64,
+  TLS_OFFSET = R_X86_64_TPOFF64
+};
 #else
-enum { JUMP_SLOT = R_AARCH64_JUMP_SLOT, GLOB_DAT = R_AARCH64_GLOB_DAT };
+enum {
+  JUMP_SLOT = R_AARCH64_JUMP_SLOT,
+  GLOB_DAT = R_AARCH64_GLOB_DAT,
+  ABSOLUTE = R_AARCH64_ABS64,
+  TLS_OFFSET = R_AARCH64_TLS_TPREL
+};
 #endif
 
 static bool is_own(const struct link_map *map) { return map->l_ld == _DYNAMIC; }
@@ -70,12 +83,11 @@ bool ctx_interceptor_in_effect(const struct ctx_interceptor *interceptor) {
   return first_definition(_r_debug.r_map, interceptor->symbol) == interceptor->ours;
 }
 
-static void *replacement(const char *name) {
+static struct ctx_interceptor *interceptor_of(const char *name) {
   for (struct ctx_interceptor *interceptor = __start_ctxsan_interceptors;
        interceptor < __stop_ctxsan_interceptors; interceptor++)
-    if (interceptor->is_bound && *name == *interceptor->symbol &&
-        !strcmp(name, interceptor->symbol))
-      return interceptor->ours;
+    if (*name == *interceptor->symbol && !strcmp(name, interceptor->symbol))
+      return interceptor;
   return NULL;
 }
 
@@ -92,26 +104,47 @@ static void overwrite(const struct ctx_image *image, void **slot, void *value) {
     ctx_syscall(SYS_mprotect, page, CTX_PAGE, PROT_READ);
 }
 
-static void bind_calls(const struct link_map *map) {
+/* A module's use of a symbol that it does not define. */
+struct import {
+  const struct ctx_image *image;
+  const char *name;
+  uint32_t type; /* Of the relocation. */
+  void *value;
+};
+
+/* `choose` returns the new value, or null to keep the old. */
+static void rebind(uintptr_t inside, void *(*choose)(const struct import *)) {
   struct ctx_image image;
-  if (!ctx_image_at((uintptr_t)map->l_ld, &image))
+  if (!ctx_image_at(inside, &image))
     return;
-  struct ctx_dynamic dynamic = ctx_dynamic_read(map->l_addr, map->l_ld);
+  struct ctx_dynamic dynamic = ctx_image_dynamic(&image);
   for (size_t i = 0; i < sizeof dynamic.relocations / sizeof *dynamic.relocations; i++) {
     for (const Elf64_Rela *at = dynamic.relocations[i].begin; at < dynamic.relocations[i].end;
          at++) {
       uint32_t type = ELF64_R_TYPE(at->r_info);
       const Elf64_Sym *symbol = &dynamic.symbols[ELF64_R_SYM(at->r_info)];
+      void **slot = (void **)(image.bias + at->r_offset);
+      struct ctx_segment segment;
       /* One with a value is defined here, or is a PLT entry that stands for the function. */
-      if ((type != JUMP_SLOT && type != GLOB_DAT) || symbol->st_shndx != SHN_UNDEF ||
-          (type == GLOB_DAT && symbol->st_value))
+      if (symbol->st_shndx != SHN_UNDEF || at->r_addend ||
+          (type != JUMP_SLOT && symbol->st_value) ||
+          (type != JUMP_SLOT && type != GLOB_DAT && type != ABSOLUTE && type != TLS_OFFSET) ||
+          (uintptr_t)slot % sizeof *slot)
         continue;
-      void *ours = replacement(dynamic.strings + symbol->st_name);
-      void **slot = (void **)(map->l_addr + at->r_offset);
-      if (ours && *slot != ours)
-        overwrite(&image, slot, ours);
+      void *chosen =
+          choose(&(struct import){&image, dynamic.strings + symbol->st_name, type, *slot});
+      if (chosen && *slot != chosen && ctx_segment_at((uintptr_t)slot, &segment) &&
+          segment.writable)
+        overwrite(&image, slot, chosen);
     }
   }
+}
+
+/* A pointer in data is left, since the program may have changed it by now. */
+static void *bound_interceptor(const struct import *import) {
+  const struct ctx_interceptor *interceptor =
+      import->type == ABSOLUTE ? NULL : interceptor_of(import->name);
+  return interceptor && interceptor->is_bound ? interceptor->ours : NULL;
 }
 
 /* Every module is bound, not only the new one: its threads may come from libstdc++ or libomp, and
@@ -122,7 +155,65 @@ void ctx_interpose_modules(void) {
     return;
   for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
     if (!is_own(map))
-      bind_calls(map);
+      rebind((uintptr_t)map->l_ld, bound_interceptor);
+}
+
+/* This list is the first namespace's, whichever one asks. */
+static bool is_in_first_namespace(const struct ctx_image *image) {
+  const struct link_map *map = _r_debug.r_map;
+  while (map && map->l_name != image->path)
+    map = map->l_next;
+  return map;
+}
+
+/* Whether a call that is not yet bound must reach the function behind our interceptor. */
+static bool has_one_destination(const struct import *import) {
+  struct ctx_image target;
+  if (import->type != JUMP_SLOT || !ctx_image_at((uintptr_t)import->value, &target) ||
+      target.bias != import->image->bias)
+    return false;
+  unsigned count = 0;
+  for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+    count += definition(map, import->name) && !definition(map, "__ctxsan_bind");
+  return count == 1;
+}
+
+static void *own_export(const struct import *import) {
+  if (import->type == TLS_OFFSET) { /* The runtime exports one such variable. */
+    if (!is_in_first_namespace(import->image))
+      ctx_has_second_libc = true;
+    return (void *)((uintptr_t)&__ctxsan_tls - (uintptr_t)__builtin_thread_pointer());
+  }
+  const struct link_map *map = _r_debug.r_map;
+  while (!is_own(map))
+    map = map->l_next;
+  return definition(map, import->name);
+}
+
+static void *own_definition(const struct import *import) {
+  if (ctx_starts_with(import->name, "__ctxsan_") || ctx_starts_with(import->name, "ctxsan_"))
+    return own_export(import);
+  struct ctx_interceptor *interceptor = interceptor_of(import->name);
+  bool is_bypassed =
+      interceptor && import->value && import->value != interceptor->ours &&
+      is_in_first_namespace(import->image) && ctx_interceptor_in_effect(interceptor) &&
+      (import->value == ctx_interceptor_real(interceptor) || has_one_destination(import));
+  return is_bypassed ? interceptor->ours : NULL;
+}
+
+/* With RTLD_DEEPBIND or dlmopen, a module finds a second copy of the runtime before this one, and
+ * libc before our interceptors. This gives it what any other module gets. */
+__attribute__((visibility("default"))) void __ctxsan_bind(uintptr_t inside) {
+  rebind(inside, own_definition);
+}
+
+/* The start files make each module call this for gprof, once it is relocated and before its
+ * constructors, instrumented or not. An interceptor of dlopen would learn of it too late, and would
+ * change whose search path is used. */
+CTX_INTERCEPTOR(void, __gmon_start__, void) {
+  void (*bind)(uintptr_t) = first_definition(_r_debug.r_map, "__ctxsan_bind");
+  if (bind)
+    bind((uintptr_t)__builtin_return_address(0));
 }
 
 #endif

@@ -2,11 +2,13 @@
  *
  * No lock is taken, since a signal handler may come here. Threads that build the index at once
  * write the same values in the same order, so they cannot disagree. */
-#include <stdatomic.h>
+#include "interceptors/libc/lookup.h"
 
 #include "interceptors/libc/table.h"
 
 enum { SLOTS = 4096, MAX_SYMBOL = 47 };
+
+atomic_bool ctx_has_second_libc;
 
 struct row_model {
   struct ctx_model model; /* Its data is the row. */
@@ -94,6 +96,8 @@ static bool before(const struct ctx_model *model, struct ctx_call *call) {
     ctx_call_unknown(call);
     return false;
   }
+  if (CTX_UNLIKELY(ctx_has_second_libc))
+    ctx_call_unknown(call);
   call->note = 0;
   return ctx_libc_run_before(model->data, call);
 }

@@ -1,0 +1,11 @@
+/* lookup.h: what the models of libc must be told of the process. */
+#ifndef CTX_LIBC_LOOKUP_H
+#define CTX_LIBC_LOOKUP_H
+
+#include <stdatomic.h>
+
+/* Whether dlmopen has given instrumented code another libc, whose errno, streams and environment
+ * the models know nothing of. */
+extern atomic_bool ctx_has_second_libc;
+
+#endif
