@@ -44,6 +44,7 @@ CTX_INLINE bool ctx_near(uint64_t a, uint64_t b, unsigned size, unsigned lane, u
   unsigned width = 8 * ctx_float_size(lane);
   unsigned exponent = lane == CTXSAN_LANE_HALF ? 5 : lane == CTXSAN_LANE_DOUBLE ? 11 : 8;
   bool near = true;
+#pragma clang loop vectorize(disable) /* Where the lane varies, that takes 4 KB of stack. */
   for (unsigned at = 0; at < 8 * size; at += width) {
     uint64_t x = (a >> at) & ctx_low_bits(width), y = (b >> at) & ctx_low_bits(width);
     near &= ctx_near_bits(x, y, exponent, width - exponent - 1, tolerance) |
