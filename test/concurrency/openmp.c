@@ -6,6 +6,7 @@
 #include "Inputs/cases.h"
 
 #include <omp.h>
+#include <unistd.h>
 
 enum { COUNT = 600 };
 long cell, cells[COUNT];
@@ -108,7 +109,7 @@ static long fibonacci(int n) {
     return n;
 #pragma omp task shared(a)
   a = fibonacci(n - 1);
-#pragma omp task shared(b) untied
+#pragma omp task shared(b)
   b = fibonacci(n - 2);
 #pragma omp taskwait
   return a + b;
@@ -138,15 +139,45 @@ CASE(tasks) {
   }
 }
 
-// race(sibling_tasks): races=1 @load | @store
-CASE(sibling_tasks) {
-#pragma omp parallel num_threads(2)
+// A task may go on in another thread. These stay apart from tied tasks that wait, since libomp can
+// deadlock on that mixture.
+CASE(untied_tasks) {
+#pragma omp parallel num_threads(3)
 #pragma omp single
   {
+    for (int i = 0; i < 100; i++) {
+#pragma omp task untied
+      {
+        add(&cells[i], 1);
+#pragma omp taskyield
+        add(&cells[i], 1);
+      }
+    }
+#pragma omp taskwait
+    for (int i = 0; i < 100; i++)
+      REQUIRE(cells[i] == 2);
+  }
+}
+
+// OpenMP need not give a task to the other thread, so a round in which it does not is made again.
+// race(sibling_tasks): races=1 @load | @store
+CASE(sibling_tasks) {
+  for (int round = 0, has_loaded = 0; !has_loaded; round++) {
+    REQUIRE(round < 1000);
+    turn = 0;
+#pragma omp parallel num_threads(2)
+    if (!omp_get_thread_num()) {
 #pragma omp task depend(in : cell)
-    await(1), store(), pass();
-#pragma omp task depend(in : cell)
-    pass(), await(2), load();
+      if (omp_get_thread_num())
+        store(), pass();
+      for (int i = 0; i < 100 && !has_loaded; i++) {
+        usleep(100);
+        has_loaded = __atomic_load_n(&turn, __ATOMIC_RELAXED);
+      }
+#pragma omp task depend(in : cell) if (0)
+      if (has_loaded)
+        load();
+    }
   }
 }
 
