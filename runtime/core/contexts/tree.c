@@ -69,8 +69,9 @@ static uint64_t id_of(const struct ctx_frame *frame) {
  * callee. A root is no function, so the caller of its children is its own. */
 static uint64_t edge_of(uint64_t word, uint64_t callee) {
   const struct ctx_frame *caller = ctx_call_frame(word);
-  uint64_t edge =
-      !caller ? 0 : ctx_hash(0, ctx_frame_is_root(caller) ? caller->edge : id_of(caller));
+  if (!caller)
+    return 0;
+  uint64_t edge = ctx_hash(0, ctx_frame_is_root(caller) ? caller->edge : id_of(caller));
   const struct ctxsan_site *site = ctx_call_site(word);
   if (site) {
     const struct ctxsan_place *places =
