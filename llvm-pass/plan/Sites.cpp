@@ -40,7 +40,7 @@ static uint16_t accessFlags(const Event &E, const Loop *L) {
   bool Loads = kindOf(E) != CTXSAN_SITE_STORE;
   const auto *Stored = Loads ? nullptr : dyn_cast<Constant>(E.Data);
   uint16_t Flags = 0;
-  auto Flag = [&](ctxsan_site_flags Which, bool Holds) { Flags |= Holds ? Which : 0; };
+  auto Flag = [&](uint16_t Which, bool Holds) { Flags |= Holds ? Which : 0; };
   Flag(CTXSAN_SITE_SPECULATIVE, maybeSpeculative(*E.I));
   Flag(CTXSAN_SITE_VECTOR, E.Type && E.Type->isVectorTy());
   Flag(CTXSAN_SITE_VOLATILE, E.I->isVolatile());
@@ -49,6 +49,8 @@ static uint16_t accessFlags(const Event &E, const Loop *L) {
   Flag(CTXSAN_SITE_READ_ONLY, Loads && Global && Global->isConstant());
   Flag(CTXSAN_SITE_CONSTANT, Stored);
   Flag(CTXSAN_SITE_ZERO, Stored && Stored->isNullValue());
+  Flag(CTXSAN_SITE_COMPUTED, isComputed(*E.I));
+  Flag(CTXSAN_SITE_UPDATES, isUpdate(*E.I, L));
   return Flags;
 }
 

@@ -176,7 +176,10 @@ uint32_t Unit::loop(const Loop *L) {
 ctxsan_site Unit::site(ctxsan_site_kind Kind, const Instruction &I, const Loop *L) {
   ctxsan_site Site{};
   Site.kind = Kind;
-  Site.place = place(I);
+  // An access that the optimiser merged or moved borrows its line, often from a condition. The
+  // column would be that condition's.
+  bool IsBorrowed = isa<LoadInst, StoreInst>(I) && !(I.getDebugLoc() && I.getDebugLoc().getLine());
+  Site.place = IsBorrowed ? linePlace(I) : place(I);
   Site.loop = loop(L);
   return Site;
 }

@@ -1,6 +1,8 @@
 #include "source/Hints.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/Instructions.h"
@@ -169,6 +171,62 @@ bool isSweep(const Loop &L) {
                 [&](const PHINode &Cursor) { return steps(Cursor, Test->getOperand(0)); });
 }
 
+static bool isArithmetic(const Value *V) {
+  return isa<BinaryOperator, UnaryOperator, SelectInst, CallBase>(V);
+}
+
+// Whether `Holds` of a value, or of a near one that it is made from.
+static bool derivesFrom(const Value *V, function_ref<bool(const Value *)> Holds) {
+  constexpr unsigned MostValues = 32;
+  SmallSetVector<const Value *, 8> Seen;
+  Seen.insert(V);
+  for (unsigned Next = 0; Next < Seen.size() && Next < MostValues; Next++) {
+    V = Seen[Next];
+    if (Holds(V))
+      return true;
+    if (isArithmetic(V) || isa<CastInst, FreezeInst, PHINode, ShuffleVectorInst, InsertElementInst,
+                               ExtractElementInst>(V))
+      for (const Value *Operand : cast<User>(V)->operands())
+        if (isa<Instruction>(Operand))
+          Seen.insert(Operand);
+  }
+  return false;
+}
+
+bool isComputed(const Instruction &Access) {
+  if (const auto *Store = dyn_cast<StoreInst>(&Access))
+    return derivesFrom(Store->getValueOperand(), isArithmetic);
+  return any_of(Access.users(), [&](const User *Use) {
+    const auto *Store = dyn_cast<StoreInst>(Use);
+    return !Store || Store->getValueOperand() != &Access;
+  });
+}
+
+bool isUpdate(const Instruction &Access, const Loop *L) {
+  const Value *Address = getLoadStorePointerOperand(&Access);
+  auto StoresThere = [&](const User *Use) {
+    return isa<StoreInst>(Use) && getLoadStorePointerOperand(Use) == Address;
+  };
+  if (isa<LoadInst>(Access))
+    return L && isSmall(*L) && any_of(L->blocks(), [&](const BasicBlock *Block) {
+             return any_of(*Block, [&](const Instruction &I) { return StoresThere(&I); });
+           });
+  const auto *Store = dyn_cast<StoreInst>(&Access);
+  if (!Store)
+    return false;
+  // The old value is loaded, or is still in a register from a store: this one, round a loop.
+  const Value *Stored = Store->getValueOperand();
+  return derivesFrom(Stored, [&](const Value *V) {
+    if (const auto *Phi = dyn_cast<PHINode>(V);
+        Phi && L && L->isLoopInvariant(Address) && is_contained(Phi->incoming_values(), Stored))
+      return true;
+    return (isa<LoadInst>(V) && getLoadStorePointerOperand(V) == Address) ||
+           (V != Stored && any_of(V->users(), [&](const User *Use) {
+              return StoresThere(Use) && cast<StoreInst>(Use)->getValueOperand() == V;
+            }));
+  });
+}
+
 // Null if the address may come from more than one place.
 static const Value *baseOf(const Value *Address) {
   SmallVector<const Value *, 2> Bases;
@@ -176,20 +234,58 @@ static const Value *baseOf(const Value *Address) {
   return Bases.size() == 1 ? Bases.front() : nullptr;
 }
 
-static StringRef nameOf(const Argument &Parameter) {
-  const Function &F = *Parameter.getParent();
-  for (const Instruction &I : F.getEntryBlock())
+// Null without -g.
+static const DILocalVariable *variableOf(const Argument &Parameter) {
+  for (const Instruction &I : Parameter.getParent()->getEntryBlock())
     for (const DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
       if (Record.getVariable()->isParameter() && !Record.getDebugLoc().getInlinedAt() &&
           is_contained(Record.location_ops(), &Parameter))
-        return Record.getVariable()->getName();
-  return Parameter.getName();
+        return Record.getVariable();
+  return nullptr;
+}
+
+static StringRef nameOf(const Argument &Parameter) {
+  const DILocalVariable *Variable = variableOf(Parameter);
+  return Variable ? Variable->getName() : Parameter.getName();
+}
+
+// A struct that is passed by value may arrive as its pointers.
+static bool isPointer(const DIType *Type) {
+  while (const auto *Derived = dyn_cast_or_null<DIDerivedType>(Type)) {
+    if (is_contained({dwarf::DW_TAG_pointer_type, dwarf::DW_TAG_reference_type}, Derived->getTag()))
+      return true;
+    Type = Derived->getBaseType();
+  }
+  return false;
+}
+
+// The body of an OpenMP region is a function whose parameters are the variables that threads share.
+// Only C and C++ have restrict, and rustc calls itself clang too.
+static bool hasUsersParameters(const Function &F) {
+  const DISubprogram *Routine = F.getSubprogram();
+  return Routine && !Routine->isArtificial() && !F.getName().contains(".omp") &&
+         Routine->getUnit()->getProducer().contains("clang version") &&
+         !Routine->getUnit()->getProducer().contains("rustc");
+}
+
+// Another thread, or a device, may use what it points to.
+static bool leadsToSharedMemory(const Value &Pointer) {
+  return any_of(Pointer.users(), [](const User *Use) {
+    const auto *I = cast<Instruction>(Use);
+    return I->isVolatile() || I->isAtomic() ||
+           (isa<GetElementPtrInst>(I) && leadsToSharedMemory(*I));
+  });
 }
 
 static const Argument *restrictable(const Value *Base) {
   const auto *Parameter = dyn_cast_or_null<Argument>(Base);
-  return Parameter && !Parameter->hasNoAliasAttr() && nameOf(*Parameter) != "this" ? Parameter
-                                                                                   : nullptr;
+  if (!Parameter || Parameter->hasNoAliasAttr() || Parameter->hasPointeeInMemoryValueAttr() ||
+      !hasUsersParameters(*Parameter->getParent()) || leadsToSharedMemory(*Parameter))
+    return nullptr;
+  const DILocalVariable *Variable = variableOf(*Parameter);
+  bool IsDeclared = Variable ? !Variable->isArtificial() && isPointer(Variable->getType())
+                             : Parameter->getName() != "this";
+  return IsDeclared ? Parameter : nullptr;
 }
 
 // In each iteration, or twice in one.

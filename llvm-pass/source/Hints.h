@@ -16,6 +16,13 @@ bool isLinearSearch(const llvm::Loop &L);
 // Whether it runs until a counter or a pointer reaches a fixed bound, whatever it finds.
 bool isSweep(const llvm::Loop &L);
 
+// Whether arithmetic makes the value of a store, or anything but a store uses that of a load.
+bool isComputed(const llvm::Instruction &Access);
+
+// Whether a store's value is made from the one that it replaces, or a load's loop stores to the
+// same address.
+bool isUpdate(const llvm::Instruction &Access, const llvm::Loop *L);
+
 // The parameter that, marked restrict, would spare the loop from repeating a load or a store.
 // The name is empty if it is not known.
 std::optional<llvm::StringRef> pointerToRestrict(const llvm::Instruction &Access,

@@ -94,6 +94,7 @@ void ctx_watch_init(void) {
   ctx_ranges = CTX_WIDEST(ctx_ranges, ctx_options.vector_bytes);
   ctx_watch.chunks = ctx_watch.owned_chunks = ctx_watch.timed_chunks = ctx_chunks;
   is_enabled = ctx_options.start;
+  ctx_watch.has_gaps = !is_enabled;
   ctx_bursts_init();
 }
 
@@ -107,6 +108,7 @@ void ctx_watch_choose(uint64_t analyses) {
 void ctx_watch_enable(bool enabled) {
   ctx_lock();
   is_enabled = enabled;
+  ctx_watch.has_gaps |= !enabled;
   update();
   ctx_unlock();
 }

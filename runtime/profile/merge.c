@@ -44,11 +44,15 @@ static void add_run(const struct merge *m) {
   /* Counts are scaled already; the sum is as rough as its worst. */
   if (m->from->sample > sum->sample)
     sum->sample = m->from->sample;
+  bool is_partial = *ctx_profile_property(sum, CTX_PARTIAL_RUN) ||
+                    *ctx_profile_property(m->from, CTX_PARTIAL_RUN);
   uint32_t kept = 0;
   for (uint32_t i = 0; i < sum->property_count; i++)
     if (has_property(m, sum->properties[i]))
       sum->properties[kept++] = sum->properties[i];
   sum->property_count = kept;
+  if (is_partial && !*ctx_profile_property(sum, CTX_PARTIAL_RUN))
+    ctx_builder_property(m->builder, CTX_PARTIAL_RUN, "1");
 }
 
 static void add_contexts(const struct merge *m) {

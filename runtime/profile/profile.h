@@ -37,10 +37,14 @@ enum ctx_context_flags {
   CTX_CONTEXT_SWEEP = 1 << 12,    /* Of a loop: it runs to a fixed bound, whatever it finds. */
   CTX_CONTEXT_SLOW = 1 << 13,     /* A division, a square root or a long function of libm. */
   CTX_CONTEXT_ARGUMENT = 1 << 14, /* A call whose arguments are watched. */
+  CTX_CONTEXT_VARIABLE = 1 << 15, /* It stores something that is no constant. */
+  CTX_CONTEXT_NONZERO = 1 << 16,  /* It stores a constant that is not zero. */
+  CTX_CONTEXT_COMPUTED = 1 << 17, /* It stores a result, or loads an operand: it is no mere copy. */
+  CTX_CONTEXT_UPDATE = 1 << 18,   /* It is part of a change to the old value, such as `x += y`. */
 };
 
 /* One frame of a path, and through `parent` the whole path. Threads share these, and so do the
- * copies of a site that unrolling or vectorising made. */
+ * copies of a site that unrolling or vectorising made: it has the flags of them all. */
 struct ctx_profile_context {
   uint32_t parent, function, file, line, column;
   uint32_t flags;
@@ -132,6 +136,9 @@ struct ctx_profile_blind_spot {
 struct ctx_profile_property {
   uint32_t name, value;
 };
+
+/* The property of a profile that leaves out some of what a process did. */
+#define CTX_PARTIAL_RUN "partial"
 
 /* What a line of source said when it was compiled; line 0 is the whole file. */
 struct ctx_profile_source {

@@ -2,6 +2,15 @@
 
 #include "profile/metric.h"
 
+struct ctx_advice_facts {
+  struct ctx_sites *sites;
+  uint32_t *targets; /* For a call, or a loop with one: a context in the user's function called. */
+  struct ctx_reader {
+    uint32_t context;
+    uint64_t bytes;
+  } *readers; /* For each object. */
+};
+
 uint32_t ctx_waste_metric(const struct ctx_selection *s, enum ctx_waste kind) {
   const char *name = ctx_guide_for(s->name)->words[kind].metric;
   uint32_t metric = name                      ? ctx_find_metric(s, name)
@@ -70,7 +79,8 @@ void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection
       .guide = ctx_guide_for(s->name),
       .usage = CTX_NEW_DENSE(s->arena, struct ctx_usage, s->profile->context_count),
       .by_object = CTX_NEW(s->arena, struct ctx_map, 1),
-      .by_pair = CTX_NEW(s->arena, struct ctx_map, 1)};
+      .by_pair = CTX_NEW(s->arena, struct ctx_map, 1),
+      .facts = CTX_NEW(s->arena, struct ctx_advice_facts, 1)};
   for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
     assessor->metrics[kind] = ctx_waste_metric(s, kind);
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {
@@ -91,12 +101,23 @@ void ctx_assessor_free(struct ctx_assessor *assessor) {
   assessor->usage = NULL;
   ctx_map_free(assessor->selection->arena, assessor->by_object);
   ctx_map_free(assessor->selection->arena, assessor->by_pair);
+  struct ctx_advice_facts *facts = assessor->facts;
+  if (!facts->sites)
+    return;
+  ctx_sites_free(facts->sites);
+  ctx_arena_release(assessor->selection->arena, facts->targets,
+                    assessor->selection->profile->context_count, sizeof *facts->targets);
+  *facts = (struct ctx_advice_facts){0};
 }
 
 static struct ctx_access access_at(const struct ctx_tree *tree, uint32_t context) {
   const struct ctx_profile_context *c = &tree->profile->contexts[context];
   const char *note = tree->profile->strings[c->note];
-  return (struct ctx_access){c->flags, ctx_tree_callee(tree, context),
+  /* A context has the flags of all its copies. The first of `a[i] = i`, unrolled, stores zero. */
+  uint32_t untrue = c->flags & CTX_CONTEXT_VARIABLE  ? CTX_CONTEXT_CONSTANT | CTX_CONTEXT_ZERO
+                    : c->flags & CTX_CONTEXT_NONZERO ? CTX_CONTEXT_ZERO
+                                                     : 0;
+  return (struct ctx_access){c->flags & ~untrue, ctx_tree_callee(tree, context),
                              *note == CTXSAN_RESTRICT_MARK ? note + 1 : NULL};
 }
 
@@ -140,10 +161,58 @@ struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
   };
 }
 
+static uint32_t *find_targets(const struct ctx_selection *s, const struct ctx_tree *tree) {
+  const struct ctx_profile *p = s->profile;
+  uint32_t *targets = CTX_NEW_DENSE(s->arena, uint32_t, p->context_count);
+  for (uint32_t i = 1; i < p->context_count; i++) {
+    const struct ctx_profile_context *c = &p->contexts[i];
+    if (!(c->flags & CTX_CONTEXT_INLINED) && !ctx_tree_in_library(tree, i) &&
+        !(p->functions[c->function].flags & CTX_FUNCTION_UNINSTRUMENTED))
+      targets[c->parent] = targets[p->contexts[c->parent].loop] = i;
+  }
+  targets[0] = 0;
+  return targets;
+}
+
+/* The profile does not pair a store with its loads, but with `objects` it has each load's data. */
+static struct ctx_reader *find_readers(const struct ctx_selection *s) {
+  struct ctx_reader *readers = CTX_NEW(s->arena, struct ctx_reader, s->profile->object_count);
+  const struct ctx_profile_analysis *a = ctx_profile_analysis_named(s->profile, "redundant-load");
+  for (uint32_t metric = 0; a && metric < a->metric_count; metric++) {
+    for (uint32_t i = 0; a->metrics[metric].flags & CTX_METRIC_BASE && i < a->row_count; i++) {
+      uint64_t bytes = a->values[(size_t)i * a->metric_count + metric];
+      if (a->rows[i].object && bytes > readers[a->rows[i].object].bytes)
+        readers[a->rows[i].object] = (struct ctx_reader){a->rows[i].context, bytes};
+    }
+  }
+  return readers;
+}
+
+static const struct ctx_advice_facts *facts_of(const struct ctx_assessor *assessor) {
+  const struct ctx_selection *s = assessor->selection;
+  uint32_t exact[] = {assessor->metrics[CTX_WASTE_PLAIN], assessor->guide->is_weak_exact
+                                                              ? assessor->metrics[CTX_WASTE_WEAK]
+                                                              : CTX_NO_METRIC};
+  if (!assessor->facts->sites)
+    *assessor->facts = (struct ctx_advice_facts){ctx_sites_gather(s, assessor->tree, exact),
+                                                 find_targets(s, assessor->tree), find_readers(s)};
+  return assessor->facts;
+}
+
+static struct ctx_call_target target_at(const struct ctx_profile *p, uint32_t context) {
+  return (struct ctx_call_target){context,
+                                  context && !p->contexts[p->contexts[context].parent].note};
+}
+
 const char *ctx_advice(const struct ctx_assessor *assessor, const struct ctx_profile_row *row,
                        const uint64_t *values, enum ctx_waste kind) {
   if (!assessor->guide->advise || (assessor->guide->needs_pair && !row->earlier))
     return NULL;
   struct ctx_evidence evidence = ctx_assess(assessor, row, values, kind);
+  const struct ctx_advice_facts *facts = facts_of(assessor);
+  evidence.site = ctx_site_at(facts->sites, evidence.blamed);
+  evidence.call = target_at(evidence.profile, facts->targets[row->context]);
+  evidence.loop_call = target_at(evidence.profile, facts->targets[evidence.loop]);
+  evidence.reader = facts->readers[row->object].context;
   return assessor->guide->advise(&evidence);
 }

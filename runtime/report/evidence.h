@@ -25,6 +25,7 @@ struct ctx_assessor {
   struct ctx_usage *usage;           /* For each context, what it is blamed for. */
   struct ctx_map *by_object;         /* By such a context and an object: a pointer to the same. */
   struct ctx_map *by_pair;           /* The waste of two sites of one loop. */
+  struct ctx_advice_facts *facts;    /* Gathered when advice is first asked for. */
 };
 
 /* Whether an analysis counts faults, as against describing the run as `calls` does. */

@@ -1,11 +1,15 @@
 /* guides.h: all that the report knows about particular analyses: words, weights and advice.
  * Each guide is a file of guides/, listed in all.def there. An analysis with none gets a plain one.
+ *
+ * Advice says to remove an access only if `site.is_all_wasted`. Otherwise it says which part is
+ * needed. The comment on each piece of advice names the evidence that it rests on.
  */
 #ifndef CTX_REPORT_GUIDES_H
 #define CTX_REPORT_GUIDES_H
 
 #include "report/phrases.h"
 #include "report/selection.h"
+#include "report/sites.h"
 
 #define CTX_WEAK_FACTOR 0.25
 
@@ -19,6 +23,12 @@ struct ctx_access {
   uint32_t flags;      /* Its context's. */
   const char *callee;  /* The libc function or bulk operation that made it, or "". */
   const char *pointer; /* The parameter to mark restrict: "" if it has no name, null if none. */
+};
+
+/* A function whose source is the user's, so that it could be inlined. */
+struct ctx_call_target {
+  uint32_t context; /* One inside it; 0 if the call has no such target. */
+  bool is_indirect;
 };
 
 /* Which loop carries a pair, by the scope add-on. */
@@ -52,6 +62,12 @@ struct ctx_evidence {
   bool same_frame; /* Both are in one function on one path. */
   bool same_loop;  /* Both have the same innermost loop in their function, a small one. */
   bool in_loop;    /* A small loop runs around the blamed access, perhaps in a caller. */
+
+  /* The rest is for advice alone, and is all zero when a row is weighed. */
+  struct ctx_site site;             /* The blamed access, from every caller. */
+  struct ctx_call_target call;      /* What the row's context calls. */
+  struct ctx_call_target loop_call; /* Something that `loop` calls. */
+  uint32_t reader;                  /* The context that loads most from the object, or 0. */
 };
 
 /* The row's value of a summed metric, or 0 if the analysis has none of that name. */
@@ -69,7 +85,8 @@ struct ctx_guide {
   const char *analysis;
   const char *verb; /* "24 bytes ..." of the base metric. */
   struct ctx_waste_words words[CTX_WASTE_KINDS];
-  bool needs_pair; /* A row with no earlier access gets no advice. */
+  bool needs_pair;    /* A row with no earlier access gets no advice. */
+  bool is_weak_exact; /* The weak kind is waste for certain, and no approximation. */
   /* How likely a unit of this waste is to be worth fixing. A hot repeated load is 1. */
   double (*weigh)(const struct ctx_evidence *evidence);
   /* A sentence on the likely fix, or null if the evidence supports none. Optional. */
@@ -82,5 +99,15 @@ struct ctx_guide {
 const struct ctx_guide *ctx_guide_for(const char *analysis);
 
 double ctx_weigh_plainly(const struct ctx_evidence *evidence);
+
+#define CTX_SAY(evidence, ...) ctx_arena_format((evidence)->arena, __VA_ARGS__)
+
+/* "app.c:6": the user's line, if the context is in the standard library. */
+const char *ctx_user_place(const struct ctx_evidence *evidence, uint32_t context);
+
+/* `advice`, and then what part of the site must stay and for which caller. `why` completes "Keep
+ * the 12% that". */
+const char *ctx_with_needed_part(const struct ctx_evidence *evidence, const char *advice,
+                                 const char *why);
 
 #endif

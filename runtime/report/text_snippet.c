@@ -75,7 +75,8 @@ static void print_label(struct ctx_printer *p, size_t margin, const struct quote
   size_t width = strlen(q->mark.label) + 1;
   ctx_print_to(p, margin + 1);
   ctx_print(p, CTX_MARGIN, "|");
-  if (!q->line.text) {
+  /* With no column, a caret would point at whatever the line starts with. */
+  if (!q->line.text || !q->at->column) {
     ctx_print(p, ink, " %s\n", q->mark.label);
   } else if (q->column + width >= CTX_PAGE_WIDTH && q->column > p->column + width) {
     ctx_print_to(p, q->column - width);

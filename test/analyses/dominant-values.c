@@ -5,7 +5,6 @@
 // RUN: ctxsan report %t.prof | FileCheck %s --check-prefix=TEXT
 // TEXT: #1 silent-store: {{.*}} in many
 // TEXT: = value: {{(8[7-9]|9[0-3])}}% zero
-// TEXT: help: Most of these stores put zero over zero.
 
 // RUN: %run_with(analyses=objects) %t
 // RUN: %python %S/Inputs/dominant.py %t.prof silent-store | %check

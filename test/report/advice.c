@@ -48,7 +48,7 @@ NOINLINE int decode(int state) {
   return state;
 }
 
-// CHECK-DAG: redundant-load number: False '{{.*(loop iterations|uncountable).*}}' A store in the loop at advice.c:[[#@LINE+2]] might change `size`, {{.*}} mark `out` restrict. That may let the loop vectorise.
+// CHECK-DAG: redundant-load number: False '{{.*(loop iterations|uncountable).*}}' Each iteration of the loop at advice.c:[[#@LINE+2]] reloads `size`. {{.*}} mark `out` restrict. That may let the loop vectorise.
 NOINLINE void number(int *out, const int *count) {
   for (int i = 0; i < *count; i++)
     out[i] = i;

@@ -2,7 +2,7 @@
 // That must not make the whole line an invariant load. `scale` has a true one, as the control.
 // RUN: %clang_ctx -O2 -g %s -o %t && %run %t
 // RUN: ctxsan report --all --analysis=redundant-load %t.prof | tr -s ' \n' ' ' | FileCheck %s
-// CHECK:     in a loop of scale {{.*}} each iteration reloads it
+// CHECK:     in a loop of scale {{.*}} Each iteration of the loop at {{.*}} reloads
 // CHECK:     in a loop of smooth
 // CHECK-NOT: each iteration reloads it
 

@@ -45,6 +45,7 @@ static void zero(void) {
   ctx_lock();
   ctx_threads_reset();
   ctx_run_restart();
+  ctx_watch.has_gaps = true;
   ctx_unlock();
 }
 

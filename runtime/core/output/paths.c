@@ -119,8 +119,12 @@ static uint32_t loop_of(struct ctx_paths *paths, struct unit *unit, uint32_t par
 
 static uint32_t flags_of(const struct ctxsan_site *site) {
 #define FLAG(name) (site->flags & CTXSAN_SITE_##name ? CTX_CONTEXT_##name : 0)
-  return FLAG(VECTOR) | FLAG(VOLATILE) | FLAG(ATOMIC) | FLAG(INVARIANT) | FLAG(READ_ONLY) |
-         FLAG(CONSTANT) | FLAG(ZERO) | FLAG(SLOW) |
+  uint32_t stored = site->kind != CTXSAN_SITE_STORE || FLAG(ZERO) ? 0
+                    : FLAG(CONSTANT)                              ? CTX_CONTEXT_NONZERO
+                                                                  : CTX_CONTEXT_VARIABLE;
+  return stored | FLAG(VECTOR) | FLAG(VOLATILE) | FLAG(ATOMIC) | FLAG(INVARIANT) | FLAG(READ_ONLY) |
+         FLAG(CONSTANT) | FLAG(ZERO) | FLAG(SLOW) | FLAG(COMPUTED) |
+         (site->flags & CTXSAN_SITE_UPDATES ? CTX_CONTEXT_UPDATE : 0) |
          (site->kind == CTXSAN_SITE_ARGUMENT ? CTX_CONTEXT_ARGUMENT : 0) |
          (site->lane >= CTXSAN_LANE_HALF ? CTX_CONTEXT_FLOAT : 0);
 }

@@ -16,20 +16,23 @@ bool ctx_fills(struct ctx_access a) {
   return ctx_made_by(a, "memset") || ctx_made_by(a, "bzero") || ctx_made_by(a, "calloc");
 }
 
-bool ctx_clears(struct ctx_access a) { return ctx_fills(a) || a.flags & CTX_CONTEXT_ZERO; }
+bool ctx_clears(struct ctx_access a) {
+  return a.flags & CTX_CONTEXT_ZERO || ctx_made_by(a, "bzero") || ctx_made_by(a, "calloc");
+}
 
 bool ctx_copies(struct ctx_access a) {
   return ctx_made_by(a, "cpy") || ctx_made_by(a, "memmove") || ctx_made_by(a, "bcopy");
 }
 
-static bool deliberate(const struct ctx_evidence *e) {
-  return (e->later.flags | e->earlier.flags) & (CTX_CONTEXT_VOLATILE | CTX_CONTEXT_ATOMIC);
+bool ctx_is_deliberate(const struct ctx_evidence *e) {
+  return (e->later.flags | e->earlier.flags | e->site.flags) &
+         (CTX_CONTEXT_VOLATILE | CTX_CONTEXT_ATOMIC);
 }
 
 double ctx_discount(const struct ctx_evidence *e, struct ctx_access blamed) {
   return (ctx_fills(blamed) || ctx_copies(blamed) ? BULK_FACTOR : 1) *
          (e->kind == CTX_WASTE_WEAK ? CTX_WEAK_FACTOR : 1) *
-         (deliberate(e) ? DELIBERATE_FACTOR : 1);
+         (ctx_is_deliberate(e) ? DELIBERATE_FACTOR : 1);
 }
 
 double ctx_weigh_store(const struct ctx_evidence *e, struct ctx_access wasted) {
@@ -38,21 +41,31 @@ double ctx_weigh_store(const struct ctx_evidence *e, struct ctx_access wasted) {
 }
 
 bool ctx_is_partial(const struct ctx_evidence *e) {
-  return !deliberate(e) && e->share >= SELDOM && e->share < CTX_MOSTLY;
+  return !ctx_is_deliberate(e) && e->share >= SELDOM && e->share < CTX_MOSTLY;
 }
 
 bool ctx_is_curable(const struct ctx_evidence *e) {
-  return !deliberate(e) && e->share >= CTX_MOSTLY;
+  return !ctx_is_deliberate(e) && e->share >= CTX_MOSTLY;
 }
 
-const char *ctx_caution(const struct ctx_evidence *e) {
+const char *ctx_caution(const struct ctx_evidence *e, const char *why) {
   if (e->share < SELDOM)
     return NULL;
-  if (deliberate(e))
-    return "A volatile or atomic access is never optimised away. If this one need not be, work on "
-           "a plain local copy.";
-  return "Only some of these accesses are wasted, and testing each rarely pays. Look for a caller "
-         "or a case in which they all are, and skip them there.";
+  if (ctx_is_deliberate(e))
+    return "A volatile or atomic access may be there for another thread, a signal handler or a "
+           "device. Keep it, unless none of those can use this memory.";
+  return ctx_with_needed_part(e,
+                              "Only some of these accesses are wasted, and testing each rarely "
+                              "pays. Look for a caller or a case in which they all are.",
+                              why);
+}
+
+const char *ctx_most(const struct ctx_evidence *e) {
+  return 1 - e->site.needed_share >= CTX_MOSTLY ? "Most" : "On this path, most";
+}
+
+const char *ctx_store_noun(struct ctx_access a) {
+  return ctx_clears(a) ? "zeroing" : ctx_fills(a) ? "fill" : ctx_copies(a) ? "copy" : NULL;
 }
 
 const char *ctx_its_object(const struct ctx_evidence *e, const char *otherwise) {
@@ -64,19 +77,24 @@ const char *ctx_at_object(const struct ctx_evidence *e, const char *preposition)
   return object ? CTX_SAY(e, " %s %s", preposition, object) : "";
 }
 
-const char *ctx_user_place(const struct ctx_evidence *e, uint32_t context) {
-  return ctx_place_phrase(e->tree, e->tree->sites[context]);
+/* Needs a parameter that the pass found could be marked, and waste from every caller: where there
+ * is little, the pointers may well overlap. */
+const char *ctx_or_restrict(const struct ctx_evidence *e, struct ctx_access access) {
+  if (!access.pointer || e->site.least_share < CTX_MOSTLY)
+    return "";
+  return CTX_SAY(e, " Or, if the pointers never overlap, mark %s.",
+                 *access.pointer ? CTX_SAY(e, "`%s` restrict", access.pointer)
+                                 : "the pointer parameters restrict (-g shows which)");
 }
 
-const char *ctx_restrict_phrase(const struct ctx_evidence *e, struct ctx_access access) {
-  return *access.pointer ? CTX_SAY(e, "mark `%s` restrict", access.pointer)
-                         : "mark the pointer parameters restrict (-g shows which)";
+const char *ctx_advise_library(const struct ctx_evidence *e, struct ctx_access blamed) {
+  if (*blamed.callee || !ctx_tree_in_library(e->tree, e->blamed))
+    return NULL;
+  return "The standard library makes these stores for this line. Fewer calls, or fewer elements, "
+         "would make fewer.";
 }
 
 const char *ctx_store_once(const struct ctx_evidence *e, const char *when) {
-  const char *cure = CTX_SAY(e, "Keep the value%s in a local variable and store it once%s.",
-                             ctx_at_object(e, "for"), when);
-  return e->earlier.pointer ? CTX_SAY(e, "%s Or, if the pointers never overlap, %s.", cure,
-                                      ctx_restrict_phrase(e, e->earlier))
-                            : cure;
+  return CTX_SAY(e, "Keep the value%s in a local variable and store it once%s.%s",
+                 ctx_at_object(e, "for"), when, ctx_or_restrict(e, e->earlier));
 }

@@ -16,21 +16,29 @@ double ctx_discount(const struct ctx_evidence *evidence, struct ctx_access blame
 
 double ctx_weigh_store(const struct ctx_evidence *evidence, struct ctx_access wasted);
 
-/* Whether the usual cures apply. If not, the caution says why, or is null for chance waste. */
+/* Whether the access or its partner is volatile or atomic, and so may have a purpose that the
+ * counts do not show. */
+bool ctx_is_deliberate(const struct ctx_evidence *evidence);
+/* Whether the usual cures apply. If not, the caution says why, or is null for chance waste. `why`
+ * is as for ctx_with_needed_part. */
 bool ctx_is_curable(const struct ctx_evidence *evidence);
-const char *ctx_caution(const struct ctx_evidence *evidence);
+const char *ctx_caution(const struct ctx_evidence *evidence, const char *why);
 /* Whether they fail only because a fair part of the site's accesses is not wasted. */
 bool ctx_is_partial(const struct ctx_evidence *evidence);
 
-#define CTX_SAY(evidence, ...) ctx_arena_format((evidence)->arena, __VA_ARGS__)
+/* "Most"; or "On this path, most", if that is not so of the whole site. */
+const char *ctx_most(const struct ctx_evidence *evidence);
+/* "zeroing", "fill" or "copy"; null for any other store. */
+const char *ctx_store_noun(struct ctx_access access);
 
 const char *ctx_its_object(const struct ctx_evidence *evidence, const char *otherwise);
 /* " in `table`", or "" if the object is not known. */
 const char *ctx_at_object(const struct ctx_evidence *evidence, const char *preposition);
-/* "app.c:6": the user's line, if the context is in the standard library. */
-const char *ctx_user_place(const struct ctx_evidence *evidence, uint32_t context);
-/* "mark `out` restrict", for an access that has a pointer. */
-const char *ctx_restrict_phrase(const struct ctx_evidence *evidence, struct ctx_access access);
+/* " Or, if the pointers never overlap, mark `out` restrict."; or "" if that has no support. */
+const char *ctx_or_restrict(const struct ctx_evidence *evidence, struct ctx_access access);
+
+/* For a single store in the standard library, which the user cannot change; else null. */
+const char *ctx_advise_library(const struct ctx_evidence *evidence, struct ctx_access blamed);
 
 const char *ctx_store_once(const struct ctx_evidence *evidence, const char *when);
 

@@ -13,15 +13,16 @@ static double weigh(const struct ctx_evidence *e) {
   return 2 * CYCLE_WEIGHT * CTX_MISPREDICTION_CYCLES;
 }
 
+/* Needs a jump that is often mispredicted. */
 static const char *advise(const struct ctx_evidence *e) {
   if (e->share < RARELY || !ctx_evidence_value(e, "mispredicted"))
     return NULL;
   if (ctx_evidence_value(e, "indirect"))
     return "The destination follows no short pattern. Group the work by kind, so that each "
            "destination comes many times in a row; or look the result up in a table.";
-  return "The condition follows no short pattern. Sort or partition the data by it, or compute "
-         "both "
-         "sides and select one without a jump. If it ends a short loop, fix the trip count.";
+  return "The condition follows no short pattern. Sort or partition the data by it; or, if both "
+         "sides are cheap and safe to run, compute both and select one without a jump. If it ends "
+         "a short loop, fix the trip count.";
 }
 
 const struct ctx_guide ctx_branch_guide = {

@@ -106,6 +106,7 @@ static const char *advise_on_layout(const struct ctx_evidence *e) {
       percent, named(e, "this access"));
 }
 
+/* Each cure needs its class of miss to be the row's commonest; and a new order needs a loop. */
 static const char *advise(const struct ctx_evidence *e) {
   uint64_t misses = at_level(e, 1, "misses");
   if (!misses)

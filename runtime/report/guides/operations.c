@@ -32,6 +32,7 @@ const char *ctx_operation_phrase(const struct ctx_evidence *e) {
   return *e->later.callee ? e->later.callee : is_slow(e) ? "this division" : "this operation";
 }
 
+/* Needs one value of an operand in most runs of the operation. */
 const char *ctx_advise_shortcut(const struct ctx_evidence *e) {
   struct ctx_dominant dominant = ctx_dominant_at(e->selection, e->row->context);
   if (dominant.share * e->share < CTX_MOSTLY)
@@ -47,6 +48,9 @@ const char *ctx_advise_shortcut(const struct ctx_evidence *e) {
                           ctx_value_text(e->arena, dominant.value), ctx_operation_phrase(e));
 }
 
+#define NEEDED "has new inputs"
+
+/* Needs an operation that is slow, or mostly repeated. */
 const char *ctx_advise_reuse(const struct ctx_evidence *e) {
   const char *shortcut = ctx_advise_shortcut(e);
   if (shortcut)
@@ -54,16 +58,20 @@ const char *ctx_advise_reuse(const struct ctx_evidence *e) {
   if (!is_slow(e) && e->share < CTX_MOSTLY)
     return NULL;
   if (!e->same_site)
-    return ctx_arena_format(e->arena,
-                            "The result of %s was computed already, at %s in %s. Keep it from "
-                            "there, or pass it on.",
-                            ctx_operation_phrase(e), ctx_place_phrase(e->tree, e->row->earlier),
-                            ctx_function_phrase(e->tree, e->row->earlier));
-  if (is_slow(e))
-    return ctx_arena_format(e->arena,
-                            "The inputs of %s repeat. Move it out of the loop that does not change "
-                            "them, or keep its results by input.",
-                            ctx_operation_phrase(e));
-  return "The same inputs are worked on again. One operation is cheaper than a look-up, so this "
-         "pays only if a whole loop or call can be skipped.";
+    return ctx_with_needed_part(
+        e,
+        CTX_SAY(e,
+                "The result of %s was computed already, at %s in %s. Where the inputs are the "
+                "same, pass it on from there.",
+                ctx_operation_phrase(e), ctx_place_phrase(e->tree, e->row->earlier),
+                ctx_function_phrase(e->tree, e->row->earlier)),
+        NEEDED);
+  if (!is_slow(e))
+    return "The same inputs are worked on again. One operation is cheaper than a look-up, so this "
+           "pays only if a whole loop or call can be skipped.";
+  const char *cure = CTX_SAY(e,
+                             "The inputs of %s repeat. If a loop does not change them, move it out "
+                             "of that loop; or keep its results by input.",
+                             ctx_operation_phrase(e));
+  return 1 - e->site.needed_share >= CTX_MOSTLY ? cure : ctx_with_needed_part(e, cure, NEEDED);
 }

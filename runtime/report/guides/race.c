@@ -14,6 +14,7 @@ static bool frees(struct ctx_access access) {
          ctx_made_by(access, "munmap");
 }
 
+/* Each cure needs a race between accesses of the kind that it names. */
 static const char *advise(const struct ctx_evidence *e) {
   const char *object = ctx_its_object(e, "this memory");
   if (!ctx_evidence_value(e, "races"))

@@ -100,17 +100,22 @@ static double weigh(const struct ctx_evidence *e) {
   return weight_of(e) * ctx_discount(e, e->later);
 }
 
+/* Inlining needs a callee whose source is the user's: libm's exp, say, has none. */
 static const char *hoisting_gain(const struct ctx_evidence *e) {
-  if (strstr(e->profile->strings[loop_of(e)->note], "call instruction"))
-    return "Expect more from inlining the loop's call; if it is indirect, choose the callee first.";
+  if (e->loop_call.context && strstr(e->profile->strings[loop_of(e)->note], "call instruction"))
+    return e->loop_call.is_indirect ? "The loop also calls through a pointer: choose the callee "
+                                      "first, so that it can be "
+                                      "inlined."
+                                    : CTX_SAY(e, "If %s is short, expect more from inlining it.",
+                                              ctx_function_phrase(e->tree, e->loop_call.context));
   double factor = hoisting_factor(e);
   return factor > 1   ? "That may let the loop vectorise."
          : factor < 1 ? "Expect little: it will not change whether the loop vectorises."
                       : "That pays most if the loop then vectorises.";
 }
 
+/* Needs an address that the loop does not change, and a value that seldom does, for any caller. */
 static const char *advise_hoisting(const struct ctx_evidence *e) {
-  const char *gain = hoisting_gain(e);
   const char *object = ctx_its_object(e, "this value"), *place = ctx_user_place(e, e->loop);
   if (ctx_tree_in_library(e->tree, e->blamed))
     return CTX_SAY(e,
@@ -118,42 +123,74 @@ static const char *advise_hoisting(const struct ctx_evidence *e) {
                    "iteration reloads its fields. If the loop leaves it alone, take its size or "
                    "its data pointer first. If the loop fills or drains it, send less through it.",
                    place);
-  if (e->later.pointer)
+  if (e->site.least_share < CTX_MOSTLY) {
+    uint32_t call = e->profile->contexts[e->tree->sites[e->site.least_wasteful]].parent;
     return CTX_SAY(e,
-                   "A store in the loop at %s might change %s, so each iteration reloads it. Load "
-                   "it into a local variable before the loop, or %s. %s",
-                   place, object, ctx_restrict_phrase(e, e->later), gain);
+                   "The loop at %s reloads %s. It seldom changes on this path, but it does on "
+                   "another%s, so that one needs the load.",
+                   place, object, call ? CTX_SAY(e, ", from %s", ctx_user_place(e, call)) : "");
+  }
+  if (e->site.flags & CTX_CONTEXT_UPDATE)
+    return CTX_SAY(e,
+                   "The loop at %s reloads %s, and stores to it too. If nothing else there uses "
+                   "it, work on a local variable and store that back afterwards. %s",
+                   place, object, hoisting_gain(e));
   return CTX_SAY(e,
-                 "A store or a call in the loop at %s might change %s, so each iteration reloads "
-                 "it. Load it into a local variable before the loop. %s",
-                 place, object, gain);
+                 "Each iteration of the loop at %s reloads %s. If nothing can change it meanwhile, "
+                 "load it into a local variable before the loop.%s %s",
+                 place, object, ctx_or_restrict(e, e->later), hoisting_gain(e));
 }
 
-/* Reading data again is worth a look only where that is most of what the program does. */
+/* Needs one other load of the same loop as the usual partner. */
+static const char *advise_loaded_twice(const struct ctx_evidence *e) {
+  const char *object = ctx_its_object(e, "this value");
+  if (e->carrier == CTX_CARRIER_INNER)
+    return CTX_SAY(e,
+                   "An earlier iteration has loaded %s. If it is always the one before, carry the "
+                   "value over in a local variable.",
+                   object);
+  return CTX_SAY(e,
+                 "The loop has loaded %s already. Where the address is the same and nothing "
+                 "between can change it, keep it in a local variable.%s",
+                 object, ctx_or_restrict(e, e->later));
+}
+
+/* Reading data again is worth a look only where that is most of what the program does. The counts
+ * do not say why it happens, so this names no fix. */
 static const char *advise_distant(const struct ctx_evidence *e) {
-  if (!e->in_loop || *e->later.callee || !ctx_is_curable(e) ||
-      e->later.flags & CTX_CONTEXT_READ_ONLY || ctx_tree_loop_share(e->tree, e->loop) < MOST_OF_RUN)
+  if (!e->in_loop || *e->later.callee || !ctx_is_curable(e) || e->kind == CTX_WASTE_WEAK ||
+      e->later.flags & CTX_CONTEXT_READ_ONLY || *ctx_profile_property(e->profile, "scope") ||
+      ctx_tree_loop_share(e->tree, e->loop) < MOST_OF_RUN)
     return NULL;
-  return "This loop is most of the run, and reads the same values again. If many runs of it share "
-         "an "
-         "operand, do them in one pass over that operand.";
+  return "This loop is most of the run, and reads data that was read before, which may be all it "
+         "can do. Build with -fsanitize-ctx-analyses=scope to see which loop repeats the reading.";
 }
 
+/* Needs values that the loop does not update itself, as it does a sum's. */
+static const char *advise_approximate(const struct ctx_evidence *e) {
+  if (!ctx_is_curable(e) || e->site.flags & CTX_CONTEXT_UPDATE ||
+      !(e->later.flags & CTX_CONTEXT_COMPUTED))
+    return NULL;
+  return "These values barely change between loads, but small changes can add up. If that "
+         "precision is enough, reuse what was computed from them until they have moved too far.";
+}
+
+/* cause_of has the evidence for each cure. */
 static const char *advise(const struct ctx_evidence *e) {
   enum cause cause = cause_of(e);
   if (cause == DISTANT)
     return advise_distant(e);
-  if (!ctx_is_curable(e))
-    return ctx_caution(e);
-  const char *object = ctx_its_object(e, "the same data");
   if (e->kind == CTX_WASTE_WEAK)
-    return "These values barely change between loads. If that precision is enough, reuse what was "
-           "computed from them.";
+    return advise_approximate(e);
+  if (!ctx_is_curable(e))
+    return ctx_caution(e, "loads something new");
+  const char *object = ctx_its_object(e, "the same data");
   const char *inner = ctx_user_place(e, e->loop), *outer = ctx_user_place(e, e->row->scope);
   switch (cause) {
   case RESCANNED_STRING:
-    return CTX_SAY(e, "The same string is scanned again. Measure %s once and keep its length.",
-                   ctx_its_object(e, "it"));
+    return CTX_SAY(
+        e, "The same string is scanned again. Measure %s once, and keep its length up to date.",
+        ctx_its_object(e, "it"));
   case REPEATED_SEARCH:
     return CTX_SAY(e,
                    "%s the linear search at %s over %s. Use a better search: a hash table, a "
@@ -165,16 +202,7 @@ static const char *advise(const struct ctx_evidence *e) {
   case INVARIANT:
     return advise_hoisting(e);
   case LOADED_TWICE:
-    if (e->carrier == CTX_CARRIER_INNER)
-      return CTX_SAY(e,
-                     "An earlier iteration has loaded %s. If it is always the one before, carry "
-                     "the value over in a local variable.",
-                     ctx_its_object(e, "this value"));
-    return CTX_SAY(e,
-                   "The loop has loaded %s already. If it is always from that address, keep it in "
-                   "a local variable%s%s.",
-                   ctx_its_object(e, "this value"), e->later.pointer ? ", or " : "",
-                   e->later.pointer ? ctx_restrict_phrase(e, e->later) : "");
+    return ctx_with_needed_part(e, advise_loaded_twice(e), "loads something new");
   case REREAD_BY_NEST:
     return CTX_SAY(e,
                    "Each iteration of the loop at %s reads %s again in the loop at %s. If their "

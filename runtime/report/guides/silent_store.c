@@ -3,59 +3,122 @@
 
 static double weigh(const struct ctx_evidence *e) { return ctx_weigh_store(e, e->later); }
 
-static const char *advise(const struct ctx_evidence *e) {
-  if (!ctx_is_curable(e))
-    return ctx_caution(e);
-  const char *object = ctx_its_object(e, "the memory"), *place = ctx_user_place(e, e->blamed);
-  bool is_carried = e->carrier >= CTX_CARRIER_INNER && e->in_loop;
-  const char *loop =
-      is_carried ? CTX_SAY(e, "the loop at %s", ctx_user_place(e, e->row->scope)) : "the loop";
-  if (e->kind == CTX_WASTE_WEAK)
-    return e->same_site
-               ? CTX_SAY(e,
-                         "The values%s barely change. If that precision is enough, end %s sooner, "
-                         "or update only what still moves.",
-                         ctx_at_object(e, "in"), loop)
-               : CTX_SAY(e, "This store barely changes %s. If that precision is enough, drop it.",
-                         object);
-  if (ctx_made_by(e->earlier, "calloc"))
-    return ctx_clears(e->later)
-               ? CTX_SAY(e, "Drop the zeroing at %s, since calloc has zeroed %s already.", place,
-                         object)
-               : CTX_SAY(
-                     e, "calloc has zeroed %s already. Store only what is not zero, or use malloc.",
-                     object);
-  if (ctx_clears(e->later))
-    return CTX_SAY(e,
-                   "The zeroing at %s finds %s clear already. Drop it, or clear only the part that "
-                   "was used since the last time.",
-                   place, object);
-  if (ctx_copies(e->later))
-    return CTX_SAY(e,
-                   "The copy at %s finds these bytes in %s already. Copy once, or only when the "
-                   "source changes.",
-                   place, object);
-  struct ctx_dominant dominant = ctx_dominant_at(e->selection, e->row->context);
-  if (dominant.is_zero && dominant.share * e->share >= CTX_MOSTLY && (e->in_loop || is_carried) &&
-      !(e->later.flags & CTX_CONTEXT_CONSTANT) && !*e->later.callee)
-    return CTX_SAY(e,
-                   "Most of these stores put zero over zero%s. If real inputs are as sparse, skip "
-                   "the work where its input is zero, with the test outside the inner loop.",
-                   ctx_at_object(e, "in"));
-  if (!e->same_site && !*e->later.callee && e->same_frame && e->same_loop && !is_carried)
-    return ctx_store_once(e, ", adding no branch");
-  if (!e->same_site || *e->later.callee || !e->in_loop)
-    return CTX_SAY(e,
-                   "This value is in %s already. If that is so for every input, drop the later "
-                   "store and the work behind it.",
-                   object);
-  if (e->later.flags & CTX_CONTEXT_CONSTANT)
-    return CTX_SAY(e, "The same constant is stored%s again and again. Store it once, before %s.",
-                   ctx_at_object(e, "in"), loop);
+static bool is_carried(const struct ctx_evidence *e) {
+  return e->carrier >= CTX_CARRIER_INNER && e->in_loop;
+}
+
+/* A function such as fgets does more than store, so the call stays. */
+static bool is_side_effect(const struct ctx_evidence *e) {
+  return *e->later.callee && !ctx_store_noun(e->later);
+}
+
+/* Needs results that are computed afresh. The steps of a long sum are small too, and all count. */
+static const char *advise_approximate(const struct ctx_evidence *e) {
+  if (!e->same_site || !(e->later.flags & CTX_CONTEXT_COMPUTED) ||
+      e->site.flags & CTX_CONTEXT_UPDATE)
+    return NULL;
   return CTX_SAY(e,
-                 "The same results are stored%s again. Compute them once, before %s, or when their "
-                 "inputs change. If this update adds zero, test for that outside the inner loop.",
-                 ctx_at_object(e, "in"), loop);
+                 "The values%s barely change, but small changes can add up. If they are converging "
+                 "and that precision is enough, update only what still moves.",
+                 ctx_at_object(e, "in"));
+}
+
+/* Needs a site that is all waste. Its partner may be dead too, and only one of them can go. */
+static const char *advise_removal(const struct ctx_evidence *e) {
+  const char *noun = ctx_store_noun(e->later), *object = ctx_its_object(e, "the memory");
+  const char *cure =
+      CTX_SAY(e, "Drop the %s at %s, since", noun ? noun : "store", ctx_user_place(e, e->blamed));
+  if (ctx_made_by(e->earlier, "calloc"))
+    return CTX_SAY(e,
+                   "%s calloc has zeroed %s already. First check that this is so for every "
+                   "input.",
+                   cure, object);
+  return CTX_SAY(e,
+                 "%s %s holds the same already. First check that this is so for every input and "
+                 "error path, and keep the store that put it there.",
+                 cure, object);
+}
+
+/* Needs a call that fills or copies, or a store of constant zero. */
+static const char *advise_bulk(const struct ctx_evidence *e) {
+  const char *object = ctx_its_object(e, "the memory");
+  const char *start = CTX_SAY(e, "%s of the %s at %s finds", ctx_most(e), ctx_store_noun(e->later),
+                              ctx_user_place(e, e->blamed));
+  if (ctx_copies(e->later))
+    return CTX_SAY(e, "%s these bytes in %s already. Copy only when either side has changed.",
+                   start, object);
+  if (ctx_made_by(e->earlier, "calloc"))
+    return CTX_SAY(e, "%s %s as calloc left it. Clear only what has been written since.", start,
+                   object);
+  return CTX_SAY(e, "%s %s %s already. Limit it to the part that has changed since the last time.",
+                 start, object, ctx_clears(e->later) ? "clear" : "filled");
+}
+
+/* Needs arithmetic behind the store: a plain copy of zeros has no work to skip. */
+static bool is_sparse(const struct ctx_evidence *e) {
+  struct ctx_dominant dominant = ctx_dominant_at(e->selection, e->row->context);
+  return dominant.is_zero && dominant.share * e->share >= CTX_MOSTLY && e->in_loop &&
+         e->later.flags & CTX_CONTEXT_COMPUTED;
+}
+
+/* Needs a path that is mostly waste. Each cure leaves the stores that change something. */
+static const char *advise_storing_less(const struct ctx_evidence *e) {
+  const char *object = ctx_its_object(e, "the memory"), *in_object = ctx_at_object(e, "in");
+  const char *library = ctx_advise_library(e, e->later);
+  if (library)
+    return library;
+  if (is_side_effect(e))
+    return CTX_SAY(e,
+                   "%s of what %s writes is in %s already. If its input is the same each time, "
+                   "keep the result.",
+                   ctx_most(e), e->later.callee, object);
+  if (ctx_store_noun(e->later))
+    return advise_bulk(e);
+  if (!e->same_site && e->same_frame && e->same_loop && !is_carried(e))
+    return ctx_store_once(e, ", adding no branch");
+  if (e->later.flags & CTX_CONTEXT_UPDATE && e->in_loop)
+    return CTX_SAY(e,
+                   "%s of these updates leave %s as it was, as adding zero does. If one test "
+                   "outside the inner loop can tell, skip the work in that case.",
+                   ctx_most(e), object);
+  if (is_sparse(e))
+    return CTX_SAY(e,
+                   "%s of these stores put zero over zero%s. If real inputs are as sparse, work "
+                   "only on the places that are, or were, not zero.",
+                   ctx_most(e), in_object);
+  if (!e->same_site || !e->in_loop)
+    return CTX_SAY(e,
+                   "%s of these values are in %s already. Store only in the cases that change it.",
+                   ctx_most(e), object);
+  const char *again = is_carried(e)
+                          ? CTX_SAY(e, "again by the loop at %s", ctx_user_place(e, e->row->scope))
+                          : "again";
+  if (e->later.flags & CTX_CONTEXT_CONSTANT)
+    return CTX_SAY(e,
+                   "The same constant is stored%s %s. Store it the first time, and then only where "
+                   "something has changed it.",
+                   in_object, again);
+  if (e->later.flags & CTX_CONTEXT_COMPUTED)
+    return CTX_SAY(e,
+                   "The same results are stored%s %s. If their inputs are the same too, compute "
+                   "them only when those change.",
+                   in_object, again);
+  return CTX_SAY(e,
+                 "The same values are stored%s %s. Store them only when either side has changed.",
+                 in_object, again);
+}
+
+#define NEEDED "stores something new"
+
+static const char *advise(const struct ctx_evidence *e) {
+  if (e->kind == CTX_WASTE_WEAK)
+    return ctx_is_curable(e) ? advise_approximate(e) : NULL;
+  if (!ctx_is_curable(e))
+    return ctx_caution(e, NEEDED);
+  /* An update that changed nothing did so because of this run's data. */
+  if (e->site.is_all_wasted && !is_side_effect(e) && !(e->site.flags & CTX_CONTEXT_UPDATE))
+    return advise_removal(e);
+  return ctx_with_needed_part(e, advise_storing_less(e), NEEDED);
 }
 
 const struct ctx_guide ctx_silent_store_guide = {

@@ -11,8 +11,9 @@ static double weigh(const struct ctx_evidence *e) {
   return ctx_weigh_plainly(e) * (is_a_sweep(e) ? 1 : RARELY_PAYS);
 }
 
+/* Needs a loop that meets little but one value, and does more with it than copy it. */
 static const char *advise(const struct ctx_evidence *e) {
-  if (!is_a_sweep(e))
+  if (!is_a_sweep(e) || !(e->later.flags & CTX_CONTEXT_COMPUTED))
     return NULL;
   const char *object = ctx_its_object(e, "this array");
   if (e->kind == CTX_WASTE_WEAK)

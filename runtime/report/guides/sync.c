@@ -12,10 +12,13 @@ static double weigh(const struct ctx_evidence *e) {
   return is_barrier(e) ? BARRIER_WEIGHT : LOCK_WEIGHT;
 }
 
+/* Removal needs a site that ordered nothing, for any caller or thread. */
 static const char *advise(const struct ctx_evidence *e) {
-  if (e->share < 1)
-    return "Only some of these ordered communication between threads. " CAVEAT
-           "skip it where it is not needed.";
+  if (!e->site.is_all_wasted)
+    return ctx_with_needed_part(e,
+                                "Some of these ordered no communication between threads. " CAVEAT
+                                "synchronise only in the other cases.",
+                                "ordered some");
   if (is_barrier(e))
     return ctx_made_by(e->later, "__kmpc")
                ? "No communication between threads needed this barrier. " CAVEAT
@@ -27,7 +30,8 @@ static const char *advise(const struct ctx_evidence *e) {
 
 const struct ctx_guide ctx_sync_guide = {
     .analysis = "sync",
-    .words = {{"wasted", "needless", NULL, "ordered nothing in this run", NULL, "called in", NULL}},
+    .words = {{"wasted", "needless", "earlier", "ordered nothing in this run", "earlier in",
+               "called in", "both in"}},
     .weigh = weigh,
     .advise = advise,
 };
