@@ -2,11 +2,11 @@
  * An input is a profile file. Its size and checksum are put right first, or few would get past. */
 #include "ctxsan/export/formats.h"
 #include "lib/json_parts.h"
+#include "lib/merge.h"
 #include "lib/read.h"
 #include "lib/text_report.h"
 #include "profile/file.h"
 #include "profile/format.h"
-#include "profile/merge.h"
 #include "report/report.h"
 #include "support/escape.h"
 

@@ -1,8 +1,8 @@
 #include "ctxsan/merge/sum.h"
 
 #include "ctxsan/progress.h"
+#include "lib/merge.h"
 #include "lib/read.h"
-#include "profile/merge.h"
 #include "support/out.h"
 
 struct ctx_sum *ctx_sum_new(struct ctx_arena *arena, const char *const *paths,

@@ -1,4 +1,4 @@
-#include "profile/merge.h"
+#include "lib/merge.h"
 
 #include "profile/format.h"
 #include "support/escape.h"

@@ -1,6 +1,6 @@
 /* merge.h: sums profiles, matching their rows by path. */
-#ifndef CTX_PROFILE_MERGE_H
-#define CTX_PROFILE_MERGE_H
+#ifndef CTX_LIB_MERGE_H
+#define CTX_LIB_MERGE_H
 
 #include "profile/builder.h"
 
