@@ -62,7 +62,7 @@ APART void second_copy(void) { clear_inlined(other); }
 APART int read_all(const char *from) { return memchr(from, 1, N) != NULL; }
 
 APART void print(int number) {
-  // SAYS dead-store: what snprintf writes
+  // SAYS dead-store: ^All of what snprintf writes
   // NEVER dead-store: (?i)drop
   snprintf(text, N, "%d", number);
 }
@@ -83,7 +83,7 @@ APART void compute_seen(long x) {
 }
 
 APART void store_again(long x) {
-  // SAYS silent-store: ^Drop the store .* keep the store that put it there
+  // SAYS silent-store: ^Drop the store .* Keep the store that put the value there
   steady = x;
 }
 

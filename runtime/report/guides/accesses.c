@@ -61,6 +61,8 @@ const char *ctx_caution(const struct ctx_evidence *e, const char *why) {
 }
 
 const char *ctx_most(const struct ctx_evidence *e) {
+  if (e->site.is_all_wasted)
+    return "All";
   return 1 - e->site.needed_share >= CTX_MOSTLY ? "Most" : "On this path, most";
 }
 

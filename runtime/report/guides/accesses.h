@@ -26,7 +26,7 @@ const char *ctx_caution(const struct ctx_evidence *evidence, const char *why);
 /* Whether they fail only because a fair part of the site's accesses is not wasted. */
 bool ctx_is_partial(const struct ctx_evidence *evidence);
 
-/* "Most"; or "On this path, most", if that is not so of the whole site. */
+/* "All" or "Most"; or "On this path, most", if that is not so of the whole site. */
 const char *ctx_most(const struct ctx_evidence *evidence);
 /* "zeroing", "fill" or "copy"; null for any other store. */
 const char *ctx_store_noun(struct ctx_access access);

@@ -35,7 +35,8 @@ static const char *advise_removal(const struct ctx_evidence *e) {
                    cure, object);
   return CTX_SAY(e,
                  "%s %s holds the same already. First check that this is so for every input and "
-                 "error path, and keep the store that put it there.",
+                 "error path, and that the optimiser took out no other store before it. Keep the "
+                 "store that put the value there.",
                  cure, object);
 }
 
