@@ -148,6 +148,31 @@ CTX_BOUND_INTERCEPTOR(void, abort, void) {
   CTX_REAL(abort)();
 }
 
+static struct sigaction before_assert;
+
+static void on_failed_assert(int number, siginfo_t *info, void *context) {
+  struct sigaction program = before_assert;
+  if (!(program.sa_flags & SA_RESETHAND)) /* The handler may jump away. */
+    real_sigaction(number, &program, NULL);
+  if (program.sa_handler != SIG_IGN)
+    program.sa_sigaction(number, info, context);
+  ctx_output_finish(CTX_ENDING_EXIT, fatal[number].name); /* libc raises it once more. */
+}
+
+/* This reaches libc's abort directly, so the last chance is when the program's handler returns. */
+CTX_BOUND_INTERCEPTOR(void, __assert_fail, const char *test, const char *file, unsigned line,
+                      const char *function) {
+  struct sigaction action;
+  if (can_raise && ctx_output_is_ours() && !real_sigaction(SIGABRT, NULL, &action) &&
+      action.sa_handler != SIG_DFL && action.sa_sigaction != on_default &&
+      action.sa_sigaction != on_failed_assert) {
+    before_assert = action;
+    action.sa_sigaction = on_failed_assert;
+    real_sigaction(SIGABRT, &action, NULL);
+  }
+  CTX_REAL(__assert_fail)(test, file, line, function);
+}
+
 static void step_down(int number) {
   struct sigaction action;
   if (!real_sigaction(number, NULL, &action) && is_stand_in(action.sa_handler))
