@@ -28,4 +28,19 @@ Instruction *insertIf(Value *Condition, Instruction *I, MDNode *Weights) {
   return SplitBlockAndInsertIfThen(Condition, I->getIterator(), false, Weights);
 }
 
+void addPointerWords(Builder &B, Value *V, SmallVectorImpl<Value *> &Words) {
+  Type *Type = V->getType();
+  if (Type->isPointerTy() || Type->isIntegerTy(64)) {
+    Words.push_back(asWord(B, V));
+  } else if (Type->isIntegerTy(128)) {
+    Words.append(
+        {B.CreateTrunc(V, B.getInt64Ty()), B.CreateTrunc(B.CreateLShr(V, 64), B.getInt64Ty())});
+  } else if (Type->isAggregateType()) {
+    uint64_t Count =
+        Type->isStructTy() ? Type->getStructNumElements() : Type->getArrayNumElements();
+    for (unsigned Index = 0; Index < Count; Index++)
+      addPointerWords(B, B.CreateExtractValue(V, Index), Words);
+  }
+}
+
 } // namespace ctxsan

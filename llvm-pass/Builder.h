@@ -33,6 +33,9 @@ llvm::MDNode *outOfLine(llvm::LLVMContext &Context);
 // Splits the block before `I`, and returns the end of a block that runs only if `Condition` holds.
 llvm::Instruction *insertIf(llvm::Value *Condition, llvm::Instruction *I, llvm::MDNode *Weights);
 
+// Adds, as 64-bit integers, the parts of a value that may be pointers.
+void addPointerWords(Builder &B, llvm::Value *V, llvm::SmallVectorImpl<llvm::Value *> &Words);
+
 } // namespace ctxsan
 
 #endif

@@ -115,7 +115,7 @@ static void hookResolver(Function &Resolver, Runtime &RT) {
 
 void instrumentModule(Module &M, ModuleAnalysisManager &Manager, bool Optimized) {
   Exclusions Excluded(M);
-  SmallVector<GlobalObject *> Globals = globalsToDescribe(M, Excluded);
+  SmallVector<DescribedGlobal> Globals = globalsToDescribe(M, Excluded);
   keepLoops(M);
   Runtime RT(M);
   Unit Described(M, (Optimized ? 0 : CTXSAN_UNIT_UNOPTIMIZED) | (ForLto ? CTXSAN_UNIT_LTO : 0));

@@ -62,6 +62,8 @@ needed_packages() {
   [[ $command == demo ]] && return
   echo chromium
   echo "llvm-$1-tools" python3 g++ make libjemalloc-dev
+  # Libraries that keep and read the memory that they are given.
+  echo libpng-dev libsqlite3-dev libgsl-dev liburing-dev libaio-dev
   # The readers of the exports and the manual, and MPI for the parallel merge.
   echo valgrind golang-go graphviz python3-jsonschema groff-base zsh mpich libmpich-dev
   # The build systems of the recipes, and what makes and checks the packages.

@@ -20,7 +20,7 @@
 
 #include <stdint.h>
 
-#define CTXSAN_ABI_VERSION 4
+#define CTXSAN_ABI_VERSION 5
 
 /* The hooks in a build. Each set includes those that it cannot do without. */
 enum ctxsan_hooks {
@@ -107,7 +107,9 @@ enum ctxsan_site_flags {
   CTXSAN_SITE_ZERO = 128,     /* It stores zero. */
   CTXSAN_SITE_INDIRECT = 256,
   CTXSAN_SITE_TAIL = 512,
-  CTXSAN_SITE_SLOW = 1024, /* An operation with CTXSAN_OPERATOR_SLOW. */
+  CTXSAN_SITE_SLOW = 1024,        /* An operation with CTXSAN_OPERATOR_SLOW. */
+  CTXSAN_SITE_COMPUTED = 1 << 14, /* It stores a result, or loads an operand: it is no mere copy. */
+  CTXSAN_SITE_UPDATES = 1 << 15,  /* It is part of a change to the old value, such as `x += y`. */
 };
 
 struct ctxsan_site {
@@ -170,16 +172,25 @@ static inline uint32_t ctxsan_symbol_hash(const char *symbol) {
   return hash;
 }
 
+enum ctxsan_global_flags {
+  CTXSAN_GLOBAL_EXTERNAL = 1, /* Another object file can name it. */
+  CTXSAN_GLOBAL_NAMED = 2,    /* Code with no hooks in its own unit does. */
+  CTXSAN_GLOBAL_POINTS = 4,   /* Its first value holds an address. */
+  CTXSAN_GLOBAL_CONFINED = 8, /* An excluded function that names only its own unit's variables. */
+  CTXSAN_GLOBAL_LENT = 128,   /* The runtime's. */
+};
+#define CTXSAN_GLOBAL_SIZE_BITS 56
+
 /* A global variable. With size 0 it is a function of another unit whose address is taken; or, if it
  * has a layout, a thread-local variable, whose `address` is a function that locates it; or, if its
- * mark has a hash, an instrumented function.
+ * mark has a hash, an instrumented function; or a confined one.
  *
  * A module's records lie side by side, and its first and last are found by their magic. To name the
  * section's bounds would make GNU ld keep every record, and all that those refer to. */
 struct ctxsan_global {
   struct ctxsan_mark mark;
   const void *address;
-  uint64_t size;
+  uint64_t size : CTXSAN_GLOBAL_SIZE_BITS, flags : 8;
   const char *name, *layout;
 };
 #define CTXSAN_GLOBALS_SECTION "ctxsan_globals"
@@ -315,8 +326,8 @@ void __ctxsan_resolving(void);
 /* Returns the frame, and leaves the word for the function to save in tls.call. */
 CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_function *function,
                                                 void *const *return_slot);
-/* `pointers` are the arguments that the function may have written through, and its result. */
-CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, const uintptr_t *pointers, uint32_t count);
+/* It takes the words of the function's result that may be pointers. */
+CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, uintptr_t first, uintptr_t second);
 CTXSAN_HOOK void __ctxsan_tick(void);
 
 CTXSAN_HOOK struct ctxsan_run *__ctxsan_loop(struct ctxsan_run *outer, uint32_t handle);
@@ -373,8 +384,20 @@ void __ctxsan_fence(uint32_t did);
 void __ctxsan_variable(uintptr_t address, uint64_t size, uint32_t handle);
 void __ctxsan_escaping_variable(uintptr_t address, uint64_t size, uint32_t handle);
 void __ctxsan_variadic(const void *list, uint64_t saved);
+
 /* Code that has no hooks may read these bytes; or, if `size` is 0, the whole object. */
-void __ctxsan_escape(uintptr_t address, uint64_t size);
+void __ctxsan_take(uintptr_t address, uint64_t size);
+/* Such code may store a pointer in these. */
+void __ctxsan_stored_unseen(uintptr_t address, uint64_t size);
+/* Such code is handed this word; and it runs now, and may read all that it was ever handed. */
+void __ctxsan_lend(uintptr_t word);
+void __ctxsan_call_out(void);
+
+/* The memory operands of inline assembly, which may name bytes that are not there. Its inputs, and
+ * then its outputs, come before it; and the outputs again after it. */
+void __ctxsan_operand_load(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane);
+void __ctxsan_operand_storing(uintptr_t address, uint64_t size);
+void __ctxsan_operand_stored(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane);
 
 /* These follow an operation with that many operands, or come before a call for each argument, and
  * return the result's value number. `op` is a struct ctxsan_operator. Number 0 is not known. */

@@ -33,13 +33,6 @@ enum ctxsan_combine {
   CTXSAN_UNION, /* A set of bytes, filled by ctxsan_include. */
 };
 
-/* What the code does with an access's value, for advice. These are the high bits of a site's flags.
- */
-enum ctxsan_site_hints {
-  CTXSAN_SITE_COMPUTED = 1 << 14, /* It stores a result, or loads an operand: it is no mere copy. */
-  CTXSAN_SITE_UPDATES = 1 << 15,  /* It is part of a change to the old value, such as `x += y`. */
-};
-
 /* An access that its loop repeats for fear of aliasing has this in place of a callee, followed by
  * the name, if it is known, of the parameter to mark restrict. */
 #define CTXSAN_RESTRICT_MARK '*'

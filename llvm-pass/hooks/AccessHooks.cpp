@@ -46,6 +46,7 @@ public:
     switch (E.Kind) {
     case Event::Load:
     case Event::Store:
+    case Event::Output:
       return access(E);
     case Event::Copy:
       return call("copy", {word(E.Address), word(E.Data), word(E.Size), handle(E)});
@@ -68,8 +69,16 @@ public:
       return hookIteration(RT, B, E.Address);
     case Event::Fence:
       return call("fence", {B.getInt32(orderBits(cast<FenceInst>(E.I)->getOrdering()))});
-    case Event::Escape:
-      return call("escape", {word(E.Address), E.Size ? word(E.Size) : B.getInt64(0)});
+    case Event::Take:
+      return call("take", {word(E.Address), E.Size ? word(E.Size) : B.getInt64(0)});
+    case Event::Unseen:
+      return call("stored_unseen", {word(E.Address), word(E.Size)});
+    case Event::Lend:
+      return call("lend", {word(E.Address)});
+    case Event::CallOut:
+      return call("call_out", {});
+    case Event::Storing:
+      return call("operand_storing", {word(E.Address), E.Size});
     }
   }
 
@@ -122,6 +131,9 @@ private:
 
   void access(const Event &E) {
     bool IsLoad = E.Kind == Event::Load;
+    if (E.isOperand())
+      return call(IsLoad ? "operand_load" : "operand_stored",
+                  {word(E.Address), E.Size, handle(E), lane(E)});
     if (OwnHook Hook = E.Data ? ownHook(E.Type, Layout) : OwnHook()) {
       bool HasValues = hasHooks(CTXSAN_HOOKS_VALUES);
       bool IsTagged = hasHooks(CTXSAN_HOOKS_TAGGED) || hasHooks(CTXSAN_HOOKS_LOOPS);

@@ -15,13 +15,19 @@ static Value *signedWord(Builder &B, Value *V) {
   return B.getInt64(0);
 }
 
+// On AArch64 a small structure is one argument. Its words follow the others.
+static bool isInParts(const Value *Argument) {
+  return Argument->getType()->isAggregateType() && Argument->getType()->getNumContainedTypes() &&
+         !Argument->getType()->getContainedType(0)->isFloatingPointTy();
+}
+
 static unsigned passedArguments(const CallBase &Call) {
-  return std::min(Call.arg_size(), CTXSAN_MAX_ARGS);
+  return std::min<size_t>(Call.arg_size() + 2 * count_if(Call.args(), isInParts), CTXSAN_MAX_ARGS);
 }
 
 static Value *shapeOf(Builder &B, const CallBase &Call) {
   uint64_t Shape = passedArguments(Call);
-  for (unsigned Index = 0; Index < passedArguments(Call); Index++)
+  for (unsigned Index = 0; Index < std::min(Call.arg_size(), CTXSAN_MAX_ARGS); Index++)
     if (Call.getArgOperand(Index)->getType()->isPointerTy())
       Shape |= uint64_t{1} << (CTXSAN_SHAPE_COUNT_BITS + Index);
   return B.getInt64(Shape);
@@ -48,13 +54,18 @@ static Value *hookBefore(Frame &Own, const CallSite &Site) {
   BasicBlock *Skipped = Call.getParent();
   BuilderAt Hook(insertIf(Wanted, &Call, outOfLine(Call.getContext())));
   Value *Record = recordOf(Own, Call);
-  for (unsigned Index = 0; Index < passedArguments(Call); Index++)
-    if (!Call.getArgOperand(Index)->isSwiftError())
-      Hook.CreateStore(signedWord(Hook, Call.getArgOperand(Index)),
+  SmallVector<Value *> Words;
+  for (Value *Argument : Call.args())
+    Words.push_back(Argument->isSwiftError() ? B.getInt64(0) : signedWord(Hook, Argument));
+  for (Value *Argument : make_filter_range(Call.args(), isInParts))
+    addPointerWords(Hook, Argument, Words);
+  Words.resize(std::max<size_t>(Words.size(), passedArguments(Call)), B.getInt64(0));
+  for (auto [Index, Word] : enumerate(Words))
+    if (Index < passedArguments(Call))
+      Hook.CreateStore(Word,
                        offsetBy(Hook, Record, sizeof(ctxsan_call) + Index * sizeof(uint64_t)));
-  for (Value *Extra : drop_begin(Call.args(), passedArguments(Call)))
-    if (Extra->getType()->isPointerTy())
-      RT.callHook(Hook, "escape", {signedWord(Hook, Extra), B.getInt64(0)});
+    else if (!isa<ConstantInt>(Word))
+      RT.callHook(Hook, "lend", Word);
   Value *Handle = Own.handle(Hook, Site.Site);
   Value *Answer = RT.callPreserving(
       Hook, "before_call", {Callee, Target, Record, shapeOf(B, Call), Handle}, B.getInt32Ty());

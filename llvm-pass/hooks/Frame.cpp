@@ -18,21 +18,8 @@ static void mark(Function &F) {
   F.setPrefixData(ConstantDataArray::get(F.getContext(), Words));
 }
 
-// The parameters through which the function may hand memory to an uninstrumented caller.
-static SmallVector<Value *> outputsOf(Function &F) {
-  SmallVector<Value *> Outputs;
-  constexpr size_t MostOutputs = 4;
-  if (!F.hasLocalLinkage() || F.hasAddressTaken())
-    for (Argument &Parameter : F.args())
-      if (Parameter.getType() == PointerType::get(F.getContext(), 0) &&
-          !Parameter.onlyReadsMemory() && !Parameter.hasByValAttr() && !Parameter.use_empty() &&
-          !Parameter.hasSwiftErrorAttr() && Outputs.size() < MostOutputs)
-        Outputs.push_back(&Parameter);
-  return Outputs;
-}
-
 Frame::Frame(Function &F, Runtime &RT, Constant *Key, uint32_t SlotCount)
-    : F(F), RT(RT), SlotCount(SlotCount), Outputs(outputsOf(F)) {
+    : F(F), RT(RT), SlotCount(SlotCount) {
   mark(F);
   LLVMContext &Context = F.getContext();
   BasicBlock *Entry = &F.getEntryBlock();
@@ -118,14 +105,11 @@ void Frame::leave(Instruction *Before, Value *Result) {
   RT.storeTls(B, CallWord, Saved);
   Value *Notify = B.CreateIsNotNull(B.CreateAnd(Saved, CTXSAN_CALL_NOTIFY));
   BuilderAt Slow(insertIf(Notify, Before, rarely(F.getContext())));
-  SmallVector<Value *> Pointers = Outputs;
-  if (Result && Result->getType() == B.getPtrTy())
-    Pointers.push_back(Result);
-  Value *List = Pointers.empty() ? Constant::getNullValue(B.getPtrTy())
-                                 : scratch(Pointers.size() * sizeof(void *));
-  for (auto [Index, Pointer] : enumerate(Pointers))
-    Slow.CreateStore(Pointer, offsetBy(Slow, List, Index * sizeof(void *)));
-  RT.callPreserving(Slow, "leave", {Saved, List, B.getInt32(Pointers.size())});
+  SmallVector<Value *> Words;
+  if (Result)
+    addPointerWords(Slow, Result, Words);
+  Words.resize(2, B.getInt64(0)); // No more are returned in registers.
+  RT.callPreserving(Slow, "leave", {Saved, Words[0], Words[1]});
 }
 
 void Frame::hookReturns(ArrayRef<ReturnInst *> Returns) {

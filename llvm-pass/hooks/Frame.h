@@ -36,7 +36,6 @@ private:
   uint32_t SlotCount;
   llvm::PHINode *Address, *Saved;
   llvm::AllocaInst *Scratch = nullptr;
-  llvm::SmallVector<llvm::Value *> Outputs;
 };
 
 } // namespace ctxsan

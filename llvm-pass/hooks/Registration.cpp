@@ -1,6 +1,7 @@
 #include "hooks/Registration.h"
 
 #include "Options.h"
+#include "plan/Naming.h"
 #include "source/Layouts.h"
 #include "source/Names.h"
 #include "source/Variables.h"
@@ -30,25 +31,28 @@ static GlobalObject *addressTaker(Value &Used) {
   return nullptr;
 }
 
-SmallVector<GlobalObject *> globalsToDescribe(Module &M, const Exclusions &Excluded) {
-  SmallVector<GlobalObject *> Found;
+SmallVector<DescribedGlobal> globalsToDescribe(Module &M, const Exclusions &Excluded) {
+  SmallVector<DescribedGlobal> Found;
+  auto Flags = globalFlags(M, Excluded);
   for (GlobalVariable &Variable : M.globals()) {
     bool WasPrivate = Variable.hasGlobalUnnamedAddr() && Variable.getName().contains(".llvm.");
     bool IsLiteral = Variable.isConstant() && (Variable.hasPrivateLinkage() || WasPrivate);
-    if (!Variable.isDeclarationForLinker() && !IsLiteral && Variable.getAddressSpace() == 0 &&
+    bool Matters = !(IsLiteral || (Variable.hasSection() && Variable.isConstant())) ||
+                   Flags.lookup(&Variable) & CTXSAN_GLOBAL_POINTS;
+    if (!Variable.isDeclarationForLinker() && Matters && Variable.getAddressSpace() == 0 &&
         !Variable.getName().starts_with("llvm.") && !Variable.getName().starts_with("__prof") &&
-        !(Variable.hasSection() && Variable.isConstant()) &&
         M.getDataLayout().getTypeAllocSize(Variable.getValueType()) != 0)
-      Found.push_back(&Variable);
+      Found.push_back({&Variable, Flags.lookup(&Variable)});
   }
   for (Function &F : M) // Padding would hide the mark in front of it.
-    if (Excluded.instruments(F) && F.getFnAttributeAsParsedInteger("patchable-function-prefix"))
-      Found.push_back(&F);
+    if (Excluded.instruments(F) ? F.getFnAttributeAsParsedInteger("patchable-function-prefix")
+                                : Flags.lookup(&F))
+      Found.push_back({&F, Flags.lookup(&F)});
   if (ForLto) // It may delete the definition that a function's record is tied to, and then aborts.
     return Found;
   for (Function &F : M)
     if (F.isDeclaration() && !F.isIntrinsic() && addressTaker(F))
-      Found.push_back(&F);
+      Found.push_back({&F, 0});
   return Found;
 }
 
@@ -87,7 +91,7 @@ static GlobalVariable *makeRecord(Module &M, const Twine &Name, uint32_t Hash, C
   return Record;
 }
 
-static GlobalVariable *describe(Module &M, Runtime &RT, GlobalObject &Global,
+static GlobalVariable *describe(Module &M, Runtime &RT, GlobalObject &Global, unsigned Flags,
                                 GlobalObject *Anchor) {
   auto *Variable = dyn_cast<GlobalVariable>(&Global);
   if (Variable) // lld cannot tie a record to a constant that it may merge.
@@ -96,12 +100,14 @@ static GlobalVariable *describe(Module &M, Runtime &RT, GlobalObject &Global,
   std::string Layout = Variable ? layoutOf(*Variable) : "";
   Function *Locator = Global.isThreadLocal() ? makeLocator(*Variable, Size) : nullptr;
   Constant *Address = Locator ? Locator : &Global;
-  bool IsMarked = !Variable && !Global.isDeclaration();
-  if (IsMarked && !ForLto) // The symbol may come to mean another, uninstrumented, definition.
+  bool IsCode = !Variable && !Global.isDeclaration();
+  bool IsMarked = IsCode && !(Flags & CTXSAN_GLOBAL_CONFINED);
+  if (IsCode && !ForLto) // The symbol may come to mean another, uninstrumented, definition.
     Address = GlobalAlias::create(GlobalValue::PrivateLinkage, "__ctxsan_code", &Global);
   GlobalVariable *Record = makeRecord(
       M, "__ctxsan_global", IsMarked ? symbolHash(cast<Function>(Global)) : 0, Address,
-      Locator ? 0 : Size, RT.string(Variable ? globalName(*Variable) : symbolOf(Global)),
+      (Locator ? 0 : Size) | uint64_t{Flags} << CTXSAN_GLOBAL_SIZE_BITS,
+      RT.string(Variable ? globalName(*Variable) : symbolOf(Global)),
       Layout.empty() && !Locator ? Constant::getNullValue(Address->getType()) : RT.string(Layout));
   Record->setComdat(Anchor->getComdat());
   // LTO would leave a duplicate's record tied to nothing. The comdat keeps the two together.
@@ -163,7 +169,7 @@ static Function *makeCaller(Module &M, StringRef Callee, Value *Argument) {
   return Caller;
 }
 
-void addRegistration(Module &M, Runtime &RT, ArrayRef<GlobalObject *> Globals) {
+void addRegistration(Module &M, Runtime &RT, ArrayRef<DescribedGlobal> Globals) {
   Builder B(M.getContext());
   static_assert(sizeof(ctxsan_registration) == 6 * sizeof(void *));
   Constant *Fields = ConstantStruct::getAnon({B.getInt32(CTXSAN_ABI_VERSION),
@@ -172,9 +178,9 @@ void addRegistration(Module &M, Runtime &RT, ArrayRef<GlobalObject *> Globals) {
   auto *Registration = new GlobalVariable(M, Fields->getType(), true, GlobalValue::PrivateLinkage,
                                           Fields, "__ctxsan_registration");
   SmallVector<GlobalValue *> Records;
-  for (GlobalObject *Global : Globals)
+  for (auto [Global, Flags] : Globals)
     if (GlobalObject *Anchor = anchorOf(*Global, *Registration)) {
-      GlobalVariable *Record = describe(M, RT, *Global, Anchor);
+      GlobalVariable *Record = describe(M, RT, *Global, Flags, Anchor);
       Records.push_back(Record);
       keepInGold(*Anchor, *Record, Records);
     }

@@ -7,11 +7,15 @@
 
 namespace ctxsan {
 
-// Call this first, while the module holds only the program's own globals.
-llvm::SmallVector<llvm::GlobalObject *> globalsToDescribe(llvm::Module &M,
-                                                          const Exclusions &Excluded);
+struct DescribedGlobal {
+  llvm::GlobalObject *Global;
+  unsigned Flags; // Its ctxsan_global_flags.
+};
 
-void addRegistration(llvm::Module &M, Runtime &RT, llvm::ArrayRef<llvm::GlobalObject *> Globals);
+// Call this first, while the module holds only the program's own globals.
+llvm::SmallVector<DescribedGlobal> globalsToDescribe(llvm::Module &M, const Exclusions &Excluded);
+
+void addRegistration(llvm::Module &M, Runtime &RT, llvm::ArrayRef<DescribedGlobal> Globals);
 
 } // namespace ctxsan
 

@@ -7,6 +7,7 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
@@ -59,7 +60,7 @@ static Value *bytes(const Instruction &I, uint64_t Size) {
 static Event access(Event::KindType Kind, Instruction &I, Value *Address, Type *Type, Value *Data) {
   TypeSize Size = I.getModule()->getDataLayout().getTypeStoreSize(Type);
   if (Size.isScalable())
-    return {Event::Escape, &I, Address};
+    return {Event::Take, &I, Address};
   return {Kind, &I, Address, bytes(I, Size), Type, Data};
 }
 
@@ -102,8 +103,11 @@ static bool hasLifetimeMarker(const AllocaInst &Alloca) {
 Events entryEvents(Function &F, Instruction &First) {
   Events Found;
   for (Argument &Parameter : F.args())
-    if (Parameter.hasByValAttr())
-      Found.push_back(variable(First, Parameter, Parameter.getParamByValType(), bytes(First, 1)));
+    if (Parameter.hasByValAttr()) {
+      Type *Copied = Parameter.getParamByValType();
+      Found.push_back(variable(First, Parameter, Copied, bytes(First, 1)));
+      Found.push_back(access(Event::Unseen, First, &Parameter, Copied, nullptr));
+    }
   for (Instruction &I : F.getEntryBlock())
     if (auto *Alloca = dyn_cast<AllocaInst>(&I))
       if (Alloca->isStaticAlloca() && !hasLifetimeMarker(*Alloca))
@@ -123,22 +127,41 @@ void markInlinedVariables(Module &M) {
   }
 }
 
+// With a memory clobber, assembly is code with no model. A bare compiler barrier is no code at all.
 static void addAssembly(CallBase &Call, const InlineAsm &Assembly, Events &Found) {
   bool ClobbersMemory = StringRef(Assembly.getConstraintString()).contains("~{memory}");
+  bool CallsOut = ClobbersMemory && !StringRef(Assembly.getAsmString()).trim().empty();
+  Events Outputs;
   unsigned Index = 0;
   for (const InlineAsm::ConstraintInfo &Constraint : Assembly.ParseConstraints()) {
     if (!Constraint.hasArg())
       continue;
     Value *Operand = Call.getArgOperand(Index);
     Type *Pointee = Call.getParamElementType(Index++);
+    bool IsInput = Constraint.Type == InlineAsm::isInput;
+    bool HasSize =
+        Pointee && Pointee->isSized() && !Pointee->isEmptyTy() && !Pointee->isScalableTy();
+    if (HasSize && IsInput)
+      Found.push_back(access(Event::Load, Call, Operand, Pointee, nullptr));
+    else if (HasSize)
+      Outputs.push_back(access(Event::Output, Call, Operand, Pointee, &Call));
+    else if (Pointee && IsInput)
+      Found.push_back({Event::Take, &Call, Operand});
     // A raw system call passes its pointers as integers.
-    bool MayPoint = Operand->getType()->isPointerTy() ||
-                    (Operand->getType()->isIntegerTy(64) && !isa<ConstantInt>(Operand));
-    if (ClobbersMemory && MayPoint)
-      Found.push_back({Event::Escape, &Call, Operand});
-    else if (Pointee && Constraint.Type == InlineAsm::isInput)
-      Found.push_back(access(Event::Escape, Call, Operand, Pointee, nullptr));
+    if (ClobbersMemory && (Operand->getType()->isPointerTy() ||
+                           (Operand->getType()->isIntegerTy(64) && !isa<ConstantInt>(Operand)))) {
+      Found.push_back({Event::Lend, &Call, Operand});
+      CallsOut = true;
+    }
   }
+  if (CallsOut)
+    Found.push_back({Event::CallOut, &Call, nullptr});
+  // No hook can follow assembly that jumps.
+  for (const Event &Output : Outputs)
+    Found.push_back(
+        {Call.isTerminator() ? Event::Unseen : Event::Storing, &Call, Output.Address, Output.Size});
+  if (!Call.isTerminator())
+    append_range(Found, Outputs);
 }
 
 static void addIntrinsic(IntrinsicInst &Call, Events &Found) {
@@ -149,7 +172,7 @@ static void addIntrinsic(IntrinsicInst &Call, Events &Found) {
     if (isa<FixedVectorType>(Data->getType()))
       Found.push_back({Kind, &Call, Address, nullptr, Data->getType(), Data, Mask});
     else if (Address->getType()->isPointerTy())
-      Found.push_back({Event::Escape, &Call, Address});
+      Found.push_back({Event::Take, &Call, Address});
   };
   if (auto *Copy = dyn_cast<AnyMemTransferInst>(&Call)) {
     Found.push_back(
@@ -184,6 +207,14 @@ static void addIntrinsic(IntrinsicInst &Call, Events &Found) {
       return Found.push_back(
           {Event::Variable, &Call, Argument(0), bytes(Call, 1), Argument(0)->getType()});
     return Found.push_back({Event::Variadic, &Call, Argument(0)});
+  case Intrinsic::vacopy: {
+    const Function &F = *Call.getFunction();
+    uint64_t Size = F.getCallingConv() == CallingConv::Win64               ? 8
+                    : Triple(F.getParent()->getTargetTriple()).isAArch64() ? 32
+                                                                           : 24;
+    Found.push_back({Event::Take, &Call, Argument(1), bytes(Call, Size)});
+    return Found.push_back({Event::Unseen, &Call, Argument(0), bytes(Call, Size)});
+  }
   case Intrinsic::lifetime_end:
   case Intrinsic::vaend:
   case Intrinsic::stackrestore:
@@ -196,7 +227,7 @@ static void addIntrinsic(IntrinsicInst &Call, Events &Found) {
       return;
     for (Value *Operand : Call.args())
       if (Operand->getType()->isPointerTy())
-        Found.push_back({Event::Escape, &Call, Operand});
+        Found.push_back({Event::Take, &Call, Operand});
   }
 }
 
@@ -232,6 +263,8 @@ Events eventsOf(Instruction &I) {
   else if (auto *Fence = dyn_cast<FenceInst>(&I);
            Fence && Fence->getSyncScopeID() != SyncScope::SingleThread)
     Found.push_back({Event::Fence, &I, nullptr});
+  else if (isa<ResumeInst>(I)) // Uninstrumented code may catch the exception.
+    Found.push_back({Event::CallOut, &I, nullptr});
   else if (auto *Call = dyn_cast<CallBase>(&I))
     addCall(*Call, Found);
   else if (auto *Alloca = dyn_cast<AllocaInst>(&I); Alloca && !Alloca->isStaticAlloca())

@@ -16,13 +16,18 @@ struct Event {
     Fill, // Data is the byte.
     MaskedLoad,
     MaskedStore,
+    Output, // Of assembly, which is its Data.
     Atomic,
     Prefetch,
     Variable,
     EscapingVariable,
     Variadic,
     Fence,     // It has no Address.
-    Escape,    // A null Size means the whole object.
+    Take,      // It may be read unseen. A null Size means the whole object.
+    Unseen,    // It may be given a pointer unseen.
+    Lend,      // Address is any word.
+    CallOut,   // It has no Address.
+    Storing,   // Comes before assembly whose Output follows it.
     Iteration, // Address is the loop's run, once it has one.
   };
 
@@ -37,10 +42,17 @@ struct Event {
 
   bool isAccess() const { return Kind <= Prefetch; }
   bool hasSite() const { return Kind <= EscapingVariable; }
+  // A memory operand of inline assembly.
+  bool isOperand() const {
+    const auto *Call = llvm::dyn_cast<llvm::CallBase>(I);
+    return Call && Call->isInlineAsm();
+  }
   // Its hook must see memory as the instruction finds it.
   bool comesFirst() const {
-    return Kind == Store || Kind == Copy || Kind == Fill || Kind == MaskedStore || Kind == Escape ||
-           I->isTerminator();
+    if (isOperand())
+      return Kind != Output;
+    return Kind == Store || Kind == Copy || Kind == Fill || Kind == MaskedStore || Kind == Take ||
+           Kind == Unseen || I->isTerminator();
   }
 };
 

@@ -111,23 +111,4 @@ bool Exclusions::excludes(const Instruction &I) {
   return false;
 }
 
-ArrayRef<GlobalVariable *> Exclusions::globalsReadBy(Function &F) {
-  auto [Entry, IsNew] = Globals.try_emplace(&F);
-  if (!IsNew)
-    return Entry->second;
-  SetVector<Function *> Unseen;
-  Unseen.insert(&F);
-  addCallees(Unseen, [&](const Function &G) { return !G.isDeclaration() && !instruments(G); });
-  SetVector<GlobalVariable *> Found;
-  for (Function *G : Unseen)
-    for (Instruction &I : instructions(*G))
-      for (Use &Operand : I.operands()) {
-        bool IsOnlyWritten = isa<StoreInst>(I) && Operand.getOperandNo() == 1;
-        auto *Variable = dyn_cast<GlobalVariable>(Operand->stripInBoundsConstantOffsets());
-        if (Variable && !Variable->isConstant() && !IsOnlyWritten)
-          Found.insert(Variable);
-      }
-  return Entry->second = {Found.begin(), Found.end()};
-}
-
 } // namespace ctxsan

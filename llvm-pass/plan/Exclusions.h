@@ -22,8 +22,6 @@ public:
   bool excludes(const llvm::Instruction &I);
   // Those of the unit's ifuncs.
   llvm::ArrayRef<llvm::Function *> resolvers() const { return Resolvers; }
-  // The variables that a call to this excluded function may read unseen.
-  llvm::ArrayRef<llvm::GlobalVariable *> globalsReadBy(llvm::Function &F);
 
 private:
   bool excludes(const llvm::DISubprogram *Routine);
@@ -32,7 +30,6 @@ private:
   llvm::SmallVector<llvm::Function *> Resolvers;
   llvm::DenseSet<const llvm::Function *> Instrumented;
   llvm::DenseMap<const llvm::DISubprogram *, bool> Routines;
-  llvm::DenseMap<const llvm::Function *, std::vector<llvm::GlobalVariable *>> Globals;
 };
 
 } // namespace ctxsan

@@ -93,13 +93,13 @@ private:
 
   void planEvents(Instruction &I, bool IsCall) {
     Events Found = eventsOf(I);
-    if (IsCall)
-      addUnseenGlobals(cast<CallBase>(I), Found);
-    bool IsExcluded = !Found.empty() && Excluded.excludes(I);
-    for (Event &E : Found) {
-      if (IsExcluded && !keepOnlyRead(E))
-        continue;
-      add(E, E.comesFirst() || IsCall || E.Kind == Event::Atomic ? &I : I.getNextNode());
+    if (!Found.empty() && Excluded.excludes(I))
+      Found = withoutAccesses(Found);
+    for (const Event &E : Found) {
+      bool IsBefore = E.comesFirst() || IsCall || E.Kind == Event::Atomic;
+      if (!IsBefore && E.isOperand() && PendingBefore == &I)
+        flush();
+      add(E, IsBefore ? &I : I.getNextNode());
     }
     // Another thread may change `watching` at a synchronising instruction.
     if (IsCall || I.isAtomic() || any_of(Found, [&](const Event &E) { return endsGroup(E); }))
@@ -108,31 +108,28 @@ private:
 
   // The hooks of scalar loads are handed their values, so they can wait for company.
   bool endsGroup(const Event &E) const {
-    bool RereadsMemory = E.Kind == Event::Load && !ownHook(E.Type, Layout);
+    bool RereadsMemory = E.isOperand() || (E.Kind == Event::Load && !ownHook(E.Type, Layout));
     return !Optimize || E.comesFirst() || RereadsMemory || E.Kind == Event::MaskedLoad ||
            Pending.size() >= LongestGroup;
   }
 
-  void addUnseenGlobals(CallBase &Call, Events &Found) {
-    Function *Callee = Call.getCalledFunction();
-    if (Callee && !Callee->isDeclarationForLinker() && !Excluded.instruments(*Callee))
-      for (GlobalVariable *Variable : Excluded.globalsReadBy(*Callee))
-        Found.push_back({Event::Escape, &Call, Variable});
-    // std::call_once leaves its function in a thread-local variable, for libstdc++ to read.
-    if (Callee && Callee->getName() == "pthread_once")
-      if (GlobalVariable *Variable = F.getParent()->getNamedGlobal("_ZSt11__once_call"))
-        Found.push_back({Event::Escape, &Call, Variable,
-                         ConstantInt::get(Type::getInt64Ty(F.getContext()), sizeof(void *))});
-  }
-
-  // Excluded code has no findings, but what it reads is still read.
-  static bool keepOnlyRead(Event &E) {
-    if (E.Kind == Event::Copy)
-      E = {Event::Escape, E.I, E.Data, E.Size};
-    else if (E.Kind == Event::Load || (E.Kind == Event::Atomic && !isa<StoreInst>(E.I)) ||
-             (E.Kind == Event::MaskedLoad && E.Address->getType()->isPointerTy()))
-      E = {Event::Escape, E.I, E.Address, E.Size};
-    return !E.isAccess() || E.Kind == Event::MaskedLoad;
+  // Excluded code has no findings, but what it reads is still read, and what it links still linked.
+  static Events withoutAccesses(const Events &Found) {
+    Events Kept;
+    for (const Event &E : Found) {
+      bool IsAtomic = E.Kind == Event::Atomic;
+      if (E.Kind == Event::Copy)
+        Kept.push_back({Event::Take, E.I, E.Data, E.Size});
+      else if (E.Kind == Event::Load || (IsAtomic && !isa<StoreInst>(E.I)) ||
+               (E.Kind == Event::MaskedLoad && E.Address->getType()->isPointerTy()))
+        Kept.push_back({Event::Take, E.I, E.Address, E.Size});
+      else if (E.Kind == Event::MaskedLoad || (!E.isAccess() && E.Kind != Event::Storing))
+        Kept.push_back(E);
+      if (E.Kind == Event::Copy || E.Kind == Event::Store || E.Kind == Event::Output ||
+          (IsAtomic && !isa<LoadInst>(E.I)))
+        Kept.push_back({Event::Unseen, E.I, E.Address, E.Size});
+    }
+    return Kept;
   }
 
   void add(Event E, Instruction *Before) {

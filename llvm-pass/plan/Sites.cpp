@@ -43,7 +43,7 @@ static uint16_t accessFlags(const Event &E, const Loop *L) {
   auto Flag = [&](uint16_t Which, bool Holds) { Flags |= Holds ? Which : 0; };
   Flag(CTXSAN_SITE_SPECULATIVE, maybeSpeculative(*E.I));
   Flag(CTXSAN_SITE_VECTOR, E.Type && E.Type->isVectorTy());
-  Flag(CTXSAN_SITE_VOLATILE, E.I->isVolatile());
+  Flag(CTXSAN_SITE_VOLATILE, E.I->isVolatile() || E.isOperand());
   Flag(CTXSAN_SITE_ATOMIC, E.Kind == Event::Atomic);
   Flag(CTXSAN_SITE_INVARIANT, Loads && L && isInvariant(Source, *L));
   Flag(CTXSAN_SITE_READ_ONLY, Loads && Global && Global->isConstant());

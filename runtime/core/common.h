@@ -41,6 +41,12 @@ CTX_INLINE unsigned ctx_count_bits(unsigned byte) {
 /* Turns eight bytes of 0 or 1 into as many bits. */
 CTX_INLINE unsigned ctx_gather_bits(uint64_t bytes) { return bytes * 0x0102040810204080 >> 56; }
 
+/* And back. */
+CTX_INLINE uint64_t ctx_spread_bits(uint8_t bits) {
+  return ((bits * 0x0101010101010101u & 0x8040201008040201u) + 0x7F7F7F7F7F7F7F7Fu) >> 7 &
+         0x0101010101010101u;
+}
+
 /* Up to 8 bytes at any alignment, as a little-endian number. */
 CTX_INLINE uint64_t ctx_read(const void *from, size_t size) {
   uint64_t value = 0;

@@ -3,10 +3,12 @@
 #include "core/accesses/hooks.h"
 #include "core/accesses/shadow.h"
 #include "core/admission.h"
+#include "core/calls/call.h"
+#include "core/calls/escape.h"
 #include "core/clients/clients.h"
 #include "core/lock.h"
 #include "core/losses.h"
-#include "core/objects/shared.h"
+#include "core/objects/lent.h"
 #include "core/options/options.h"
 #include "core/output/output.h"
 #include "core/thread.h"
@@ -27,12 +29,15 @@ void ctx_start(void) {
   ctx_admission_init();
   ctx_watch_init();
   ctx_thread();
+  if (!ctx_is_only_thread())
+    ctx_expect_concurrent_readers();
   ctx_output_init();
   CTX_STORE(ctx_running, true);
 }
 
 void ctx_fork_prepare(void) {
-  ctx_take_shared_as_read();
+  ctx_take_lent_as_read();   /* A library may have handlers for it. */
+  ctx_watch.has_gaps = true; /* The child may read what is dead here. */
   ctx_lock();
 }
 
@@ -42,6 +47,7 @@ void ctx_fork_child(void) {
   ctx_threads_forked();
   ctx_losses_reset();
   ctx_atomics_forked();
+  ctx_lent_forked();
   ctx_clients_forked();
   ctx_unlock();
 }

@@ -1,6 +1,8 @@
 #include "core/module.h"
 
+#include "core/accesses/shadow.h"
 #include "core/admission.h"
+#include "core/calls/named.h"
 #include "core/clients/sync_events.h"
 #include "core/contexts/tree.h"
 #include "core/control/control.h"
@@ -62,6 +64,8 @@ static void find_globals(struct ctx_module *module, const struct ctxsan_global *
 static void add(const struct ctxsan_registration *unit) {
   struct ctx_segment segment = {0};
   ctx_segment_at((uintptr_t)unit->module, &segment);
+  uintptr_t first_page = ctx_round_down(segment.module_begin, CTX_SMALLEST_PAGE);
+  ctx_mapping_end(first_page, segment.module_end - first_page); /* Whatever was here before. */
   ctx_lock();
   struct ctx_module *module = record_of(NULL);
   if (!module) {
@@ -73,9 +77,10 @@ static void add(const struct ctxsan_registration *unit) {
   module->end = segment.module_end;
   find_globals(module, unit->global);
   module->is_sorted = false;
-  uintptr_t first_page = ctx_round_down(module->begin, CTX_SMALLEST_PAGE);
-  ctx_mapping_end(first_page, module->end - first_page); /* Whatever was here before. */
+  module->has_foreign_code = module->has_lent_named = module->has_lent_external = false;
+  ctx_occupy(module->begin, module->end);
   CTX_STORE(module->state, unit->module);
+  CTX_STORE(ctx_named_is_pending, true);
   if (ctx_watch.owners)
     ctx_owners_add_module(module);
   ctx_watch_apply(module->state);

@@ -14,6 +14,8 @@ struct ctx_module {
   size_t sorted_capacity;
   bool is_sorted;
   bool has_padded_functions; /* Their marks are among the globals. */
+  /* For calls/named.c: uninstrumented code was linked in; and what it has lent so far. */
+  bool has_foreign_code, has_lent_named, has_lent_external;
   struct ctx_module *next;
 };
 

@@ -21,11 +21,6 @@ uint32_t ctx_thread_id_number(pthread_t id) {
   return number;
 }
 
-bool ctx_is_thread_id(uintptr_t word) {
-  const struct ctx_entry *entry = ctx_table_probe(&numbers, word);
-  return word && entry && entry->key == word;
-}
-
 void ctx_thread_ids_forked(void) {
   uint32_t own = ctx_thread_id_number(pthread_self());
   ctx_table_clear(&numbers);

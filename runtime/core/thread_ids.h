@@ -14,9 +14,6 @@ void ctx_thread_id_add(pthread_t id, uint32_t number);
 /* An id is used again as soon as its thread is joined, so a joiner asks first. 0 if unknown. */
 uint32_t ctx_thread_id_number(pthread_t id);
 
-/* It takes no lock, and so may miss an id while the table grows. */
-bool ctx_is_thread_id(uintptr_t word);
-
 /* With the lock held, in a child: it numbers its threads afresh, and only this one is left. */
 void ctx_thread_ids_forked(void);
 

@@ -16,7 +16,7 @@ struct ctx_watch {
   bool is_only_tagged; /* That and `history`, with no client to tell of accesses. */
   bool owners;         /* owners.h is kept up, watched or not. */
   bool lifetimes;      /* lifetimes.h has someone to tell. */
-  bool has_gaps;       /* It has been switched off, or the counts reset. */
+  bool has_gaps;       /* It has been switched off, the counts reset, or the process forked. */
   char *const *chunks; /* The shadow's table for the fast paths, or else an empty one. */
   char *const *owned_chunks, *const *timed_chunks; /* The same for tagged_hooks.c. */
   uint64_t analyses;

@@ -1,15 +1,20 @@
 #include "interceptors/allocators.h"
 
 #include "core/accesses/shadow.h"
+#include "core/calls/call.h"
+#include "core/calls/escape.h"
 #include "core/contexts/tree.h"
 #include "core/lifecycle.h"
+#include "core/objects/lent.h"
 #include "core/objects/objects.h"
 #include "interceptors/interpose.h"
 #include "platform/room.h"
+#include "support/syscall.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/types.h>
 
 bool ctx_heap_is_intercepted, ctx_mappings_are_intercepted;
@@ -30,9 +35,14 @@ CTX_NOINLINE bool ctx_made_room(uint64_t size) {
     CTX_UNLIKELY(result == (failure)) && (size) && ctx_made_room(size) ? call : result;            \
   })
 
+CTX_INLINE bool is_for_library(void) { return ctx_is_call_out(__ctxsan_tls.call); }
+
+/* A large block has pages of its own, and so no neighbours. */
 CTX_INLINE void *begun(void *block, uint64_t size, uint32_t zeroed) {
   if (ctx_running)
-    ctx_block_begin((uintptr_t)block, size, zeroed);
+    ctx_block_begin((uintptr_t)block, size, zeroed, is_for_library());
+  else if (block && size < CTX_MAY_BE_MAPPED)
+    ctx_lent_unseen_blocks((uintptr_t)block, (uintptr_t)block + size);
   return block;
 }
 
@@ -54,11 +64,14 @@ CTX_INTERCEPTOR(void, free, void *block) {
 
 /* The old block ends first, since another thread may be given its memory before this returns. */
 CTX_INTERCEPTOR(void *, realloc, void *block, size_t size) {
-  uint64_t old_size = ctx_running ? ctx_block_end((uintptr_t)block, 0) : 0;
+  if (!ctx_running)
+    return begun(CTX_REAL(realloc)(block, size), size, 0);
+  struct ctx_resized old = ctx_block_resizing((uintptr_t)block);
   void *moved = WITH_ROOM(CTX_REAL(realloc)(block, size), NULL, size);
-  if (!moved && size)
-    begun(block, old_size, 0);
-  return begun(moved, size, 0);
+  bool has_failed = !moved && size;
+  ctx_block_resized((uintptr_t)(has_failed ? block : moved), has_failed ? old.size : size, old,
+                    is_for_library());
+  return moved;
 }
 
 CTX_INTERCEPTOR(void *, aligned_alloc, size_t alignment, size_t size) {
@@ -71,14 +84,16 @@ CTX_INTERCEPTOR(void *, memalign, size_t alignment, size_t size) {
 
 CTX_INTERCEPTOR(int, posix_memalign, void **block, size_t alignment, size_t size) {
   int error = WITH_ROOM(CTX_REAL(posix_memalign)(block, alignment, size), ENOMEM, size);
-  if (!error)
+  if (!error) {
     begun(*block, size, 0);
+    ctx_stored_unseen(block, sizeof *block);
+  }
   return error;
 }
 
-static void *mapped(void *mapping, size_t size, bool is_shared) {
+static void *mapped(void *mapping, size_t size, unsigned flags) {
   if (ctx_running && mapping != MAP_FAILED)
-    ctx_mapping_begin((uintptr_t)mapping, size, is_shared);
+    ctx_mapping_begin((uintptr_t)mapping, size, flags | (is_for_library() ? CTX_OBJECT_LENT : 0));
   return mapping;
 }
 
@@ -87,7 +102,7 @@ static void *mapped(void *mapping, size_t size, bool is_shared) {
                   off_t from) {                                                                    \
     return mapped(WITH_ROOM(CTX_REAL(name)(at, size, access, flags, fd, from), MAP_FAILED,         \
                             errno == ENOMEM ? size : 0),                                           \
-                  size, flags & MAP_SHARED);                                                       \
+                  size, flags & MAP_SHARED ? CTX_OBJECT_SHARED : 0);                               \
   }
 INTERCEPT_MMAP(mmap)
 INTERCEPT_MMAP(mmap64)
@@ -103,22 +118,52 @@ CTX_INTERCEPTOR(void *, mremap, void *at, size_t old_size, size_t size, int flag
   va_start(rest, flags);
   void *to = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(rest, void *) : NULL;
   va_end(rest);
-  bool is_shared = ctx_running && ctx_mapping_end((uintptr_t)at, old_size);
+  unsigned handed_on = ctx_running ? ctx_mapping_resizing((uintptr_t)at, old_size) : 0;
   void *moved = WITH_ROOM(CTX_REAL(mremap)(at, old_size, size, flags, to), MAP_FAILED,
                           errno == ENOMEM && size > old_size ? size - old_size : 0);
   if (moved == MAP_FAILED && errno == ENOMEM)
-    mapped(at, old_size, is_shared);
-  return mapped(moved, size, is_shared);
+    mapped(at, old_size, handed_on);
+  return mapped(moved, size, handed_on);
 }
 
 CTX_INTERCEPTOR(int, mprotect, void *at, size_t size, int access) {
   if (ctx_running && !(access & PROT_READ))
-    ctx_protecting((uintptr_t)at, size);
-  return CTX_REAL(mprotect)(at, size, access);
+    ctx_protect((uintptr_t)at, size, false);
+  int result = CTX_REAL(mprotect)(at, size, access);
+  if (ctx_running && access & PROT_READ && !result)
+    ctx_protect((uintptr_t)at, size, true);
+  return result;
+}
+
+void ctx_segment_attached(int id, void *segment) {
+  struct shmid_ds status;
+  if (segment != (void *)-1 && !ctx_syscall(SYS_shmctl, id, IPC_STAT, &status))
+    ctx_mapping_begin((uintptr_t)segment, status.shm_segsz, CTX_OBJECT_SHARED);
+}
+
+void ctx_segment_detaching(const void *segment) {
+  struct ctx_object found;
+  if (ctx_regions_find(CTX_OUTER, (uintptr_t)segment, &found) && found.flags & CTX_OBJECT_SHARED)
+    ctx_mapping_end(found.begin, found.end - found.begin);
+}
+
+CTX_INTERCEPTOR(void *, shmat, int id, const void *at, int flags) {
+  void *segment = CTX_REAL(shmat)(id, at, flags);
+  if (ctx_running)
+    ctx_segment_attached(id, segment);
+  return segment;
+}
+
+CTX_INTERCEPTOR(int, shmdt, const void *segment) {
+  if (ctx_running)
+    ctx_segment_detaching(segment);
+  return CTX_REAL(shmdt)(segment);
 }
 
 void ctx_allocators_init(void) {
   ctx_heap_is_intercepted = CTX_IN_EFFECT(malloc) && CTX_IN_EFFECT(free);
   ctx_mappings_are_intercepted = CTX_IN_EFFECT(mmap) && CTX_IN_EFFECT(munmap);
   ctx_blocks_are_readable = ctx_heap_is_intercepted;
+  if (!ctx_heap_is_intercepted)
+    ctx_lent_unseen_blocks(0, UINTPTR_MAX);
 }

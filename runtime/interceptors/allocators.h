@@ -15,6 +15,13 @@ void ctx_allocators_init(void);
  * Returns whether it is worth trying again. */
 bool ctx_made_room(uint64_t size);
 
+/* For a bare system call, which no interceptor sees. */
+const struct ctx_model *ctx_mapping_model(const char *symbol);
+
+/* System V's shared memory. */
+void ctx_segment_attached(int id, void *segment);
+void ctx_segment_detaching(const void *segment);
+
 /* Whether the process's calls reach the interceptors. */
 extern bool ctx_heap_is_intercepted, ctx_mappings_are_intercepted;
 

@@ -1,6 +1,7 @@
 /* threads.c: links a new thread to the call that created it, and gives it room for larger frames.
  * The start routine is reached by a jump, so no frame of ours is left under it. */
 #include "core/calls/call.h"
+#include "core/calls/escape.h"
 #include "core/clients/sync_events.h"
 #include "core/lifecycle.h"
 #include "core/thread.h"
@@ -22,6 +23,8 @@ typedef void *posix_routine(void *);
 static struct ctx_thread *prepare(void *routine, void *argument) {
   if (!ctx_running)
     return NULL;
+  if (ctx_is_call_out(__ctxsan_tls.call) || !ctx_is_instrumented(routine))
+    ctx_expect_concurrent_readers();
   struct ctx_thread *thread = ctx_thread_prepare((struct ctx_thread_start){routine, argument, 0});
   CTX_SYNC(RESET, THREAD, thread);
   CTX_SYNC(RELEASE, THREAD, thread);

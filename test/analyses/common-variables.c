@@ -1,8 +1,8 @@
 // A common variable is one object, as large as its largest declaration.
-// RUN: %clang -O1 -DLIBRARY -c %s -o unseen.o
+// RUN: %clang -O1 -DLIBRARY -shared -fPIC %s -o unseen.so
 // RUN: echo 'long shown[1], hidden[1];' > small.c
 // RUN: for flags in '' '-fdata-sections -Wl,--gc-sections' -flto; do \
-// RUN:   %clang_ctx -O1 -fcommon $flags small.c %s unseen.o -o %t && \
+// RUN:   %clang_ctx -O1 -fcommon $flags small.c %s ./unseen.so -o %t && \
 // RUN:   %run_with(analyses=dead-store,objects) %t && \
 // RUN:   %expect --metrics=wasted --objects || exit; done
 #ifdef LIBRARY

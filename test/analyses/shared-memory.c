@@ -1,33 +1,29 @@
-// Another process may read shared memory once it has been signalled, so a store is dead there only
-// if nothing that could signal comes before the next.
-// RUN: %clang_ctx -O1 %s -o %t && %run %t
-// RUN: %rows %t.prof dead-store --in put | FileCheck %s
-// CHECK: losses: none
+// Another process may read shared memory at any moment, so no store to it is dead.
+// RUN: %clang_ctx -O1 %s -o %t && %run %t && %expect
+#define _GNU_SOURCE
+#include "Inputs/access.h"
 #include <sys/mman.h>
-#include <sys/wait.h>
+#include <sys/shm.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-__attribute__((noinline)) void put(long *to, long value) { *to = value; }
+enum { SIZE = 1 << 16,
+       ACCESS = PROT_READ | PROT_WRITE };
 
-static long *map(int flags) {
-  return mmap(0, sizeof(long), PROT_READ | PROT_WRITE, MAP_ANONYMOUS | flags, -1, 0);
-}
+#define TWICE(cell) (STORE(long, cell, 1), STORE(long, cell, 2), FENCED(memset(cell, 3, OPAQUE(600))))
 
 int main(void) {
-  long *shared = map(MAP_SHARED), *own = map(MAP_PRIVATE);
-  int ready[2], status;
-  if (pipe(ready))
-    return 1;
-  if (!fork())
-    _exit(read(ready[0], &status, 1) == 1 ? (int)*shared : 0);
-  put(own, 1);
-  put(shared, 7);
-  if (write(ready[1], "", 1) != 1 || wait(&status) < 0)
-    return 1;
-  put(own, 2);    // CHECK-DAG: wasted=8 put:{{[0-9]+}} < main:[[#@LINE]] | put:{{[0-9]+}} < main:[[#@LINE-4]]
-  put(shared, 8); // The child read the 7.
-  put(shared, 9); // CHECK-DAG: wasted=8 put:{{[0-9]+}} < main:[[#@LINE]] | put:{{[0-9]+}} < main:[[#@LINE-1]]
-  return WEXITSTATUS(status) != 7;
+  int id = shmget(IPC_PRIVATE, SIZE, 0600);
+  char *segment = shmat(id, NULL, 0), *shared = mmap(NULL, SIZE, ACCESS, MAP_ANONYMOUS | MAP_SHARED, -1, 0);
+  shmctl(id, IPC_RMID, NULL);
+  TWICE(segment), TWICE(segment + SIZE - 600), TWICE(shared);
+  shared = mremap(shared, SIZE, SIZE / 2, MREMAP_MAYMOVE);
+  TWICE(shared);
+  shared = (char *)syscall(SYS_mmap, NULL, SIZE, ACCESS, MAP_ANONYMOUS | MAP_SHARED, -1, 0);
+  TWICE(shared);
+
+  shmdt(segment);
+  char *own = mmap(segment, SIZE, ACCESS, MAP_ANONYMOUS | MAP_PRIVATE | MAP_FIXED, -1, 0);
+  TWICE(own); // @own
+  // dead-store: wasted=16 main@own | main@own
 }
-// RUN: %rows %t.prof dead-store | FileCheck %s --check-prefix=TOTAL
-// TOTAL: total bytes={{[0-9]+}} wasted=16 unread=0

@@ -42,6 +42,7 @@ class Probe:
     source: str
     arguments: tuple[str, ...] = ()
     runs_per_repeat: int = 1  # 0 is a single run.
+    libraries: tuple[str, ...] = ()
 
     def prepare(self) -> None:
         pass
@@ -53,7 +54,8 @@ class Probe:
         return digest(PROGRAMS / self.source)
 
     def build_command(self, folder: Path, compiler: list[str]) -> list[str]:
-        return [*compiler, "-pthread", str(PROGRAMS / self.source), "-o", str(folder / "program")]
+        source, program = str(PROGRAMS / self.source), str(folder / "program")
+        return [*compiler, "-pthread", source, *self.libraries, "-o", program]
 
     def run_command(self, folder: Path, launcher: list[str]) -> list[str]:
         return [*launcher, str(folder / "program"), *self.arguments]
@@ -70,6 +72,9 @@ TWO_THREADS = Probe("@two-threads", "threads.c", ("2",))
 MILLION = Probe("@million", "contexts.c", ("1000000",), runs_per_repeat=0)
 TEN_MILLION = Probe("@ten-million", "contexts.c", ("10000000",), runs_per_repeat=0)
 EMPTY = Probe("@empty", "empty.c", runs_per_repeat=10)
+LIBRARY_CALLS = Probe("@library-calls", "library-calls.c", libraries=("-lz",))
+OSTREAM = Probe("@ostream", "ostream.cpp", libraries=("-lstdc++",))
+BARRIER = Probe("@barrier", "barrier.c")
 
 
 def workloads(script: Path) -> list[Workload]:

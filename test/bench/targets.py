@@ -12,7 +12,8 @@ import reporting
 import setups as s
 import simulation
 from results import Failed, Missing, Results
-from subjects import EMPTY, MILLION, ONE_THREAD, TEN_MILLION, TWO_THREADS, WORKING_SET, Probe
+from subjects import BARRIER, EMPTY, LIBRARY_CALLS, MILLION, ONE_THREAD, OSTREAM, TEN_MILLION
+from subjects import TWO_THREADS, WORKING_SET, Probe
 
 Ratio = Callable[[Results, str], float]
 
@@ -206,6 +207,13 @@ def _speed_up(case: str) -> Target:
     return Target(f"{case}, speed-up of its fix", "at least {}x", 1.05, measure, at_least=True)
 
 
+def _probe_time(title: str, limit: float, probe: Probe) -> Target:
+    def measure(results: Results) -> Figure:
+        return times(results.slowdown(probe.name, s.EXACT))
+
+    return Target(title, "at most {}x native", limit, measure)
+
+
 def _time_row(title: str, limit: float, setup: s.Setup, base: s.Setup = s.NATIVE) -> Row:
     wording = "at most {}x " + ("native" if base == s.NATIVE else f"{base.title}'s time")
     return Row((Target(title, wording, limit, mean(slowdown(setup, base))),), (setup, base))
@@ -244,6 +252,14 @@ ROWS = {
     "threads": Row(
         (Target("Two threads on private data", "at most {}x one's overhead", 1.1, _threads),),
         probes=(ONE_THREAD, TWO_THREADS),
+    ),
+    "calls-out": Row(
+        (
+            _probe_time("Short calls into a library", 4, LIBRARY_CALLS),
+            _probe_time("std::ostream << long", 4, OSTREAM),
+            _probe_time("Assembly that clobbers memory", 20, BARRIER),
+        ),
+        probes=(LIBRARY_CALLS, OSTREAM, BARRIER),
     ),
     "empty": Row(
         (Target("Empty program, start to exit", "at most {} ms more than native", 5, _empty),),

@@ -37,7 +37,8 @@ int main(void) {
   setvbuf(stdout, a, _IOLBF, 256);
   CASE(4, 0, QUEUE(stdout), fgetc(source) == EOF);
 
-  // A memory stream reads its array when it is read, not when it is opened.
+  // A memory stream is lent its array, and reads that when it is read, not when it is opened.
+  // It is a call out, so the buffer that setvbuf was lent counts too.
   FILE *memory = fmemopen(b, 20, "r");
-  CASE(20, 0, SET(b, "late"), fgetc(memory) == 'l');
+  CASE(sizeof a + sizeof b, 0, SET(b, "late"), fgetc(memory) == 'l');
 }

@@ -74,7 +74,8 @@ define void @atomic(ptr %p) {
 ; CHECK-LABEL: define void @variable
 ; CHECK:       %escapes = alloca { [100 x i8], [0 x i64] }, align 8
 ; CHECK:       void {{%[0-9]+|@__ctxsan_escaping_variable}}(i64 {{%[^,]+}}, i64 100, i32
-; CHECK:       void {{%[0-9]+|@__ctxsan_escape}}(i64 {{%[^,]+}}, i64 0)
+; CHECK: void {{%[0-9]+|@__ctxsan_lend}}(i64 {{%[^,]+}})
+; CHECK: void {{%[0-9]+|@__ctxsan_call_out}}()
 ; CHECK:       call void asm
 define void @variable() {
   %escapes = alloca [100 x i8], align 1

@@ -15,6 +15,7 @@ struct ctx_access {
   const char *old;   /* Of a store: what it replaces, or null if that is not known. */
   uint64_t old_size; /* How much of that is known. */
   bool is_fill;      /* `value` is one byte, repeated. */
+  bool is_shared;    /* Of a store: another process may read it at once. */
   uint8_t origin;    /* CTXSAN_ACCESS_ATOMIC or CTXSAN_ACCESS_LIBRARY, for clients. */
   uint64_t off;      /* Bit i: byte i is masked off. Only for up to CTX_MASKED_BYTES. */
 };

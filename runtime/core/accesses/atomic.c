@@ -1,9 +1,9 @@
 /* atomic.c: atomic operations do not race, so their counts must be exact. A lock chosen by address
  * makes each operation and its hooks one step. */
 #include "core/accesses/hooks.h"
+#include "core/calls/call.h"
 #include "core/clients/sync_events.h"
 #include "core/lock.h"
-#include "core/objects/shared.h"
 #include "core/thread.h"
 #include "ctxsan/client.h"
 
@@ -43,7 +43,7 @@ void __ctxsan_after_atomic(uintptr_t address, uint64_t size, uint32_t handle, ui
   }
   if (CTX_WANTS(on_sync))
     ctx_sync_atomic_store(address, size, handle, did);
-  ctx_take_shared_as_read();
+  ctx_synchronize();
   ctxsan_unlock(&stripe_of(address)->lock);
 }
 

@@ -87,7 +87,7 @@ CTX_INLINE unsigned ctx_store_outcome(unsigned likeness) {
 CTX_EXPORT void __ctxsan_count_near(uint64_t key, uint64_t old, uint64_t new, unsigned size,
                                     unsigned lane, enum ctx_side side);
 
-/* With no values, only unread bytes have any history. */
+/* With no values, only unread bytes have any history. A pointer may yet need following. */
 CTX_INLINE bool ctx_fast_read(struct ctx_fast fast, uintptr_t address, unsigned size) {
   struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
   uint64_t offset = ctx_chunk_offset(address);
@@ -95,11 +95,12 @@ CTX_INLINE bool ctx_fast_read(struct ctx_fast fast, uintptr_t address, unsigned 
     return false;
   if (size > 1 && CTX_UNLIKELY(offset > CTX_CHUNK - size))
     return false;
-  uint64_t states = ctx_read(&chunk->state[offset], ctx_min(size, 8));
-  if (size > 8)
-    states |= ctx_read(&chunk->state[offset + 8], 8);
-  if (states)
-    __builtin_memset(&chunk->state[offset], 0, size);
+  unsigned unit = ctx_min(size, 8);
+  for (unsigned at = 0; at < size; at += 8) {
+    uint64_t states = ctx_read(&chunk->state[offset + at], unit);
+    if (states & ctx_repeat(CTX_STORE_CLASS, unit))
+      ctx_write(&chunk->state[offset + at], states & ctx_repeat(CTX_IS_UNSCANNED, unit), unit);
+  }
   return true;
 }
 
@@ -130,7 +131,7 @@ CTX_INLINE bool ctx_fast_load(struct ctx_fast fast, uintptr_t address, uint64_t 
 
   uint32_t *last = ctx_handle_at(chunk, CTX_LOADS, class, offset);
   if (CTX_UNLIKELY(found != own)) {
-    ctx_write(&chunk->state[offset], (states & ctx_repeat(CTX_STORE_CLASS, size)) | own, size);
+    ctx_write(&chunk->state[offset], (states & ctx_repeat(CTX_KEPT_BY_LOAD, size)) | own, size);
     ctx_write(&chunk->value[offset], value, size);
     ctx_mark_units(last, units, handle);
     return true;
@@ -159,7 +160,7 @@ CTX_INLINE bool ctx_fast_store(struct ctx_fast fast, uintptr_t address, uint64_t
   struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
   uint64_t offset = ctx_chunk_offset(address);
   if (CTX_UNLIKELY(!chunk) || CTX_UNLIKELY(address % size) ||
-      CTX_UNLIKELY(chunk->cards[offset / CTX_CARD] != CTX_DIRTY))
+      CTX_UNLIKELY(!ctx_is_dirty(chunk, offset, size == 8 && lane == CTXSAN_LANE_INTEGER)))
     return false;
   unsigned units = ctx_units_in(size, lane), class = ctx_class_of(size / units);
   uint64_t states = ctx_read(&chunk->state[offset], size);
@@ -169,13 +170,14 @@ CTX_INLINE bool ctx_fast_store(struct ctx_fast fast, uintptr_t address, uint64_t
   if (units > 1 && CTX_UNLIKELY(found && last[0] != last[1]))
     return false;
   if (fast.values && __builtin_expect_with_probability(found == ctx_repeat(class, size), 1, 0.7)) {
-    ctx_write(&chunk->state[offset], states | ctx_repeat(CTX_IS_UNREAD, size), size);
+    ctx_write(&chunk->state[offset], states | ctx_repeat(CTX_JUST_STORED, size), size);
   } else if (found != unread) {
     /* With no values, a read leaves no history that matters. */
     if (fast.values ? fast.is_inlined || found || chunk->zeroed[offset / CTX_ZEROED_UNIT]
                     : CTX_UNLIKELY(found & ctx_repeat(CTX_IS_UNREAD, size)))
       return false;
-    ctx_write(&chunk->state[offset], fast.values ? states | unread : unread, size);
+    ctx_write(&chunk->state[offset],
+              (fast.values ? states : 0) | ctx_repeat(class | CTX_JUST_STORED, size), size);
     ctx_mark_units(last, units, handle);
     return true;
   }
@@ -274,7 +276,7 @@ CTX_INLINE bool ctx_fast_load_vector(struct ctx_fast fast, uintptr_t address, ct
   } else if (CTX_UNLIKELY(CTX_BITS16(classes != 0))) {
     return false;
   }
-  *states = (*states & CTX_STORE_CLASS) | own;
+  *states = (*states & CTX_KEPT_BY_LOAD) | own;
   *old = value;
   ctx_set_handles(last, unit, handle);
   return true;
@@ -284,8 +286,10 @@ CTX_INLINE bool ctx_fast_store_vector(struct ctx_fast fast, uintptr_t address, c
                                       uint32_t handle, unsigned unit, unsigned lane) {
   struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
   uint64_t offset = ctx_chunk_offset(address), end = offset + sizeof value - 1;
+  bool may_be_pointer = unit == 8 && lane == CTXSAN_LANE_INTEGER;
   if (CTX_UNLIKELY(!chunk || address % unit || end >= CTX_CHUNK ||
-                   !(chunk->cards[offset / CTX_CARD] & chunk->cards[end / CTX_CARD] & CTX_DIRTY)))
+                   !ctx_is_dirty(chunk, offset, may_be_pointer) ||
+                   !ctx_is_dirty(chunk, end, may_be_pointer)))
     return false;
   ctx_bytes16 *states = (ctx_bytes16 *)&chunk->state[offset];
   uint8_t own = ctx_class_of(unit);
@@ -311,7 +315,7 @@ CTX_INLINE bool ctx_fast_store_vector(struct ctx_fast fast, uintptr_t address, c
                                            chunk->zeroed[end / CTX_ZEROED_UNIT])))) {
     return false;
   }
-  *states = (*states & CTX_LOAD_CLASS) | (uint8_t)(own | CTX_IS_UNREAD);
+  *states = (*states & CTX_LOAD_CLASS) | (uint8_t)(own | CTX_JUST_STORED);
   ctx_set_handles(last, unit, handle);
   return true;
 }

@@ -8,6 +8,10 @@
 void ctx_access_load(struct ctx_access access);
 void ctx_access_store(struct ctx_access access);
 
+/* A store that has been made, over bytes that were named to ctx_call_may_store. */
+struct ctx_call;
+void ctx_access_stored(const struct ctx_call *call, struct ctx_access access);
+
 /* The same while an add-on runs. `is_counted` says that a site's counter has the bytes. */
 void ctx_tagged_load(const struct ctx_access *access, bool is_counted);
 void ctx_tagged_store(const struct ctx_access *access, bool is_counted);

@@ -125,13 +125,14 @@ CTX_INLINE void ctx_load_piece(struct ctx_chunk *chunk, uint64_t offset, unsigne
   }
   uint64_t class = ctx_mark_piece(chunk, offset, size, classes, CTX_LOADS, handle, lane);
   ctx_write_piece(&chunk->state[offset],
-                  (states & CTX_STORE_CLASS * ones) | (class << CTX_LOAD_SHIFT) * ones, size);
+                  (states & CTX_KEPT_BY_LOAD * ones) | (class << CTX_LOAD_SHIFT) * ones, size);
   ctx_write_piece(&chunk->value[offset], value, size);
 }
 
 /* `old` is null if values are not compared. */
 CTX_INLINE void ctx_store_piece(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
-                                const char *old, uint64_t value, uint32_t handle, unsigned lane) {
+                                const char *old, uint64_t value, uint32_t handle, unsigned lane,
+                                uint8_t stored) {
   uint64_t ones = ctx_piece_ones(size), states = ctx_read_piece(&chunk->state[offset], size);
   uint64_t classes = states & CTX_STORE_CLASS * ones, unread = states & CTX_IS_UNREAD * ones;
   unsigned outcome = 0;
@@ -147,8 +148,8 @@ CTX_INLINE void ctx_store_piece(struct ctx_chunk *chunk, uint64_t offset, unsign
   if (outcome)
     ctx_blame_piece(chunk, offset, size, classes, CTX_STORES, handle, outcome, value);
   uint64_t class = ctx_mark_piece(chunk, offset, size, classes, CTX_STORES, handle, lane);
-  ctx_write_piece(&chunk->state[offset],
-                  (states & CTX_LOAD_CLASS * ones) | (class | CTX_IS_UNREAD) * ones, size);
+  ctx_write_piece(&chunk->state[offset], (states & CTX_LOAD_CLASS * ones) | (class | stored) * ones,
+                  size);
 }
 
 /* The chunk of an access that these functions can take, or null. */
@@ -167,8 +168,11 @@ CTX_INLINE bool ctx_load_pieces(const struct ctx_access *access, bool values) {
     return false;
   uint64_t offset = ctx_chunk_offset(access->address), at = 0;
   if (!values) {
-    for (; at < access->size; at += 8)
-      ctx_write_piece(&chunk->state[offset + at], 0, ctx_min(access->size - at, 8));
+    for (; at < access->size; at += 8) {
+      uint8_t *states = &chunk->state[offset + at];
+      ctx_write_piece(states, ctx_read(states, 8) & ctx_repeat(CTX_IS_UNSCANNED, 8),
+                      ctx_min(access->size - at, 8));
+    }
     return true;
   }
 #pragma nounroll
@@ -185,7 +189,7 @@ CTX_INLINE bool ctx_load_pieces(const struct ctx_access *access, bool values) {
 CTX_INLINE bool ctx_store_pieces(const struct ctx_access *access, bool values) {
   struct ctx_chunk *chunk = ctx_short_chunk(access);
   uint64_t offset = ctx_chunk_offset(access->address), last = offset + access->size - 1, at = 0;
-  if (!chunk || !(chunk->cards[offset / CTX_CARD] & chunk->cards[last / CTX_CARD] & CTX_DIRTY))
+  if (!chunk)
     return false;
   if (values && (access->old_size < access->size || chunk->zeroed[offset / CTX_ZEROED_UNIT] ||
                  chunk->zeroed[last / CTX_ZEROED_UNIT]))
@@ -195,13 +199,13 @@ CTX_INLINE bool ctx_store_pieces(const struct ctx_access *access, bool values) {
   for (; at + 8 <= access->size; at += 8)
     ctx_store_piece(chunk, offset + at, 8, values ? access->old + at : NULL,
                     access->is_fill ? fill : ctx_read(access->value + at, 8), access->handle,
-                    access->lane);
+                    access->lane, ctx_stored_state(access));
   unsigned rest = access->size % 8;
   if (rest)
     ctx_store_piece(chunk, offset + at, rest, values ? access->old + at : NULL,
                     access->is_fill ? fill >> 8 * (8 - rest)
                                     : ctx_read_piece(access->value + at, rest),
-                    access->handle, access->lane);
+                    access->handle, access->lane, ctx_stored_state(access));
   return true;
 }
 

@@ -7,7 +7,6 @@
 #include "core/accesses/near.h"
 #include "core/accesses/range.h"
 #include "core/accesses/tags.h"
-#include "core/accesses/unread.h"
 #include "core/losses.h"
 #include "core/tallies.h"
 #include "core/watch.h"
@@ -287,10 +286,10 @@ CTX_INLINE uint64_t judge_store(const struct ctx_access *access, struct run *run
   return verdict.same;
 }
 
-/* `unread` is CTX_IS_UNREAD or 0. The range is whole units of the class. */
+/* `unread` is CTX_JUST_STORED or 0. The range is whole units of the class. */
 CTX_INLINE void mark_units(struct ctx_chunk *chunk, uint64_t offset, uint64_t size,
                            enum ctx_side side, unsigned class, uint8_t unread, uint32_t handle) {
-  uint8_t kept = side == CTX_STORES ? CTX_LOAD_CLASS : CTX_STORE_CLASS;
+  uint8_t kept = side == CTX_STORES ? CTX_LOAD_CLASS : CTX_KEPT_BY_LOAD;
   uint8_t added = side == CTX_STORES ? class | unread : class << CTX_LOAD_SHIFT;
   char *first = (char *)ctx_handle_at(chunk, side, class, offset);
   for (uint64_t at = 0, end = (size >> (class - 1)) * sizeof handle; at < end; at += WIDTH)
@@ -331,9 +330,6 @@ CTX_INLINE void mark_span(const struct ctx_access *access, uint64_t at, uint64_t
         uint64_t size = ctx_min(span - i, WIDTH);
         write_part(&chunk->value[offset + i], read_part(access->value + at + i, size), size);
       }
-    else if (unread && (span > CTX_CARD || chunk->cards[offset / CTX_CARD] != CTX_DIRTY ||
-                        chunk->cards[(offset + span - 1) / CTX_CARD] != CTX_DIRTY))
-      ctx_cards_mark(chunk, offset, span);
   }
 }
 
@@ -362,7 +358,7 @@ CTX_INLINE void apply(const struct ctx_access *access, enum ctx_side side) {
       continue;
     }
     end = off ? ctx_min(at + __builtin_ctzll(off), access->size) : access->size;
-    mark_span(access, at, end, side, CTX_IS_UNREAD);
+    mark_span(access, at, end, side, ctx_stored_state(access));
   }
 }
 

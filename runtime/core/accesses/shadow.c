@@ -2,6 +2,7 @@
 
 #include "core/lock.h"
 #include "core/losses.h"
+#include "core/objects/lent.h"
 #include "core/objects/regions.h"
 #include "core/thread.h"
 #include "platform/message.h"
@@ -13,9 +14,11 @@
 #include <sys/mman.h>
 
 char **ctx_chunks;
+struct ctx_chunk *ctx_chunks_in_use;
+uint8_t ctx_occupied[];
 
 /* A spare chunk stays mapped, because a thread that follows a stale pointer may yet read it. */
-static struct ctx_chunk *in_use, *spare;
+static struct ctx_chunk *spare;
 static uint64_t mapped_bytes;
 static bool is_exhausted;
 
@@ -64,19 +67,25 @@ void *ctx_shadow_table(size_t size) {
   return table;
 }
 
+void ctx_occupy(uintptr_t begin, uintptr_t end) {
+  for (uintptr_t bit = begin >> 32; bit <= end >> 32 && bit < 8 * sizeof ctx_occupied; bit++)
+    ctx_occupied[bit / 8] |= 1 << bit % 8;
+}
+
 static void link_chunk(struct ctx_chunk *chunk, uintptr_t address) {
   chunk->begin = ctx_round_down(address, CTX_CHUNK);
-  chunk->next = in_use;
-  if (in_use)
-    in_use->previous = chunk;
-  in_use = chunk;
+  ctx_occupy(chunk->begin, chunk->begin + CTX_CHUNK);
+  chunk->next = ctx_chunks_in_use;
+  if (ctx_chunks_in_use)
+    ctx_chunks_in_use->previous = chunk;
+  ctx_chunks_in_use = chunk;
   ctx_regions_mark_zeroed(chunk);
   CTX_STORE(ctx_chunks[ctx_chunk_index(address)], (char *)chunk);
 }
 
 static void unlink_chunk(struct ctx_chunk *chunk) {
   CTX_STORE(ctx_chunks[ctx_chunk_index(chunk->begin)], NULL);
-  *(chunk->previous ? &chunk->previous->next : &in_use) = chunk->next;
+  *(chunk->previous ? &chunk->previous->next : &ctx_chunks_in_use) = chunk->next;
   if (chunk->next)
     chunk->next->previous = chunk->previous;
 }
@@ -229,8 +238,10 @@ void ctx_shadow_release(uintptr_t begin, uint64_t size) {
 
 void ctx_shadow_forget_all(void) {
   ctx_lock();
+  for (const struct ctx_thread *thread = ctx_threads; thread; thread = thread->next)
+    ctx_has_missed_loans |= thread->outermost != NULL; /* It has run instrumented code. */
   ctx_regions_forget_all();
-  for (struct ctx_chunk *chunk = in_use; chunk; chunk = chunk->next) {
+  for (struct ctx_chunk *chunk = ctx_chunks_in_use; chunk; chunk = chunk->next) {
     char *end = (char *)chunk->extents[CTX_VARIABLES + 1];
     release(&chunk->is_dirty, end - (char *)&chunk->is_dirty, true);
   }
@@ -239,7 +250,7 @@ void ctx_shadow_forget_all(void) {
 
 void ctx_shadow_release_all(void) {
   ctx_lock();
-  for (struct ctx_chunk *chunk = in_use; chunk; chunk = chunk->next) {
+  for (struct ctx_chunk *chunk = ctx_chunks_in_use; chunk; chunk = chunk->next) {
     release(&chunk->is_dirty, (char *)(chunk + 1) - (char *)&chunk->is_dirty, false);
     release_times(chunk->times);
   }
@@ -257,13 +268,14 @@ static void unmap_chunk(struct ctx_chunk *chunk) {
 
 /* With other threads about, a chunk may be in use at any moment. */
 bool ctx_shadow_surrender(void) {
-  if (!(in_use || spare) || !(ctx_is_only_thread() || ctx_is_last_thread()))
+  if (!(ctx_chunks_in_use || spare) || !(ctx_is_only_thread() || ctx_is_last_thread()))
     return false;
   ctx_lock();
   for (struct ctx_chunk *chunk; (chunk = spare); unmap_chunk(chunk))
     spare = chunk->next;
-  for (struct ctx_chunk *chunk; (chunk = in_use); unmap_chunk(chunk))
+  for (struct ctx_chunk *chunk; (chunk = ctx_chunks_in_use); unmap_chunk(chunk))
     unlink_chunk(chunk);
+  ctx_has_missed_loans = true;
   ctx_regions_forget_all();
   is_exhausted = false;
   CTX_LOSE(shadow);

@@ -19,13 +19,17 @@ enum ctx_state {
   CTX_STORE_CLASS = 7,
   CTX_LOAD_SHIFT = 3,
   CTX_LOAD_CLASS = 7 << CTX_LOAD_SHIFT,
+  CTX_IS_UNSCANNED = 64, /* It may be part of a pointer that calls/escape.h has not followed. */
   CTX_IS_UNREAD = 128,
+  CTX_JUST_STORED = CTX_IS_UNSCANNED | CTX_IS_UNREAD,
+  CTX_KEPT_BY_LOAD = CTX_IS_UNSCANNED | CTX_STORE_CLASS,
 };
 
 enum {
   CTX_CHUNK_SHIFT = 22,
   CTX_CHUNK = 1 << CTX_CHUNK_SHIFT,
   CTX_ZEROED_UNIT = 4096,
+  CTX_LINE = 64,
   CTX_CARD = 512,
   CTX_DECK = 64 * CTX_CARD,
   CTX_EXTENT_UNIT = 8,
@@ -33,8 +37,21 @@ enum {
 #define CTX_CHUNK_COUNT (UINT64_C(1) << (CTX_ADDRESS_BITS - CTX_CHUNK_SHIFT))
 
 /* A card says whether its bytes may be unread, so that big objects are searched quickly. It is
- * searched once more after that finds nothing, in case a store raced with the first search. */
-enum ctx_card { CTX_CLEAN, CTX_DIRTY, CTX_SEARCHED };
+ * searched once more after that finds nothing, in case a store raced with the first search. The
+ * fast paths store only into dirty cards. */
+enum ctx_card { CTX_CLEAN, CTX_DIRTY, CTX_STALE, CTX_DIRTY_BUT_FOR_POINTERS };
+
+/* What objects/lent.h knows of a card. 0 is nothing yet. */
+enum ctx_loan {
+  CTX_IS_CLASSIFIED = 1,
+  CTX_SOME_LENT = 2,
+  CTX_ALL_LENT = 4,
+  CTX_IS_LISTED = 8,
+  CTX_WAS_TAKEN = 16, /* It was taken as read while another thread may have been storing. */
+  CTX_IS_UNREADABLE = 32,
+  CTX_IS_SHARED = 64,   /* With another process or the kernel. */
+  CTX_IS_FOREIGN = 128, /* In a stack, or in other pages that came unseen and may go unseen. */
+};
 
 enum ctx_extent_plane { CTX_VARIABLES, CTX_BLOCKS, CTX_CUSTOM, CTX_EXTENT_PLANES };
 
@@ -60,6 +77,7 @@ struct ctx_chunk {
   struct ctx_times *times; /* Null until it is needed. */
   bool has_extents[CTX_EXTENT_PLANES];
   uint8_t is_dirty, decks[CTX_CHUNK / CTX_DECK], cards[CTX_CHUNK / CTX_CARD];
+  uint8_t loans[CTX_CHUNK / CTX_CARD];
   uint32_t zeroed[CTX_CHUNK / CTX_ZEROED_UNIT]; /* The calloc of bytes that have no other store. */
   CTX_GAP(gap0, 9);
   _Alignas(64) uint8_t state[CTX_CHUNK];
@@ -75,10 +93,22 @@ struct ctx_chunk {
     uint32_t of1[CTX_CHUNK];
     CTX_GAP(gap2, 11);
   } handles[2];
+  uint64_t lent[CTX_CHUNK / CTX_LINE]; /* A bit for each byte, in cards that are partly lent. */
 };
 
 /* Null until ctx_shadow_init succeeds. */
 extern CTX_HIDDEN char **ctx_chunks;
+/* Read it with the lock held. */
+extern struct ctx_chunk *ctx_chunks_in_use;
+
+/* A bit for each 4 GB that has ever held an object, so that most numbers are soon seen to point to
+ * none. The address has 48 bits. */
+extern CTX_HIDDEN uint8_t ctx_occupied[1 << 13];
+CTX_INLINE bool ctx_may_hold_objects(uintptr_t address) {
+  return ctx_occupied[address >> 35] >> (address >> 32) % 8 & 1 && address >= CTX_SMALLEST_PAGE;
+}
+/* Call with the lock held. */
+void ctx_occupy(uintptr_t begin, uintptr_t end);
 
 CTX_INLINE uint64_t ctx_chunk_index(uintptr_t address) {
   return (address >> CTX_CHUNK_SHIFT) & (CTX_CHUNK_COUNT - 1);
@@ -97,7 +127,16 @@ CTX_INLINE uint64_t ctx_chunk_span(uintptr_t address, uint64_t size) {
   return ctx_min(size, CTX_CHUNK - ctx_chunk_offset(address));
 }
 
+CTX_INLINE bool ctx_is_dirty(const struct ctx_chunk *chunk, uint64_t offset, bool may_be_pointer) {
+  uint8_t card = chunk->cards[offset / CTX_CARD];
+  return may_be_pointer ? card == CTX_DIRTY : card & CTX_DIRTY;
+}
+
 CTX_INLINE unsigned ctx_class_of(unsigned size) { return __builtin_ctz(size) + 1; }
+
+CTX_INLINE uint8_t ctx_stored_state(const struct ctx_access *access) {
+  return access->is_shared ? 0 : CTX_JUST_STORED;
+}
 
 /* The classes of eight bytes, a byte for each. */
 CTX_INLINE uint64_t ctx_classes_at(const struct ctx_chunk *chunk, uint64_t offset,
@@ -167,11 +206,14 @@ CTX_INLINE void ctx_clear_small(void *begin, uint64_t size) {
       return ctx_clear_ends(begin, size, unit);
 }
 
-/* The chunk of a small object whose history is all in its states and lies in one card; or null. */
+/* The chunk of a small object whose history is all in its states, and that lies in one card with
+ * nothing lent; or null. */
 CTX_INLINE struct ctx_chunk *ctx_small_chunk(char *const *chunks, uintptr_t begin, uint64_t size) {
   struct ctx_chunk *chunk = ctx_chunk_in(chunks, begin);
   return chunk && size - 1 < CTX_SMALL && begin % CTX_CARD + size <= CTX_CARD &&
-                 !chunk->zeroed[ctx_chunk_offset(begin) / CTX_ZEROED_UNIT]
+                 !chunk->zeroed[ctx_chunk_offset(begin) / CTX_ZEROED_UNIT] &&
+                 (chunk->loans[ctx_chunk_offset(begin) / CTX_CARD] &
+                  (CTX_IS_CLASSIFIED | CTX_SOME_LENT)) == CTX_IS_CLASSIFIED
              ? chunk
              : NULL;
 }

@@ -3,6 +3,7 @@
 #define CTX_CORE_ACCESSES_SLOW_H
 
 #include "core/accesses/pieces.h"
+#include "core/calls/scan.h"
 
 void ctx_load_long(const struct ctx_access *access);
 
@@ -13,7 +14,17 @@ CTX_INLINE void ctx_slow_load(struct ctx_access access) {
   }
 }
 
+CTX_INLINE bool ctx_lies_in_dirty_card(const struct ctx_access *access) {
+  const struct ctx_chunk *chunk = ctx_chunk_at(access->address);
+  return chunk && access->address % CTX_CARD + access->size <= CTX_CARD &&
+         ctx_is_dirty(chunk, ctx_chunk_offset(access->address), access->size >= 8);
+}
+
 CTX_INLINE void ctx_slow_store(struct ctx_access access) {
+  if (!ctx_lies_in_dirty_card(&access)) {
+    struct ctx_access copy = access;
+    access.is_shared = ctx_open_cards(&copy);
+  }
   if (!ctx_store_pieces(&access, ctx_watch.values)) {
     struct ctx_access copy = access;
     if (!ctx_watch.values)

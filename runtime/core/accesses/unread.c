@@ -1,29 +1,25 @@
 #include "core/accesses/unread.h"
 
 #include "core/accesses/range.h"
-#include "core/objects/shared.h"
+#include "core/calls/scan.h"
 #include "core/thread.h"
 
 #include <string.h>
 
 enum { CARDS_IN_DECK = CTX_DECK / CTX_CARD };
 
-uint64_t ctx_card_marks;
-
 static void set(uint8_t *flag, uint8_t value) {
   if (CTX_LOAD(*flag) != value)
     CTX_STORE(*flag, value);
 }
 
-void ctx_cards_mark(struct ctx_chunk *chunk, uint64_t offset, uint64_t size) {
-  for (uint64_t card = offset / CTX_CARD; card * CTX_CARD < offset + size; card++)
-    if (chunk->cards[card] != CTX_DIRTY) {
-      __atomic_store_n(&chunk->cards[card], CTX_DIRTY, __ATOMIC_SEQ_CST);
-      set(&chunk->decks[card / CARDS_IN_DECK], true);
-      set(&chunk->is_dirty, true);
-      if (ctx_has_shared)
-        CTX_ADD(ctx_card_marks, 1);
-    }
+void ctx_card_open(struct ctx_chunk *chunk, uint64_t offset, enum ctx_card state) {
+  if (ctx_is_only_thread())
+    CTX_STORE(chunk->cards[offset / CTX_CARD], state);
+  else
+    __atomic_store_n(&chunk->cards[offset / CTX_CARD], state, __ATOMIC_SEQ_CST);
+  set(&chunk->decks[offset / CTX_DECK], true);
+  set(&chunk->is_dirty, true);
 }
 
 static bool is_zero(const uint8_t *bytes, size_t size) {
@@ -73,7 +69,7 @@ static void search_deck(struct ctx_chunk *chunk, uint64_t offset, uint64_t end, 
     }
     clear_states(chunk, offset, stop);
     if (stop - offset == CTX_CARD)
-      CTX_SWAP_IF(*card, &found, found == CTX_DIRTY ? CTX_SEARCHED : CTX_CLEAN);
+      CTX_SWAP_IF(*card, &found, found & CTX_DIRTY ? CTX_STALE : CTX_CLEAN);
   }
 }
 
@@ -117,20 +113,9 @@ void ctx_unread_clear(uintptr_t begin, uint64_t size) {
 }
 
 void ctx_unread_blame(uintptr_t begin, uint64_t size, uint32_t handle) {
-  if (!is_surely_read(begin, size))
-    search(begin, size, handle);
-}
-
-uintptr_t ctx_unread_next(uintptr_t begin, uintptr_t end) {
-  while (begin < end) {
-    const struct ctx_chunk *chunk = ctx_chunk_at(begin);
-    uint64_t offset = ctx_chunk_offset(begin), step = CTX_CHUNK;
-    if (chunk && chunk->is_dirty) {
-      step = chunk->decks[offset / CTX_DECK] ? CTX_CARD : CTX_DECK;
-      if (chunk->cards[offset / CTX_CARD] != CTX_CLEAN)
-        return begin;
-    }
-    begin = ctx_round_down(begin, step) + step;
-  }
-  return end;
+  if (is_surely_read(begin, size))
+    return;
+  if (!ctx_is_only_thread())
+    ctx_finish_taking(begin, size);
+  search(begin, size, handle);
 }

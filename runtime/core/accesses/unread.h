@@ -4,19 +4,13 @@
 
 #include "core/accesses/shadow.h"
 
-/* Goes up when a card becomes dirty, once there is shared memory. */
-extern uint64_t ctx_card_marks;
-
-/* Call after making bytes unread. */
-void ctx_cards_mark(struct ctx_chunk *chunk, uint64_t offset, uint64_t size);
+/* Call before making a card's bytes unread. */
+void ctx_card_open(struct ctx_chunk *chunk, uint64_t offset, enum ctx_card state);
 
 /* They count as read from now on. */
 void ctx_unread_clear(uintptr_t begin, uint64_t size);
 
 /* Their object ends at this context: blames their stores. */
 void ctx_unread_blame(uintptr_t begin, uint64_t size, uint32_t handle);
-
-/* The first address from `begin` on whose card may have unread bytes, or `end`. */
-uintptr_t ctx_unread_next(uintptr_t begin, uintptr_t end);
 
 #endif

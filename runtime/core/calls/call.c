@@ -126,7 +126,10 @@ void ctx_call_may_store(struct ctx_call *call, void *to, size_t capacity) {
 }
 
 void ctx_call_stored(const struct ctx_call *call, void *to, size_t size) {
-  struct ctx_access access = access_of(call, to, size, to);
+  ctx_access_stored(call, access_of(call, to, size, to));
+}
+
+void ctx_access_stored(const struct ctx_call *call, struct ctx_access access) {
   access.old_size = 0;
   const struct ctx_snapshot *snapshot = call->ticket ? ctx_thread()->snapshot : NULL;
   for (unsigned i = 0; snapshot && snapshot->ticket == call->ticket && i < snapshot->count; i++) {

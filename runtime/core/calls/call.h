@@ -1,8 +1,8 @@
 /* call.h: how a model tells the core what an uninstrumented function did to memory.
  *
  * The pass leaves such a call as it is, and runs a hook before it and, if asked, one after it.
- * The core finds the callee's model by symbol. A callee with no model is a blind spot, and the
- * objects that it is handed are taken as read. Models run on the program's stack, perhaps in a
+ * The core finds the callee's model by symbol. A call to a function with no model is a call out,
+ * as escape.h describes. Models run on the program's stack, perhaps in a
  * signal handler: they take no lock, allocate nothing and leave errno alone. */
 #ifndef CTX_CORE_CALLS_CALL_H
 #define CTX_CORE_CALLS_CALL_H
@@ -14,14 +14,15 @@
 #include <stdint.h>
 
 struct ctx_call {
-  const uint64_t *args; /* Variadic ones too. Integers are sign-extended; floating point is 0. */
-  uint32_t arg_count;   /* A program may declare a function wrongly: check before indexing. */
-  uint64_t pointers;    /* Bit i is set if argument i is a pointer. */
-  uint64_t result;      /* After the call; as for an argument. */
-  uint32_t handle;      /* The call's context. */
-  uint16_t ticket;      /* The core's. */
-  uint32_t target;      /* The core's. */
-  uint64_t note;        /* The model's, from `before` to `after`. */
+  const uint64_t *args;   /* Variadic ones too. Integers are sign-extended; floating point is 0. */
+  uint32_t arg_count;     /* A program may declare a function wrongly: check before indexing. */
+  uint64_t pointers;      /* Bit i is set if argument i is a pointer. */
+  uint64_t result;        /* After the call; as for an argument. */
+  uint32_t handle;        /* The call's context. */
+  uint16_t ticket;        /* The core's. */
+  bool hides_allocations; /* The callee is an uninstrumented allocator with no interceptor. */
+  uint32_t target;        /* The core's. */
+  uint64_t note;          /* The model's, from `before` to `after`. */
 };
 
 struct ctx_model {
@@ -42,8 +43,8 @@ const struct ctx_model *ctx_libc_model(const char *symbol);
 const struct ctx_model *ctx_libstdcxx_model(const char *symbol);
 const struct ctx_model *ctx_fortran_model(const char *symbol);
 
-/* The model of a function that begins or ends objects, or null. Clears *is_needed_always if an
- * interceptor sees the same events. */
+/* The model of a function that begins, ends or protects objects, or null. Clears *is_needed_always
+ * if an interceptor sees the same events. */
 const struct ctx_model *ctx_allocator_model(const char *symbol, const void *address,
                                             bool *is_needed_always);
 
@@ -62,13 +63,25 @@ void ctx_call_stored(const struct ctx_call *call, void *to, size_t size);
 
 /* These only clear the unread state, and are no loads. Any address is harmless. */
 void ctx_take_as_read(const void *begin, size_t size);
-/* The whole object at this address, and within bounds the objects that it points to. */
+/* The whole object at this address, but not those that it points to. */
 void ctx_take_object_as_read(const void *inside);
-/* The whole object alone, which is known to hold no pointer that the callee follows. */
-void ctx_take_text_as_read(const void *inside);
+/* The callee may put a pointer in these bytes, by a store that is not counted. */
+void ctx_stored_unseen(const void *begin, size_t size);
+
+/* Uninstrumented code may keep this pointer, and follow it at any call out: see escape.h. */
+void ctx_lend(const void *pointer);
+bool ctx_is_lent(const void *address);
+/* The callee runs code with no model, which may read all that is lent. What it allocates is lent.
+ */
+void ctx_call_out(const struct ctx_call *call);
+/* The first part of that alone. */
+void ctx_take_lent_as_read(void);
+/* The thread signals another, or a process, which may be running such code. */
+void ctx_synchronize(void);
+
 /* The report names the callee as one whose accesses are not counted. */
 void ctx_call_is_blind_spot(const struct ctx_call *call);
-/* As for a callee with no model: each pointer argument's object, and the report names it. */
+/* As for a callee with no model: a blind spot, and a call out that is lent every argument. */
 void ctx_call_unknown(const struct ctx_call *call);
 
 /* Whether this is the address of an instrumented function. Any address is harmless. */

@@ -1,23 +1,24 @@
 /* callee.c: the hooks around a call that may leave instrumented code. */
 #include "core/calls/callee.h"
 
-#include "core/accesses/unread.h"
 #include "core/calls/call.h"
 #include "core/calls/escape.h"
+#include "core/calls/named.h"
 #include "core/calls/stubs.h"
 #include "core/contexts/tree.h"
 #include "core/lock.h"
 #include "core/module.h"
 #include "core/objects/globals.h"
-#include "core/objects/shared.h"
 #include "core/thread.h"
 #include "core/watch.h"
 #include "support/map.h"
+#include "support/pages.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum { TICKET_SHIFT = 48 };
+/* In a callee's mask: an allocator that is uninstrumented code, and that no interceptor sees. */
+#define HIDES_ALLOCATIONS (1u << 31)
 
 struct ctx_target *ctx_targets;
 
@@ -40,12 +41,6 @@ bool ctx_is_instrumented(const void *function) {
   return ctx_module_at((uintptr_t)function) && ctx_mark_of(function);
 }
 
-void ctx_call_unknown(const struct ctx_call *call) {
-  ctx_call_is_blind_spot(call);
-  ctx_take_arguments_as_read(call->args, call->arg_count, call->pointers);
-  ctx_unread_clear((uintptr_t)&errno, sizeof errno);
-}
-
 static bool before_unknown(const struct ctx_model *model, struct ctx_call *call) {
   (void)model;
   ctx_call_unknown(call);
@@ -59,6 +54,8 @@ CTX_NOINLINE CTXSAN_HOOK static const struct ctx_model *resolve(struct ctxsan_ca
   struct ctx_destination found = ctx_follow_stub(ctx_code_of(callee), symbol);
   bool is_needed_always = true;
   const struct ctx_model *model = ctx_allocator_model(symbol, found.function, &is_needed_always);
+  bool hides_allocations =
+      model && model->before && is_needed_always && !ctx_is_instrumented(found.function);
   if (!model && ctx_is_instrumented(found.function))
     model = &harmless;
   if (!model)
@@ -67,14 +64,17 @@ CTX_NOINLINE CTXSAN_HOOK static const struct ctx_model *resolve(struct ctxsan_ca
     model = ctx_libstdcxx_model(symbol);
   if (!model)
     model = ctx_fortran_model(symbol);
-  if (!model)
+  if (!model) {
     model = &unknown;
+    ctx_named_by(found.function);
+  }
   if (found.is_a_guess)
     return model;
   CTX_STORE(callee->model, model);
   callee->mask = !model->before                      ? 0
                  : model->always && is_needed_always ? CTXSAN_MODE_WATCHING | CTXSAN_MODE_ALWAYS
                                                      : CTXSAN_MODE_WATCHING;
+  callee->mask |= hides_allocations ? HIDES_ALLOCATIONS : 0;
   return model;
 }
 
@@ -126,7 +126,9 @@ CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
   const struct ctx_model *model = CTX_LOAD(callee->model);
   if (CTX_UNLIKELY(!model))
     model = resolve(callee);
-  ctx_take_shared_as_read();
+  call.hides_allocations = callee->mask & HIDES_ALLOCATIONS;
+  if (model != &unknown && ctx_watch.history)
+    ctx_set_call_out(handle, call.hides_allocations);
   if (!model->before || !(ctx_watch.accesses || model->always) || !model->before(model, &call))
     return false;
   record->state[0] = (uintptr_t)model | (uint64_t)call.ticket << TICKET_SHIFT;

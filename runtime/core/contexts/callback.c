@@ -2,6 +2,7 @@
 
 #include "core/accesses/shadow.h"
 #include "core/calls/callee.h"
+#include "core/calls/escape.h"
 #include "core/module.h"
 #include "core/objects/lifetimes.h"
 #include "core/watch.h"
@@ -134,8 +135,10 @@ static void forget_frames(const struct remembered *entry) {
   if (!ctx_watch.accesses)
     return;
   size_t above = entry->count > 1 ? ctx_words_above_return(entry->returns[entry->count - 2]) : 0;
-  ctx_unseen_variables((uintptr_t)entry->return_slot,
-                       (entry->places[entry->count - 1] + above) * sizeof(void *));
+  size_t size = (entry->places[entry->count - 1] + above) * sizeof(void *);
+  ctx_unseen_variables((uintptr_t)entry->return_slot, size);
+  if (ctx_is_call_out(entry->saved))
+    ctx_lend_frames((uintptr_t)entry->return_slot, size);
 }
 
 static void remember(struct ctx_thread *thread, struct remembered entry, struct stack stack) {
@@ -184,8 +187,14 @@ enum ctx_caller ctx_callback_enter(struct ctx_thread *thread, uint64_t word,
   uintptr_t returns[DEEPEST];
   struct stack stack = read_stack(thread, returns, ctx_return_address_at(return_slot));
   uint64_t saved = stack.owner && !stack.signal ? correct(word, stack.owner) : word, parent;
-  if (stack.owner && !stack.count && saved == word)
+  /* A library that jumps to its callback this time may call it the next, so no slot says so. */
+  bool is_jump = stack.owner && !stack.count && saved == word;
+  if (is_jump && !ctx_is_call_out(word))
     return CTX_CALLER_DIRECT;
+  /* The unwinder may have stopped short of the call out. */
+  uintptr_t above = ctx_call_out_stack - (uintptr_t)return_slot;
+  if (!stack.signal && ctx_is_call_out(word) && above < LARGEST_FRAME * sizeof(void *))
+    ctx_lend_frames((uintptr_t)return_slot, above);
   if (stack.signal) {
     parent = handler_root(thread, word, stack);
     if (word & CTXSAN_CALL_NOTIFY)
@@ -203,7 +212,7 @@ enum ctx_caller ctx_callback_enter(struct ctx_thread *thread, uint64_t word,
     ctx_loops_begin_stack(thread, ctx_call_frame(parent));
   }
   *frame = ctx_tree_child(thread, parent, function);
-  saved |= CTXSAN_CALL_NOTIFY;
+  saved |= is_jump ? 0 : CTXSAN_CALL_NOTIFY;
   if (stack.owner && !stack.signal)
     remember(thread,
              (struct remembered){.word = word,

@@ -1,6 +1,7 @@
 /* enter.c: the hooks of a function's entry and exit. An entry needs one when its caller's slot does
  * not hold its frame: the first call from a site, another target of an indirect call, or a call
  * from uninstrumented code. */
+#include "core/accesses/shadow.h"
 #include "core/calls/call.h"
 #include "core/calls/callee.h"
 #include "core/calls/escape.h"
@@ -33,12 +34,16 @@ static struct ctx_frame *enter_outermost(struct ctx_thread *thread, uint64_t wor
                                          void *const *return_slot) {
   enum { SAME_STACK = 1 << 20 };
   uintptr_t deeper = (uintptr_t)thread->outermost - (uintptr_t)return_slot;
-  if (ctx_watch.accesses && deeper < SAME_STACK && ctx_is_on_own_stack((uintptr_t)return_slot))
-    ctx_unseen_variables((uintptr_t)return_slot, deeper);
+  if (!ctx_watch.accesses || deeper >= SAME_STACK || !ctx_is_on_own_stack((uintptr_t)return_slot))
+    deeper = 0;
+  ctx_unseen_variables((uintptr_t)return_slot, deeper);
+  bool is_callback = !starts_thread(thread, function);
+  if (is_callback)
+    ctx_lend_frames((uintptr_t)return_slot, ctx_max(deeper, -(uintptr_t)return_slot % CTX_CARD));
   ctx_loops_begin_stack(thread, thread->root);
   thread->outermost = return_slot;
   thread->outermost_return = *return_slot;
-  __ctxsan_tls.call = word | (starts_thread(thread, function) ? 0 : CTXSAN_CALL_NOTIFY);
+  __ctxsan_tls.call = word | (is_callback ? CTXSAN_CALL_NOTIFY : 0);
   return ctx_tree_child(thread, word, function);
 }
 
@@ -73,7 +78,7 @@ CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_function *fu
                                                 void *const *return_slot) {
   uint64_t word = __ctxsan_tls.call;
   /* Only a site that calls instrumented code directly has a frame in its slot. */
-  if (word && ctx_own_thread && *ctx_call_slot(word)) {
+  if (word && ctx_own_thread && *ctx_call_slot(word) && (*ctx_call_slot(word))->key) {
     struct ctx_frame *frame = ctx_tree_known_child(ctx_own_thread, word, function);
     if (CTX_LIKELY(frame)) {
       CTX_STORE(*ctx_call_slot(word), &frame->shared);
@@ -83,11 +88,20 @@ CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_function *fu
   return &enter_new(function, return_slot)->shared;
 }
 
-CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, const uintptr_t *pointers, uint32_t count) {
+/* In recursion, an indirect call's slot may since have served another target. */
+CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, uintptr_t first, uintptr_t second) {
   __ctxsan_tls.call =
       saved & ~(uint64_t)(saved & CTX_CALL_WAS_NOTIFY ? CTX_CALL_WAS_NOTIFY : CTXSAN_CALL_NOTIFY);
-  for (uint32_t i = 0; i < count && ctx_watch.history; i++)
-    ctx_take_output_as_read(pointers[i]);
+  if (!ctx_watch.history)
+    return;
+  if (!ctx_is_call_out(saved)) {
+    if (!(ctx_call_site(saved)->flags & CTXSAN_SITE_INDIRECT))
+      return;
+    ctx_set_call_out(ctx_call_handle(saved), true);
+  }
+  ctx_lend((const void *)first);
+  ctx_lend((const void *)second);
+  ctx_leave_instrumented_code();
 }
 
 void __ctxsan_called(uint32_t handle) {

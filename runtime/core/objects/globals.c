@@ -2,6 +2,7 @@
 
 #include "core/lock.h"
 #include "core/module.h"
+#include "core/objects/lent.h"
 #include "core/pool.h"
 #include "support/sort.h"
 
@@ -46,20 +47,45 @@ static size_t first_after(struct ctx_module *module, uintptr_t address) {
   return low;
 }
 
-bool ctx_global_next(uintptr_t address, struct ctx_object *found) {
+static struct ctxsan_global *variable_after(uintptr_t address) {
   struct ctx_module *module = (struct ctx_module *)ctx_module_at(address);
   if (!module)
-    return false;
+    return NULL;
   for (size_t i = first_after(module, address); i < module->global_count; i++)
     if (module->sorted[i].size) {
       /* Each unit has a record of a common or weak variable, and the largest comes last. */
       while (i + 1 < module->global_count &&
              module->sorted[i + 1].address == module->sorted[i].address)
         i++;
-      uintptr_t begin = (uintptr_t)module->sorted[i].address;
-      *found = (struct ctx_object){begin, begin + module->sorted[i].size, CTXSAN_OBJECT_STATIC, 0};
-      return true;
+      return &module->sorted[i];
     }
+  return NULL;
+}
+
+bool ctx_global_next(uintptr_t address, struct ctx_object *found) {
+  const struct ctxsan_global *global = variable_after(address);
+  if (!global)
+    return false;
+  uintptr_t begin = (uintptr_t)global->address;
+  unsigned flags = global->flags & CTXSAN_GLOBAL_POINTS ? CTX_OBJECT_UNSCANNED : 0;
+  if (global->flags & CTXSAN_GLOBAL_LENT || ctx_has_missed_loans)
+    flags |= CTX_OBJECT_LENT;
+  *found = (struct ctx_object){begin, begin + global->size, CTXSAN_OBJECT_STATIC, flags, 0};
+  return true;
+}
+
+void ctx_global_set_lent(uintptr_t address) {
+  struct ctxsan_global *global = variable_after(address);
+  if (global)
+    global->flags |= CTXSAN_GLOBAL_LENT;
+}
+
+bool ctx_is_confined(const void *function) {
+  struct ctx_module *module = (struct ctx_module *)ctx_module_at((uintptr_t)function);
+  for (size_t i = module ? first_after(module, (uintptr_t)function - 1) : 0;
+       module && i < module->global_count && module->sorted[i].address == function; i++)
+    if (module->sorted[i].flags & CTXSAN_GLOBAL_CONFINED)
+      return true;
   return false;
 }
 

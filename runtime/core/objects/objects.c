@@ -3,17 +3,21 @@
 #include "core/accesses/range.h"
 #include "core/accesses/times.h"
 #include "core/accesses/unread.h"
+#include "core/calls/call.h"
+#include "core/calls/escape.h"
 #include "core/lock.h"
 #include "core/objects/extents.h"
 #include "core/objects/globals.h"
+#include "core/objects/lent.h"
 #include "core/objects/lifetimes.h"
-#include "core/objects/shared.h"
+#include "core/objects/thread_locals.h"
 #include "core/watch.h"
+
+enum { HEADER = 16 };
 
 /* Whether a block goes back to the system when freed, or soon after; so then does its shadow.
  * One that has a mapping of its own from glibc begins just after a page does. */
 CTX_INLINE bool is_returned(uintptr_t begin, uint64_t size) {
-  enum { HEADER = 16 };
   return size >= CTX_MAY_BE_MAPPED &&
          (size >= CTX_WORTH_RELEASING || begin % CTX_SMALLEST_PAGE == HEADER);
 }
@@ -22,16 +26,18 @@ bool ctx_blocks_are_readable;
 
 CTX_INLINE bool has_shadow(void) { return CTX_LIKELY(ctx_chunks) || ctx_shadow_init(); }
 
-/* While nothing is watched there is no history to clear: the next burst begins with none. */
-CTX_INLINE void forget(uintptr_t begin, uint64_t size) {
+/* While nothing is watched there is no history to clear: the next burst begins with none.
+ * Returns whether the bytes are known to be private. */
+CTX_INLINE bool forget(uintptr_t begin, uint64_t size) {
   if (!ctx_watch.history)
-    return;
+    return false;
   /* A block hides the variables that once lay there, so only custom objects would need erasing. */
   struct ctx_chunk *chunk = ctx_small_chunk(ctx_chunks, begin, size);
   if (CTX_LIKELY(chunk && !chunk->has_extents[CTX_CUSTOM]))
     ctx_clear_small(&chunk->state[ctx_chunk_offset(begin)], size);
   else
     ctx_shadow_forget(begin, size);
+  return chunk;
 }
 
 static void mark_zeroed(uintptr_t begin, uint64_t size, uint32_t handle, uint64_t time) {
@@ -56,26 +62,30 @@ static void mark_large_zeroed(uintptr_t begin, uintptr_t end, uint32_t handle) {
   ctx_unlock();
 }
 
-void ctx_block_begin(uintptr_t begin, uint64_t size, uint32_t zeroed) {
+CTX_INLINE void begin_block(uintptr_t begin, uint64_t size, uint32_t zeroed, unsigned flags) {
   if (!begin || !size || !has_shadow())
     return;
   if (CTX_UNLIKELY(ctx_watch.lifetimes))
     ctx_lifetime_begin(ctx_allocation(CTXSAN_OBJECT_HEAP, begin, size), NULL);
-  forget(begin, size);
+  bool is_private = forget(begin, size), is_small = ctx_fits_extents(begin, size);
   if (!ctx_watch.history || !ctx_watch.values)
     zeroed = 0;
-  if (CTX_LIKELY(ctx_fits_extents(begin, size))) {
-    if (CTX_UNLIKELY(!ctx_blocks_are_readable))
-      ctx_shadow_clear_blocks(begin, size);
+  if (CTX_UNLIKELY(!is_small || !ctx_blocks_are_readable))
+    ctx_shadow_clear_blocks(begin, size);
+  if (CTX_LIKELY(is_small))
     ctx_extent_add(CTX_BLOCKS, begin, size);
-    if (zeroed)
-      mark_zeroed(begin, size, zeroed, __ctxsan_tls.clock);
-    return;
-  }
-  ctx_shadow_clear_blocks(begin, size);
-  ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_HEAP, zeroed});
-  if (zeroed)
+  else
+    ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_HEAP, flags, zeroed});
+  if (ctx_watch.history && (!is_private || flags & CTX_OBJECT_LENT))
+    ctx_lent_begin(begin, size, flags & CTX_OBJECT_LENT, CTX_AMONG_BLOCKS);
+  if (zeroed && is_small)
+    mark_zeroed(begin, size, zeroed, __ctxsan_tls.clock);
+  else if (zeroed)
     mark_large_zeroed(begin, begin + size, zeroed);
+}
+
+void ctx_block_begin(uintptr_t begin, uint64_t size, uint32_t zeroed, bool is_lent) {
+  begin_block(begin, size, zeroed, is_lent ? CTX_OBJECT_LENT : 0);
 }
 
 static uint64_t remove_region(enum ctx_layer layer, enum ctxsan_object_kind kind, uintptr_t begin) {
@@ -89,10 +99,14 @@ static uint64_t remove_region(enum ctx_layer layer, enum ctxsan_object_kind kind
 static void end_history(uintptr_t begin, uint64_t size, uint32_t handle) {
   if (handle && ctx_watch.history)
     ctx_unread_blame(begin, size, handle);
-  if (is_returned(begin, size))
+  if (is_returned(begin, size)) {
     ctx_shadow_release(begin, size);
-  else
+    if (begin % CTX_SMALLEST_PAGE == HEADER)
+      ctx_lent_forget(begin, size - (begin + size) % CTX_CARD);
+  } else {
     forget(begin, size);
+  }
+  ctx_lent_await_scan();
 }
 
 uint64_t ctx_block_end(uintptr_t begin, uint32_t handle) {
@@ -107,6 +121,26 @@ uint64_t ctx_block_end(uintptr_t begin, uint32_t handle) {
     ctx_lifetime_end(handle ? (struct ctxsan_allocation){begin, size, handle, CTXSAN_OBJECT_HEAP}
                             : ctx_allocation(CTXSAN_OBJECT_HEAP, begin, size));
   return size;
+}
+
+/* The pointers in a lent object are followed now, since its successor is not scanned. */
+static unsigned handed_on(uintptr_t begin) {
+  if (!ctx_is_lent((const void *)begin))
+    return CTX_OBJECT_UNSCANNED;
+  ctx_take_lent_as_read();
+  return CTX_OBJECT_LENT;
+}
+
+struct ctx_resized ctx_block_resizing(uintptr_t begin) {
+  unsigned flags = begin ? handed_on(begin) : 0;
+  return (struct ctx_resized){ctx_block_end(begin, 0), flags};
+}
+
+void ctx_block_resized(uintptr_t begin, uint64_t size, struct ctx_resized old, bool is_lent) {
+  unsigned flags = old.flags | (is_lent ? CTX_OBJECT_LENT : 0);
+  begin_block(begin, size, 0, flags);
+  if (begin && flags == CTX_OBJECT_UNSCANNED && ctx_fits_extents(begin, size))
+    ctx_stored_unseen((const void *)begin, ctx_min(size, old.size));
 }
 
 /* A page is about to lose its note of a calloc, so the bytes that rely on it get their own. */
@@ -143,7 +177,9 @@ void ctx_custom_begin(uintptr_t begin, uint64_t size, const char *name) {
   if (ctx_fits_extents(begin, size))
     ctx_extent_add(CTX_CUSTOM, begin, size);
   else
-    ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_CUSTOM, 0});
+    ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_CUSTOM, 0, 0});
+  if (ctx_watch.history)
+    ctx_lent_begin(begin, size, false, CTX_AMONG_ANYTHING);
 }
 
 void ctx_custom_end(uintptr_t begin, uint32_t handle) {
@@ -160,7 +196,16 @@ void ctx_custom_end(uintptr_t begin, uint32_t handle) {
     ctx_lifetime_end(ctx_allocation(CTXSAN_OBJECT_CUSTOM, begin, size));
 }
 
-void ctx_mapping_begin(uintptr_t begin, uint64_t size, bool is_shared) {
+/* A mapping that is laid over a part of another makes one array with what is left of that. */
+static bool splits_mapping(uintptr_t begin, uintptr_t end) {
+  struct ctx_object old;
+  if (!ctx_regions_find(CTX_OUTER, begin, &old) || (old.begin == begin && old.end <= end))
+    return false;
+  ctx_lend((const void *)begin);
+  return true;
+}
+
+void ctx_mapping_begin(uintptr_t begin, uint64_t size, unsigned flags) {
   size = ctx_round_up(size, CTX_SMALLEST_PAGE);
   if (!size || !has_shadow())
     return;
@@ -168,33 +213,53 @@ void ctx_mapping_begin(uintptr_t begin, uint64_t size, bool is_shared) {
     ctx_lifetime_begin(ctx_allocation(CTXSAN_OBJECT_MAPPING, begin, size), NULL);
   ctx_shadow_forget(begin, size);
   ctx_shadow_clear_blocks(begin, size);
-  ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_MAPPING, 0});
-  if (is_shared)
-    ctx_shared_add(begin, size);
-  else
-    ctx_shared_remove(begin, size);
+  if (flags & CTX_OBJECT_SHARED)
+    ctx_expect_concurrent_readers();
+  if (flags & CTX_OBJECT_SHARED || splits_mapping(begin, begin + size))
+    flags |= CTX_OBJECT_LENT;
+  ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_MAPPING, flags, 0});
+  ctx_lent_forget(begin, size);
 }
 
-bool ctx_mapping_end(uintptr_t begin, uint64_t size) {
+static bool are_pages(uintptr_t begin, uint64_t size) {
+  return size && ctx_chunks && begin % CTX_SMALLEST_PAGE == 0 &&
+         !((begin | size | (begin + size)) >> CTX_ADDRESS_BITS);
+}
+
+void ctx_mapping_end(uintptr_t begin, uint64_t size) {
   size = ctx_round_up(size, CTX_SMALLEST_PAGE);
-  if (!size || !ctx_chunks || begin % CTX_SMALLEST_PAGE ||
-      (begin | size | (begin + size)) >> CTX_ADDRESS_BITS)
-    return false;
+  if (!are_pages(begin, size))
+    return;
   struct ctx_object mapping;
   if (CTX_UNLIKELY(ctx_watch.lifetimes) && ctx_regions_next(CTX_OUTER, begin, &mapping) &&
       mapping.begin < begin + size)
     ctx_lifetime_end(ctx_allocation(CTXSAN_OBJECT_MAPPING, begin, size));
   ctx_regions_remove(CTX_OUTER, begin, begin + size);
+  ctx_lent_forget(begin, size);
   ctx_shadow_release(begin, size);
-  return ctx_shared_remove(begin, size);
+}
+
+unsigned ctx_mapping_resizing(uintptr_t begin, uint64_t size) {
+  struct ctx_object old;
+  if (!ctx_regions_find(CTX_OUTER, begin, &old))
+    old.flags = CTX_OBJECT_LENT;
+  unsigned flags = old.flags & CTX_OBJECT_SHARED ? old.flags
+                   : are_pages(begin, size)      ? handed_on(begin)
+                                                 : old.flags;
+  ctx_mapping_end(begin, size);
+  return flags;
 }
 
 /* A mapping is never read unchecked, so the usual guard page, which was never stored to, costs
  * nothing. */
-void ctx_protecting(uintptr_t begin, uint64_t size) {
+void ctx_protect(uintptr_t begin, uint64_t size, bool is_readable) {
+  size = ctx_round_up(size, CTX_SMALLEST_PAGE);
+  if (!are_pages(begin, size))
+    return;
+  bool is_used = ctx_lent_protect(begin, size, is_readable);
   struct ctx_object object;
-  if (!ctx_object_find(begin, &object) || object.kind != CTXSAN_OBJECT_MAPPING ||
-      ctx_unread_next(begin, begin + size) < begin + size)
+  if (!is_readable &&
+      (is_used || !ctx_object_find(begin, &object) || object.kind != CTXSAN_OBJECT_MAPPING))
     ctx_blocks_are_readable = false;
 }
 
@@ -202,6 +267,7 @@ CTX_INLINE bool find_extent(struct ctx_chunk *chunk, enum ctx_extent_plane plane
                             enum ctxsan_object_kind kind, uintptr_t address,
                             struct ctx_object *found) {
   found->kind = kind;
+  found->flags = CTX_OBJECT_LENT; /* Its cards are classified, unless it began unwatched. */
   return ctx_extent_find(chunk, plane, address, found);
 }
 
@@ -215,5 +281,15 @@ bool ctx_object_find(uintptr_t address, struct ctx_object *found) {
                     find_extent(chunk, CTX_VARIABLES, CTXSAN_OBJECT_STACK, address, found))) ||
          ctx_regions_find(CTX_INNER, address, found) ||
          ctx_regions_find(CTX_OUTER, address, found) ||
-         (ctx_global_next(address, found) && found->begin <= address);
+         (ctx_global_next(address, found) && found->begin <= address) ||
+         ctx_thread_local_find(address, found);
+}
+
+void ctx_object_set_lent(const struct ctx_object *object) {
+  if (object->flags & CTX_OBJECT_LENT)
+    return;
+  if (object->kind == CTXSAN_OBJECT_STATIC)
+    ctx_global_set_lent(object->begin);
+  else
+    ctx_regions_set_lent(object);
 }

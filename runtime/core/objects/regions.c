@@ -87,23 +87,32 @@ static void replace(struct layer *layer, uintptr_t begin, uintptr_t end,
   __atomic_fetch_add(&layer->version, 1, __ATOMIC_SEQ_CST);
 }
 
+static enum ctx_layer layer_of(const struct ctx_object *object) {
+  return object->kind == CTXSAN_OBJECT_STACK || object->kind == CTXSAN_OBJECT_CUSTOM ? CTX_INNER
+                                                                                     : CTX_OUTER;
+}
+
 void ctx_regions_add(struct ctx_object object) {
-  bool is_inner = object.kind == CTXSAN_OBJECT_STACK || object.kind == CTXSAN_OBJECT_CUSTOM;
+  bool is_inner = layer_of(&object) == CTX_INNER;
   struct ctx_object found;
   if (is_inner && ctx_regions_find(CTX_INNER, object.begin, &found) &&
-      found.begin == object.begin && found.end == object.end && found.kind == object.kind)
+      found.begin == object.begin && found.end == object.end && found.kind == object.kind &&
+      found.flags == object.flags)
     return; /* A large variable of a function that is called again. */
   ctx_lock();
+  ctx_occupy(object.begin, object.end);
   replace(&layers[CTX_INNER], object.begin, object.end, is_inner ? &object : NULL);
   if (!is_inner)
     replace(&layers[CTX_OUTER], object.begin, object.end, &object);
   ctx_unlock();
 }
 
-void ctx_regions_share(uintptr_t begin, uintptr_t end) {
+void ctx_regions_set_lent(const struct ctx_object *object) {
+  struct layer *layer = &layers[layer_of(object)];
   ctx_lock();
-  replace(&layers[CTX_SHARED], begin, end,
-          &(struct ctx_object){begin, end, CTXSAN_OBJECT_MAPPING, 0});
+  size_t index = first_after(layer->regions, layer->count, object->begin);
+  if (index < layer->count && layer->regions[index].begin == object->begin)
+    layer->regions[index].flags |= CTX_OBJECT_LENT;
   ctx_unlock();
 }
 
@@ -129,8 +138,11 @@ void ctx_regions_mark_zeroed(struct ctx_chunk *chunk) {
 }
 
 void ctx_regions_forget_all(void) {
-  for (size_t i = 0; i < layers[CTX_OUTER].count; i++)
-    layers[CTX_OUTER].regions[i].zeroed = 0;
+  for (struct layer *layer = layers; layer < layers + CTX_LAYERS; layer++)
+    for (size_t i = 0; i < layer->count; i++) {
+      layer->regions[i].zeroed = 0;
+      layer->regions[i].flags |= CTX_OBJECT_LENT;
+    }
   /* Variables begin unseen while nothing is watched, so the known ones may be stale. */
   struct layer *inner = &layers[CTX_INNER];
   size_t kept = 0;

@@ -1,11 +1,25 @@
 /* variables.c: stack variables. Each begins with no history, so its end needs no hook, and a jump
  * over its end does no harm. */
+#include "core/calls/call.h"
+#include "core/calls/escape.h"
 #include "core/contexts/tree.h"
 #include "core/objects/extents.h"
+#include "core/objects/lent.h"
 #include "core/objects/lifetimes.h"
 #include "core/watch.h"
 
 #include <stdarg.h>
+
+/* The bytes have no history. */
+static void make_private(uintptr_t address, uint64_t size, bool escapes) {
+  if (escapes && ctx_fits_extents(address, size))
+    ctx_extent_add(CTX_VARIABLES, address, size);
+  else if (escapes)
+    ctx_regions_add((struct ctx_object){address, address + size, CTXSAN_OBJECT_STACK, 0, 0});
+  for (uintptr_t at = address; at < address + size; at = (at | (CTX_CHUNK - 1)) + 1)
+    ctx_chunk_for(at);
+  ctx_lent_begin(address, size, false, CTX_AMONG_VARIABLES);
+}
 
 CTX_NOINLINE static void begin_any(uintptr_t address, uint64_t size, uint32_t handle,
                                    bool escapes) {
@@ -15,10 +29,7 @@ CTX_NOINLINE static void begin_any(uintptr_t address, uint64_t size, uint32_t ha
   if (!ctx_watch.history)
     return;
   ctx_shadow_forget(address, size);
-  if (escapes && ctx_fits_extents(address, size))
-    ctx_extent_add(CTX_VARIABLES, address, size);
-  else if (escapes)
-    ctx_regions_add((struct ctx_object){address, address + size, CTXSAN_OBJECT_STACK, 0});
+  make_private(address, size, escapes);
 }
 
 void __ctxsan_variable(uintptr_t address, uint64_t size, uint32_t handle) {
@@ -42,27 +53,50 @@ void __ctxsan_escaping_variable(uintptr_t address, uint64_t size, uint32_t handl
   *extents = size;
 }
 
+/* Arguments that the list points to, or just past. */
+static void begin_arguments(uintptr_t begin, uintptr_t end) {
+  if (!ctx_watch.history || begin == end)
+    return;
+  make_private(begin, end - begin, true);
+  ctx_stored_unseen((const void *)begin, end - begin);
+}
+
 /* The arguments were put in memory by no store that we see, so they begin like variables. */
 void __ctxsan_variadic(const void *list, uint64_t saved) {
+  const struct ctxsan_site *site = ctx_call_site(saved);
+  bool is_known = site && site->kind == CTXSAN_SITE_CALL && !(saved & CTXSAN_CALL_NOTIFY);
+  uint32_t stacked_size = is_known ? site->bytes : 0;
 #ifdef __x86_64__
   const struct {
     uint32_t integers_used, floats_used;
     uintptr_t stacked, registers;
   } *fields = list;
-  enum { SAVED_REGISTERS = 6 * 8 + 8 * 16 };
+  enum { INTEGERS = 6 * 8, SAVED_REGISTERS = INTEGERS + 8 * 16 };
   ctx_unseen_variables(fields->registers + fields->integers_used,
                        SAVED_REGISTERS - fields->integers_used);
+  ctx_unseen_variables(fields->stacked, stacked_size);
+  /* The list points to where the named arguments would be saved too, and nothing is. */
+  if (ctx_watch.history && fields->integers_used < INTEGERS) {
+    ctx_shadow_forget(fields->registers, fields->integers_used);
+    make_private(fields->registers, INTEGERS, true);
+    ctx_stored_unseen((const void *)(fields->registers + fields->integers_used),
+                      INTEGERS - fields->integers_used);
+  }
+  begin_arguments(fields->stacked, fields->stacked + stacked_size);
 #else
   const struct {
     uintptr_t stacked, integers_end, floats_end;
     int32_t integers_at, floats_at;
   } *fields = list;
-  ctx_unseen_variables(fields->integers_end + fields->integers_at, -fields->integers_at);
+  uintptr_t integers = fields->integers_end + fields->integers_at;
+  ctx_unseen_variables(integers, -fields->integers_at);
   ctx_unseen_variables(fields->floats_end + fields->floats_at, -fields->floats_at);
+  ctx_unseen_variables(fields->stacked, stacked_size);
+  begin_arguments(integers, fields->integers_end);
+  begin_arguments(fields->stacked, fields->stacked + stacked_size);
+  ctx_arguments_end = fields->integers_end;
 #endif
   if (ctx_watch.history)
     ctx_shadow_forget((uintptr_t)list, sizeof(va_list));
-  const struct ctxsan_site *site = ctx_call_site(saved);
-  if (site && site->kind == CTXSAN_SITE_CALL && !(saved & CTXSAN_CALL_NOTIFY))
-    ctx_unseen_variables(fields->stacked, site->bytes);
+  ctx_stored_unseen(list, sizeof(va_list));
 }

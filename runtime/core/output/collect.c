@@ -24,7 +24,7 @@ static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
       ctx_rows_collect(&paths, i);
   ctx_tallies_collect(&paths, ctx_watch.analyses);
   ctx_notes_collect(builder);
-  if (ctx_watch.has_gaps || ctx_run.is_forked)
+  if (ctx_watch.has_gaps)
     ctx_builder_property(builder, CTX_PARTIAL_RUN, "1");
 #define CTX_LOSS(name, advice) ctx_builder_loss(builder, #name, advice, ctx_losses.name);
 #include "core/losses.def"

@@ -1,8 +1,8 @@
 /* models.c: what Flang's runtime may read.
  *
- * It is handed descriptors. The general search for pointers is bounded, so it would miss the far
- * components of a derived type and most of a long namelist; and it takes a whole array for a
- * section. But for assignments, its accesses are not counted, so its functions stay blind spots.
+ * It is handed descriptors. With no model, each array that a statement prints would be lent for
+ * good, and a whole array taken for a section. But for assignments, its accesses are not counted,
+ * so its functions stay blind spots.
  * What an I/O statement keeps until it ends (its format, an internal file) is taken as it begins:
  * Fortran forbids changing those in between. */
 #include "core/calls/call.h"
@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-enum { MOST_RANK = 15, ALLOCATABLE = 2, DERIVED_TYPE = 42, MOST_DEPTH = 128, MOST_LINKS = 1 << 24 };
+enum { MOST_RANK = 15, DERIVED_TYPE = 42 };
 
 /* CFI_cdesc_t, as Flang's ISO_Fortran_binding.h lays it out. */
 struct descriptor {
@@ -70,29 +70,6 @@ static bool find_elements(const struct descriptor *array, struct span *span) {
   return span->begin <= span->end;
 }
 
-/* Takes the elements, and their allocatable components. The last of those is taken by the loop, so
- * that a linked list needs no stack. */
-static void take_elements(const struct descriptor *array, unsigned depth) {
-  for (unsigned links = 0; array && array->base && links < MOST_LINKS; links++) {
-    struct span span;
-    if (depth == MOST_DEPTH || !find_elements(array, &span)) {
-      ctx_take_object_as_read((const void *)array->base);
-      return;
-    }
-    ctx_take_as_read((const void *)span.begin, span.end - span.begin);
-    if (array->type != DERIVED_TYPE)
-      return;
-    array = NULL;
-    for (uintptr_t at = ctx_round_up(span.begin, 8); at < span.end; at += 8) {
-      const struct descriptor *component = descriptor_in(at, span.end);
-      if (!component || component->attribute != ALLOCATABLE || !component->base)
-        continue;
-      take_elements(array, depth + 1);
-      array = component;
-    }
-  }
-}
-
 /* Takes the descriptor alone, if there is one at this address. */
 static const struct descriptor *take_descriptor(uintptr_t address) {
   struct ctx_object object;
@@ -107,19 +84,30 @@ static const struct descriptor *take_descriptor(uintptr_t address) {
   return array;
 }
 
-static void take_argument(uintptr_t address) {
+/* The runtime may point a descriptor elsewhere, and follows a derived type's components. */
+static void take_argument(const struct ctx_call *call, uintptr_t address) {
   const struct descriptor *array = take_descriptor(address);
-  if (array)
-    take_elements(array, 0);
-  else
+  struct span span;
+  if (!array) {
     ctx_take_object_as_read((const void *)address);
+  } else if (array->type == DERIVED_TYPE || ctx_is_lent(array) ||
+             (array->base && !find_elements(array, &span))) {
+    for (uint32_t i = 0; i < call->arg_count; i++)
+      ctx_lend((const void *)call->args[i]);
+    ctx_lend(array);
+    ctx_call_out(call);
+  } else {
+    ctx_stored_unseen(&array->base, sizeof array->base);
+    if (array->base)
+      ctx_take_as_read((const void *)span.begin, span.end - span.begin);
+  }
 }
 
-static void take_namelist(const struct namelist *group) {
-  ctx_take_text_as_read(group);
+static void take_namelist(const struct ctx_call *call, const struct namelist *group) {
+  ctx_take_object_as_read(group);
   ctx_take_as_read(group->items, group->count * sizeof *group->items);
   for (size_t i = 0; i < group->count; i++)
-    take_argument((uintptr_t)group->items[i].descriptor);
+    take_argument(call, (uintptr_t)group->items[i].descriptor);
 }
 
 enum shape { ROUTINE, STATEMENT, NAMELIST, SHAPES };
@@ -136,9 +124,9 @@ static bool before(const struct ctx_model *model, struct ctx_call *call) {
     if (!(call->pointers >> i & 1) || !call->args[i])
       continue;
     if (shape == NAMELIST && i == 1)
-      take_namelist((const void *)call->args[i]);
+      take_namelist(call, (const void *)call->args[i]);
     else
-      take_argument(call->args[i]);
+      take_argument(call, call->args[i]);
   }
   return false;
 }

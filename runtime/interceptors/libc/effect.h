@@ -16,7 +16,10 @@
 #define CTX_OPERATIONS(BEFORE, AROUND, AFTER)                                                      \
   /* ranges.c */                                                                                   \
   BEFORE(load) BEFORE(try_load) BEFORE(take) BEFORE(try_take) AROUND(store) AFTER(new_string)      \
-  BEFORE(object) BEFORE(callback)                                                                  \
+  BEFORE(object) BEFORE(pointee) BEFORE(stores_pointer)                                            \
+  /* lending.c */                                                                                  \
+  BEFORE(lend) AFTER(lend_result) BEFORE(call_out) BEFORE(jump) BEFORE(signals) BEFORE(callback)   \
+  BEFORE(random_state)                                                                             \
   /* strings.c */                                                                                  \
   BEFORE(copy) BEFORE(copy_through) BEFORE(copy_string) BEFORE(fill) AFTER(wipe)                   \
   BEFORE(compare) BEFORE(compare_strings) AFTER(search) AFTER(search_back) AFTER(span)             \
@@ -26,7 +29,7 @@
   /* numbers.c */                                                                                  \
   AROUND(parse_integer) BEFORE(parse_real)                                                         \
   /* streams.c */                                                                                  \
-  BEFORE(flush) BEFORE(seek) BEFORE(close) BEFORE(put_char) BEFORE(put_string) AROUND(put_items)   \
+  BEFORE(flush) BEFORE(close) BEFORE(put_char) BEFORE(put_string) AROUND(put_items)                \
   AROUND(put_text) BEFORE(get) AROUND(get_line)                                                    \
   /* printf.c, scanf.c */                                                                          \
   AROUND(print) AFTER(printed_string) AROUND(scan)                                                 \

@@ -41,10 +41,29 @@
 #define STORE(at, if_, ...) EFFECT(store, AT(at), .condition = CTX_IF_##if_, __VA_ARGS__)
 /* The result is a new string of this type, all of it stored. */
 #define NEW_STRING(type) EFFECT(new_string, ONE(type))
-/* Takes the whole object, and those it points to. The argument may be missing or an integer. */
+/* Takes the whole object. The argument may be missing or an integer. */
 #define OBJECT(index) EFFECT(object, .size = (index))
-/* The callee only hands `at` to this function, so the object is taken unless that has hooks. */
+/* The same of the object that the pointer at this offset leads to. */
+#define POINTEE(at, offset) EFFECT(pointee, AT(at), .size = (offset))
+/* It may put a pointer here, by a store that is not counted. */
+#define STORES_POINTER(at, ...) EFFECT(stores_pointer, AT(at), __VA_ARGS__)
+
+/* ---- Code with no model, and the memory that is lent to it ---------------------------------- */
+
+/* Such code may keep this pointer, and follow it. The argument may be missing or an integer. */
+#define LEND(index) EFFECT(lend, .size = (index))
+#define LEND_RESULT EFFECT(lend_result, .at = 0)
+/* The callee runs such code; or control may pass to it, and not come back. */
+#define CALL_OUT EFFECT(call_out, .at = 0)
+#define JUMP EFFECT(jump, .at = 0)
+/* It may wake another thread or process, or wait for one, which may be running such code. */
+#define SYNCHRONIZES EFFECT(signals, .at = 0)
+/* The callee only hands `at` to this function, so it is a call out unless that has hooks. */
 #define CALLBACK(function, at) EFFECT(callback, AT(at), WITH(function))
+#define CALLS(function) EFFECT(callback, WITH(function))
+/* It reads the state of random(); or is given an array to keep that in. */
+#define RANDOM_STATE EFFECT(random_state, .at = 0)
+#define NEW_RANDOM_STATE(at) EFFECT(random_state, AT(at))
 
 /* ---- Strings. `to` is argument 0 and `from` is 1, unless they are given. ------------------- */
 
@@ -89,7 +108,6 @@
 /* A null stream means all of them. */
 #define FLUSH(stream) EFFECT(flush, stream)
 #define FLUSH_ALL EFFECT(flush, .at = 0)
-#define SEEK(stream) EFFECT(seek, stream)
 #define CLOSE(stream) EFFECT(close, stream)
 #define PUT_CHAR(stream) EFFECT(put_char, stream)
 #define PUT_STRING(stream, string) EFFECT(put_string, stream, WITH(string))

@@ -14,6 +14,7 @@ static void tell(enum ctxsan_sync_operation operation, const struct ctx_effect *
 }
 
 void ctx_libc_release(const struct ctx_effect *effect, struct ctx_call *call) {
+  ctx_synchronize();
   if (CTX_WANTS(on_sync))
     tell(CTXSAN_SYNC_RELEASE, effect, call);
 }
@@ -68,6 +69,7 @@ static uint64_t order_of(const struct ctx_effect *effect, const struct ctx_call 
 /* No lock makes the event and the operation one step, so a store is told early, as an update that
  * succeeds: the value that it replaces may yet be loaded. */
 bool ctx_libc_atomic(const struct ctx_effect *effect, struct ctx_call *call) {
+  ctx_synchronize();
   if (CTX_WANTS(on_sync) && effect->flags & CTX_ATOMIC_STORES)
     ctx_sync_atomic_store(ctx_operand(call, effect->at, 0), 1, call->handle,
                           CTXSAN_ATOMIC_LOADED | CTXSAN_ATOMIC_STORED |

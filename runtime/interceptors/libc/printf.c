@@ -137,7 +137,7 @@ static void hand_over(struct ctx_arguments *arguments, struct ctx_text format) {
   ctx_arguments_rewind(arguments);
   for (uint32_t character; arguments->effect->with && (character = ctx_text_next(&format));)
     if (character == '%' || character == '*')
-      ctx_take_object_as_read((void *)ctx_arguments_next(arguments, CTX_ARGUMENT_WORD));
+      ctx_lend((void *)ctx_arguments_next(arguments, CTX_ARGUMENT_WORD));
   ctx_call_unknown(arguments->call);
 }
 

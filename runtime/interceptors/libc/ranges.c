@@ -88,8 +88,14 @@ void ctx_libc_object(const struct ctx_effect *effect, struct ctx_call *call) {
     ctx_take_object_as_read((const void *)call->args[index]);
 }
 
-void ctx_libc_callback(const struct ctx_effect *effect, struct ctx_call *call) {
-  const void *function = ctx_pointer(call, effect->with), *argument = ctx_pointer(call, effect->at);
-  if (function && argument && !ctx_is_instrumented(function))
-    ctx_take_object_as_read(argument);
+void ctx_libc_pointee(const struct ctx_effect *effect, struct ctx_call *call) {
+  const char *holder = ctx_pointer(call, effect->at);
+  if (holder)
+    ctx_take_object_as_read(*(void *const *)(holder + effect->size));
+}
+
+void ctx_libc_stores_pointer(const struct ctx_effect *effect, struct ctx_call *call) {
+  const void *to = ctx_pointer(call, effect->at);
+  if (to)
+    ctx_stored_unseen(to, ctx_extent_size(effect, call));
 }

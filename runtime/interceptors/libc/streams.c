@@ -13,21 +13,8 @@
 extern FILE *_IO_list_all;
 
 enum {
-  COOKIE_DESCRIPTOR = -2,   /* The _fileno of a stream from fopencookie or fmemopen. */
-  TEXT_LOOKAHEAD = 1 << 16, /* Taken to be the most that one line or one scanf consumes. */
-  MAX_STREAMS = 1 << 16,    /* Ends a walk of a list that another thread is changing. */
-};
-
-/* glibc's layouts of those streams, and of fmemopen's cookie. */
-struct cookie_stream {
-  FILE file;
-  const void *methods;
-  const void *cookie;
-};
-struct memory_cookie {
-  const char *buffer;
-  int owned, appending;
-  size_t size, position;
+  COOKIE_DESCRIPTOR = -2, /* The _fileno of a stream from fopencookie or fmemopen. */
+  MAX_STREAMS = 1 << 16,  /* Ends a walk of a list that another thread is changing. */
 };
 
 static FILE *standard_stream(FILE **variable) {
@@ -35,8 +22,7 @@ static FILE *standard_stream(FILE **variable) {
   return *variable;
 }
 
-static FILE *stream_of(const struct ctx_effect *effect, const struct ctx_call *call) {
-  CTX_SYNC(UNSEEN, CHANNEL, 0, .context = call->handle);
+static FILE *stream_named(const struct ctx_effect *effect, const struct ctx_call *call) {
   switch (effect->flags & CTX_STANDARD_STREAM) {
   case CTX_STDIN:
     return standard_stream(&stdin);
@@ -47,6 +33,17 @@ static FILE *stream_of(const struct ctx_effect *effect, const struct ctx_call *c
   default:
     return ctx_pointer(call, effect->at);
   }
+}
+
+/* A cookie's functions may be anyone's. Those of fmemopen read the array that it was lent. */
+static FILE *stream_of(const struct ctx_effect *effect, const struct ctx_call *call) {
+  CTX_SYNC(UNSEEN, CHANNEL, 0, .context = call->handle);
+  FILE *stream = stream_named(effect, call);
+  if (stream && stream->_fileno == COOKIE_DESCRIPTOR)
+    ctx_call_out(call);
+  else
+    ctx_synchronize();
+  return stream;
 }
 
 static size_t distance(const char *begin, const char *end) {
@@ -72,14 +69,6 @@ static void take_buffer(const FILE *stream) {
   ctx_take_as_read(stream->_IO_buf_base, distance(stream->_IO_buf_base, stream->_IO_buf_end));
 }
 
-/* fmemopen reads the program's array only as input is wanted. Another kind of cookie gives
- * nonsense here, which at worst takes too much as read. */
-static bool peek_memory(const FILE *stream, struct memory_cookie *memory) {
-  return stream->_fileno == COOKIE_DESCRIPTOR &&
-         ctx_peek(memory, ((const struct cookie_stream *)stream)->cookie, sizeof *memory) &&
-         memory->position <= memory->size;
-}
-
 void ctx_libc_flush(const struct ctx_effect *effect, struct ctx_call *call) {
   FILE *stream = stream_of(effect, call), copy;
   if (stream) {
@@ -92,14 +81,6 @@ void ctx_libc_flush(const struct ctx_effect *effect, struct ctx_call *call) {
     ctx_take_as_read(copy._IO_write_base, pending_size(&copy));
     stream = copy._chain;
   }
-}
-
-void ctx_libc_seek(const struct ctx_effect *effect, struct ctx_call *call) {
-  const FILE *stream = stream_of(effect, call);
-  struct memory_cookie memory;
-  take_pending(stream);
-  if (peek_memory(stream, &memory)) /* A seek may refill the buffer from its destination. */
-    ctx_take_object_as_read(memory.buffer);
 }
 
 void ctx_libc_close(const struct ctx_effect *effect, struct ctx_call *call) {
@@ -178,13 +159,6 @@ void ctx_libc_get(const struct ctx_effect *effect, struct ctx_call *call) {
   FILE *prompts = standard_stream(&stdout);
   if (prompts && __flbf(prompts)) /* Waiting for input flushes it. */
     take_pending(prompts);
-  struct memory_cookie memory;
-  if (peek_memory(stream, &memory)) {
-    size_t left = memory.size - memory.position;
-    size_t consumed = ctx_min(effect->size ? wanted : TEXT_LOOKAHEAD, left);
-    size_t buffered = distance(stream->_IO_buf_base, stream->_IO_buf_end) + BUFSIZ;
-    ctx_take_as_read(memory.buffer + memory.position, ctx_min(consumed + buffered, left));
-  }
 }
 
 bool ctx_libc_get_line(const struct ctx_effect *effect, struct ctx_call *call) {
@@ -193,6 +167,7 @@ bool ctx_libc_get_line(const struct ctx_effect *effect, struct ctx_call *call) {
   if (!line || !capacity)
     return false;
   ctx_call_load(call, line, sizeof *line);
+  ctx_stored_unseen(line, sizeof *line);
   if (*line) {
     ctx_call_load(call, capacity, sizeof *capacity);
     ctx_call_may_store(call, *line, *capacity);

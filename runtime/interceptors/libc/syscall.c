@@ -1,6 +1,7 @@
 /* syscall.c: syscall(number, ...) runs the row for that number on the remaining arguments. */
 #include <sys/syscall.h>
 
+#include "interceptors/allocators.h"
 #include "interceptors/libc/table.h"
 
 enum { KERNEL_ARGS = 6 };
@@ -23,6 +24,17 @@ static const struct ctx_effect *row_for(uint64_t number) {
   return NULL;
 }
 
+static const struct ctx_model *mapping_model(uint64_t number) {
+  const char *symbol = number == SYS_mmap       ? "mmap"
+                       : number == SYS_munmap   ? "munmap"
+                       : number == SYS_mremap   ? "mremap"
+                       : number == SYS_mprotect ? "mprotect"
+                       : number == SYS_shmat    ? "shmat"
+                       : number == SYS_shmdt    ? "shmdt"
+                                                : NULL;
+  return symbol ? ctx_mapping_model(symbol) : NULL;
+}
+
 /* Callers leave out the arguments that an operation does not use, so those are made zero. */
 static struct ctx_call without_number(const struct ctx_call *call, uint64_t args[KERNEL_ARGS]) {
   for (uint32_t i = 0; i < KERNEL_ARGS; i++)
@@ -38,11 +50,12 @@ bool ctx_libc_syscall(const struct ctx_effect *effect, struct ctx_call *call) {
   uint64_t args[KERNEL_ARGS];
   struct ctx_call shifted = without_number(call, args);
   const struct ctx_effect *row = row_for(ctx_operand(call, effect->extra, 0));
-  if (!row) {
+  const struct ctx_model *model = row ? NULL : mapping_model(ctx_operand(call, effect->extra, 0));
+  if (!row && !model) {
     ctx_call_unknown(&shifted);
     return false;
   }
-  bool wants_after = ctx_libc_run_before(row, &shifted);
+  bool wants_after = row ? ctx_libc_run_before(row, &shifted) : model->before(model, &shifted);
   call->ticket = shifted.ticket;
   call->note = shifted.note;
   return wants_after;
@@ -51,5 +64,9 @@ bool ctx_libc_syscall(const struct ctx_effect *effect, struct ctx_call *call) {
 void ctx_libc_syscall_after(const struct ctx_effect *effect, struct ctx_call *call) {
   uint64_t args[KERNEL_ARGS];
   struct ctx_call shifted = without_number(call, args);
-  ctx_libc_run_after(row_for(ctx_operand(call, effect->extra, 0)), &shifted);
+  const struct ctx_model *model = mapping_model(ctx_operand(call, effect->extra, 0));
+  if (model)
+    model->after(model, &shifted);
+  else
+    ctx_libc_run_after(row_for(ctx_operand(call, effect->extra, 0)), &shifted);
 }

@@ -72,6 +72,7 @@ void ctx_libc_next_token_at(const struct ctx_effect *effect, struct ctx_call *ca
   }
   if (!text.at)
     return;
+  ctx_stored_unseen(saved, sizeof *saved);
   struct token token = load_token(call, text, ctx_pointer(call, effect->with), false, NULL);
   if (token.cut)
     ctx_call_fill(call, (void *)token.end, 0, text.unit);

@@ -1,7 +1,7 @@
 /* models.c: what the busiest of libstdc++'s compiled functions may read.
  *
- * With no model, each call would search for pointers through the container and all around it, which
- * is slow and hides findings. These calls' accesses are still not counted, so they stay blind
+ * With no model, each call would lend the container and all that it leads to, which hides findings.
+ * These calls' accesses are still not counted, so they stay blind
  * spots. */
 #include "core/calls/call.h"
 #include "interceptors/libstdcxx/exceptions.h"
@@ -21,6 +21,7 @@ enum shape {
   REHASH_POLICY,
   NOTHING,
   TEXT,               /* No argument points to anything that holds pointers. */
+  NEW_STRING,         /* Memory for a new string, then text. */
   STRING_MEMBER,      /* `this`, then text. */
   STRING_WITH_STRING, /* The same, but the last pointer is another string. */
   STRING_FROM_STRING, /* Memory for a new string, and then an old one. */
@@ -54,7 +55,7 @@ static const void *argument(const struct ctx_call *call, unsigned index) {
 static void take_string(const struct string *string) {
   ctx_take_as_read(string, sizeof *string);
   if (string->data != string->local)
-    ctx_take_text_as_read(string->data);
+    ctx_take_object_as_read(string->data);
 }
 
 /* `strings` has a bit for each argument that is one, and `ignored` for each only written. */
@@ -64,7 +65,7 @@ static void take_arguments(const struct ctx_call *call, uint64_t strings, uint64
     if (strings >> index & 1)
       take_string(argument(call, index));
     else
-      ctx_take_text_as_read(argument(call, index));
+      ctx_take_object_as_read(argument(call, index));
   }
 }
 
@@ -97,6 +98,7 @@ static void take_for(enum shape shape, const struct ctx_call *call) {
     ctx_take_as_read(argument(call, 0), 2 * sizeof(size_t));
     break;
   case TEXT:
+  case NEW_STRING:
     take_arguments(call, 0, 0);
     break;
   case STRING_MEMBER:
@@ -113,17 +115,49 @@ static void take_for(enum shape shape, const struct ctx_call *call) {
   }
 }
 
+/* The arguments in whose first bytes the call may store pointers, a bit for each. */
+static uint64_t linked_by(enum shape shape, const struct ctx_call *call, size_t *size) {
+  *size = shape == INSERT ? sizeof(struct ctx_tree_node) : sizeof(struct ctx_list_node);
+  switch (shape) {
+  case INSERT:
+  case LIST_NODES:
+    return call->pointers;
+  case STRING_WITH_STRING:
+    *size = sizeof(void *);
+    return 1 | UINT64_C(1) << (63 - __builtin_clzll(call->pointers));
+  case NEW_STRING:
+  case STRING_MEMBER:
+  case STRING_FROM_STRING:
+    *size = sizeof(void *);
+    return call->pointers & (shape == STRING_FROM_STRING ? 3 : 1);
+  default:
+    return 0;
+  }
+}
+
+/* Linking anything to lent memory lends it, so such a call is a call out. */
+static bool links_privately(enum shape shape, const struct ctx_call *call) {
+  size_t size;
+  for (uint64_t left = linked_by(shape, call, &size); left; left &= left - 1) {
+    if (ctx_is_lent(argument(call, __builtin_ctzll(left))))
+      return false;
+    ctx_stored_unseen(argument(call, __builtin_ctzll(left)), size);
+  }
+  return true;
+}
+
 static bool before(const struct ctx_model *model, struct ctx_call *call);
 
 #define MODEL(shape) [shape] = {.before = before}
 static const struct ctx_model models[SHAPES] = {
     MODEL(INCREMENT),     MODEL(DECREMENT),          MODEL(INSERT), MODEL(ERASE),
     MODEL(LIST_NODES),    MODEL(LIST_REVERSE),       MODEL(HASH),   MODEL(REHASH_POLICY),
-    MODEL(STRING_MEMBER), MODEL(STRING_WITH_STRING), MODEL(TEXT),   MODEL(STRING_FROM_STRING)};
+    MODEL(STRING_MEMBER), MODEL(STRING_WITH_STRING), MODEL(TEXT),   MODEL(STRING_FROM_STRING),
+    MODEL(NEW_STRING)};
 
 static bool before(const struct ctx_model *model, struct ctx_call *call) {
   enum shape shape = (enum shape)(model - models);
-  if (required[shape] & ~call->pointers) {
+  if (required[shape] & ~call->pointers || !links_privately(shape, call)) {
     ctx_call_unknown(call);
   } else {
     ctx_call_is_blind_spot(call);
@@ -145,7 +179,7 @@ static const struct ctx_model *string_model(const char *member) {
   const char *rest = after_name(member);
   bool has_string = strstr(rest, "RKS4_") || strstr(rest, "RS4_") || strstr(rest, "OS4_");
   if (ctx_starts_with(member, "12_Alloc_hider"))
-    return &models[TEXT];
+    return &models[NEW_STRING];
   /* A template's arguments, unless they are plain pointers, could lead anywhere. */
   if (*rest != 'E' && !ctx_starts_with(rest, "IPKc") && !ctx_starts_with(rest, "IPc"))
     return NULL;
@@ -156,7 +190,7 @@ static const struct ctx_model *string_model(const char *member) {
   if (ctx_starts_with(member, "6substr") || (*member == 'C' && has_string))
     return &models[STRING_FROM_STRING];
   if (*member == 'C' || strstr(member, "_S_"))
-    return &models[TEXT];
+    return &models[*member == 'C' ? NEW_STRING : TEXT];
   return &models[has_string ? STRING_WITH_STRING : STRING_MEMBER];
 }
 

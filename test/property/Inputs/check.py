@@ -10,6 +10,7 @@ import sys
 
 import accesses
 import kernels
+import lending
 from reports import report_of
 
 THREE = ("dead-store", "silent-store", "redundant-load")
@@ -119,8 +120,27 @@ def against_plain_hooks(seed, compile):
     return expected
 
 
+def against_library(seed, compile):
+    source, expected, truly_dead = lending.generate(seed)
+    write("program.c", source)
+    library = os.path.join(os.path.dirname(__file__), "library.c")
+    compile("library.so", "-shared", "-fPIC", library)
+    for flags in [], [FOR_DEAD_STORES]:
+        compile("program", "-fsanitize=ctx", *flags, "program.c", "./library.so")
+        counts, _ = profile("program", "", ("function", "line"))
+        found = collections.Counter(
+            {key: n for key, n in counts.items() if key[0] == "dead-store" and key[2] != "total"}
+        )
+        live = {key: n for key, n in found.items() if n > truly_dead.get(key, 0)}
+        assert not live, f"seed {seed}: the library read {live}"
+        require_equal(f"seed {seed}, {flags}", found, expected, THREE[:1])
+    assert len(truly_dead) > len(expected), "nothing was taken as read"
+    return expected
+
+
 def main():
     references = {"model": against_model, "plain-hooks": against_plain_hooks}
+    references["library"] = against_library
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reference", choices=references)
     parser.add_argument("compiler", help="the masquerading clang")
@@ -141,7 +161,8 @@ def main():
         expected = references[arguments.reference](seed, compile)
         print(f"seed {seed} {' '.join(flags)}: {len(expected)} counts agree", flush=True)
         met |= {key[:2] for key in expected}
-    missing = {(analysis, "wasted") for analysis in THREE} - met
+    compared = THREE[:1] if arguments.reference == "library" else THREE
+    missing = {(analysis, "wasted") for analysis in compared} - met
     assert not missing, f"the programs have no {missing} to compare"
 
 
