@@ -48,11 +48,12 @@ static bool is_executable(const struct ctxsan_module *state) {
 static void find_globals(struct ctx_module *module, const struct ctxsan_global *known) {
   struct ctx_segment segment = {0};
   ctx_segment_at((uintptr_t)known, &segment);
-  const struct ctxsan_global *first = known, *end = known + 1;
-  while (segment.end && (uintptr_t)(first - 1) >= segment.begin &&
-         first[-1].mark.magic == CTXSAN_MARK_MAGIC)
+  size_t below = segment.end ? ((uintptr_t)known - segment.begin) / sizeof *known : 0;
+  size_t above = segment.end ? (segment.end - (uintptr_t)known) / sizeof *known : 0;
+  const struct ctxsan_global *first = known, *end = known;
+  for (; below && first[-1].mark.magic == CTXSAN_MARK_MAGIC; below--)
     first--;
-  while ((uintptr_t)(end + 1) <= segment.end && end->mark.magic == CTXSAN_MARK_MAGIC)
+  for (; above && end->mark.magic == CTXSAN_MARK_MAGIC; above--)
     end++;
   module->globals = first;
   module->global_count = end - first;
