@@ -25,8 +25,16 @@ struct remembered {
   uintptr_t returns[CHECKED];
 };
 
+/* What one entry works on. It is not on the stack, which may be a fiber's and very small. */
+struct scratch {
+  uintptr_t returns[DEEPEST];
+  struct remembered entry;
+  struct scratch *next;
+};
+
 struct ctx_callbacks {
-  bool is_changing; /* A signal handler keeps out meanwhile. */
+  struct scratch *unused; /* There is one more for each signal that interrupts an entry. */
+  bool is_changing;       /* A signal handler keeps out meanwhile. */
   struct remembered entries[REMEMBERED];
 };
 
@@ -141,24 +149,22 @@ static void forget_frames(const struct remembered *entry) {
     ctx_lend_frames((uintptr_t)entry->return_slot, size);
 }
 
-static void remember(struct ctx_thread *thread, struct remembered entry, struct stack stack) {
+static void remember(struct ctx_thread *thread, struct remembered *entry, struct stack stack) {
   uint32_t place = 0;
-  entry.count = ctx_min(stack.count + 1, CHECKED);
-  for (uint32_t i = 0; i < entry.count; i++, place++) {
+  entry->count = ctx_min(stack.count + 1, CHECKED);
+  for (uint32_t i = 0; i < entry->count; i++, place++) {
     uint32_t limit = place + LARGEST_FRAME;
-    while (ctx_return_address_at(entry.return_slot + place) != stack.returns[i])
+    while (ctx_return_address_at(entry->return_slot + place) != stack.returns[i])
       if (++place == limit)
         return;
-    entry.places[i] = place;
-    entry.returns[i] = stack.returns[i];
+    entry->places[i] = place;
+    entry->returns[i] = stack.returns[i];
   }
-  forget_frames(&entry);
-  if (!thread->callbacks)
-    thread->callbacks = ctx_pool_take(&thread->pool, sizeof *thread->callbacks);
-  if (!thread->callbacks || CTX_LOAD(thread->callbacks->is_changing))
+  forget_frames(entry);
+  if (CTX_LOAD(thread->callbacks->is_changing))
     return;
   __atomic_store_n(&thread->callbacks->is_changing, true, __ATOMIC_SEQ_CST);
-  *entry_for(thread->callbacks, entry.frame->function, entry.return_slot) = entry;
+  *entry_for(thread->callbacks, entry->frame->function, entry->return_slot) = *entry;
   CTX_STORE(thread->callbacks->is_changing, false);
 }
 
@@ -181,11 +187,10 @@ struct ctx_frame *ctx_callback_known(struct ctx_thread *thread, uint64_t word,
   return frame;
 }
 
-enum ctx_caller ctx_callback_enter(struct ctx_thread *thread, uint64_t word,
-                                   const struct ctxsan_function *function, void *const *return_slot,
-                                   struct ctx_frame **frame) {
-  uintptr_t returns[DEEPEST];
-  struct stack stack = read_stack(thread, returns, ctx_return_address_at(return_slot));
+static enum ctx_caller enter(struct ctx_thread *thread, uint64_t word,
+                             const struct ctxsan_function *function, void *const *return_slot,
+                             struct ctx_frame **frame, struct scratch *scratch) {
+  struct stack stack = read_stack(thread, scratch->returns, ctx_return_address_at(return_slot));
   uint64_t saved = stack.owner && !stack.signal ? correct(word, stack.owner) : word, parent;
   /* A library that jumps to its callback this time may call it the next, so no slot says so. */
   bool is_jump = stack.owner && !stack.count && saved == word;
@@ -213,14 +218,33 @@ enum ctx_caller ctx_callback_enter(struct ctx_thread *thread, uint64_t word,
   }
   *frame = ctx_tree_child(thread, parent, function);
   saved |= is_jump ? 0 : CTXSAN_CALL_NOTIFY;
-  if (stack.owner && !stack.signal)
-    remember(thread,
-             (struct remembered){.word = word,
-                                 .saved = saved,
-                                 .changes = CTX_LOAD(ctx_module_changes),
-                                 .return_slot = return_slot,
-                                 .frame = *frame},
-             stack);
+  if (stack.owner && !stack.signal) {
+    struct remembered *entry = &scratch->entry;
+    entry->word = word;
+    entry->saved = saved;
+    entry->changes = CTX_LOAD(ctx_module_changes);
+    entry->return_slot = return_slot;
+    entry->frame = *frame;
+    remember(thread, entry, stack);
+  }
   __ctxsan_tls.call = saved;
   return CTX_CALLER_FOREIGN;
+}
+
+enum ctx_caller ctx_callback_enter(struct ctx_thread *thread, uint64_t word,
+                                   const struct ctxsan_function *function, void *const *return_slot,
+                                   struct ctx_frame **frame) {
+  if (!thread->callbacks)
+    thread->callbacks = ctx_pool_require(&thread->pool, sizeof *thread->callbacks);
+  struct ctx_callbacks *callbacks = thread->callbacks;
+  struct scratch *scratch = CTX_LOAD(callbacks->unused);
+  while (scratch && !CTX_SWAP_IF(callbacks->unused, &scratch, scratch->next))
+    continue;
+  if (!scratch)
+    scratch = ctx_pool_require(&thread->pool, sizeof *scratch);
+  enum ctx_caller caller = enter(thread, word, function, return_slot, frame, scratch);
+  scratch->next = CTX_LOAD(callbacks->unused);
+  while (!CTX_SWAP_IF(callbacks->unused, &scratch->next, scratch))
+    continue;
+  return caller;
 }
