@@ -16,7 +16,8 @@ void ctx_start(void);
 
 struct ctx_thread_start {
   void *routine, *argument;
-  uint64_t held_signals; /* Those that it is to unblock once it is known. */
+  uint64_t held_signals;           /* Those that it is to unblock once it is known. */
+  struct ctx_hollowing *hollowing; /* Null unless its creator waits for that. */
 };
 
 /* In the creator: a record whose chain goes on into the current call. Null if memory is out. */

@@ -1,6 +1,5 @@
 #include "interceptors/allocators.h"
 
-#include "core/accesses/shadow.h"
 #include "core/calls/call.h"
 #include "core/calls/escape.h"
 #include "core/contexts/tree.h"
@@ -23,17 +22,9 @@ CTX_NOINLINE bool ctx_made_room(uint64_t size) {
   uint64_t limit = ctx_address_space_limit();
   if (!ctx_running || limit == CTX_UNLIMITED || size >= limit)
     return false;
-  enum { SLACK = 128 << 20 }; /* An allocator may ask the kernel for this much more. */
-  uint64_t used = ctx_address_space_used();
-  return (!used || used + size + SLACK > limit) && ctx_shadow_surrender();
+  ctx_shadow_surrender();
+  return true;
 }
-
-/* Evaluates `call` again if it gave `failure` and room could be made. */
-#define WITH_ROOM(call, failure, size)                                                             \
-  __extension__({                                                                                  \
-    __auto_type result = call;                                                                     \
-    CTX_UNLIKELY(result == (failure)) && (size) && ctx_made_room(size) ? call : result;            \
-  })
 
 CTX_INLINE bool is_for_library(void) { return ctx_is_call_out(__ctxsan_tls.call); }
 
@@ -47,11 +38,11 @@ CTX_INLINE void *begun(void *block, uint64_t size, uint32_t zeroed) {
 }
 
 CTX_INTERCEPTOR(void *, malloc, size_t size) {
-  return begun(WITH_ROOM(CTX_REAL(malloc)(size), NULL, size), size, 0);
+  return begun(CTX_WITH_ROOM(CTX_REAL(malloc)(size), NULL, size), size, 0);
 }
 
 CTX_INTERCEPTOR(void *, calloc, size_t count, size_t size) {
-  void *block = WITH_ROOM(CTX_REAL(calloc)(count, size), NULL, count * size);
+  void *block = CTX_WITH_ROOM(CTX_REAL(calloc)(count, size), NULL, count * size);
   return begun(block, count * size, ctx_running ? ctx_call_handle(__ctxsan_tls.call) : 0);
 }
 
@@ -67,7 +58,7 @@ CTX_INTERCEPTOR(void *, realloc, void *block, size_t size) {
   if (!ctx_running)
     return begun(CTX_REAL(realloc)(block, size), size, 0);
   struct ctx_resized old = ctx_block_resizing((uintptr_t)block);
-  void *moved = WITH_ROOM(CTX_REAL(realloc)(block, size), NULL, size);
+  void *moved = CTX_WITH_ROOM(CTX_REAL(realloc)(block, size), NULL, size);
   bool has_failed = !moved && size;
   ctx_block_resized((uintptr_t)(has_failed ? block : moved), has_failed ? old.size : size, old,
                     is_for_library());
@@ -75,15 +66,15 @@ CTX_INTERCEPTOR(void *, realloc, void *block, size_t size) {
 }
 
 CTX_INTERCEPTOR(void *, aligned_alloc, size_t alignment, size_t size) {
-  return begun(WITH_ROOM(CTX_REAL(aligned_alloc)(alignment, size), NULL, size), size, 0);
+  return begun(CTX_WITH_ROOM(CTX_REAL(aligned_alloc)(alignment, size), NULL, size), size, 0);
 }
 
 CTX_INTERCEPTOR(void *, memalign, size_t alignment, size_t size) {
-  return begun(WITH_ROOM(CTX_REAL(memalign)(alignment, size), NULL, size), size, 0);
+  return begun(CTX_WITH_ROOM(CTX_REAL(memalign)(alignment, size), NULL, size), size, 0);
 }
 
 CTX_INTERCEPTOR(int, posix_memalign, void **block, size_t alignment, size_t size) {
-  int error = WITH_ROOM(CTX_REAL(posix_memalign)(block, alignment, size), ENOMEM, size);
+  int error = CTX_WITH_ROOM(CTX_REAL(posix_memalign)(block, alignment, size), ENOMEM, size);
   if (!error) {
     begun(*block, size, 0);
     ctx_stored_unseen(block, sizeof *block);
@@ -100,8 +91,8 @@ static void *mapped(void *mapping, size_t size, unsigned flags) {
 #define INTERCEPT_MMAP(name)                                                                       \
   CTX_INTERCEPTOR(void *, name, void *at, size_t size, int access, int flags, int fd,              \
                   off_t from) {                                                                    \
-    return mapped(WITH_ROOM(CTX_REAL(name)(at, size, access, flags, fd, from), MAP_FAILED,         \
-                            errno == ENOMEM ? size : 0),                                           \
+    return mapped(CTX_WITH_ROOM(CTX_REAL(name)(at, size, access, flags, fd, from), MAP_FAILED,     \
+                                errno == ENOMEM ? size : 0),                                       \
                   size, flags & MAP_SHARED ? CTX_OBJECT_SHARED : 0);                               \
   }
 INTERCEPT_MMAP(mmap)
@@ -119,8 +110,8 @@ CTX_INTERCEPTOR(void *, mremap, void *at, size_t old_size, size_t size, int flag
   void *to = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(rest, void *) : NULL;
   va_end(rest);
   unsigned handed_on = ctx_running ? ctx_mapping_resizing((uintptr_t)at, old_size) : 0;
-  void *moved = WITH_ROOM(CTX_REAL(mremap)(at, old_size, size, flags, to), MAP_FAILED,
-                          errno == ENOMEM && size > old_size ? size - old_size : 0);
+  void *moved = CTX_WITH_ROOM(CTX_REAL(mremap)(at, old_size, size, flags, to), MAP_FAILED,
+                              errno == ENOMEM && size > old_size ? size - old_size : 0);
   if (moved == MAP_FAILED && errno == ENOMEM)
     mapped(at, old_size, handed_on);
   return mapped(moved, size, handed_on);

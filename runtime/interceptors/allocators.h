@@ -6,14 +6,24 @@
 #ifndef CTX_INTERCEPTORS_ALLOCATORS_H
 #define CTX_INTERCEPTORS_ALLOCATORS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "core/accesses/shadow.h"
 
 void ctx_allocators_init(void);
 
 /* Under a limit on address space, shadow memory may be why an allocation of this size failed.
- * Returns whether it is worth trying again. */
+ * If this returns true the shadow is gone, and stays away until ctx_shadow_resume. */
 bool ctx_made_room(uint64_t size);
+
+/* Evaluates `call` again if it gave `failure` and room could be made. */
+#define CTX_WITH_ROOM(call, failure, size)                                                         \
+  __extension__({                                                                                  \
+    __auto_type result = call;                                                                     \
+    if (CTX_UNLIKELY(result == (failure)) && (size) && ctx_made_room(size)) {                      \
+      result = call;                                                                               \
+      ctx_shadow_resume();                                                                         \
+    }                                                                                              \
+    result;                                                                                        \
+  })
 
 /* For a bare system call, which no interceptor sees. */
 const struct ctx_model *ctx_mapping_model(const char *symbol);

@@ -10,10 +10,12 @@
 #include "interceptors/interpose.h"
 #include "interceptors/process.h"
 #include "interceptors/signals.h"
+#include "platform/growing.h"
 #include "platform/room.h"
 #include "support/syscall.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
 #include <threads.h>
@@ -25,7 +27,8 @@ static struct ctx_thread *prepare(void *routine, void *argument) {
     return NULL;
   if (ctx_is_call_out(__ctxsan_tls.call) || !ctx_is_instrumented(routine))
     ctx_expect_concurrent_readers();
-  struct ctx_thread *thread = ctx_thread_prepare((struct ctx_thread_start){routine, argument, 0});
+  struct ctx_thread *thread =
+      ctx_thread_prepare((struct ctx_thread_start){.routine = routine, .argument = argument});
   CTX_SYNC(RESET, THREAD, thread);
   CTX_SYNC(RELEASE, THREAD, thread);
   return thread;
@@ -56,22 +59,29 @@ static void name_created(const pthread_t *id, uint32_t number) {
     ctx_thread_id_add(copy, number);
 }
 
-static struct ctx_thread_start begin(struct ctx_thread *thread) {
+/* Under a limit on address space, a new thread gives back that of its stack's extra room. */
+struct ctx_hollowing {
+  size_t size;
+  uint32_t is_done;
+};
+
+CTX_NOINLINE static struct ctx_thread_start begin(struct ctx_thread *thread) {
   struct ctx_thread_start start = ctx_thread_begin(thread);
+  if (start.hollowing) {
+    ctx_hollow_stack(thread->stack_end, start.hollowing->size);
+    CTX_STORE(start.hollowing->is_done, true);
+    ctx_syscall(SYS_futex, &start.hollowing->is_done, FUTEX_WAKE_PRIVATE, 1);
+  }
   CTX_SYNC(ACQUIRE, THREAD, thread);
   ctx_signal_stack_attach();
   release_signals(start.held_signals);
   return start;
 }
 
+/* A C11 routine's int comes back in the same register, and thrd_join takes only that much. */
 static void *begin_posix(void *thread) {
   struct ctx_thread_start start = begin(thread);
   __attribute__((musttail)) return ((posix_routine *)start.routine)(start.argument);
-}
-
-static int begin_c11(void *thread) {
-  struct ctx_thread_start start = begin(thread);
-  __attribute__((musttail)) return ((thrd_start_t)start.routine)(start.argument);
 }
 
 static int real_create(pthread_t *id, const pthread_attr_t *attributes, posix_routine *routine,
@@ -85,26 +95,45 @@ static size_t stack_wanted(const pthread_attr_t *attributes) {
   return (uintptr_t)bottom + size || pthread_attr_getstacksize(attributes, &size) ? 0 : size;
 }
 
-static int create_with_room(pthread_t *id, const pthread_attr_t *attributes,
-                            struct ctx_thread *thread) {
-  size_t size = stack_wanted(attributes), enlarged = ctx_enlarged_stack(size);
-  pthread_attr_t roomy = *attributes; /* It borrows what that points to, so is not destroyed. */
-  if (enlarged > size && !pthread_attr_setstacksize(&roomy, enlarged)) {
-    int saved_errno = errno;
-    if (!real_create(id, &roomy, begin_posix, thread))
-      return 0;
-    errno = saved_errno;
-  }
-  int error = real_create(id, attributes, begin_posix, thread);
-  return error == EAGAIN && ctx_made_room(size) ? real_create(id, attributes, begin_posix, thread)
-                                                : error;
+/* A hollow stack is dozens of mappings, and the kernel limits their number too. */
+static bool may_hollow_another(void) {
+  enum { MOST_THREADS = 256 };
+  size_t count = 0;
+  for (struct ctx_thread *thread = CTX_LOAD(ctx_threads); thread && count < MOST_THREADS;
+       thread = thread->next)
+    count++;
+  return count < MOST_THREADS && ctx_pages_can_grow();
 }
 
-CTX_BOUND_INTERCEPTOR(int, pthread_create, pthread_t *id, const pthread_attr_t *attributes,
-                      posix_routine *routine, void *argument) {
-  struct ctx_thread *thread = prepare((void *)routine, argument);
-  if (!thread)
-    return CTX_REAL(pthread_create)(id, attributes, routine, argument);
+static bool create_enlarged(pthread_t *id, const pthread_attr_t *attributes, size_t size,
+                            struct ctx_thread *thread) {
+  bool is_limited = ctx_address_space_limit() != CTX_UNLIMITED;
+  pthread_attr_t larger = *attributes; /* It borrows what that points to, so is not destroyed. */
+  if (!size || (is_limited && !may_hollow_another()) ||
+      pthread_attr_setstacksize(&larger, ctx_enlarged_stack(size)))
+    return false;
+  struct ctx_hollowing hollowing = {size, !is_limited};
+  thread->start.hollowing = is_limited ? &hollowing : NULL;
+  int saved_errno = errno;
+  if (real_create(id, &larger, begin_posix, thread)) {
+    thread->start.hollowing = NULL;
+    errno = saved_errno;
+    return false;
+  }
+  while (!CTX_LOAD(hollowing.is_done))
+    ctx_syscall(SYS_futex, &hollowing.is_done, FUTEX_WAIT_PRIVATE, false);
+  return true;
+}
+
+static int create_with_room(pthread_t *id, const pthread_attr_t *attributes,
+                            struct ctx_thread *thread) {
+  size_t size = stack_wanted(attributes);
+  if (create_enlarged(id, attributes, size, thread))
+    return 0;
+  return CTX_WITH_ROOM(real_create(id, attributes, begin_posix, thread), EAGAIN, size);
+}
+
+static int create(pthread_t *id, const pthread_attr_t *attributes, struct ctx_thread *thread) {
   uint32_t number = thread->serial;
   pthread_attr_t defaults;
   int error = attributes ? 0 : pthread_getattr_default_np(&defaults);
@@ -120,6 +149,13 @@ CTX_BOUND_INTERCEPTOR(int, pthread_create, pthread_t *id, const pthread_attr_t *
   else
     name_created(id, number);
   return error;
+}
+
+CTX_BOUND_INTERCEPTOR(int, pthread_create, pthread_t *id, const pthread_attr_t *attributes,
+                      posix_routine *routine, void *argument) {
+  struct ctx_thread *thread = prepare((void *)routine, argument);
+  return thread ? create(id, attributes, thread)
+                : CTX_REAL(pthread_create)(id, attributes, routine, argument);
 }
 
 static int real_create(pthread_t *id, const pthread_attr_t *attributes, posix_routine *routine,
@@ -141,18 +177,6 @@ CTX_BOUND_INTERCEPTOR(int, thrd_create, thrd_t *id, thrd_start_t routine, void *
   struct ctx_thread *thread = prepare((void *)routine, argument);
   if (!thread)
     return CTX_REAL(thrd_create)(id, routine, argument);
-  uint32_t number = thread->serial;
-  uint64_t held = 0;
-  pthread_attr_t defaults;
-  if (!pthread_getattr_default_np(&defaults)) {
-    held = hold_signals(thread, &defaults);
-    pthread_attr_destroy(&defaults);
-  }
-  int result = CTX_REAL(thrd_create)(id, begin_c11, thread);
-  release_signals(held);
-  if (result != thrd_success)
-    ctx_thread_abandon(thread);
-  else
-    name_created(id, number);
-  return result;
+  int error = create(id, NULL, thread);
+  return !error ? thrd_success : error == ENOMEM ? thrd_nomem : thrd_error;
 }

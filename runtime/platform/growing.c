@@ -2,11 +2,13 @@
 
 #include "platform/layout.h"
 #include "platform/peek.h"
+#include "platform/room.h"
 #include "support/syscall.h"
 
 #include <sys/mman.h>
 
-enum { READ_WRITE = PROT_READ | PROT_WRITE };
+/* The kernel keeps this much free below a mapping that grows, except from others that do. */
+enum { GUARD_GAP = 1 << 20, READ_WRITE = PROT_READ | PROT_WRITE };
 
 static long map(uintptr_t at, size_t size, int access, int flags) {
   return ctx_syscall(SYS_mmap, at, size, access,
@@ -32,4 +34,21 @@ bool ctx_plant_page(uintptr_t page, int access) {
   if (!ctx_syscall_failed(found) && found != (long)page) /* Before Linux 4.17 it is a hint. */
     ctx_syscall(SYS_munmap, found, CTX_PAGE);
   return found == (long)page;
+}
+
+/* What stays is the first page, the last, and one in each step between. */
+bool ctx_pages_hollow(void *pages, size_t size, int access) {
+  uintptr_t page = CTX_PAGE, begin = (uintptr_t)pages, last = (begin + size - 1) & -page;
+  uint64_t step = ctx_stack_limit() / 2 & -page;
+  step = step < GUARD_GAP ? step : GUARD_GAP;
+  if (!ctx_pages_can_grow() || step <= page ||
+      ctx_syscall_failed(map(begin, size, access, MAP_GROWSDOWN | MAP_FIXED)))
+    return false;
+  for (uintptr_t kept = begin; kept + page < last; kept += step)
+    ctx_syscall(SYS_munmap, kept + page, (last - kept < step ? last - kept : step) - page);
+  return true;
+}
+
+bool ctx_pages_refill(void *pages, size_t size) {
+  return !ctx_syscall_failed(map((uintptr_t)pages, size, READ_WRITE, MAP_FIXED));
 }

@@ -13,4 +13,11 @@ bool ctx_pages_can_grow(void);
 /* Maps a page that grows downward, by as much as `ulimit -s`, if nothing is at that address. */
 bool ctx_plant_page(uintptr_t page, int access);
 
+/* Discards whole pages and gives up nearly all their address space. A later access finds zeros, and
+ * the kernel puts no other mapping among them. */
+bool ctx_pages_hollow(void *pages, size_t size, int access);
+
+/* Makes hollow pages ordinary again, and zero. */
+bool ctx_pages_refill(void *pages, size_t size);
+
 #endif

@@ -11,7 +11,6 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <time.h>
 
 enum { STACK_GROWTH = 6, MOST_EXTRA_STACK = 1 << 30 };
 
@@ -31,27 +30,11 @@ uint64_t ctx_address_space_used(void) {
 
 uint64_t ctx_stack_limit(void) { return limit_of(RLIMIT_STACK).rlim_cur; }
 
-/* A thread lingers in the kernel for a moment after it has been joined. */
-bool ctx_is_last_thread(void) {
-  enum { LINKS_WITH_ONE_THREAD = 3, TRIES = 10 };
-  struct stat tasks = {0};
-  for (int i = 0; i < TRIES && !ctx_stat("/proc/self/task", &tasks); i++) {
-    if (tasks.st_nlink == LINKS_WITH_ONE_THREAD)
-      return true;
-    ctx_syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000});
-  }
-  return false;
-}
-
-static size_t enlarged(size_t size) {
+size_t ctx_enlarged_stack(size_t size) {
   if (size > SIZE_MAX / STACK_GROWTH)
     return size;
   size_t extra = size * (STACK_GROWTH - 1);
   return size + (extra < MOST_EXTRA_STACK ? extra : MOST_EXTRA_STACK);
-}
-
-size_t ctx_enlarged_stack(size_t size) {
-  return ctx_address_space_limit() == CTX_UNLIMITED ? enlarged(size) : size;
 }
 
 static int stack_access(void) {
@@ -83,10 +66,18 @@ void ctx_enlarge_main_stack(void) {
     return;
   while (count)
     ctx_syscall(SYS_munmap, planted[--count], CTX_PAGE);
-  uint64_t limit = ctx_stack_limit() & -CTX_PAGE, wanted = enlarged(limit);
+  uint64_t limit = ctx_stack_limit() & -CTX_PAGE, wanted = ctx_enlarged_stack(limit);
   for (uint64_t depth = limit; depth < wanted && wanted < top; depth += limit) {
     if (!ctx_plant_page(top - depth - CTX_PAGE, stack_access()))
       break;
     planted[count++] = top - depth - CTX_PAGE;
   }
+}
+
+void ctx_hollow_stack(uintptr_t top, size_t size) {
+  enum { MARGIN = 1 << 16 }; /* For what libc keeps above `top`. */
+  uintptr_t begin = (top - ctx_enlarged_stack(size) + MARGIN + CTX_PAGE) & -CTX_PAGE;
+  uintptr_t end = (top - size) & -CTX_PAGE;
+  if (begin < end)
+    ctx_pages_hollow((void *)begin, end - begin, stack_access());
 }

@@ -16,13 +16,14 @@ uint64_t ctx_address_space_used(void);
 /* The same for `ulimit -s`. */
 uint64_t ctx_stack_limit(void);
 
-/* Whether the process has no other thread now, whatever it had before. It may wait a moment. */
-bool ctx_is_last_thread(void);
-
 /* Instrumented frames are larger. This is the stack for code that natively has `size` bytes. */
 size_t ctx_enlarged_stack(size_t size);
 
 /* Lets the main stack grow to that size, for its present limit, which stays as it is. */
 void ctx_enlarge_main_stack(void);
+
+/* The stack of a new thread ends at `top`, and was enlarged from `size`. Its extra room comes to
+ * take address space only as it is used. */
+void ctx_hollow_stack(uintptr_t top, size_t size);
 
 #endif

@@ -1,7 +1,7 @@
 // Frames grow, so stacks do too: what fits natively still fits, and the program sees the limit
 // that it was given.
 // RUN: for level in -O0 -O2; do %build_both $level %s && \
-// RUN:   for limits in '-Ss 8192' '-s 8192'; do (ulimit $limits && %run_both) || exit; done; done
+// RUN:   for limits in '-Ss 8192' '-s 8192' '-s 8192 -v 1048576'; do (ulimit $limits && %run_both) || exit; done; done
 // RUN: ./native size >native.size && %run ./watched size >watched.size
 // RUN: test $(cat watched.size) -le $(($(cat native.size) + 64))
 // REQUIRES: unlimited-stack, x86_64
@@ -12,6 +12,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <threads.h>
 
 static uintptr_t deepest;
 
@@ -41,6 +42,16 @@ static void *in_thread(const pthread_attr_t *attributes, long bytes) {
   return depth;
 }
 
+static int fill_c11(void *bytes) { return (int)(long)fill(bytes); }
+
+static int in_c11_thread(long bytes) {
+  thrd_t thread;
+  int depth;
+  assert(thrd_create(&thread, fill_c11, (void *)bytes) == thrd_success);
+  assert(thrd_join(thread, &depth) == thrd_success);
+  return depth;
+}
+
 /* To the nearest megabyte, since it leaves out the environment. */
 static size_t reported_size(void) {
   pthread_attr_t attributes;
@@ -65,6 +76,7 @@ int main(int argc, char **argv) {
     printf("%p\n", fill((void *)(60 << 20)));
   }
   printf("%zu\n", reported_size());
+  printf("%d\n", in_c11_thread(7 << 20));
   pthread_attr_t small;
   pthread_attr_init(&small);
   pthread_attr_setstacksize(&small, 16 << 10);

@@ -5,6 +5,7 @@
 #include "core/objects/lent.h"
 #include "core/objects/regions.h"
 #include "core/thread.h"
+#include "platform/growing.h"
 #include "platform/message.h"
 #include "platform/room.h"
 #include "support/pages.h"
@@ -17,13 +18,14 @@ char **ctx_chunks;
 struct ctx_chunk *ctx_chunks_in_use;
 uint8_t ctx_occupied[];
 
-/* A spare chunk stays mapped, because a thread that follows a stale pointer may yet read it. */
-static struct ctx_chunk *spare;
+/* A spare chunk stays mapped, because a thread that follows a stale pointer may yet read it. A
+ * hollow one is as safe, and takes next to no address space. */
+static struct ctx_chunk *spare, *hollow;
 static uint64_t mapped_bytes;
 static bool is_exhausted;
+static unsigned surrenders; /* Those that have not yet been resumed. */
 
-static void *map_sparse(size_t size) {
-  void *pages = ctx_pages_map_apart(size);
+static void *make_sparse(void *pages, size_t size) {
   if (pages) {
     ctx_syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
     ctx_syscall(SYS_madvise, pages, size, MADV_DONTDUMP);
@@ -31,6 +33,8 @@ static void *map_sparse(size_t size) {
   }
   return pages;
 }
+
+static void *map_sparse(size_t size) { return make_sparse(ctx_pages_map_apart(size), size); }
 
 bool ctx_shadow_init(void) {
   if (!CTX_LOAD(ctx_chunks)) {
@@ -49,15 +53,38 @@ char **ctx_no_chunks(void) {
   return empty ? empty : ctx_chunks;
 }
 
-/* Under a limit on address space, a quarter is always left to the program; or half once it has
- * threads, since the shadow cannot then be given back. An eighth stays free, for what cannot ask us
- * to make room: its stack, its libraries, and our own profile. */
-void *ctx_shadow_map(size_t size) {
+/* Under a limit on address space, an eighth stays free for what cannot ask us to make room: the
+ * program's stack, its libraries, and our own profile. */
+static bool may_map(size_t size, unsigned most_quarters) {
   uint64_t limit = ctx_address_space_limit();
-  if (limit != CTX_UNLIMITED && (mapped_bytes + size > limit / 4 * (ctx_is_only_thread() ? 3 : 2) ||
-                                 ctx_address_space_used() + size > limit / 8 * 7))
+  return limit == CTX_UNLIMITED || (mapped_bytes + size <= limit / 4 * most_quarters &&
+                                    ctx_address_space_used() + size <= limit / 8 * 7);
+}
+
+/* This is never given back, so more is left to a program that has threads' stacks to pay for. */
+void *ctx_shadow_map(size_t size) {
+  return may_map(size, ctx_is_only_thread() ? 3 : 2) ? map_sparse(size) : NULL;
+}
+
+static void *refill(void *pages, size_t size) {
+  return may_map(size, 3) && ctx_pages_refill(pages, size) ? make_sparse(pages, size) : NULL;
+}
+
+static struct ctx_chunk *unused_chunk(void) {
+  struct ctx_chunk *chunk = spare ? spare : hollow;
+  if (!chunk)
+    return may_map(sizeof *chunk, 3) ? map_sparse(sizeof *chunk) : NULL;
+  struct ctx_chunk *next = chunk->next;
+  struct ctx_times *times = chunk->times;
+  if (spare) {
+    spare = next;
+    return chunk;
+  }
+  if (!refill(chunk, sizeof *chunk))
     return NULL;
-  return map_sparse(size);
+  hollow = next;
+  chunk->times = times ? refill(times, sizeof *times) : NULL;
+  return chunk;
 }
 
 void *ctx_shadow_table(size_t size) {
@@ -95,14 +122,12 @@ struct ctx_chunk *ctx_chunk_create(uintptr_t address) {
     return NULL;
   ctx_lock();
   struct ctx_chunk *chunk = ctx_chunk_at(address);
-  if (!chunk) {
-    chunk = spare ? spare : ctx_shadow_map(sizeof *chunk);
-    if (chunk) {
-      spare = chunk->next;
+  if (!chunk && !CTX_LOAD(surrenders)) {
+    chunk = unused_chunk();
+    if (chunk)
       link_chunk(chunk, address);
-    } else {
+    else
       is_exhausted = true;
-    }
   }
   ctx_unlock();
   return chunk;
@@ -187,9 +212,9 @@ void ctx_shadow_forget(uintptr_t begin, uint64_t size) {
 void ctx_shadow_clear_blocks(uintptr_t begin, uint64_t size) {
   for (uint64_t span; size; begin += span, size -= span) {
     span = ctx_chunk_span(begin, size);
-    if (ctx_chunk_at(begin))
-      clear_extents(ctx_chunk_at(begin), CTX_BLOCKS, ctx_chunk_offset(begin), span,
-                    span >= CTX_WORTH_RELEASING);
+    struct ctx_chunk *chunk = ctx_chunk_at(begin);
+    if (chunk)
+      clear_extents(chunk, CTX_BLOCKS, ctx_chunk_offset(begin), span, span >= CTX_WORTH_RELEASING);
   }
 }
 
@@ -257,28 +282,42 @@ void ctx_shadow_release_all(void) {
   ctx_unlock();
 }
 
-static void unmap_chunk(struct ctx_chunk *chunk) {
-  if (chunk->times) {
-    ctx_pages_unmap(chunk->times, sizeof *chunk->times);
-    mapped_bytes -= sizeof *chunk->times;
-  }
-  ctx_pages_unmap(chunk, sizeof *chunk);
-  mapped_bytes -= sizeof *chunk;
-}
-
-/* With other threads about, a chunk may be in use at any moment. */
-bool ctx_shadow_surrender(void) {
-  if (!(ctx_chunks_in_use || spare) || !(ctx_is_only_thread() || ctx_is_last_thread()))
+/* Another thread may be using the pages at this moment. */
+static bool give_up(void *pages, size_t size) {
+  if (ctx_is_only_thread())
+    ctx_pages_unmap(pages, size);
+  else if (!ctx_pages_hollow(pages, size, PROT_READ | PROT_WRITE))
     return false;
-  ctx_lock();
-  for (struct ctx_chunk *chunk; (chunk = spare); unmap_chunk(chunk))
-    spare = chunk->next;
-  for (struct ctx_chunk *chunk; (chunk = ctx_chunks_in_use); unmap_chunk(chunk))
-    unlink_chunk(chunk);
-  ctx_has_missed_loans = true;
-  ctx_regions_forget_all();
-  is_exhausted = false;
-  CTX_LOSE(shadow);
-  ctx_unlock();
+  mapped_bytes -= size;
   return true;
 }
+
+void ctx_shadow_surrender(void) {
+  ctx_lock();
+  CTX_ADD(surrenders, 1);
+  ctx_has_missed_loans = true;
+  if (ctx_chunks_in_use) {
+    CTX_LOSE(shadow);
+    ctx_regions_forget_all();
+  }
+  while (ctx_chunks_in_use)
+    retire(ctx_chunks_in_use);
+  while (spare) {
+    struct ctx_chunk *chunk = spare, *next = chunk->next;
+    struct ctx_times *times = chunk->times;
+    if (!give_up(chunk, sizeof *chunk))
+      break;
+    spare = next;
+    if (times && !give_up(times, sizeof *times))
+      times = NULL;
+    if (!ctx_is_only_thread()) {
+      chunk->times = times;
+      chunk->next = hollow;
+      hollow = chunk;
+    }
+  }
+  is_exhausted = false;
+  ctx_unlock();
+}
+
+void ctx_shadow_resume(void) { CTX_ADD(surrenders, -1); }

@@ -228,7 +228,9 @@ void ctx_shadow_clear_blocks(uintptr_t begin, uint64_t size);
 void ctx_shadow_forget_all(void);
 /* Gives back all shadow memory when nothing more will be watched. */
 void ctx_shadow_release_all(void);
-/* Makes room for the program, whose own allocation has failed. Returns whether it did. */
-bool ctx_shadow_surrender(void);
+/* Makes room for the program, whose own allocation has failed. Between these two, no chunk is made.
+ */
+void ctx_shadow_surrender(void);
+void ctx_shadow_resume(void);
 
 #endif

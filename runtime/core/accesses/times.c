@@ -21,9 +21,9 @@ static void stamp(struct ctx_chunk *chunk, uint64_t offset, uint64_t end, enum c
 void ctx_stamp(uintptr_t begin, uint64_t size, enum ctx_side side, uint64_t time) {
   for (uint64_t span; size; begin += span, size -= span) {
     span = ctx_chunk_span(begin, size);
-    if (ctx_chunk_at(begin))
-      stamp(ctx_chunk_at(begin), ctx_chunk_offset(begin), ctx_chunk_offset(begin) + span, side,
-            time);
+    struct ctx_chunk *chunk = ctx_chunk_at(begin);
+    if (chunk)
+      stamp(chunk, ctx_chunk_offset(begin), ctx_chunk_offset(begin) + span, side, time);
   }
 }
 
