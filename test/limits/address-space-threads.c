@@ -23,7 +23,7 @@ static atomic_bool is_over;
 static void sweep(volatile char *bytes, long size, long step) {
   assert(bytes);
   for (long at = 0; at < size; at += step)
-    bytes[at]++;
+    bytes[at] = 1;
 }
 
 static void *work(void *bytes) {
