@@ -15,7 +15,7 @@ set_source_files_properties(hooks/Inliner.cpp PROPERTIES OBJECT_DEPENDS "${bitco
                             COMPILE_DEFINITIONS "CTXSAN_BITCODE=\"${bitcode}\"")
 
 # It links no LLVM library: the compiler that loads it has them.
-add_library(ctxsan-pass MODULE ${sources} "${PROJECT_SOURCE_DIR}/runtime/support/demangle.c")
+add_library(ctxsan-pass MODULE ${sources} "${PROJECT_SOURCE_DIR}/runtime/common/support/demangle.c")
 target_include_directories(ctxsan-pass PRIVATE .)
 target_include_directories(ctxsan-pass SYSTEM PRIVATE "${CTXSAN_LLVM_INCLUDEDIR}")
 target_compile_options(ctxsan-pass PRIVATE -fno-exceptions

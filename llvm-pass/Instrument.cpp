@@ -1,6 +1,5 @@
 #include "Instrument.h"
 
-#include "Options.h"
 #include "dice/KeptLoops.h"
 #include "hooks/AccessHooks.h"
 #include "hooks/BranchHooks.h"
@@ -13,6 +12,7 @@
 #include "hooks/Registration.h"
 #include "plan/TailCalls.h"
 #include "source/Remarks.h"
+#include "support/Options.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 

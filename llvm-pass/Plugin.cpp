@@ -1,13 +1,13 @@
 // Plugin.cpp: puts the passes in the pipeline. The one that instruments runs last, so it sees the
 // program as optimised; another runs first, to remember what optimisation would lose.
 #include "Instrument.h"
-#include "Options.h"
 #include "RustLink.h"
 #include "dice/Resolutions.h"
 #include "plan/Event.h"
 #include "plan/Exclusions.h"
 #include "source/Fields.h"
 #include "source/Remarks.h"
+#include "support/Options.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Coroutines/CoroCleanup.h"
 #include "llvm/Transforms/Coroutines/CoroConditionalWrapper.h"

@@ -22,8 +22,9 @@ endfunction()
 
 # Only the code that differs between the three builds is compiled more than once.
 file(GLOB_RECURSE common CONFIGURE_DEPENDS *.c)
-file(GLOB_RECURSE core CONFIGURE_DEPENDS core/*.c analyses/*.c)
-file(GLOB interceptors CONFIGURE_DEPENDS interceptors/*.c)
+file(GLOB_RECURSE core CONFIGURE_DEPENDS core/*.c analyses/*.c lifecycle/*.c)
+file(GLOB interceptors CONFIGURE_DEPENDS interceptors/*.c lifecycle/process/*.c)
+list(REMOVE_ITEM core ${interceptors})
 list(REMOVE_ITEM common ${core} ${interceptors} "${CMAKE_CURRENT_SOURCE_DIR}/inlined/hooks.c")
 set(in_executable -fPIE -ftls-model=local-exec)
 ctxsan_runtime_objects(common common -fPIC -ffunction-sections)

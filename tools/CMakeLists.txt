@@ -23,11 +23,12 @@ function(ctxsan_tool_library name)
 endfunction()
 
 add_subdirectory(viewer)
-ctxsan_tool_library(ctxsan-support FOLDERS runtime/support)
+ctxsan_tool_library(ctxsan-support FOLDERS runtime/common/support tools/lib/process)
 ctxsan_tool_library(ctxsan-driver-library FOLDERS tools/driver USES ctxsan-support)
 find_package(ZLIB REQUIRED)
 ctxsan_tool_library(ctxsan-library
-                    FOLDERS runtime/model runtime/profile runtime/report runtime/trace tools/lib tools/ctxsan
+                    FOLDERS runtime/common/model runtime/common/profile runtime/common/report
+                            runtime/common/trace tools/lib/profile tools/lib/command tools/ctxsan
                     USES ctxsan-driver-library ctxsan-viewer ZLIB::ZLIB)
 
 file(GLOB main CONFIGURE_DEPENDS ctxsan/main.c)

@@ -137,7 +137,7 @@ struct ctxsan_work {
 struct ctxsan_place {
   uint32_t routine, file, line, column;
   uint32_t inlined_at;
-  uint32_t line_print, file_print; /* See prints.h. */
+  uint32_t line_fingerprint, file_fingerprint; /* See fingerprints.h. */
 };
 
 /* A function of the source, inlined or not. */

@@ -1,7 +1,7 @@
 #include "hooks/AccessHooks.h"
 
-#include "Options.h"
 #include "hooks/LoopHooks.h"
+#include "support/Options.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;

@@ -1,7 +1,7 @@
 #include "hooks/BranchHooks.h"
 
-#include "Options.h"
 #include "source/Names.h"
+#include "support/Options.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace llvm;

@@ -1,7 +1,7 @@
 #include "hooks/Frame.h"
 
-#include "Options.h"
 #include "source/Names.h"
+#include "support/Options.h"
 
 using namespace llvm;
 

@@ -1,7 +1,7 @@
 #include "hooks/Inliner.h"
 
-#include "Options.h"
 #include "hooks/Runtime.h"
+#include "support/Options.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Linker/Linker.h"

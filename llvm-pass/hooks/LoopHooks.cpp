@@ -1,6 +1,6 @@
 #include "hooks/LoopHooks.h"
 
-#include "Options.h"
+#include "support/Options.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"

@@ -1,7 +1,7 @@
 #include "hooks/OperationHooks.h"
 
-#include "Options.h"
 #include "hooks/ValueNumbers.h"
+#include "support/Options.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/IR/IntrinsicInst.h"

@@ -1,7 +1,7 @@
 #include "hooks/Queue.h"
 
-#include "Options.h"
 #include "ctxsan/client.h"
+#include "support/Options.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"

@@ -1,10 +1,10 @@
 #include "hooks/Registration.h"
 
-#include "Options.h"
 #include "plan/Naming.h"
 #include "source/Layouts.h"
 #include "source/Names.h"
 #include "source/Variables.h"
+#include "support/Options.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/IR/Mangler.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"

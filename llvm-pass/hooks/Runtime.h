@@ -2,8 +2,8 @@
 #ifndef CTXSAN_PASS_RUNTIME_H
 #define CTXSAN_PASS_RUNTIME_H
 
-#include "Builder.h"
 #include "ctxsan/abi.h"
+#include "support/Builder.h"
 #include "llvm/IR/Module.h"
 
 #include <cstddef>

@@ -4,7 +4,7 @@
 #ifndef CTXSAN_PASS_VALUENUMBERS_H
 #define CTXSAN_PASS_VALUENUMBERS_H
 
-#include "Builder.h"
+#include "support/Builder.h"
 
 namespace ctxsan {
 

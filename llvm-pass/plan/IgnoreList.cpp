@@ -1,7 +1,7 @@
 #include "plan/IgnoreList.h"
 
-#include "Options.h"
 #include "source/Names.h"
+#include "support/Options.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"

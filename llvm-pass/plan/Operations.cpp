@@ -1,7 +1,7 @@
 #include "plan/Operations.h"
 
-#include "Options.h"
 #include "source/Names.h"
+#include "support/Options.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/VectorUtils.h"

@@ -1,8 +1,8 @@
 #include "plan/Plan.h"
 
-#include "Options.h"
 #include "plan/Sites.h"
 #include "source/Names.h"
+#include "support/Options.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
 

@@ -1,6 +1,6 @@
 // TargetEvents.cpp: x86's masked, gathering and scattering intrinsics, restated as LLVM's own.
-#include "Builder.h"
 #include "plan/Event.h"
+#include "support/Builder.h"
 
 #include <numeric>
 

@@ -59,8 +59,8 @@ uint32_t Unit::intern(const ctxsan_place &Place) {
   if (IsNew) {
     Places.push_back(Place);
     const SourceFile &Source = Sources.try_emplace(Place.file, &Strings[Place.file]).first->second;
-    Places.back().line_print = Source.linePrint(Place.line);
-    Places.back().file_print = Source.print();
+    Places.back().line_fingerprint = Source.lineFingerprint(Place.line);
+    Places.back().file_fingerprint = Source.fingerprint();
   }
   return Entry->second;
 }

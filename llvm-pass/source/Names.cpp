@@ -1,7 +1,7 @@
 #include "source/Names.h"
 
+#include "common/support/demangle.h"
 #include "ctxsan/abi.h"
-#include "support/demangle.h"
 #include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;

@@ -1,6 +1,6 @@
 #include "source/SourceFile.h"
 
-#include "ctxsan/prints.h"
+#include "ctxsan/fingerprints.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -15,10 +15,10 @@ SourceFile::SourceFile(StringRef Path) {
   if (!Buffer)
     return;
   StringRef Rest = (*Buffer)->getBuffer();
-  Print = ctxsan_file_print(Rest.data(), Rest.size());
+  Fingerprint = ctxsan_file_fingerprint(Rest.data(), Rest.size());
   while (!Rest.empty()) {
     auto [Line, After] = Rest.split('\n');
-    Lines.push_back(ctxsan_line_print(Line.data(), Line.size()));
+    Lines.push_back(ctxsan_line_fingerprint(Line.data(), Line.size()));
     Rest = After;
   }
 }

@@ -1,4 +1,4 @@
-// SourceFile.h: the fingerprints of a source file (see prints.h), or 0 if it cannot be read.
+// SourceFile.h: the fingerprints of a source file (see fingerprints.h), or 0 if it cannot be read.
 #ifndef CTXSAN_PASS_SOURCEFILE_H
 #define CTXSAN_PASS_SOURCEFILE_H
 
@@ -12,11 +12,11 @@ class SourceFile {
 public:
   explicit SourceFile(llvm::StringRef Path);
 
-  uint32_t print() const { return Print; }
-  uint32_t linePrint(uint32_t Line) const { return Line < Lines.size() ? Lines[Line] : 0; }
+  uint32_t fingerprint() const { return Fingerprint; }
+  uint32_t lineFingerprint(uint32_t Line) const { return Line < Lines.size() ? Lines[Line] : 0; }
 
 private:
-  uint32_t Print = 0;
+  uint32_t Fingerprint = 0;
   std::vector<uint32_t> Lines{0};
 };
 

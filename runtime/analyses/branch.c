@@ -2,8 +2,8 @@
  *
  * A conditional jump has one row, with a metric for each of its edges. An indirect one has a
  * row for each destination, which is the row's `earlier`. */
+#include "common/model/predictor.h"
 #include "ctxsan/client.h"
-#include "model/predictor.h"
 
 enum { BRANCHES, TAKEN, NOT_TAKEN, MISPREDICTED, INDIRECT, CYCLES };
 

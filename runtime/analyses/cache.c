@@ -2,11 +2,11 @@
  *
  * An access and all its misses go in one row, whose `earlier` is the access that took the line from
  * the innermost level that blames one. So every row adds up by itself. */
-#include "model/cache.h"
+#include "common/model/cache.h"
+#include "common/support/out.h"
+#include "common/support/syscall.h"
 #include "core/clients/direct.h"
 #include "ctxsan/client.h"
-#include "support/out.h"
-#include "support/syscall.h"
 
 #include <sys/mman.h>
 #include <sys/single_threaded.h>

@@ -2,8 +2,8 @@
  * order. A record's label is its context, so both paths are whole however old the first is.
  * All that a program does before its second thread is before everything else, and is skipped. */
 #include "analyses/concurrency/order.h"
+#include "common/support/starts.h"
 #include "core/clients/direct.h"
-#include "support/starts.h"
 
 #include <string.h>
 #include <sys/single_threaded.h>

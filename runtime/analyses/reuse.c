@@ -1,9 +1,9 @@
 /* reuse.c: how many other cache lines a thread touches between two uses of a line. */
-#include "model/reuse.h"
+#include "common/model/reuse.h"
+#include "common/model/geometry.h"
+#include "common/support/out.h"
 #include "core/clients/direct.h"
 #include "ctxsan/client.h"
-#include "model/geometry.h"
-#include "support/out.h"
 
 enum { COLD, FIRST_BIN };
 

@@ -9,8 +9,8 @@
  * A barrier is judged round by round. A lock is judged by its uses: all that one thread takes it
  * from one path stand or fall together, since which of them meets another thread is only luck. */
 #include "analyses/concurrency/needs.h"
+#include "common/support/starts.h"
 #include "core/clients/direct.h"
-#include "support/starts.h"
 
 #include <string.h>
 #include <sys/single_threaded.h>

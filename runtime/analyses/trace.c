@@ -10,7 +10,7 @@
 static const struct ctxsan_metric metrics[] = {
     {"accesses", "accesses", .help = "Loads and stores, for `ctxsan dice` to replay."}, {0}};
 
-enum { STEPS = 512, ROOM_FOR_STEPS = STEPS + 2 * CTXSAN_QUEUE_SLACK };
+enum { STEPS = 512, STEP_CAPACITY = STEPS + 2 * CTXSAN_QUEUE_SLACK };
 _Static_assert(CTX_TRACE_LOAD + 1 == CTXSAN_STEP_LOAD && CTX_TRACE_STORE + 1 == CTXSAN_STEP_STORE &&
                    CTX_TRACE_BRANCH + 1 == CTXSAN_STEP_BRANCH &&
                    CTX_TRACE_JUMP + 1 == CTXSAN_STEP_JUMP,
@@ -21,8 +21,8 @@ struct state {
   bool counts_each;      /* There is no queue, and each callback counts in the row at hand. */
   volatile bool is_busy; /* It stays set if a signal handler jumps out of the encoder. */
   struct ctx_trace_encoder encoder;
-  struct ctxsan_step steps[ROOM_FOR_STEPS];
-  struct ctx_trace_room room;
+  struct ctxsan_step steps[STEP_CAPACITY];
+  struct ctx_trace_buffer buffer;
 };
 
 /* ---- From steps to the file ---------------------------------------------------------------- */
@@ -38,7 +38,7 @@ static void write_block(struct ctxsan_self *self) {
   }
   if (state->encoder.events)
     ctx_trace_file_add(&state->encoder, self->thread);
-  ctx_trace_start(&state->encoder, &state->room);
+  ctx_trace_start(&state->encoder, &state->buffer);
 }
 
 /* Drops whatever the thread has not yet written. */
@@ -46,8 +46,8 @@ static void restart(struct ctxsan_self *self) {
   struct state *state = self->state;
   ctxsan_close_queue();
   memset(state->steps, 0, sizeof state->steps);
-  memset(state->room.numbers, 0, sizeof state->room.numbers);
-  ctx_trace_start(&state->encoder, &state->room);
+  memset(state->buffer.numbers, 0, sizeof state->buffer.numbers);
+  ctx_trace_start(&state->encoder, &state->buffer);
   state->filled = 0;
   state->is_busy = false;
 }
@@ -88,7 +88,7 @@ static void encode(struct ctxsan_self *self) {
 
 static inline void close_queue(struct state *state) {
   const struct ctxsan_step *end = ctxsan_close_queue();
-  if (end >= state->steps && end <= state->steps + ROOM_FOR_STEPS)
+  if (end >= state->steps && end <= state->steps + STEP_CAPACITY)
     state->filled = (size_t)(end - state->steps);
 }
 
@@ -101,7 +101,7 @@ static inline void open_queue(struct state *state) {
 static void flush(struct ctxsan_self *self) {
   struct state *state = self->state;
   ctxsan_close_queue();
-  for (state->filled = ROOM_FOR_STEPS; state->filled && !state->steps[state->filled - 1].key;)
+  for (state->filled = STEP_CAPACITY; state->filled && !state->steps[state->filled - 1].key;)
     state->filled--;
   encode(self);
   write_block(self);

@@ -1,8 +1,8 @@
 #include "core/analyses.h"
 
 #include "core/clients/clients.h"
-#include "core/options/syntax.h"
 #include "interceptors/loader.h"
+#include "lifecycle/options/syntax.h"
 #include "platform/message.h"
 
 #include <limits.h>

@@ -3,7 +3,7 @@
 #ifndef CTX_CORE_ANALYSES_H
 #define CTX_CORE_ANALYSES_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 #include "ctxsan/client.h"
 
 enum ctx_analysis {

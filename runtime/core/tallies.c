@@ -2,10 +2,10 @@
  * Space-Saving algorithm). One with more than a third of the weight is sure to be among them. */
 #include "core/tallies.h"
 
+#include "core/base/watch.h"
 #include "core/clients/clients.h"
 #include "core/contexts/tree.h"
-#include "core/output/paths.h"
-#include "core/watch.h"
+#include "lifecycle/output/paths.h"
 
 #include <string.h>
 

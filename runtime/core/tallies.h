@@ -3,7 +3,7 @@
 #ifndef CTX_CORE_TALLIES_H
 #define CTX_CORE_TALLIES_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 #include "ctxsan/client.h"
 
 struct ctx_paths;

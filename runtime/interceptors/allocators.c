@@ -1,14 +1,14 @@
 #include "interceptors/allocators.h"
 
+#include "common/support/syscall.h"
 #include "core/calls/call.h"
-#include "core/calls/escape.h"
 #include "core/contexts/tree.h"
-#include "core/lifecycle.h"
-#include "core/objects/lent.h"
+#include "core/objects/escape.h"
 #include "core/objects/objects.h"
+#include "core/shadow/lent.h"
 #include "interceptors/interpose.h"
-#include "platform/room.h"
-#include "support/syscall.h"
+#include "lifecycle/lifecycle.h"
+#include "platform/limits.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -18,7 +18,7 @@
 
 bool ctx_heap_is_intercepted, ctx_mappings_are_intercepted;
 
-CTX_NOINLINE bool ctx_made_room(uint64_t size) {
+CTX_NOINLINE bool ctx_freed_address_space(uint64_t size) {
   uint64_t limit = ctx_address_space_limit();
   if (!ctx_running || limit == CTX_UNLIMITED || size >= limit)
     return false;
@@ -38,11 +38,11 @@ CTX_INLINE void *begun(void *block, uint64_t size, uint32_t zeroed) {
 }
 
 CTX_INTERCEPTOR(void *, malloc, size_t size) {
-  return begun(CTX_WITH_ROOM(CTX_REAL(malloc)(size), NULL, size), size, 0);
+  return begun(CTX_RETRYING(CTX_REAL(malloc)(size), NULL, size), size, 0);
 }
 
 CTX_INTERCEPTOR(void *, calloc, size_t count, size_t size) {
-  void *block = CTX_WITH_ROOM(CTX_REAL(calloc)(count, size), NULL, count * size);
+  void *block = CTX_RETRYING(CTX_REAL(calloc)(count, size), NULL, count * size);
   return begun(block, count * size, ctx_running ? ctx_call_handle(__ctxsan_tls.call) : 0);
 }
 
@@ -58,7 +58,7 @@ CTX_INTERCEPTOR(void *, realloc, void *block, size_t size) {
   if (!ctx_running)
     return begun(CTX_REAL(realloc)(block, size), size, 0);
   struct ctx_resized old = ctx_block_resizing((uintptr_t)block);
-  void *moved = CTX_WITH_ROOM(CTX_REAL(realloc)(block, size), NULL, size);
+  void *moved = CTX_RETRYING(CTX_REAL(realloc)(block, size), NULL, size);
   bool has_failed = !moved && size;
   ctx_block_resized((uintptr_t)(has_failed ? block : moved), has_failed ? old.size : size, old,
                     is_for_library());
@@ -66,15 +66,15 @@ CTX_INTERCEPTOR(void *, realloc, void *block, size_t size) {
 }
 
 CTX_INTERCEPTOR(void *, aligned_alloc, size_t alignment, size_t size) {
-  return begun(CTX_WITH_ROOM(CTX_REAL(aligned_alloc)(alignment, size), NULL, size), size, 0);
+  return begun(CTX_RETRYING(CTX_REAL(aligned_alloc)(alignment, size), NULL, size), size, 0);
 }
 
 CTX_INTERCEPTOR(void *, memalign, size_t alignment, size_t size) {
-  return begun(CTX_WITH_ROOM(CTX_REAL(memalign)(alignment, size), NULL, size), size, 0);
+  return begun(CTX_RETRYING(CTX_REAL(memalign)(alignment, size), NULL, size), size, 0);
 }
 
 CTX_INTERCEPTOR(int, posix_memalign, void **block, size_t alignment, size_t size) {
-  int error = CTX_WITH_ROOM(CTX_REAL(posix_memalign)(block, alignment, size), ENOMEM, size);
+  int error = CTX_RETRYING(CTX_REAL(posix_memalign)(block, alignment, size), ENOMEM, size);
   if (!error) {
     begun(*block, size, 0);
     ctx_stored_unseen(block, sizeof *block);
@@ -91,8 +91,8 @@ static void *mapped(void *mapping, size_t size, unsigned flags) {
 #define INTERCEPT_MMAP(name)                                                                       \
   CTX_INTERCEPTOR(void *, name, void *at, size_t size, int access, int flags, int fd,              \
                   off_t from) {                                                                    \
-    return mapped(CTX_WITH_ROOM(CTX_REAL(name)(at, size, access, flags, fd, from), MAP_FAILED,     \
-                                errno == ENOMEM ? size : 0),                                       \
+    return mapped(CTX_RETRYING(CTX_REAL(name)(at, size, access, flags, fd, from), MAP_FAILED,      \
+                               errno == ENOMEM ? size : 0),                                        \
                   size, flags & MAP_SHARED ? CTX_OBJECT_SHARED : 0);                               \
   }
 INTERCEPT_MMAP(mmap)
@@ -110,8 +110,8 @@ CTX_INTERCEPTOR(void *, mremap, void *at, size_t old_size, size_t size, int flag
   void *to = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(rest, void *) : NULL;
   va_end(rest);
   unsigned handed_on = ctx_running ? ctx_mapping_resizing((uintptr_t)at, old_size) : 0;
-  void *moved = CTX_WITH_ROOM(CTX_REAL(mremap)(at, old_size, size, flags, to), MAP_FAILED,
-                              errno == ENOMEM && size > old_size ? size - old_size : 0);
+  void *moved = CTX_RETRYING(CTX_REAL(mremap)(at, old_size, size, flags, to), MAP_FAILED,
+                             errno == ENOMEM && size > old_size ? size - old_size : 0);
   if (moved == MAP_FAILED && errno == ENOMEM)
     mapped(at, old_size, handed_on);
   return mapped(moved, size, handed_on);
@@ -127,7 +127,7 @@ CTX_INTERCEPTOR(int, mprotect, void *at, size_t size, int access) {
 }
 
 void ctx_segment_attached(int id, void *segment) {
-  struct shmid_ds status;
+  struct shmid_ds status = {0};
   if (segment != (void *)-1 && !ctx_syscall(SYS_shmctl, id, IPC_STAT, &status))
     ctx_mapping_begin((uintptr_t)segment, status.shm_segsz, CTX_OBJECT_SHARED);
 }

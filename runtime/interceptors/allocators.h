@@ -6,19 +6,19 @@
 #ifndef CTX_INTERCEPTORS_ALLOCATORS_H
 #define CTX_INTERCEPTORS_ALLOCATORS_H
 
-#include "core/accesses/shadow.h"
+#include "core/shadow/shadow.h"
 
 void ctx_allocators_init(void);
 
 /* Under a limit on address space, shadow memory may be why an allocation of this size failed.
  * If this returns true the shadow is gone, and stays away until ctx_shadow_resume. */
-bool ctx_made_room(uint64_t size);
+bool ctx_freed_address_space(uint64_t size);
 
 /* Evaluates `call` again if it gave `failure` and room could be made. */
-#define CTX_WITH_ROOM(call, failure, size)                                                         \
+#define CTX_RETRYING(call, failure, size)                                                          \
   __extension__({                                                                                  \
     __auto_type result = call;                                                                     \
-    if (CTX_UNLIKELY(result == (failure)) && (size) && ctx_made_room(size)) {                      \
+    if (CTX_UNLIKELY(result == (failure)) && (size) && ctx_freed_address_space(size)) {            \
       result = call;                                                                               \
       ctx_shadow_resume();                                                                         \
     }                                                                                              \

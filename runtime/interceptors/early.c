@@ -1,8 +1,8 @@
 /* early.c: a static executable's ifunc resolvers run before libc has set up thread-local storage.
  * The instrumented functions that they call get a stand-in, which libc then replaces. */
+#include "common/support/pages.h"
+#include "common/support/syscall.h"
 #include "ctxsan/abi.h"
-#include "support/pages.h"
-#include "support/syscall.h"
 
 #ifdef CTX_STATIC_LINK
 enum { SIZE = 64 << 20, DESCRIPTOR = 4096 };

@@ -8,13 +8,13 @@ void ctx_interpose_modules(void) {}
 
 #else
 
+#include "common/support/starts.h"
+#include "common/support/syscall.h"
 #include "ctxsan/abi.h"
 #include "interceptors/libc/lookup.h"
 #include "platform/dynamic.h"
 #include "platform/layout.h"
 #include "platform/modules.h"
-#include "support/starts.h"
-#include "support/syscall.h"
 
 #include <link.h>
 #include <string.h>

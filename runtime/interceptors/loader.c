@@ -1,7 +1,7 @@
 #include "interceptors/loader.h"
 
+#include "common/support/out.h"
 #include "platform/modules.h"
-#include "support/out.h"
 
 #include <dlfcn.h>
 #include <limits.h>

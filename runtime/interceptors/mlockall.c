@@ -1,11 +1,11 @@
 /* mlockall.c: locks the program's memory alone. Locking the shadow would fill gigabytes that
  * are otherwise never touched. ctx_pages_map keeps later mappings out of it. */
-#include "core/lifecycle.h"
-#include "core/thread.h"
+#include "common/support/syscall.h"
+#include "core/contexts/thread.h"
 #include "interceptors/interpose.h"
+#include "lifecycle/lifecycle.h"
 #include "platform/layout.h"
 #include "platform/system.h"
-#include "support/syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>

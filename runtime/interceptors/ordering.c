@@ -2,7 +2,7 @@
  * modelled, since libstdc++, or a host such as Python, calls them on the program's behalf. Unless a
  * client wants the events, each is a test and a jump. */
 #include "core/clients/sync_events.h"
-#include "core/thread_ids.h"
+#include "core/contexts/thread_ids.h"
 #include "interceptors/interpose.h"
 
 #include <errno.h>

@@ -2,14 +2,14 @@
  *
  * A stack is never freed. A new thread takes over one whose owner has gone, so nothing has to run
  * when a thread ends, and there are not many more stacks than there were threads at one time. */
-#include "interceptors/signals.h"
+#include "lifecycle/process/signals.h"
 
-#include "core/output/output.h"
+#include "common/support/pages.h"
+#include "common/support/syscall.h"
 #include "interceptors/interpose.h"
+#include "lifecycle/output/output.h"
 #include "platform/layout.h"
 #include "platform/system.h"
-#include "support/pages.h"
-#include "support/syscall.h"
 
 #include <errno.h>
 #include <signal.h>

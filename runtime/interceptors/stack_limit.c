@@ -1,7 +1,7 @@
 /* stack_limit.c: the main stack's extra room follows the limit that the program sets. */
-#include "core/lifecycle.h"
 #include "interceptors/interpose.h"
-#include "platform/room.h"
+#include "lifecycle/lifecycle.h"
+#include "platform/limits.h"
 
 #include <sys/resource.h>
 #include <sys/types.h>

@@ -1,18 +1,18 @@
 /* threads.c: links a new thread to the call that created it, and gives it room for larger frames.
  * The start routine is reached by a jump, so no frame of ours is left under it. */
+#include "common/support/syscall.h"
 #include "core/calls/call.h"
-#include "core/calls/escape.h"
 #include "core/clients/sync_events.h"
-#include "core/lifecycle.h"
-#include "core/thread.h"
-#include "core/thread_ids.h"
+#include "core/contexts/thread.h"
+#include "core/contexts/thread_ids.h"
+#include "core/objects/escape.h"
 #include "interceptors/allocators.h"
 #include "interceptors/interpose.h"
-#include "interceptors/process.h"
-#include "interceptors/signals.h"
+#include "lifecycle/lifecycle.h"
+#include "lifecycle/process/process.h"
+#include "lifecycle/process/signals.h"
 #include "platform/growing.h"
-#include "platform/room.h"
-#include "support/syscall.h"
+#include "platform/limits.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -125,12 +125,12 @@ static bool create_enlarged(pthread_t *id, const pthread_attr_t *attributes, siz
   return true;
 }
 
-static int create_with_room(pthread_t *id, const pthread_attr_t *attributes,
-                            struct ctx_thread *thread) {
+static int create_recorded(pthread_t *id, const pthread_attr_t *attributes,
+                           struct ctx_thread *thread) {
   size_t size = stack_wanted(attributes);
   if (create_enlarged(id, attributes, size, thread))
     return 0;
-  return CTX_WITH_ROOM(real_create(id, attributes, begin_posix, thread), EAGAIN, size);
+  return CTX_RETRYING(real_create(id, attributes, begin_posix, thread), EAGAIN, size);
 }
 
 static int create(pthread_t *id, const pthread_attr_t *attributes, struct ctx_thread *thread) {
@@ -139,7 +139,7 @@ static int create(pthread_t *id, const pthread_attr_t *attributes, struct ctx_th
   int error = attributes ? 0 : pthread_getattr_default_np(&defaults);
   if (!error) {
     uint64_t held = hold_signals(thread, attributes ? attributes : &defaults);
-    error = create_with_room(id, attributes ? attributes : &defaults, thread);
+    error = create_recorded(id, attributes ? attributes : &defaults, thread);
     release_signals(held);
     if (!attributes)
       pthread_attr_destroy(&defaults);

@@ -1,7 +1,7 @@
 /* elf_file.c: bounds-checked reading of a mapped ELF file. */
 #include "platform/elf_file.h"
 
-#include "support/out.h"
+#include "common/support/out.h"
 
 #include <string.h>
 

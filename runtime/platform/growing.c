@@ -1,9 +1,9 @@
 #include "platform/growing.h"
 
+#include "common/support/syscall.h"
 #include "platform/layout.h"
+#include "platform/limits.h"
 #include "platform/peek.h"
-#include "platform/room.h"
-#include "support/syscall.h"
 
 #include <sys/mman.h>
 

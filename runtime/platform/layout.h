@@ -3,7 +3,7 @@
 #ifndef CTX_PLATFORM_LAYOUT_H
 #define CTX_PLATFORM_LAYOUT_H
 
-#include "support/pages.h"
+#include "common/support/pages.h"
 
 #ifdef __x86_64__
 #define CTX_ADDRESS_BITS 47

@@ -1,9 +1,9 @@
 /* log.c: finds a descriptor for the report. It never writes to a file that the program opened. */
 #include "platform/log.h"
 
+#include "common/support/out.h"
+#include "common/support/syscall.h"
 #include "platform/system.h"
-#include "support/out.h"
-#include "support/syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
 /* message.c: warnings and fatal errors. */
 #include "platform/message.h"
 
+#include "common/support/escape.h"
+#include "common/support/syscall.h"
 #include "platform/log.h"
 #include "platform/system.h"
-#include "support/escape.h"
-#include "support/syscall.h"
 
 static void say(const char *format, va_list arguments) {
   char text_buffer[1024], line_buffer[1024];

@@ -1,7 +1,7 @@
 #include "platform/peek.h"
 
-#include "support/pages.h"
-#include "support/syscall.h"
+#include "common/support/pages.h"
+#include "common/support/syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>

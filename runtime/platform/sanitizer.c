@@ -2,7 +2,7 @@
  * same from LLVM 19 to 22. test/options/sanitizer-common.c fails if it changes. */
 #include "platform/sanitizer.h"
 
-#include "support/syscall.h"
+#include "common/support/syscall.h"
 
 #include <fcntl.h>
 #include <stdbool.h>

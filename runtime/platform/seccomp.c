@@ -1,9 +1,9 @@
 /* seccomp.c: an interpreter for the part of classic BPF that seccomp accepts. */
 #include "platform/seccomp.h"
 
+#include "common/support/pages.h"
+#include "common/support/syscall.h"
 #include "platform/peek.h"
-#include "support/pages.h"
-#include "support/syscall.h"
 
 #include <linux/audit.h>
 #include <linux/filter.h>

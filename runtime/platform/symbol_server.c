@@ -1,13 +1,13 @@
 /* symbol_server.c: both ends of the socket to the symbol server. */
 #include "platform/symbol_server.h"
 
+#include "common/support/arena.h"
+#include "common/support/digits.h"
+#include "common/support/out.h"
+#include "common/support/starts.h"
+#include "common/support/syscall.h"
 #include "platform/sanitizer.h"
 #include "platform/system.h"
-#include "support/arena.h"
-#include "support/digits.h"
-#include "support/out.h"
-#include "support/starts.h"
-#include "support/syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>

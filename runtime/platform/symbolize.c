@@ -3,12 +3,12 @@
  * it is asked only for the lines of a module that holds its own line tables. */
 #include "platform/symbolize.h"
 
+#include "common/support/demangle.h"
+#include "common/support/out.h"
 #include "platform/cfi.h"
 #include "platform/dynamic.h"
 #include "platform/elf_file.h"
 #include "platform/symbol_server.h"
-#include "support/demangle.h"
-#include "support/out.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* system.c: files, signal masks and stacks, by raw system calls. */
 #include "platform/system.h"
 
-#include "support/digits.h"
-#include "support/out.h"
-#include "support/syscall.h"
+#include "common/support/digits.h"
+#include "common/support/out.h"
+#include "common/support/syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>

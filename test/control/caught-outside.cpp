@@ -50,7 +50,7 @@ void tail_calling(Callback *first, Callback *second) {
 
 #ifdef HOST
 // Its unused room leaves the abandoned call's return address where it was.
-NOINLINE static void roomy(Callback *callback) {
+NOINLINE static void larger(Callback *callback) {
   volatile char room[4096];
   room[calls] = 0;
   callback();
@@ -61,7 +61,7 @@ int main() {
   for (int i = 0; i < 3; i++)
     catching(throws, recovers);
   attempt(jumps);
-  roomy(recovers);
+  larger(recovers);
 }
 // HOST: losses: none
 // HOST-NEXT: wasted=24 put < recovers | put < deeper < throws

@@ -1,5 +1,5 @@
 /* CTXSAN_OPTIONS: any text is refused, or gives values that are safe to read. */
-#include "core/options/syntax.c"
+#include "lifecycle/options/syntax.c"
 
 #include <assert.h>
 

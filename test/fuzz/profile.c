@@ -1,14 +1,14 @@
 /* The profile reader, and all that trusts it: merging, the encoder and every view.
  * An input is a profile file. Its size and checksum are put right first, or few would get past. */
+#include "common/profile/file.h"
+#include "common/profile/format.h"
+#include "common/report/report.h"
+#include "common/support/escape.h"
 #include "ctxsan/export/formats.h"
-#include "lib/json_parts.h"
-#include "lib/merge.h"
-#include "lib/read.h"
-#include "lib/text_report.h"
-#include "profile/file.h"
-#include "profile/format.h"
-#include "report/report.h"
-#include "support/escape.h"
+#include "lib/profile/json_parts.h"
+#include "lib/profile/merge.h"
+#include "lib/profile/read.h"
+#include "lib/profile/text_report.h"
 
 #include <assert.h>
 #include <stdlib.h>

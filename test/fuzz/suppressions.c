@@ -1,8 +1,8 @@
 /* The suppression parser and matcher. An input is a file of rules. Its lines also serve as the
  * names of the functions and files that the rules are tried on. */
-#include "report/suppressions.h"
-#include "profile/builder.h"
-#include "support/escape.h"
+#include "common/report/suppressions.h"
+#include "common/profile/builder.h"
+#include "common/support/escape.h"
 
 #include <assert.h>
 #include <stdlib.h>

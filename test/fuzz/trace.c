@@ -1,7 +1,7 @@
 /* The trace reader. An input is a trace file. Its checksums are put right first, or few would get
  * past, and its first index is taken for the profile's. */
 #include "ctxsan/dice/trace.h"
-#include "trace/encoder.h"
+#include "common/trace/encoder.h"
 
 #include <assert.h>
 #include <stdlib.h>

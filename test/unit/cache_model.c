@@ -1,8 +1,8 @@
 /* The cache model against a naive one: lists that are searched and shifted, invalidation at once,
  * and a flag for each byte. Seeded streams must give the same class and culprit for every miss. */
 #include "check.h"
-#include "model/cache.h"
-#include "support/pages.h"
+#include "common/model/cache.h"
+#include "common/support/pages.h"
 
 enum { THREADS = 3, LEVELS = 3, MOST_LINES = 96, LINES = 160, LINE = 64, STEPS = 20000 };
 

@@ -2,7 +2,7 @@
 #ifndef CTX_TEST_CHECK_H
 #define CTX_TEST_CHECK_H
 
-#include "support/arena.h"
+#include "common/support/arena.h"
 
 #include <assert.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The arena, the map and the sort. */
 #include "check.h"
-#include "core/table.h"
-#include "support/map.h"
-#include "support/sort.h"
+#include "common/support/map.h"
+#include "common/support/sort.h"
+#include "core/base/table.h"
 
 static void test_growth(struct ctx_arena *arena) {
   /* Two arrays grow in turn, from shared blocks into mappings that move. */

@@ -1,5 +1,5 @@
 /* Fortran and Rust symbols, and every truncation of them. */
-#include "support/demangle.h"
+#include "common/support/demangle.h"
 
 #include <assert.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* Geometries, the stride prefetcher, the branch predictor, and reuse distance against a list. */
 #include "check.h"
-#include "model/geometry.h"
-#include "model/predictor.h"
-#include "model/prefetcher.h"
-#include "model/reuse.h"
-#include "support/pages.h"
+#include "common/model/geometry.h"
+#include "common/model/predictor.h"
+#include "common/model/prefetcher.h"
+#include "common/model/reuse.h"
+#include "common/support/pages.h"
 
 static uint64_t seed;
 

@@ -1,7 +1,7 @@
 /* Formatting, escaping and write errors. */
 #include "check.h"
-#include "lib/json.h"
-#include "support/escape.h"
+#include "common/support/escape.h"
+#include "lib/profile/json.h"
 
 #include <errno.h>
 #include <fcntl.h>

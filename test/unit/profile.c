@@ -1,8 +1,8 @@
 /* The builder interns and combines, and a file gives back exactly what was built. */
 #include "check.h"
-#include "lib/read.h"
-#include "profile/builder.h"
-#include "profile/file.h"
+#include "common/profile/builder.h"
+#include "common/profile/file.h"
+#include "lib/profile/read.h"
 
 #include <errno.h>
 #include <fcntl.h>

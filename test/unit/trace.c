@@ -1,9 +1,9 @@
 /* The trace's codec gives back what it was given, and the Dicer's arithmetic is right. */
 #include "check.h"
+#include "common/trace/encoder.h"
 #include "ctxsan/dice/decoder.h"
 #include "ctxsan/dice/distinct.h"
 #include "ctxsan/dice/timing.h"
-#include "trace/encoder.h"
 
 #include <math.h>
 
@@ -33,7 +33,7 @@ static uint64_t check_round_trip(struct ctx_arena *arena, const struct ctxsan_st
   struct ctx_trace_pair objects[OBJECTS];
   for (uint32_t i = 0; i < OBJECTS; i++)
     objects[i] = (struct ctx_trace_pair){i, 10 * i, 0};
-  struct ctx_trace_room *room = CTX_NEW(arena, struct ctx_trace_room, 1);
+  struct ctx_trace_buffer *room = CTX_NEW(arena, struct ctx_trace_buffer, 1);
   struct ctx_trace_encoder encoder = {0};
   struct ctx_trace_decoder decoder = {
       .predictor.sites = CTX_NEW(arena, struct ctx_trace_site, CTX_TRACE_MAX_SITES),

@@ -1,8 +1,8 @@
 /* Reading lines as people save them, the nearest word, and short names. */
 #include "check.h"
-#include "report/names.h"
-#include "support/nearest.h"
-#include "support/text.h"
+#include "common/report/names.h"
+#include "common/support/nearest.h"
+#include "common/support/text.h"
 
 static void test_lines(struct ctx_arena *arena) {
   static const char saved[] = "\xef\xbb\xbf# title\r\n\r\n\ta#b  # why\r'c # d'\nlast";

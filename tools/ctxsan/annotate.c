@@ -1,11 +1,11 @@
 /* annotate.c: `ctxsan annotate` prints source with its metrics beside each line. */
 #include "ctxsan/annotate/annotate.h"
-#include "ctxsan/commands.h"
-#include "ctxsan/load.h"
+#include "common/report/names.h"
+#include "common/support/nearest.h"
+#include "common/support/sort.h"
 #include "ctxsan/request.h"
-#include "report/names.h"
-#include "support/nearest.h"
-#include "support/sort.h"
+#include "lib/command/commands.h"
+#include "lib/command/load.h"
 
 #include <limits.h>
 #include <stdlib.h>

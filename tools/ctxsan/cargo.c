@@ -2,12 +2,12 @@
  * driver/rust.h), and in a target folder of its own. */
 #include "config.h"
 #include "ctxsan/abi.h"
-#include "ctxsan/cli.h"
-#include "ctxsan/commands.h"
-#include "driver/process.h"
 #include "driver/request.h"
 #include "driver/rewrite.h"
 #include "driver/rust.h"
+#include "lib/command/cli.h"
+#include "lib/command/commands.h"
+#include "lib/process/process.h"
 
 #include <errno.h>
 #include <stdio.h>

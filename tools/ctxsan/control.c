@@ -1,8 +1,8 @@
 /* control.c: `ctxsan control` sends one request to a process that has control=1. */
-#include "ctxsan/cli.h"
-#include "ctxsan/commands.h"
-#include "ctxsan/progress.h"
-#include "support/channel.h"
+#include "common/support/channel.h"
+#include "lib/command/cli.h"
+#include "lib/command/commands.h"
+#include "lib/command/progress.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,8 +1,8 @@
 /* dice.c: `ctxsan dice` replays a trace, and tests hypotheses about why its program is slow. */
-#include "ctxsan/cli.h"
-#include "ctxsan/commands.h"
 #include "ctxsan/dice/dicer.h"
 #include "ctxsan/request.h"
+#include "lib/command/cli.h"
+#include "lib/command/commands.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* diff.c: `ctxsan diff` compares two profiles, and can fail if a total has grown. */
-#include "ctxsan/commands.h"
 #include "ctxsan/diff/render.h"
-#include "ctxsan/load.h"
-#include "ctxsan/progress.h"
 #include "ctxsan/request.h"
+#include "lib/command/commands.h"
+#include "lib/command/load.h"
+#include "lib/command/progress.h"
 
 enum { FAIL_ABOVE = CTX_TABLE_OPTIONS_END, INPUTS };
 static const struct ctx_cli_option cli_options[] = {

@@ -1,10 +1,10 @@
 /* doctor.c: `ctxsan doctor` checks the installation, tries it on a small program, and says what to
  * fix. A problem stops CtxSan from working and makes the status 1; a warning does not. */
 #include "config.h"
-#include "ctxsan/cli.h"
-#include "ctxsan/commands.h"
-#include "driver/process.h"
-#include "driver/words.h"
+#include "lib/command/cli.h"
+#include "lib/command/commands.h"
+#include "lib/process/process.h"
+#include "lib/process/words.h"
 
 #include <errno.h>
 #include <ftw.h>

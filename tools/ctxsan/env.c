@@ -1,9 +1,9 @@
 /* env.c: `ctxsan env` prints the shell commands that put this installation first on PATH. */
 #include "config.h"
-#include "ctxsan/cli.h"
-#include "ctxsan/commands.h"
-#include "driver/process.h"
-#include "driver/words.h"
+#include "lib/command/cli.h"
+#include "lib/command/commands.h"
+#include "lib/process/process.h"
+#include "lib/process/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>

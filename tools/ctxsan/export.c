@@ -1,12 +1,12 @@
 /* export.c: `ctxsan export` writes profiles in a format of export/formats.h. */
-#include "ctxsan/cli.h"
-#include "ctxsan/commands.h"
-#include "ctxsan/destination.h"
 #include "ctxsan/export/formats.h"
-#include "ctxsan/load.h"
-#include "ctxsan/progress.h"
 #include "ctxsan/request.h"
-#include "driver/process.h"
+#include "lib/command/cli.h"
+#include "lib/command/commands.h"
+#include "lib/command/destination.h"
+#include "lib/command/load.h"
+#include "lib/command/progress.h"
+#include "lib/process/process.h"
 
 #include <string.h>
 

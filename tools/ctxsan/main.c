@@ -1,8 +1,8 @@
 /* main.c: the ctxsan command, which hands over to a subcommand. */
+#include "common/support/nearest.h"
 #include "config.h"
-#include "ctxsan/cli.h"
-#include "ctxsan/commands.h"
-#include "support/nearest.h"
+#include "lib/command/cli.h"
+#include "lib/command/commands.h"
 
 #include <stdio.h>
 #include <string.h>

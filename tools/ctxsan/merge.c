@@ -1,12 +1,12 @@
 /* merge.c: `ctxsan merge` writes the sum of profiles. With --mpi it hands over to tools/mpi, so
  * that this program needs no MPI library. */
+#include "common/profile/file.h"
 #include "config.h"
-#include "ctxsan/cli.h"
-#include "ctxsan/commands.h"
-#include "ctxsan/destination.h"
-#include "ctxsan/merge/request.h"
-#include "driver/process.h"
-#include "profile/file.h"
+#include "lib/command/cli.h"
+#include "lib/command/commands.h"
+#include "lib/command/destination.h"
+#include "lib/command/merge_request.h"
+#include "lib/process/process.h"
 
 #include <errno.h>
 #include <stdlib.h>

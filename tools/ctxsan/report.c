@@ -1,9 +1,9 @@
 /* report.c: `ctxsan report` shows profiles with the renderer that the runtime uses at exit. */
-#include "ctxsan/commands.h"
-#include "ctxsan/load.h"
 #include "ctxsan/request.h"
-#include "lib/json_parts.h"
-#include "lib/text_report.h"
+#include "lib/command/commands.h"
+#include "lib/command/load.h"
+#include "lib/profile/json_parts.h"
+#include "lib/profile/text_report.h"
 
 enum { TREE = CTX_TABLE_OPTIONS_END, DEPTH };
 static const struct ctx_cli_option cli_options[] = {

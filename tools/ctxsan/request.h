@@ -2,8 +2,8 @@
 #ifndef CTX_CTXSAN_REQUEST_H
 #define CTX_CTXSAN_REQUEST_H
 
-#include "ctxsan/cli.h"
-#include "report/report.h"
+#include "common/report/report.h"
+#include "lib/command/cli.h"
 
 /* A command's table has the first list's rows, perhaps the second's, and then its own. */
 enum {

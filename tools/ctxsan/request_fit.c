@@ -1,8 +1,8 @@
 /* request_fit.c: checks the names in a request against the profiles that it is for. */
 #include "ctxsan/request.h"
 
-#include "report/text_columns.h"
-#include "support/nearest.h"
+#include "common/report/text_columns.h"
+#include "common/support/nearest.h"
 
 #include <string.h>
 

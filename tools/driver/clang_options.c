@@ -1,6 +1,6 @@
 #include "driver/clang_options.h"
 
-#include "driver/words.h"
+#include "lib/process/words.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "driver/hooks.h"
 
+#include "common/support/nearest.h"
 #include "ctxsan/abi.h"
-#include "support/nearest.h"
 
 #include <string.h>
 

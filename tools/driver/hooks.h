@@ -2,7 +2,7 @@
 #ifndef CTX_DRIVER_HOOKS_H
 #define CTX_DRIVER_HOOKS_H
 
-#include "driver/words.h"
+#include "lib/process/words.h"
 
 /* Both add to `hooks`, and return null or an error to free. Without an analysis that stands by
  * itself, the default ones are meant too. */

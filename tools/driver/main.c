@@ -10,11 +10,11 @@
  * A command with no flag of ours reaches the compiler untouched. */
 #include "config.h"
 #include "driver/exit.h"
-#include "driver/process.h"
 #include "driver/request.h"
 #include "driver/response_file.h"
 #include "driver/rewrite.h"
 #include "driver/rust.h"
+#include "lib/process/process.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef CTX_DRIVER_REQUEST_H
 #define CTX_DRIVER_REQUEST_H
 
-#include "driver/words.h"
+#include "lib/process/words.h"
 
 enum ctx_link { CTX_LINK_NONE, CTX_LINK_DYNAMIC, CTX_LINK_STATIC, CTX_LINK_SHARED };
 

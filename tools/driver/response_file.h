@@ -2,7 +2,7 @@
 #ifndef CTX_DRIVER_RESPONSE_FILE_H
 #define CTX_DRIVER_RESPONSE_FILE_H
 
-#include "driver/words.h"
+#include "lib/process/words.h"
 
 #include <stdio.h>
 

@@ -3,10 +3,10 @@
 #include "config.h"
 #include "ctxsan/abi.h"
 #include "driver/exit.h"
-#include "driver/process.h"
 #include "driver/request.h"
 #include "driver/response_file.h"
 #include "driver/rewrite.h"
+#include "lib/process/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

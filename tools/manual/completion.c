@@ -1,6 +1,6 @@
 /* completion.c: the scripts for bash and zsh. */
+#include "common/support/starts.h"
 #include "manual/help.h"
-#include "support/starts.h"
 
 #include <string.h>
 

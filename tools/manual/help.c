@@ -1,9 +1,9 @@
 #include "manual/help.h"
 
-#include "ctxsan/cli.h"
-#include "ctxsan/commands.h"
-#include "driver/process.h"
-#include "driver/words.h"
+#include "lib/command/cli.h"
+#include "lib/command/commands.h"
+#include "lib/process/process.h"
+#include "lib/process/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef CTX_MANUAL_HELP_H
 #define CTX_MANUAL_HELP_H
 
-#include "support/arena.h"
+#include "common/support/arena.h"
 
 #include <stdbool.h>
 #include <stdio.h>

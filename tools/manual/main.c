@@ -1,9 +1,9 @@
 /* main.c: run by the build, to make the man pages and the completion scripts from what the commands
  * say of themselves. Its arguments are ctxsan, docs/building.md, and the share/ folder to fill. */
-#include "ctxsan/cli.h"
+#include "common/support/input.h"
+#include "common/support/text.h"
+#include "lib/command/cli.h"
 #include "manual/help.h"
-#include "support/input.h"
-#include "support/text.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* pages.c: the man pages. */
 #include "config.h"
-#include "driver/words.h"
+#include "lib/process/words.h"
 #include "manual/help.h"
 
 #include <ctype.h>
@@ -187,7 +187,7 @@ void ctx_write_options_page(FILE *file) {
   put_heading(file, "Options");
 #define CTX_OPTION(kind, name, by_default, least, greatest, help)                                  \
   put_entry(file, #name, '=', by_default, help);
-#include "core/options/options.def"
+#include "common/options/options.def"
   put_examples(file, (char *[]){"CTXSAN_OPTIONS=analyses=dead-store,cache:top=5 ./a.out"}, 1);
   put_references(file);
 }

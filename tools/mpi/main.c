@@ -3,11 +3,11 @@
  * Each rank sums a run of neighbouring inputs, and takes in the sums of the ranks just after it.
  * The inputs thus keep their order, and the result is that of the serial merge. An error travels in
  * place of a sum, so that rank 0 alone reports it and no rank is left waiting. */
-#include "ctxsan/cli.h"
-#include "ctxsan/commands.h"
-#include "ctxsan/destination.h"
-#include "ctxsan/merge/request.h"
-#include "profile/file.h"
+#include "common/profile/file.h"
+#include "lib/command/cli.h"
+#include "lib/command/commands.h"
+#include "lib/command/destination.h"
+#include "lib/command/merge_request.h"
 
 #include <errno.h>
 #include <mpi.h>

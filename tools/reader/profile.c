@@ -1,6 +1,6 @@
 #include "reader/reader.h"
 
-#include "lib/read.h"
+#include "lib/profile/read.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #ifndef CTX_READER_READER_H
 #define CTX_READER_READER_H
 
+#include "common/profile/profile.h"
+#include "common/support/arena.h"
 #include "ctxsan/profile.h"
-#include "profile/profile.h"
-#include "support/arena.h"
 
 struct ctxsan_profile {
   struct ctx_arena arena;

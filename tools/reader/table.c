@@ -1,7 +1,7 @@
 #include "reader/reader.h"
 
-#include "report/table.h"
-#include "report/view.h"
+#include "common/report/table.h"
+#include "common/report/view.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@ struct ctxsan_table {
   struct ctx_arena arena;
   struct ctx_report_options options;
   struct ctx_view view;
-  struct ctx_table rows;
+  struct ctx_flat_table rows;
 };
 
 /* Returns 0 or an error number. */
@@ -20,7 +20,7 @@ static int build(struct ctxsan_table *t, const struct ctx_profile *profile) {
   ctx_view_init(&t->view, &t->arena, profile, &t->options, NULL);
   if (!t->view.selection_count)
     return ENOENT;
-  ctx_table_build(&t->rows, t->view.selections, t->options.by);
+  ctx_flat_table_build(&t->rows, t->view.selections, t->options.by);
   return 0;
 }
 
@@ -91,7 +91,7 @@ static const uint64_t *values_at(const struct ctxsan_table *t, size_t row, size_
     return NULL;
   if (row == CTXSAN_TOTAL)
     return t->rows.selection->totals;
-  return row < t->rows.ordered ? ctx_table_values(&t->rows, t->rows.order[row]) : NULL;
+  return row < t->rows.ordered ? ctx_flat_table_values(&t->rows, t->rows.order[row]) : NULL;
 }
 
 uint64_t ctxsan_table_value(const struct ctxsan_table *t, size_t row, size_t metric) {

@@ -1,6 +1,6 @@
 #include "analyses/concurrency/history.h"
 
-#include "support/syscall.h"
+#include "common/support/syscall.h"
 
 #include <time.h>
 #include <unistd.h>

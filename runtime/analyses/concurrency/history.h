@@ -8,7 +8,7 @@
 #define CTX_ANALYSES_HISTORY_H
 
 #include "analyses/concurrency/clock.h"
-#include "core/common.h"
+#include "core/base/common.h"
 
 enum {
   CTX_CELL_BYTES = 8,

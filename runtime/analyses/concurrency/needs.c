@@ -1,6 +1,6 @@
 #include "analyses/concurrency/needs.h"
 
-#include "support/map.h"
+#include "common/support/map.h"
 
 enum { BUCKETS = 1 << 18, ENTRIES = 1 << 22, PASSAGES = 1 << 10 };
 

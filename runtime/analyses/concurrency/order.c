@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-enum { ROOMY_SLOTS = 4096 };
+enum { SLOTS_BEFORE_REUSE = 4096 };
 
 /* What a thread knows. It outlasts the thread, for a joiner, until the pthread_t is used again. */
 struct ctx_runner {
@@ -43,7 +43,7 @@ static uint32_t choose_slot(struct ctx_order *order, const struct ctx_clock *clo
     if (!slot->is_taken && (!slot->last_used || ctx_clock_knows(clock, slot->last_used)))
       return i;
   }
-  if (order->slot_count < ROOMY_SLOTS)
+  if (order->slot_count < SLOTS_BEFORE_REUSE)
     return order->slot_count++;
   uint32_t chosen = 0;
   for (uint32_t tries = 1; tries < order->slot_count && !chosen; tries++) {

@@ -1,7 +1,7 @@
 #include "analyses/concurrency/sync_objects.h"
 
 #include "analyses/concurrency/history.h"
-#include "support/map.h"
+#include "common/support/map.h"
 
 enum { BUCKETS = 1 << 20, NAME_SHIFT = 56 };
 

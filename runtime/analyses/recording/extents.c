@@ -1,7 +1,7 @@
 #include "analyses/recording/extents.h"
 
-#include "core/objects/owners.h"
-#include "support/map.h"
+#include "common/support/map.h"
+#include "core/owners/owners.h"
 
 static inline bool holds(struct ctxsan_instance instance, uint64_t offset) {
   struct ctxsan_instance found = ctx_instance_at(instance.begin + offset);

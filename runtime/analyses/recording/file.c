@@ -1,8 +1,8 @@
 #include "analyses/recording/file.h"
 
-#include "model/geometry.h"
-#include "support/out.h"
-#include "support/syscall.h"
+#include "common/model/geometry.h"
+#include "common/support/out.h"
+#include "common/support/syscall.h"
 
 #include <fcntl.h>
 #include <time.h>
@@ -91,11 +91,11 @@ static struct ctx_trace_pair object_pair(uint32_t object) {
 
 /* Only counts them if `pairs` is null. Other threads may add more meanwhile. */
 static uint32_t list(const struct mentions *mentions, struct ctx_trace_pair (*pair_of)(uint32_t),
-                     struct ctx_trace_pair *pairs, uint32_t room) {
+                     struct ctx_trace_pair *pairs, uint32_t capacity) {
   uint32_t count = 0, words = __atomic_load_n(&mentions->words, __ATOMIC_ACQUIRE);
   for (uint32_t word = 0; word < words; word++)
     for (uint64_t bits = __atomic_load_n(&mentions->bits[word], __ATOMIC_RELAXED);
-         bits && count < room; bits &= bits - 1, count++) {
+         bits && count < capacity; bits &= bits - 1, count++) {
       if (pairs)
         pairs[count] = pair_of(word * 64 + __builtin_ctzll(bits));
     }
@@ -103,19 +103,20 @@ static uint32_t list(const struct mentions *mentions, struct ctx_trace_pair (*pa
 }
 
 static uint64_t append_index(void) {
-  uint32_t context_room = list(&contexts, context_pair, NULL, UINT32_MAX);
-  uint32_t object_room = list(&objects, object_pair, NULL, UINT32_MAX);
+  uint32_t context_capacity = list(&contexts, context_pair, NULL, UINT32_MAX);
+  uint32_t object_capacity = list(&objects, object_pair, NULL, UINT32_MAX);
   struct {
     struct ctx_trace_block block;
     struct ctx_trace_index index;
     struct ctx_trace_pair pairs[];
   } *whole;
-  size_t size = sizeof *whole + ((size_t)context_room + object_room) * sizeof *whole->pairs;
+  size_t size = sizeof *whole + ((size_t)context_capacity + object_capacity) * sizeof *whole->pairs;
   if (!(whole = ctxsan_map(size)))
     return 0;
   whole->index = settings;
-  whole->index.context_count = list(&contexts, context_pair, whole->pairs, context_room);
-  whole->index.object_count = list(&objects, object_pair, whole->pairs + context_room, object_room);
+  whole->index.context_count = list(&contexts, context_pair, whole->pairs, context_capacity);
+  whole->index.object_count =
+      list(&objects, object_pair, whole->pairs + context_capacity, object_capacity);
   whole->block.kind = CTX_TRACE_INDEX;
   whole->block.size = (uint32_t)(size - sizeof whole->block);
   whole->block.checksum = ctx_trace_checksum(&checksum, &whole->block);

@@ -3,7 +3,7 @@
 #ifndef CTX_ANALYSES_RECORDING_FILE_H
 #define CTX_ANALYSES_RECORDING_FILE_H
 
-#include "trace/encoder.h"
+#include "common/trace/encoder.h"
 
 /* For on_start: reads the options, and makes the file. */
 void ctx_trace_file_open(void);

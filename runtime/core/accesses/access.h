@@ -2,7 +2,7 @@
 #ifndef CTX_CORE_ACCESSES_ACCESS_H
 #define CTX_CORE_ACCESSES_ACCESS_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 enum ctx_side { CTX_STORES, CTX_LOADS };
 

@@ -1,10 +1,10 @@
 #include "core/accesses/counts.h"
 
 #include "core/accesses/fast.h"
-#include "core/losses.h"
-#include "core/retired.h"
+#include "core/base/losses.h"
+#include "core/base/watch.h"
+#include "core/contexts/retired.h"
 #include "core/tallies.h"
-#include "core/watch.h"
 
 /* It matches no key, so a thread's first count takes the slow path. It is as large as a first
  * table, for a search that a signal handler interrupts between reading the mask and the entries. */

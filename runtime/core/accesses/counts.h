@@ -3,7 +3,7 @@
 #define CTX_CORE_ACCESSES_COUNTS_H
 
 #include "core/accesses/access.h"
-#include "core/table.h"
+#include "core/base/table.h"
 
 /* A store's three combine, so that one entry counts all that came of it. */
 enum ctx_outcome {

@@ -7,7 +7,7 @@
 
 #include "core/accesses/counts.h"
 #include "core/accesses/near.h"
-#include "core/accesses/shadow.h"
+#include "core/shadow/shadow.h"
 #include "ctxsan/client.h"
 
 struct ctx_found {

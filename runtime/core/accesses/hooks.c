@@ -4,9 +4,9 @@
 #include "core/accesses/fast.h"
 #include "core/accesses/routed.h"
 #include "core/accesses/slow.h"
-#include "core/accesses/unread.h"
+#include "core/base/watch.h"
 #include "core/clients/numbers.h"
-#include "core/watch.h"
+#include "core/shadow/unread.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef CTX_CORE_ACCESSES_NEAR_H
 #define CTX_CORE_ACCESSES_NEAR_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 CTX_INLINE bool ctx_near_bits(uint64_t a, uint64_t b, unsigned exponent_bits,
                               unsigned fraction_bits, uint64_t tolerance) {

@@ -8,8 +8,8 @@
 #include "core/accesses/fast.h"
 #include "core/accesses/range.h"
 #include "core/accesses/tags.h"
+#include "core/base/watch.h"
 #include "core/tallies.h"
-#include "core/watch.h"
 
 #ifndef CTX_PIECES_ARE_TAGGED
 #define CTX_PIECES_ARE_TAGGED false

@@ -4,7 +4,7 @@
 #define CTX_CORE_ACCESSES_RANGE_H
 
 #include "core/accesses/access.h"
-#include "core/accesses/shadow.h"
+#include "core/shadow/shadow.h"
 
 struct ctx_ranges {
   void (*load)(const struct ctx_access *access);

@@ -7,9 +7,9 @@
 #include "core/accesses/near.h"
 #include "core/accesses/range.h"
 #include "core/accesses/tags.h"
-#include "core/losses.h"
+#include "core/base/losses.h"
+#include "core/base/watch.h"
 #include "core/tallies.h"
-#include "core/watch.h"
 
 typedef uint8_t bytes __attribute__((ext_vector_type(WIDTH), aligned(1)));
 typedef bool flags __attribute__((ext_vector_type(WIDTH)));
@@ -227,11 +227,12 @@ CTX_INLINE void judge_load(const struct ctx_access *access, struct run *run,
 
 CTX_INLINE uint64_t zeroed_bytes(const struct block *block) {
   uint64_t page = block->offset / CTX_ZEROED_UNIT;
-  uint64_t room = (page + 1) * CTX_ZEROED_UNIT - block->offset;
-  if (CTX_LIKELY(room >= block->size))
+  uint64_t available = (page + 1) * CTX_ZEROED_UNIT - block->offset;
+  if (CTX_LIKELY(available >= block->size))
     return block->chunk->zeroed[page] ? UINT64_MAX : 0;
   uint32_t next = block->next ? block->next->zeroed[0] : block->chunk->zeroed[page + 1];
-  return (block->chunk->zeroed[page] ? ctx_low_bits(room) : 0) | (next ? ~ctx_low_bits(room) : 0);
+  return (block->chunk->zeroed[page] ? ctx_low_bits(available) : 0) |
+         (next ? ~ctx_low_bits(available) : 0);
 }
 
 CTX_NOINLINE static void tally_block(const struct ctx_access *access, uint64_t at, uint64_t silent,

@@ -1,9 +1,9 @@
 #include "core/accesses/routed.h"
 
 #include "core/accesses/hooks.h"
+#include "core/base/watch.h"
 #include "core/clients/direct.h"
-#include "core/objects/owners.h"
-#include "core/watch.h"
+#include "core/owners/owners.h"
 
 #define DEFINE_DELIVERY(side)                                                                      \
   CTX_NOINLINE static void deliver_##side##_with_object(const struct ctxsan_access *access) {      \

@@ -3,7 +3,7 @@
 #define CTX_CORE_ACCESSES_SLOW_H
 
 #include "core/accesses/pieces.h"
-#include "core/calls/scan.h"
+#include "core/objects/scan.h"
 
 void ctx_load_long(const struct ctx_access *access);
 

@@ -4,8 +4,8 @@
 #include "core/accesses/hooks.h"
 #include "core/accesses/slow.h"
 #include "core/accesses/times.h"
-#include "core/objects/owners.h"
-#include "core/thread.h"
+#include "core/contexts/thread.h"
+#include "core/owners/owners.h"
 
 CTX_INLINE void judge(const struct ctx_access *access, enum ctx_side side, bool is_counted) {
   uint32_t interrupted = ctx_object_at_hand;

@@ -1,11 +1,11 @@
 #include "core/accesses/tags.h"
 
 #include "core/accesses/times.h"
-#include "core/lock.h"
-#include "core/losses.h"
-#include "core/objects/owners.h"
+#include "core/base/lock.h"
+#include "core/base/losses.h"
+#include "core/base/watch.h"
+#include "core/owners/owners.h"
 #include "core/tallies.h"
-#include "core/watch.h"
 
 _Thread_local uint32_t ctx_object_at_hand;
 

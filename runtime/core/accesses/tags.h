@@ -8,8 +8,8 @@
 
 #include "core/accesses/counts.h"
 #include "core/accesses/fast.h"
-#include "core/accesses/shadow.h"
 #include "core/contexts/loops.h"
+#include "core/shadow/shadow.h"
 
 struct ctx_tag {
   uint32_t object;

@@ -1,9 +1,9 @@
 #include "core/accesses/times.h"
 
-#include "core/accesses/shadow.h"
-#include "core/lock.h"
-#include "core/objects/regions.h"
-#include "core/table.h"
+#include "core/base/lock.h"
+#include "core/base/table.h"
+#include "core/shadow/regions.h"
+#include "core/shadow/shadow.h"
 
 static struct ctx_table calloc_times;
 

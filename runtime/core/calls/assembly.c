@@ -2,8 +2,8 @@
  * An operand's type is only a promise to the compiler: prefetches name bytes that are not there,
  * and a buffer of unknown length is often given a huge size. */
 #include "core/accesses/hooks.h"
-#include "core/accesses/shadow.h"
 #include "core/calls/call.h"
+#include "core/shadow/shadow.h"
 #include "ctxsan/events.h"
 
 enum { LARGEST_OPERAND = 1 << 20 };

@@ -1,14 +1,14 @@
 /* call.c: the accesses that a model reports for an uninstrumented function. */
 #include "core/calls/call.h"
 
+#include "common/support/pages.h"
 #include "core/accesses/counts.h"
 #include "core/accesses/hooks.h"
-#include "core/accesses/shadow.h"
+#include "core/base/watch.h"
 #include "core/clients/sync_events.h"
+#include "core/contexts/thread.h"
 #include "core/objects/objects.h"
-#include "core/thread.h"
-#include "core/watch.h"
-#include "support/pages.h"
+#include "core/shadow/shadow.h"
 
 #include <string.h>
 

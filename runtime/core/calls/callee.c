@@ -1,18 +1,18 @@
 /* callee.c: the hooks around a call that may leave instrumented code. */
 #include "core/calls/callee.h"
 
+#include "common/support/map.h"
+#include "common/support/pages.h"
+#include "core/base/lock.h"
+#include "core/base/watch.h"
 #include "core/calls/call.h"
-#include "core/calls/escape.h"
-#include "core/calls/named.h"
-#include "core/calls/stubs.h"
+#include "core/contexts/thread.h"
 #include "core/contexts/tree.h"
-#include "core/lock.h"
-#include "core/module.h"
-#include "core/objects/globals.h"
-#include "core/thread.h"
-#include "core/watch.h"
-#include "support/map.h"
-#include "support/pages.h"
+#include "core/modules/globals.h"
+#include "core/modules/module.h"
+#include "core/modules/stubs.h"
+#include "core/objects/escape.h"
+#include "core/objects/named.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef CTX_CORE_CALLS_CALLEE_H
 #define CTX_CORE_CALLS_CALLEE_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 /* The mark before an instrumented function; null for any other address. */
 const struct ctxsan_mark *ctx_mark_of(const void *function);

@@ -3,11 +3,11 @@
  * the handle of the call. */
 #include "core/calls/math_calls.h"
 
+#include "common/support/map.h"
+#include "core/base/watch.h"
 #include "core/clients/clients.h"
+#include "core/contexts/thread.h"
 #include "core/tallies.h"
-#include "core/thread.h"
-#include "core/watch.h"
-#include "support/map.h"
 
 enum { ENOUGH_REPEATS = 32 };
 

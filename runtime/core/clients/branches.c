@@ -1,10 +1,10 @@
 /* branches.c: the hooks of branches and software prefetches, which only clients want. */
+#include "core/base/watch.h"
 #include "core/calls/callee.h"
 #include "core/clients/clients.h"
 #include "core/clients/queue.h"
-#include "core/module.h"
-#include "core/objects/owners.h"
-#include "core/watch.h"
+#include "core/modules/module.h"
+#include "core/owners/owners.h"
 
 CTX_INLINE void deliver(uint32_t base, uint32_t site, uint32_t function,
                         struct ctxsan_branch branch) {

@@ -1,12 +1,12 @@
 /* clients.c: starts and stops clients, for the whole process. */
 #include "core/clients/clients.h"
 
+#include "common/profile/format.h"
 #include "core/clients/rows.h"
 #include "core/clients/seats.h"
 #include "core/clients/shadow.h"
 #include "platform/floats.h"
 #include "platform/message.h"
-#include "profile/format.h"
 
 #include <string.h>
 

@@ -7,7 +7,7 @@
 #define CTX_CORE_CLIENTS_CLIENTS_H
 
 #include "core/analyses.h"
-#include "core/table.h"
+#include "core/base/table.h"
 
 struct ctx_thread;
 

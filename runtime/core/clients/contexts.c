@@ -1,7 +1,7 @@
 /* contexts.c: answers a client's questions about contexts, from the trees as they grow. */
+#include "common/support/map.h"
 #include "core/contexts/tree.h"
 #include "ctxsan/client.h"
-#include "support/map.h"
 
 #include <string.h>
 

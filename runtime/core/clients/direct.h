@@ -6,7 +6,7 @@
 #define CTX_CORE_CLIENTS_DIRECT_H
 
 #include "core/clients/clients.h"
-#include "core/objects/owners.h"
+#include "core/owners/owners.h"
 
 #ifdef CTX_INLINE_OBJECTS /* For a client with CTXSAN_NEEDS_OBJECTS. */
 #define ctxsan_object_at ctx_instance_at

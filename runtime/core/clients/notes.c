@@ -1,6 +1,6 @@
 #include "core/clients/notes.h"
 
-#include "core/common.h"
+#include "core/base/common.h"
 #include "ctxsan/client.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CTX_CORE_CLIENTS_NOTES_H
 #define CTX_CORE_CLIENTS_NOTES_H
 
-#include "profile/builder.h"
+#include "common/profile/builder.h"
 
 void ctx_notes_collect(struct ctx_builder *builder);
 

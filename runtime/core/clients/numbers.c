@@ -1,9 +1,9 @@
 #include "core/clients/numbers.h"
 
-#include "core/accesses/shadow.h"
-#include "core/lock.h"
-#include "core/losses.h"
-#include "support/map.h"
+#include "common/support/map.h"
+#include "core/base/lock.h"
+#include "core/base/losses.h"
+#include "core/shadow/shadow.h"
 
 enum { UNIT = 4, SPAN = 1 << 22 };
 static const uint64_t span_count = (UINT64_C(1) << 48) / SPAN;

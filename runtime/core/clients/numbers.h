@@ -6,7 +6,7 @@
 #ifndef CTX_CORE_CLIENTS_NUMBERS_H
 #define CTX_CORE_CLIENTS_NUMBERS_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 /* Spans of cells; null until some client needs numbers. */
 extern CTX_HIDDEN uint64_t **ctx_number_spans;

@@ -1,7 +1,7 @@
 /* operations.c: the hooks of operations and call arguments. Each numbers its result, and tells the
  * clients. A number is a hash of how the value was made, so no table is needed to find it. */
+#include "common/support/map.h"
 #include "core/clients/clients.h"
-#include "support/map.h"
 
 CTX_INLINE uint64_t fold_product(uint64_t a, uint64_t b) {
   unsigned __int128 product = (unsigned __int128)a * b;

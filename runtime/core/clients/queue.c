@@ -1,6 +1,6 @@
 #include "core/clients/queue.h"
 
-#include "core/watch.h"
+#include "core/base/watch.h"
 
 bool ctxsan_open_queue(struct ctxsan_step *steps, size_t count) {
   uint64_t analyses = ctx_watch.analyses & ~(UINT64_C(1) << CTX_ANALYSIS_calls);

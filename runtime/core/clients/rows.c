@@ -1,16 +1,16 @@
 #include "core/clients/rows.h"
 
-#include "core/accesses/shadow.h"
+#include "core/base/lock.h"
+#include "core/base/losses.h"
+#include "core/base/options.h"
 #include "core/calls/math_calls.h"
 #include "core/clients/notes.h"
 #include "core/clients/seats.h"
 #include "core/clients/sets.h"
-#include "core/lock.h"
-#include "core/losses.h"
-#include "core/objects/owners.h"
-#include "core/options/options.h"
+#include "core/contexts/thread.h"
+#include "core/owners/owners.h"
+#include "core/shadow/shadow.h"
 #include "core/tallies.h"
-#include "core/thread.h"
 
 #include <string.h>
 

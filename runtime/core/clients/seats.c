@@ -1,18 +1,18 @@
 #include "core/clients/seats.h"
 
-#include "core/accesses/shadow.h"
+#include "common/support/pages.h"
+#include "common/support/syscall.h"
+#include "core/base/lock.h"
+#include "core/base/losses.h"
+#include "core/base/watch.h"
 #include "core/calls/call.h"
 #include "core/clients/rows.h"
 #include "core/clients/shadow.h"
-#include "core/lock.h"
-#include "core/losses.h"
-#include "core/objects/owners.h"
-#include "core/thread.h"
-#include "core/watch.h"
+#include "core/contexts/thread.h"
+#include "core/owners/owners.h"
+#include "core/shadow/shadow.h"
 #include "platform/floats.h"
 #include "platform/unwind.h"
-#include "support/pages.h"
-#include "support/syscall.h"
 
 #include <errno.h>
 #include <string.h>

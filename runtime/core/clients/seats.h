@@ -3,7 +3,7 @@
 #define CTX_CORE_CLIENTS_SEATS_H
 
 #include "core/clients/clients.h"
-#include "core/thread.h"
+#include "core/contexts/thread.h"
 
 /* No address is odd, or has these top bits. */
 #define CTX_FIRST_GENERATION UINT64_C(0xC7C5000000000003)

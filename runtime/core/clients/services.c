@@ -1,13 +1,13 @@
 /* services.c: memory and options for clients. */
+#include "common/support/out.h"
+#include "common/support/pages.h"
 #include "core/accesses/near.h"
-#include "core/options/options.h"
-#include "core/pool.h"
-#include "core/thread.h"
-#include "core/watch.h"
+#include "core/base/options.h"
+#include "core/base/pool.h"
+#include "core/base/watch.h"
+#include "core/contexts/thread.h"
 #include "ctxsan/client.h"
 #include "platform/message.h"
-#include "support/out.h"
-#include "support/pages.h"
 
 #include <stdarg.h>
 

@@ -1,12 +1,12 @@
 /* sets.c: a set is a ring of bitmaps, and a row's value points to the one last used. */
 #include "core/clients/sets.h"
 
+#include "common/support/map.h"
+#include "common/support/sort.h"
+#include "core/base/losses.h"
+#include "core/base/options.h"
 #include "core/clients/clients.h"
-#include "core/losses.h"
-#include "core/options/options.h"
-#include "core/thread.h"
-#include "support/map.h"
-#include "support/sort.h"
+#include "core/contexts/thread.h"
 
 enum { BLOCK_BYTES = CTXSAN_PART_BYTES, INDEX_BITS = 48 - 11, MOST_SETS = 1 << (64 - INDEX_BITS) };
 

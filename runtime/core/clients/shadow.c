@@ -1,10 +1,10 @@
 #include "core/clients/shadow.h"
 
-#include "core/accesses/shadow.h"
+#include "core/base/lock.h"
+#include "core/base/losses.h"
+#include "core/base/pool.h"
 #include "core/clients/clients.h"
-#include "core/lock.h"
-#include "core/losses.h"
-#include "core/pool.h"
+#include "core/shadow/shadow.h"
 
 static const uint64_t span_count = (UINT64_C(1) << 48) / CTXSAN_SHADOW_SPAN;
 

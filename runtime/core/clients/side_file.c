@@ -1,12 +1,12 @@
 /* side_file.c: the files that clients keep beside the profile. None is held open, so the program
  * finds its descriptors as it left them, and may close them all. */
-#include "core/output/run.h"
-#include "core/output/save.h"
+#include "common/support/out.h"
+#include "common/support/syscall.h"
 #include "ctxsan/client.h"
+#include "lifecycle/output/run.h"
+#include "lifecycle/output/save.h"
 #include "platform/message.h"
 #include "platform/system.h"
-#include "support/out.h"
-#include "support/syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>

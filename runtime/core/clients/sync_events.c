@@ -1,10 +1,10 @@
 #include "core/clients/sync_events.h"
 
+#include "common/support/map.h"
+#include "common/support/starts.h"
+#include "common/support/syscall.h"
+#include "core/contexts/thread.h"
 #include "core/contexts/tree.h"
-#include "core/thread.h"
-#include "support/map.h"
-#include "support/starts.h"
-#include "support/syscall.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,10 +1,10 @@
 #include "core/contexts/loops.h"
 
+#include "common/support/map.h"
+#include "core/base/losses.h"
 #include "core/clients/clients.h"
 #include "core/contexts/tree.h"
-#include "core/lifecycle.h"
-#include "core/losses.h"
-#include "support/map.h"
+#include "lifecycle/lifecycle.h"
 
 enum { THREAD_TIME_BITS = 44, MOMENT_TIME_BITS = 64 - CTXSAN_CONTEXT_BITS, STRIDE = 16 };
 

@@ -1,8 +1,8 @@
 #include "core/contexts/tree.h"
 
-#include "core/losses.h"
-#include "core/options/options.h"
-#include "support/map.h"
+#include "common/support/map.h"
+#include "core/base/losses.h"
+#include "core/base/options.h"
 
 #include <string.h>
 

@@ -12,8 +12,8 @@
 #ifndef CTX_CORE_CONTEXTS_TREE_H
 #define CTX_CORE_CONTEXTS_TREE_H
 
-#include "core/thread.h"
-#include "core/unit.h"
+#include "core/base/unit.h"
+#include "core/contexts/thread.h"
 
 /* A frame with no function has one site, and is one of these. */
 #define CTX_FRAME_ROOT 0   /* The bottom of a thread's or a fiber's stack. */

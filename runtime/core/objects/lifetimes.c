@@ -1,10 +1,10 @@
 #include "core/objects/lifetimes.h"
 
-#include "core/accesses/shadow.h"
 #include "core/clients/clients.h"
 #include "core/clients/shadow.h"
 #include "core/contexts/tree.h"
-#include "core/objects/owners.h"
+#include "core/owners/owners.h"
+#include "core/shadow/shadow.h"
 
 /* An interceptor and a model may both report one allocation. */
 static _Thread_local struct ctxsan_allocation last_begun;

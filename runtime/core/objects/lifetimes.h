@@ -2,7 +2,7 @@
 #ifndef CTX_CORE_OBJECTS_LIFETIMES_H
 #define CTX_CORE_OBJECTS_LIFETIMES_H
 
-#include "core/watch.h"
+#include "core/base/watch.h"
 #include "ctxsan/events.h"
 
 /* Test ctx_watch.lifetimes first. Only a custom object has a name here. */

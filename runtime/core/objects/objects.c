@@ -2,16 +2,16 @@
 
 #include "core/accesses/range.h"
 #include "core/accesses/times.h"
-#include "core/accesses/unread.h"
+#include "core/base/lock.h"
+#include "core/base/watch.h"
 #include "core/calls/call.h"
-#include "core/calls/escape.h"
-#include "core/lock.h"
-#include "core/objects/extents.h"
-#include "core/objects/globals.h"
-#include "core/objects/lent.h"
+#include "core/modules/globals.h"
+#include "core/objects/escape.h"
 #include "core/objects/lifetimes.h"
 #include "core/objects/thread_locals.h"
-#include "core/watch.h"
+#include "core/shadow/extents.h"
+#include "core/shadow/lent.h"
+#include "core/shadow/unread.h"
 
 enum { HEADER = 16 };
 

@@ -3,7 +3,7 @@
 #ifndef CTX_CORE_OBJECTS_OBJECTS_H
 #define CTX_CORE_OBJECTS_OBJECTS_H
 
-#include "core/objects/regions.h"
+#include "core/shadow/regions.h"
 
 /* A heap block this large may have a mapping of its own, which goes when it is freed. */
 enum { CTX_MAY_BE_MAPPED = 128 << 10 };

@@ -3,14 +3,14 @@
  * the loader, which may lock and allocate. */
 #include "core/objects/thread_locals.h"
 
+#include "core/base/losses.h"
+#include "core/base/watch.h"
 #include "core/calls/call.h"
-#include "core/losses.h"
-#include "core/module.h"
-#include "core/objects/lent.h"
+#include "core/contexts/thread.h"
+#include "core/modules/module.h"
 #include "core/objects/objects.h"
-#include "core/objects/owners.h"
-#include "core/thread.h"
-#include "core/watch.h"
+#include "core/owners/owners.h"
+#include "core/shadow/lent.h"
 
 static struct variable {
   struct variable *next;

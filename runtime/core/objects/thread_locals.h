@@ -2,7 +2,7 @@
 #ifndef CTX_CORE_OBJECTS_THREAD_LOCALS_H
 #define CTX_CORE_OBJECTS_THREAD_LOCALS_H
 
-#include "core/objects/regions.h"
+#include "core/shadow/regions.h"
 
 struct ctx_module;
 

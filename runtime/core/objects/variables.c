@@ -1,12 +1,12 @@
 /* variables.c: stack variables. Each begins with no history, so its end needs no hook, and a jump
  * over its end does no harm. */
+#include "core/base/watch.h"
 #include "core/calls/call.h"
-#include "core/calls/escape.h"
 #include "core/contexts/tree.h"
-#include "core/objects/extents.h"
-#include "core/objects/lent.h"
+#include "core/objects/escape.h"
 #include "core/objects/lifetimes.h"
-#include "core/watch.h"
+#include "core/shadow/extents.h"
+#include "core/shadow/lent.h"
 
 #include <stdarg.h>
 

@@ -5,11 +5,11 @@
  * so its functions stay blind spots.
  * What an I/O statement keeps until it ends (its format, an internal file) is taken as it begins:
  * Fortran forbids changing those in between. */
+#include "common/support/starts.h"
+#include "core/base/common.h"
 #include "core/calls/call.h"
-#include "core/common.h"
 #include "core/objects/objects.h"
 #include "platform/layout.h"
-#include "support/starts.h"
 
 #include <string.h>
 

@@ -6,8 +6,8 @@
 #ifndef CTX_LIBC_EFFECT_H
 #define CTX_LIBC_EFFECT_H
 
+#include "core/base/common.h"
 #include "core/calls/call.h"
-#include "core/common.h"
 
 /* BEFORE(x) is the function ctx_libc_x. AFTER(x) is ctx_libc_x_after. AROUND(x) is both, and the
  * first says whether the second is needed, though another effect of the row may make it run.

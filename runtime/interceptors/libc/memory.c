@@ -19,10 +19,10 @@ size_t ctx_probe_range(struct ctx_probe *probe, const void *begin, size_t size) 
 size_t ctx_probe_string(struct ctx_probe *probe, const void *string, size_t unit, size_t limit) {
   const char *next = string;
   while (limit && ctx_probe_range(probe, next, unit) == unit) {
-    size_t room = ctx_min((probe->block_end - (uintptr_t)next) / unit, limit);
-    size_t length = ctx_string_length(next, unit, room);
-    next += ctx_min(length + 1, room) * unit;
-    limit = length < room ? 0 : limit - room;
+    size_t available = ctx_min((probe->block_end - (uintptr_t)next) / unit, limit);
+    size_t length = ctx_string_length(next, unit, available);
+    next += ctx_min(length + 1, available) * unit;
+    limit = length < available ? 0 : limit - available;
   }
   return (size_t)(next - (const char *)string);
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "common/support/pages.h"
 #include "interceptors/libc/effect.h"
-#include "support/pages.h"
 
 /* No page is smaller, so one readable byte vouches for the rest of its block. */
 enum { CTX_BLOCK = CTX_SMALLEST_PAGE };

@@ -67,8 +67,8 @@
 
 /* ---- Strings. `to` is argument 0 and `from` is 1, unless they are given. ------------------- */
 
-/* The room that a _chk function is told of. It aborts rather than go past. */
-#define ROOM(index) EXTRA(index)
+/* The capacity that a _chk function is told of. It aborts rather than go past. */
+#define CAPACITY(index) EXTRA(index)
 #define COPY(to, from, ...) EFFECT(copy, AT(to), WITH(from), __VA_ARGS__)
 #define COPY_THROUGH(byte, count) EFFECT(copy_through, AT(0), WITH(1), EXTRA(byte), COUNT(count))
 #define COPY_STRING(...) EFFECT(copy_string, AT(0), WITH(1), __VA_ARGS__)

@@ -2,7 +2,7 @@
  * terminator. */
 #include <stdatomic.h>
 
-#include "core/calls/escape.h"
+#include "core/objects/escape.h"
 #include "interceptors/libc/memory.h"
 
 struct token {

@@ -3,10 +3,10 @@
  * With no model, each call would lend the container and all that it leads to, which hides findings.
  * These calls' accesses are still not counted, so they stay blind
  * spots. */
+#include "common/support/starts.h"
 #include "core/calls/call.h"
 #include "interceptors/libstdcxx/exceptions.h"
 #include "interceptors/libstdcxx/nodes.h"
-#include "support/starts.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* locks.c: the order that OpenMP's locks, critical sections and flushes make. */
+#include "common/support/map.h"
+#include "common/support/syscall.h"
 #include "core/clients/sync_events.h"
 #include "interceptors/openmp/follow.h"
-#include "support/map.h"
-#include "support/syscall.h"
 
 #include <time.h>
 

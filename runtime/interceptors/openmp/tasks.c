@@ -2,9 +2,9 @@
  *
  * The fields of a region or a task are here only to name what is released and acquired. Records are
  * used again but never unmapped, so one that is named after its end only adds some order. */
+#include "core/base/pool.h"
 #include "core/clients/shadow.h"
 #include "core/clients/sync_events.h"
-#include "core/pool.h"
 #include "interceptors/openmp/follow.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef CTX_CTXSAN_ANNOTATE_ANNOTATE_H
 #define CTX_CTXSAN_ANNOTATE_ANNOTATE_H
 
-#include "report/printer.h"
-#include "report/table.h"
+#include "common/report/printer.h"
+#include "common/report/table.h"
 
 /* ---- files.c ---- */
 
@@ -22,7 +22,7 @@ struct ctx_file_list ctx_match_files(struct ctx_arena *arena, const struct ctx_p
 
 struct ctx_margin {
   struct ctx_margin_column {
-    const struct ctx_table *table;
+    const struct ctx_flat_table *table;
     uint32_t metric;
     const char *heading;
     int width;

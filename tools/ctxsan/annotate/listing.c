@@ -1,10 +1,10 @@
 /* listing.c: one file's source with its margin, and the machine code of its lines. */
 #include "ctxsan/annotate/annotate.h"
 
-#include "ctxsan/cli.h"
-#include "ctxsan/prints.h"
-#include "report/names.h"
-#include "support/sort.h"
+#include "common/report/names.h"
+#include "common/support/sort.h"
+#include "ctxsan/fingerprints.h"
+#include "lib/command/cli.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -24,7 +24,7 @@ struct page {
 
 static uint32_t print_now(const struct page *page, uint32_t line) {
   struct ctx_source_line text = ctx_source_line(&page->p->sources, page->file, line);
-  return ctxsan_line_print(text.text, text.length) & ~CTXSAN_PRINT_INDENT;
+  return ctxsan_line_fingerprint(text.text, text.length) & ~CTXSAN_FINGERPRINT_INDENT;
 }
 
 /* The nearest line that has that print and is not taken, or 0. */
@@ -65,8 +65,8 @@ static void follow_lines(struct page *page) {
   ctx_sort(known, known_count, sizeof *known, by_line, NULL);
   int64_t shift = 0;
   for (uint32_t i = 0; i < known_count; i++) {
-    uint32_t now =
-        find_near(page, prints, known[i].print & ~CTXSAN_PRINT_INDENT, known[i].line + shift);
+    uint32_t now = find_near(page, prints, known[i].fingerprint & ~CTXSAN_FINGERPRINT_INDENT,
+                             known[i].line + shift);
     if (!now)
       continue;
     page->compiled[now] = known[i].line;

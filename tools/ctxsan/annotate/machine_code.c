@@ -3,13 +3,13 @@
  * were inlined from the standard library. */
 #include "ctxsan/annotate/annotate.h"
 
+#include "common/report/names.h"
+#include "common/support/sort.h"
+#include "common/support/starts.h"
 #include "config.h"
-#include "ctxsan/cli.h"
-#include "ctxsan/progress.h"
-#include "driver/process.h"
-#include "report/names.h"
-#include "support/sort.h"
-#include "support/starts.h"
+#include "lib/command/cli.h"
+#include "lib/command/progress.h"
+#include "lib/process/process.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,13 +1,13 @@
 /* margin.c: the numbers beside the source, taken from tables by line. */
 #include "ctxsan/annotate/annotate.h"
 
-#include "profile/metric.h"
-#include "report/text_columns.h"
-#include "support/sort.h"
+#include "common/profile/metric.h"
+#include "common/report/text_columns.h"
+#include "common/support/sort.h"
 
 #include <string.h>
 
-enum { ROOM_FOR_SOURCE = 26 };
+enum { SOURCE_WIDTH = 26 };
 
 struct builder {
   struct ctx_margin *margin;
@@ -15,21 +15,21 @@ struct builder {
   struct ctx_map positions; /* From a file and a line to its index, plus one. */
 };
 
-static const struct ctx_table *table_of(const struct ctx_selection *whole, bool earlier) {
+static const struct ctx_flat_table *table_of(const struct ctx_selection *whole, bool earlier) {
   struct ctx_arena *arena = whole->arena;
   struct ctx_report_options *options = CTX_NEW(arena, struct ctx_report_options, 1);
   struct ctx_selection *s = CTX_NEW(arena, struct ctx_selection, 1);
-  struct ctx_table *table = CTX_NEW(arena, struct ctx_table, 1);
+  struct ctx_flat_table *table = CTX_NEW(arena, struct ctx_flat_table, 1);
   *options = *whole->options;
   options->earlier = earlier;
   *s = *whole;
   s->options = options;
-  ctx_table_gather(table, s, CTX_BY_LINE);
-  ctx_table_order(table, ctx_shown_count(options, table->listed, CTX_DEFAULT_ROWS), NULL);
+  ctx_flat_table_gather(table, s, CTX_BY_LINE);
+  ctx_flat_table_order(table, ctx_shown_count(options, table->listed, CTX_DEFAULT_ROWS), NULL);
   return table;
 }
 
-static struct ctx_margin_line *line_of(struct builder *b, const struct ctx_table *table,
+static struct ctx_margin_line *line_of(struct builder *b, const struct ctx_flat_table *table,
                                        uint32_t group) {
   const struct ctx_profile_context *c = &b->view->profile->contexts[table->groups[group].context];
   struct ctx_margin *m = b->margin;
@@ -44,7 +44,7 @@ static struct ctx_margin_line *line_of(struct builder *b, const struct ctx_table
   return &m->lines[*position - 1];
 }
 
-static void add_column(struct builder *b, const struct ctx_table *table, uint32_t metric,
+static void add_column(struct builder *b, const struct ctx_flat_table *table, uint32_t metric,
                        const char *heading) {
   const struct ctx_selection *s = table->selection;
   struct ctx_margin *m = b->margin;
@@ -53,7 +53,7 @@ static void add_column(struct builder *b, const struct ctx_table *table, uint32_
   size_t width = is_first && strlen(s->name) > strlen(heading) ? strlen(s->name) : strlen(heading);
   for (uint32_t group = 0; group < table->group_count; group++) {
     char cell[CTX_CELL_SIZE];
-    const uint64_t *values = ctx_table_values(table, group);
+    const uint64_t *values = ctx_flat_table_values(table, group);
     if (ctx_real_value(s, values, metric) == 0 || !line_of(b, table, group))
       continue;
     size_t length = ctx_format_cell(cell, s, values, metric);
@@ -64,14 +64,14 @@ static void add_column(struct builder *b, const struct ctx_table *table, uint32_
   m->width += width + CTX_COLUMN_GAP;
 }
 
-static void weigh_lines(struct builder *b, const struct ctx_table *table) {
+static void weigh_lines(struct builder *b, const struct ctx_flat_table *table) {
   const double least = 1e-9; /* For a line that has only another metric. */
   const struct ctx_selection *s = table->selection;
   for (uint32_t i = 0; i < table->ordered; i++) {
     struct ctx_margin_line *line = line_of(b, table, table->order[i]);
     if (line)
-      line->weight +=
-          least + ctx_share(ctx_table_values(table, table->order[i])[s->sort], s->totals[s->sort]);
+      line->weight += least + ctx_share(ctx_flat_table_values(table, table->order[i])[s->sort],
+                                        s->totals[s->sort]);
   }
 }
 
@@ -86,7 +86,7 @@ static struct ctx_text_columns choose_metrics(const struct builder *b,
     ctx_text_columns_add(&c, i, ctx_format_cell(cell, s, s->totals, i),
                          ctx_real_value(s, s->totals, i));
   }
-  ctx_text_columns_fit(&c, ROOM_FOR_SOURCE);
+  ctx_text_columns_fit(&c, SOURCE_WIDTH);
   if (patterns && !ctx_names_metric(s->arena, patterns, s->name, ctx_metric_name(s, s->sort))) {
     c.shown++;
     c.count--;
@@ -101,7 +101,7 @@ static void add_analysis(struct builder *b, const struct ctx_selection *s) {
   if (!chosen.count)
     return;
   bool blames_earlier = s->has_pairs && s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER;
-  const struct ctx_table *table = table_of(s, s->options->earlier || blames_earlier);
+  const struct ctx_flat_table *table = table_of(s, s->options->earlier || blames_earlier);
   for (uint32_t i = 0; i < chosen.count; i++)
     add_column(b, table, chosen.shown[i], ctx_metric_name(s, chosen.shown[i]));
   weigh_lines(b, table);
@@ -150,11 +150,11 @@ void ctx_print_margin(struct ctx_printer *p, const struct ctx_margin *m,
   for (const struct ctx_margin_column *c = m->columns; line && c < m->columns + m->column_count;
        c++) {
     const struct ctx_selection *s = c->table->selection;
-    struct ctx_table_key key = ctx_table_key(
+    struct ctx_flat_table_key key = ctx_flat_table_key(
         CTX_BY_LINE, NULL, &(struct ctx_profile_context){.file = line->file, .line = line->line},
         NULL, NULL);
-    uint32_t group = ctx_table_find(c->table, &key);
-    const uint64_t *values = group == CTX_NO_GROUP ? NULL : ctx_table_values(c->table, group);
+    uint32_t group = ctx_flat_table_find(c->table, &key);
+    const uint64_t *values = group == CTX_NO_GROUP ? NULL : ctx_flat_table_values(c->table, group);
     char cell[CTX_CELL_SIZE] = ".";
     enum ctx_ink ink = CTX_FAINT;
     if (values && ctx_real_value(s, values, c->metric) > 0) {

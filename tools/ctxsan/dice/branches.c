@@ -1,6 +1,6 @@
 /* branches.c: jumps that follow no pattern that a predictor can learn. */
+#include "common/support/sort.h"
 #include "ctxsan/dice/inquiry.h"
-#include "support/sort.h"
 
 enum { SELECT_CYCLES = 1, MOST_BRANCHES = 3 };
 

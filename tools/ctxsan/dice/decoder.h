@@ -2,8 +2,8 @@
 #ifndef CTX_DICE_DECODER_H
 #define CTX_DICE_DECODER_H
 
-#include "support/map.h"
-#include "trace/format.h"
+#include "common/support/map.h"
+#include "common/trace/format.h"
 
 /* The pairs of an index block, sorted by `in_trace`. */
 struct ctx_trace_names {

@@ -1,7 +1,7 @@
 #include "ctxsan/dice/dicer.h"
 
-#include "ctxsan/cli.h"
-#include "ctxsan/load.h"
+#include "lib/command/cli.h"
+#include "lib/command/load.h"
 
 #include <string.h>
 

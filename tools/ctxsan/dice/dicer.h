@@ -2,8 +2,8 @@
 #ifndef CTX_DICE_DICER_H
 #define CTX_DICE_DICER_H
 
+#include "common/report/printer.h"
 #include "ctxsan/dice/remedy.h"
-#include "report/printer.h"
 
 enum ctx_cause {
   CTX_CAUSE_CAPACITY,

@@ -3,7 +3,7 @@
 #ifndef CTX_DICE_DISTINCT_H
 #define CTX_DICE_DISTINCT_H
 
-#include "support/map.h"
+#include "common/support/map.h"
 
 enum { CTX_SKETCH_BITS = 14, CTX_MOST_EXACT = 1 << 17 };
 

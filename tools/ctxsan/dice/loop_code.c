@@ -1,9 +1,9 @@
 /* loop_code.c: from the bitcode in a binary (see ctxsan/dice.h) to the assembly of one loop. */
+#include "common/support/starts.h"
 #include "config.h"
 #include "ctxsan/dice.h"
 #include "ctxsan/dice/ports.h"
 #include "ctxsan/dice/scratch.h"
-#include "support/starts.h"
 
 #include <stdio.h>
 #include <stdlib.h>

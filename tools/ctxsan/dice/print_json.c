@@ -1,6 +1,6 @@
 /* print_json.c: the Dicer's results for scripts. docs/dicer.md lists the keys. */
 #include "ctxsan/dice/dicer.h"
-#include "lib/json_parts.h"
+#include "lib/profile/json_parts.h"
 
 static void put_chunk(struct ctx_json *json, const struct ctx_profile *p,
                       const struct ctx_chunk *chunk) {

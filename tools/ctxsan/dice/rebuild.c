@@ -3,11 +3,11 @@
  * Both builds write the same files, so each one's are copied aside and put back before each run.
  * The profiled build's are put back at the end. */
 #include "config.h"
-#include "ctxsan/cli.h"
 #include "ctxsan/dice.h"
 #include "ctxsan/dice/scratch.h"
 #include "ctxsan/dice/timing.h"
-#include "driver/process.h"
+#include "lib/command/cli.h"
+#include "lib/process/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "ctxsan/dice/replay.h"
 
-#include "support/pages.h"
+#include "common/support/pages.h"
 
 #include <string.h>
 

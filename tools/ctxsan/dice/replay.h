@@ -2,9 +2,9 @@
 #ifndef CTX_DICE_REPLAY_H
 #define CTX_DICE_REPLAY_H
 
+#include "common/model/cache.h"
+#include "common/model/predictor.h"
 #include "ctxsan/dice/trace.h"
-#include "model/cache.h"
-#include "model/predictor.h"
 
 enum { CTX_REPLAY_SITES = 1 << 12 };
 

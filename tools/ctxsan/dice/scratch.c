@@ -1,7 +1,7 @@
 #include "ctxsan/dice/scratch.h"
 
-#include "ctxsan/cli.h"
-#include "driver/process.h"
+#include "lib/command/cli.h"
+#include "lib/process/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

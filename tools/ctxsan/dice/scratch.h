@@ -2,7 +2,7 @@
 #ifndef CTX_DICE_SCRATCH_H
 #define CTX_DICE_SCRATCH_H
 
-#include "support/input.h"
+#include "common/support/input.h"
 
 const char *ctx_scratch_path(struct ctx_arena *arena, const char *name);
 

@@ -5,9 +5,9 @@
 #ifndef CTX_DICE_SURVEY_H
 #define CTX_DICE_SURVEY_H
 
+#include "common/profile/metric.h"
+#include "common/report/tree.h"
 #include "ctxsan/dice/replay.h"
-#include "profile/metric.h"
-#include "report/tree.h"
 
 enum { CTX_STRETCH = 1 << 17, CTX_INSTRUCTIONS_PER_CYCLE = 3 };
 

@@ -1,6 +1,6 @@
 #include "ctxsan/dice/timing.h"
 
-#include "support/syscall.h"
+#include "common/support/syscall.h"
 
 #include <linux/perf_event.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 #include "ctxsan/dice/trace.h"
 
-#include "report/names.h"
-#include "support/out.h"
-#include "support/sort.h"
-#include "trace/encoder.h"
+#include "common/report/names.h"
+#include "common/support/out.h"
+#include "common/support/sort.h"
+#include "common/trace/encoder.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,10 +2,10 @@
 #ifndef CTX_DICE_TRACE_H
 #define CTX_DICE_TRACE_H
 
+#include "common/model/geometry.h"
+#include "common/profile/format.h"
+#include "common/profile/profile.h"
 #include "ctxsan/dice/decoder.h"
-#include "model/geometry.h"
-#include "profile/format.h"
-#include "profile/profile.h"
 
 struct ctx_trace_entry {
   uint64_t offset;

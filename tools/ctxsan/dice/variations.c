@@ -1,6 +1,6 @@
 #include "ctxsan/dice/variations.h"
 
-#include "support/starts.h"
+#include "common/support/starts.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* verdicts.c: the last word on each hypothesis: the model's, and then the real machine's. */
 #include "ctxsan/dice/timing.h"
 
-#include "support/sort.h"
+#include "common/support/sort.h"
 
 #include <math.h>
 

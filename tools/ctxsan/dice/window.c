@@ -1,6 +1,6 @@
 #include "ctxsan/dice/window.h"
 
-#include "ctxsan/cli.h"
+#include "lib/command/cli.h"
 
 enum { LONGEST_EVENT = 1 << 10 }; /* In bytes, so that a window's size bounds a trial's work. */
 

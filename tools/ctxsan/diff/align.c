@@ -1,6 +1,6 @@
 #include "ctxsan/diff/aligner.h"
 
-#include "ctxsan/prints.h"
+#include "ctxsan/fingerprints.h"
 
 #include <string.h>
 
@@ -23,8 +23,9 @@ uint32_t ctx_sole_partner(const struct ctx_map keys[CTX_SIDES], uint32_t entry) 
 }
 
 bool ctx_same_text(struct ctx_aligner *a, uint32_t before, uint32_t after) {
-  uint32_t print = ctx_source_print(&a->sources[CTX_BEFORE], before, 0);
-  return print > CTXSAN_PRINT_MIXED && print == ctx_source_print(&a->sources[CTX_AFTER], after, 0);
+  uint32_t fingerprint = ctx_source_fingerprint(&a->sources[CTX_BEFORE], before, 0);
+  return fingerprint > CTXSAN_FINGERPRINT_MIXED &&
+         fingerprint == ctx_source_fingerprint(&a->sources[CTX_AFTER], after, 0);
 }
 
 static bool string_matches(const void *strings, uint32_t id, const void *text) {

@@ -6,8 +6,8 @@
 #ifndef CTX_CTXSAN_DIFF_ALIGN_H
 #define CTX_CTXSAN_DIFF_ALIGN_H
 
-#include "profile/profile.h"
-#include "support/arena.h"
+#include "common/profile/profile.h"
+#include "common/support/arena.h"
 
 #include <stdbool.h>
 

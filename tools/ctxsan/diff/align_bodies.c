@@ -3,7 +3,7 @@
  * line has nothing to be known by. */
 #include "ctxsan/diff/aligner.h"
 
-#include "ctxsan/prints.h"
+#include "ctxsan/fingerprints.h"
 
 enum part { LINE = 1, CALLER };
 
@@ -34,9 +34,9 @@ static uint32_t text_at(struct reader *r, const struct ctx_profile *p,
   if (!c->line || c->line == p->functions[c->function].line ||
       ctx_map_get(&r->naming_lines, ctx_pair(c->file, c->line)))
     return 0;
-  uint32_t print = ctx_source_print(&r->aligner->sources[r->side], c->file, c->line);
-  uint32_t text = print & ~CTXSAN_PRINT_INDENT;
-  return text == ctxsan_line_print("}", 1) ? 0 : text;
+  uint32_t fingerprint = ctx_source_fingerprint(&r->aligner->sources[r->side], c->file, c->line);
+  uint32_t text = fingerprint & ~CTXSAN_FINGERPRINT_INDENT;
+  return text == ctxsan_line_fingerprint("}", 1) ? 0 : text;
 }
 
 uint64_t *ctx_hash_bodies(struct ctx_aligner *a, enum ctx_side side, const uint32_t *pairs) {

@@ -1,7 +1,7 @@
 /* align_functions.c: pairs files by the ends of their paths, and functions by ever looser keys. */
 #include "ctxsan/diff/aligner.h"
 
-#include "report/names.h"
+#include "common/report/names.h"
 
 #include <string.h>
 

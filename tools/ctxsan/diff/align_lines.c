@@ -6,9 +6,9 @@
  * Last, a line that was both edited and moved pairs if no other makes the same calls. */
 #include "ctxsan/diff/aligner.h"
 
+#include "common/support/sort.h"
 #include "ctxsan/diff/sequences.h"
-#include "ctxsan/prints.h"
-#include "support/sort.h"
+#include "ctxsan/fingerprints.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -93,12 +93,13 @@ static struct line *start_line(struct matcher *m, enum ctx_side which, uint32_t 
   struct side *side = &m->sides[which];
   const struct site *site = &side->sites[index];
   const struct ctx_profile_context *c = &p->contexts[site->context];
-  uint32_t print = c->line ? ctx_source_print(&m->aligner->sources[which], c->file, c->line) : 0;
+  uint32_t fingerprint =
+      c->line ? ctx_source_fingerprint(&m->aligner->sources[which], c->file, c->line) : 0;
   struct line *line = CTX_PUSH(m->aligner->arena, side->lines, side->line_count);
   *line = (struct line){.sites = {index, index},
                         .number = site->line,
-                        .text = print & ~CTXSAN_PRINT_INDENT,
-                        .indent = print & CTXSAN_PRINT_INDENT,
+                        .text = fingerprint & ~CTXSAN_FINGERPRINT_INDENT,
+                        .indent = fingerprint & CTXSAN_FINGERPRINT_INDENT,
                         .above = site->line - p->functions[c->function].line};
   if (index && owner_of(site - 1) == owner_of(site))
     line->above = line[-1].below = site->line - line[-1].number;

@@ -2,8 +2,8 @@
 #ifndef CTX_CTXSAN_DIFF_ALIGNER_H
 #define CTX_CTXSAN_DIFF_ALIGNER_H
 
+#include "common/report/source.h"
 #include "ctxsan/diff/align.h"
-#include "report/source.h"
 
 struct ctx_aligner {
   struct ctx_alignment *result;

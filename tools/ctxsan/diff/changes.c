@@ -5,8 +5,8 @@
  * findings join by their lines or their loop, and a change adds up its lines on both sides. */
 #include "ctxsan/diff/diff.h"
 
-#include "profile/metric.h"
-#include "support/sort.h"
+#include "common/profile/metric.h"
+#include "common/support/sort.h"
 
 #include <math.h>
 

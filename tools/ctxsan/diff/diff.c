@@ -1,6 +1,6 @@
 #include "ctxsan/diff/diff.h"
 
-#include "report/printer.h"
+#include "common/report/printer.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,10 +3,10 @@
 #ifndef CTX_CTXSAN_DIFF_DIFF_H
 #define CTX_CTXSAN_DIFF_DIFF_H
 
+#include "common/report/findings.h"
+#include "common/report/table.h"
+#include "common/report/view.h"
 #include "ctxsan/diff/align.h"
-#include "report/findings.h"
-#include "report/table.h"
-#include "report/view.h"
 
 /* An analysis that both ran, with the same metrics. */
 struct ctx_diff_analysis {
@@ -56,7 +56,7 @@ struct ctx_diff_row {
 };
 
 struct ctx_diff_table {
-  struct ctx_table tables[CTX_SIDES];
+  struct ctx_flat_table tables[CTX_SIDES];
   const uint64_t *zeros;
   struct ctx_diff_row *rows; /* Those that changed. */
   uint32_t row_count;

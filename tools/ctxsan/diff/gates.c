@@ -1,7 +1,7 @@
 #include "ctxsan/diff/gates.h"
 
-#include "ctxsan/cli.h"
-#include "support/nearest.h"
+#include "common/support/nearest.h"
+#include "lib/command/cli.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* json.c: the report's JSON, with each metric as AFTER minus BEFORE. docs/command.md lists the keys
  * that it adds. */
+#include "common/report/phrases.h"
+#include "common/support/sort.h"
 #include "ctxsan/diff/render.h"
-#include "lib/json_parts.h"
-#include "report/phrases.h"
-#include "support/sort.h"
+#include "lib/profile/json_parts.h"
 
 /* One analysis, ready to print. */
 struct section {
@@ -66,7 +66,7 @@ static void put_analysis(const struct writer *w, uint32_t index) {
 
 static void find_rows_of_changes(const struct writer *w, uint32_t index, enum ctx_side side) {
   const struct section *section = &w->sections[index];
-  const struct ctx_table *table = &section->table.tables[side];
+  const struct ctx_flat_table *table = &section->table.tables[side];
   const struct ctx_selection *s = table->selection;
   uint32_t *rows_of_groups = CTX_NEW(s->arena, uint32_t, table->group_count);
   for (uint32_t i = 0; i < section->table.row_count; i++)
@@ -74,7 +74,8 @@ static void find_rows_of_changes(const struct writer *w, uint32_t index, enum ct
       rows_of_groups[section->table.rows[i].groups[side]] = i + 1;
   for (uint32_t i = 0; i < s->analysis->row_count && section->table.row_count; i++) {
     const uint64_t *values = s->analysis->values + (size_t)i * s->analysis->metric_count;
-    uint32_t group = ctx_worth_listing(s, values) ? ctx_table_group_of(table, i) : CTX_NO_GROUP;
+    uint32_t group =
+        ctx_worth_listing(s, values) ? ctx_flat_table_group_of(table, i) : CTX_NO_GROUP;
     uint32_t row = group == CTX_NO_GROUP ? 0 : rows_of_groups[group];
     if (!row)
       continue;

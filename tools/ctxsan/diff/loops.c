@@ -1,8 +1,8 @@
 /* loops.c: loops that have stopped vectorising, or started. */
 #include "ctxsan/diff/diff.h"
 
-#include "report/phrases.h"
-#include "support/sort.h"
+#include "common/report/phrases.h"
+#include "common/support/sort.h"
 
 /* One function's loop, from any caller. */
 static uint64_t place_of(const struct ctx_profile_context *loop) {

@@ -1,7 +1,7 @@
 /* notes.c: what a reader must know before trusting a comparison. */
 #include "ctxsan/diff/render.h"
 
-#include "report/names.h"
+#include "common/report/names.h"
 
 enum { SHOWN_RENAMES = 4 };
 

@@ -2,9 +2,9 @@
 #ifndef CTX_CTXSAN_DIFF_RENDER_H
 #define CTX_CTXSAN_DIFF_RENDER_H
 
+#include "common/report/notes.h"
+#include "common/report/printer.h"
 #include "ctxsan/diff/gates.h"
-#include "report/notes.h"
-#include "report/printer.h"
 
 enum { CTX_DEFAULT_CHANGES = 5 };
 

@@ -1,13 +1,13 @@
 /* rows.c: builds the report's table for each profile, and looks BEFORE's groups up in AFTER's. */
 #include "ctxsan/diff/diff.h"
 
-#include "support/sort.h"
+#include "common/support/sort.h"
 
 #include <math.h>
 
 static uint32_t group_in_after(const struct ctx_diff_table *table, const struct ctx_alignment *al,
                                uint32_t group) {
-  const struct ctx_table *after = &table->tables[CTX_AFTER];
+  const struct ctx_flat_table *after = &table->tables[CTX_AFTER];
   const struct ctx_profile *before = al->profiles[CTX_BEFORE];
   struct ctx_profile_row own = table->tables[CTX_BEFORE].groups[group];
   struct ctx_profile_row row = ctx_aligned_row(al, own);
@@ -15,8 +15,8 @@ static uint32_t group_in_after(const struct ctx_diff_table *table, const struct 
   struct ctx_profile_object object = ctx_aligned_object(al, own.object);
   struct ctx_profile_function function = {
       .module = al->paths[before->functions[before->contexts[own.context].function].module]};
-  struct ctx_table_key key = ctx_table_key(after->by, &row, &frame, &function, &object);
-  return ctx_table_find(after, &key);
+  struct ctx_flat_table_key key = ctx_flat_table_key(after->by, &row, &frame, &function, &object);
+  return ctx_flat_table_find(after, &key);
 }
 
 void ctx_diff_row_values(const struct ctx_diff_table *table, const struct ctx_diff_row *row,
@@ -24,7 +24,7 @@ void ctx_diff_row_values(const struct ctx_diff_table *table, const struct ctx_di
   for (enum ctx_side side = 0; side < CTX_SIDES; side++)
     values[side] = row->groups[side] == CTX_NO_GROUP
                        ? table->zeros
-                       : ctx_table_values(&table->tables[side], row->groups[side]);
+                       : ctx_flat_table_values(&table->tables[side], row->groups[side]);
 }
 
 /* By the metric that sorts, or else by the first that changed and is no base. */
@@ -55,7 +55,7 @@ void ctx_diff_table_gather(struct ctx_diff_table *table, const struct ctx_diff *
   *table = (struct ctx_diff_table){
       .zeros = CTX_NEW(diff->arena, uint64_t, analysis->sides[CTX_AFTER]->analysis->metric_count)};
   for (enum ctx_side side = 0; side < CTX_SIDES; side++)
-    ctx_table_gather(&table->tables[side], analysis->sides[side], by);
+    ctx_flat_table_gather(&table->tables[side], analysis->sides[side], by);
   uint32_t after_count = table->tables[CTX_AFTER].group_count;
   bool *taken = CTX_NEW(diff->arena, bool, after_count);
   for (uint32_t group = 0; group < table->tables[CTX_BEFORE].group_count; group++) {

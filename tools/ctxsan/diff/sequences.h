@@ -2,7 +2,7 @@
 #ifndef CTX_CTXSAN_DIFF_SEQUENCES_H
 #define CTX_CTXSAN_DIFF_SEQUENCES_H
 
-#include "support/arena.h"
+#include "common/support/arena.h"
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
 /* text.c: the diff for people: totals, loops, findings or tables, then the gates and caveats. */
 #include "ctxsan/diff/render.h"
 
-#include "profile/metric.h"
-#include "report/phrases.h"
+#include "common/profile/metric.h"
+#include "common/report/phrases.h"
 
 #include <inttypes.h>
 #include <string.h>

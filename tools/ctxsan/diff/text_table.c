@@ -1,8 +1,8 @@
 /* text_table.c: the rows that changed, as columns of signed numbers. */
 #include "ctxsan/diff/render.h"
 
-#include "report/text_columns.h"
-#include "support/sort.h"
+#include "common/report/text_columns.h"
+#include "common/support/sort.h"
 
 #include <math.h>
 #include <string.h>
@@ -68,7 +68,7 @@ static void print_row(const struct layout *l, const struct ctx_diff_row *row) {
       ctx_print(p, row ? CTX_FAINT : ink, "%*s", l->side_width, row ? cell : ctx_side_names[side]);
     }
   }
-  const struct ctx_table *table = &l->table.tables[shown];
+  const struct ctx_flat_table *table = &l->table.tables[shown];
   if (!row) {
     ctx_print(p, ink, "  %-*s  %s\n", STATUS_WIDTH, "", ctx_report_by_names[table->by]);
     return;

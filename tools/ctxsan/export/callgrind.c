@@ -1,10 +1,10 @@
 /* callgrind.c: costs by line and by call, for KCachegrind and callgrind_annotate. The format has
  * no paths, only callers and callees. An inlined function appears as a call. */
+#include "common/profile/metric.h"
+#include "common/support/escape.h"
+#include "common/support/sort.h"
 #include "ctxsan/export/costs.h"
-#include "ctxsan/progress.h"
-#include "profile/metric.h"
-#include "support/escape.h"
-#include "support/sort.h"
+#include "lib/command/progress.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "ctxsan/export/columns.h"
 
-#include "ctxsan/cli.h"
-#include "profile/metric.h"
-#include "report/table.h"
-#include "support/sort.h"
+#include "common/profile/metric.h"
+#include "common/report/table.h"
+#include "common/support/sort.h"
+#include "lib/command/cli.h"
 
 #include <string.h>
 

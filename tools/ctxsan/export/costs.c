@@ -1,6 +1,6 @@
 #include "ctxsan/export/costs.h"
 
-#include "profile/metric.h"
+#include "common/profile/metric.h"
 
 #include <string.h>
 

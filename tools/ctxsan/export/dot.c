@@ -1,13 +1,13 @@
 /* dot.c: the tree of call paths, or the call graph, for Graphviz. Graphviz adds nothing up, so
  * unions and maxima are shown as they are. */
+#include "common/profile/metric.h"
+#include "common/report/printer.h"
+#include "common/report/table.h"
+#include "common/report/unions.h"
+#include "common/support/escape.h"
+#include "common/support/sort.h"
 #include "ctxsan/export/costs.h"
 #include "ctxsan/export/stacks.h"
-#include "profile/metric.h"
-#include "report/printer.h"
-#include "report/table.h"
-#include "report/unions.h"
-#include "support/escape.h"
-#include "support/sort.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* folded.c: a line for each call path, "main;fill;put 8", as flame graph tools read. */
+#include "common/profile/metric.h"
+#include "common/report/names.h"
+#include "common/support/escape.h"
 #include "ctxsan/export/columns.h"
 #include "ctxsan/export/stacks.h"
-#include "ctxsan/progress.h"
-#include "profile/metric.h"
-#include "report/names.h"
-#include "support/escape.h"
+#include "lib/command/progress.h"
 
 #include <string.h>
 

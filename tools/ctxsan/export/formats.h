@@ -3,7 +3,7 @@
 #ifndef CTX_CTXSAN_EXPORT_FORMATS_H
 #define CTX_CTXSAN_EXPORT_FORMATS_H
 
-#include "report/view.h"
+#include "common/report/view.h"
 
 enum ctx_format_flags {
   CTX_EXPORT_BINARY = 1,

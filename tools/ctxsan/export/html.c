@@ -1,8 +1,8 @@
 /* html.c: one page that needs no other file: the viewer, with the profile's sections inside it. */
+#include "common/report/names.h"
+#include "common/report/notes.h"
 #include "config.h"
 #include "ctxsan/export/html_page.h"
-#include "report/names.h"
-#include "report/notes.h"
 
 enum { BLIND_SPOTS = 200 };
 
@@ -21,7 +21,7 @@ static void put_caveats(struct ctx_html_page *page) {
     ctx_json(page->json, "%s", notes.list[i].text);
   ctx_json(page->json, "] blindSpots:{count:%u rows:[", p->blind_spot_count);
   const struct ctx_profile_blind_spot *spots = ctx_ranked_blind_spots(page->view.arena, p);
-  for (uint32_t i = 0; i < p->blind_spot_count && i < ctx_html_room(page, BLIND_SPOTS); i++)
+  for (uint32_t i = 0; i < p->blind_spot_count && i < ctx_html_budget(page, BLIND_SPOTS); i++)
     ctx_json(page->json, "[%s %lu]", ctx_short_name(page->view.arena, p->strings[spots[i].name]),
              spots[i].calls);
   ctx_json(page->json, "]}");

@@ -1,13 +1,13 @@
 /* html_analyses.c: each analysis's tables. A table is written from its weightiest row
  * down, until its part of the page is full. */
+#include "common/profile/metric.h"
+#include "common/report/evidence.h"
+#include "common/report/table.h"
+#include "common/support/sort.h"
 #include "ctxsan/export/html_groups.h"
 #include "ctxsan/export/html_page.h"
-#include "profile/metric.h"
-#include "report/evidence.h"
-#include "report/table.h"
-#include "support/sort.h"
 
-enum { ROOM = 5500 * 1000, MOST_PATHS = 1000 };
+enum { BUDGET = 5500 * 1000, MOST_PATHS = 1000 };
 
 #define BASE_WEIGHT 0.1 /* Bytes that are merely stored matter less than bytes that are wasted. */
 
@@ -73,14 +73,14 @@ static struct entry *measure_groups(struct writer *w, const struct ctx_html_grou
   w->selection.profile = &grouping->profile;
   w->options.earlier = ctx_html_charges_earlier(w->page, &w->selection);
   w->options.inclusive = true;
-  struct ctx_table table;
-  ctx_table_gather(&table, &w->selection, CTX_BY_LINE);
+  struct ctx_flat_table table;
+  ctx_flat_table_gather(&table, &w->selection, CTX_BY_LINE);
   struct entry *entries = CTX_NEW(&w->scratch, struct entry, grouping->count);
   for (uint32_t i = 0; i < table.group_count; i++) {
     uint32_t id = ctx_html_group_of(grouping, table.groups[i].context);
     entries[id] = (struct entry){.id = id,
-                                 .values = ctx_table_values(&table, i),
-                                 .self = with_self ? ctx_table_self(&table, i) : NULL};
+                                 .values = ctx_flat_table_values(&table, i),
+                                 .self = with_self ? ctx_flat_table_self(&table, i) : NULL};
   }
   return entries;
 }
@@ -169,22 +169,22 @@ static void put_rows(struct writer *w, int which) {
                                           [PATHS] = CTX_BY_CONTEXT,
                                           [PAIRS] = CTX_BY_CONTEXT};
   struct ctx_assessor assessor = {0};
-  struct ctx_table table = {0};
+  struct ctx_flat_table table = {0};
   if (which == PATHS && ctx_has_findings(&w->selection))
     ctx_assessor_init(&assessor, &w->selection, &w->page->view.tree);
   if (which == PATHS)
-    w->most_rows = ctx_html_room(w->page, MOST_PATHS);
+    w->most_rows = ctx_html_budget(w->page, MOST_PATHS);
   bool has_objects = w->selection.profile->object_count > 1;
   if (which == PATHS || has_objects || (which == PAIRS && w->selection.has_pairs)) {
     if (which == PAIRS)
       forget_callers(w);
-    ctx_table_gather(&table, &w->selection, by[which]);
+    ctx_flat_table_gather(&table, &w->selection, by[which]);
   }
 
   struct entry *entries = CTX_NEW(&w->scratch, struct entry, table.group_count);
   for (uint32_t i = 0; i < table.group_count; i++)
-    if (is_listed(&w->selection, which, &table.groups[i], ctx_table_values(&table, i)))
-      entries[i] = (struct entry){.id = i, .values = ctx_table_values(&table, i)};
+    if (is_listed(&w->selection, which, &table.groups[i], ctx_flat_table_values(&table, i)))
+      entries[i] = (struct entry){.id = i, .values = ctx_flat_table_values(&table, i)};
   uint32_t count = rank(w, entries, table.group_count);
   for (uint32_t i = 0; next_row(w, entries, i, count); i++) {
     const struct ctx_profile_row *row = &table.groups[entries[i].id];
@@ -253,7 +253,7 @@ void ctx_html_analyses(struct ctx_html_page *page) {
   for (uint32_t id = 1; id < own_lines->count; id++)
     ++*owners_of(w, own_lines->members[id]);
 
-  uint64_t full = ctx_html_size(page) + ctx_html_room(page, ROOM);
+  uint64_t full = ctx_html_size(page) + ctx_html_budget(page, BUDGET);
   ctx_json(page->json, "[");
   for (uint32_t i = 0; i < page->view.selection_count; i++) {
     const struct ctx_selection *selection = &page->view.selections[i];

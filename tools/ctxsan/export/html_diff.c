@@ -1,12 +1,12 @@
 /* html_diff.c: what changed since the profile that --before names. The page's lists hold only the
  * later profile's things, so a frame goes as text, with its place if that profile has it. */
-#include "ctxsan/cli.h"
+#include "common/report/phrases.h"
+#include "common/support/sort.h"
 #include "ctxsan/diff/render.h"
 #include "ctxsan/export/html_page.h"
-#include "report/phrases.h"
-#include "support/sort.h"
+#include "lib/command/cli.h"
 
-enum { ROOM = 600 * 1000, MOST_CHANGES = 100, MOST_LOOPS = 20 };
+enum { BUDGET = 600 * 1000, MOST_CHANGES = 100, MOST_LOOPS = 20 };
 
 #define CHANGE_WEIGHT 1.0
 
@@ -38,7 +38,7 @@ static void put_table(struct ctx_html_page *page, const struct ctx_diff *diff,
   ctx_diff_table_gather(&table, diff, &(struct ctx_diff_analysis){{&before, &after}}, by);
   ctx_sort(table.rows, table.row_count, sizeof *table.rows, ctx_diff_row_compare, &table);
 
-  uint64_t end = ctx_html_size(page) + ctx_html_room(page, ROOM) / 2 / diff->analysis_count;
+  uint64_t end = ctx_html_size(page) + ctx_html_budget(page, BUDGET) / 2 / diff->analysis_count;
   ctx_json(page->json, "%s:{count:%u rows:[", ctx_report_by_names[by], table.row_count);
   for (uint32_t i = 0; i < table.row_count && ctx_html_size(page) < end; i++) {
     const uint64_t *values[CTX_SIDES];
@@ -70,7 +70,7 @@ static void put_changes(struct ctx_html_page *page, struct ctx_diff *diff) {
   struct ctx_changes changes;
   ctx_find_changes(&changes, diff);
   ctx_json(page->json, "changes:{count:%u rows:[", changes.count);
-  for (uint32_t i = 0; i < changes.count && i < ctx_html_room(page, MOST_CHANGES); i++) {
+  for (uint32_t i = 0; i < changes.count && i < ctx_html_budget(page, MOST_CHANGES); i++) {
     const struct ctx_change *c = &changes.list[i];
     enum ctx_side side = ctx_change_side(c);
     const struct ctx_finding *finding = c->findings[side];
@@ -87,7 +87,7 @@ static void put_changes(struct ctx_html_page *page, struct ctx_diff *diff) {
 static void put_loops(struct ctx_html_page *page, struct ctx_diff *diff) {
   struct ctx_loop_changes loops = ctx_find_loop_changes(diff);
   ctx_json(page->json, "loops:{count:%u rows:[", loops.count);
-  for (uint32_t i = 0; i < loops.count && i < ctx_html_room(page, MOST_LOOPS); i++) {
+  for (uint32_t i = 0; i < loops.count && i < ctx_html_budget(page, MOST_LOOPS); i++) {
     ctx_json(page->json, "{isVectorized:%u share:%.9f", (unsigned)loops.list[i].is_vectorized,
              loops.list[i].share);
     put_frame(page, diff, CTX_AFTER, loops.list[i].loop);

@@ -1,7 +1,7 @@
 /* html_findings.c: the report's findings, for the page. */
+#include "common/report/dominant.h"
+#include "common/report/findings.h"
 #include "ctxsan/export/html_page.h"
-#include "report/dominant.h"
-#include "report/findings.h"
 
 enum { FINDINGS = 25, SHOWN_SITES = 12 };
 

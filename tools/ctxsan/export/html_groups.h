@@ -5,7 +5,7 @@
 #ifndef CTX_CTXSAN_EXPORT_HTML_GROUPS_H
 #define CTX_CTXSAN_EXPORT_HTML_GROUPS_H
 
-#include "report/tree.h"
+#include "common/report/tree.h"
 
 enum ctx_html_by {
   CTX_HTML_BY_FUNCTION,

@@ -1,8 +1,8 @@
 /* html_metrics.c: all that the page knows about an analysis: its metrics, totals and words. */
+#include "common/report/amounts.h"
+#include "common/report/evidence.h"
 #include "ctxsan/export/html_page.h"
-#include "lib/spread.h"
-#include "report/amounts.h"
-#include "report/evidence.h"
+#include "lib/profile/spread.h"
 
 void ctx_html_put_values(struct ctx_html_page *page, const struct ctx_selection *s,
                          const uint64_t *values) {

@@ -1,7 +1,7 @@
 /* html_names.c: the files, functions, places and objects that the page's sections refer to. */
+#include "common/report/names.h"
+#include "common/report/phrases.h"
 #include "ctxsan/export/html_page.h"
-#include "report/names.h"
-#include "report/phrases.h"
 
 #include <string.h>
 

@@ -7,7 +7,7 @@
 #define CTX_CTXSAN_EXPORT_HTML_PAGE_H
 
 #include "ctxsan/export/formats.h"
-#include "lib/json.h"
+#include "lib/profile/json.h"
 
 /* Things of the profile that the sections refer to by number, from 1. */
 struct ctx_html_list {
@@ -49,7 +49,7 @@ static inline bool ctx_html_charges_earlier(const struct ctx_html_page *page,
 }
 
 /* How many bytes or rows a part of the page may take. */
-static inline uint64_t ctx_html_room(const struct ctx_html_page *page, uint64_t by_default) {
+static inline uint64_t ctx_html_budget(const struct ctx_html_page *page, uint64_t by_default) {
   return page->view.options->all ? (uint64_t)1 << 48 : by_default;
 }
 

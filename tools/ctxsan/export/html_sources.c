@@ -1,12 +1,12 @@
 /* html_sources.c: the source that the page quotes. The lines that were asked for come first, with
  * those around them, and then whole files while there is room. */
+#include "common/report/source.h"
+#include "common/support/sort.h"
 #include "ctxsan/export/html_page.h"
-#include "report/source.h"
-#include "support/sort.h"
 
 #include <string.h>
 
-enum { ROOM = 3000 * 1000, AROUND = 10, LONGEST_LINE = 500 };
+enum { BUDGET = 3000 * 1000, AROUND = 10, LONGEST_LINE = 500 };
 
 struct file {
   uint32_t name, line_count;
@@ -19,7 +19,7 @@ struct quoter {
   struct ctx_map positions; /* From a file's name to its index, plus one. */
   struct file *files;       /* The most wanted first. */
   uint32_t file_count;
-  uint64_t room;
+  uint64_t budget;
 };
 
 /* Weights are not negative, so their bits order as they do. */
@@ -64,11 +64,11 @@ static uint64_t size_of(struct quoter *q, const struct file *file, uint32_t numb
 static void take(struct quoter *q, const struct file *file, uint32_t first, uint64_t last) {
   uint64_t size = 0;
   last = last < file->line_count ? last : file->line_count;
-  for (uint32_t line = first; line <= last && size <= q->room; line++)
+  for (uint32_t line = first; line <= last && size <= q->budget; line++)
     size += file->is_quoted[line] ? 0 : size_of(q, file, line);
-  if (size > q->room)
+  if (size > q->budget)
     return;
-  q->room -= size;
+  q->budget -= size;
   for (uint32_t line = first; line <= last; line++)
     file->is_quoted[line] = true;
 }
@@ -99,7 +99,7 @@ static void put_file(struct quoter *q, const struct file *file) {
 }
 
 void ctx_html_sources(struct ctx_html_page *page) {
-  struct quoter q = {.page = page, .room = ctx_html_room(page, ROOM)};
+  struct quoter q = {.page = page, .budget = ctx_html_budget(page, BUDGET)};
   ctx_sources_init(&q.sources, page->view.arena, page->view.profile, page->view.options->remaps);
   struct ctx_map_entry *wanted = page->quoted.entries;
   uint32_t wanted_count = page->quoted.count;

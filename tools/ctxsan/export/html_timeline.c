@@ -1,7 +1,7 @@
 /* html_timeline.c: the chunks of a profile's trace, and what the Dicer's model makes of it. */
-#include "ctxsan/cli.h"
 #include "ctxsan/dice/dicer.h"
 #include "ctxsan/export/html_page.h"
+#include "lib/command/cli.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* pprof.c: the protocol buffer of pprof's profile.proto, with a sample for each row. Its repeated
  * fields may come in any order, so each function and string is written when it is first used. */
+#include "common/report/printer.h"
+#include "common/support/escape.h"
 #include "ctxsan/export/columns.h"
 #include "ctxsan/export/gzip.h"
-#include "ctxsan/progress.h"
-#include "report/printer.h"
-#include "support/escape.h"
+#include "lib/command/progress.h"
 
 #include <string.h>
 

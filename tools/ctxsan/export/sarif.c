@@ -1,10 +1,10 @@
 /* sarif.c: SARIF 2.1.0, for code review tools and editors. A finding is a warning, with a code flow
  * for each of its two paths. An analysis that has no findings gives its largest rows as notes. */
+#include "common/report/notes.h"
+#include "common/report/text_columns.h"
 #include "config.h"
 #include "ctxsan/export/columns.h"
-#include "lib/json_parts.h"
-#include "report/notes.h"
-#include "report/text_columns.h"
+#include "lib/profile/json_parts.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -165,14 +165,14 @@ static const char *cost_text(const struct ctx_selection *s, const uint64_t *valu
 }
 
 static void put_rows(struct log *log, const struct ctx_selection *s) {
-  struct ctx_table table;
-  ctx_table_gather(&table, s, CTX_BY_CONTEXT);
+  struct ctx_flat_table table;
+  ctx_flat_table_gather(&table, s, CTX_BY_CONTEXT);
   uint32_t shown = ctx_shown_count(log->view->options, table.listed, DEFAULT_NOTES);
-  ctx_table_order(&table, shown, NULL);
+  ctx_flat_table_order(&table, shown, NULL);
   log->omitted += table.listed - shown;
   for (uint32_t i = 0; i < shown; i++) {
     const struct ctx_profile_row *row = &table.groups[table.order[i]];
-    const uint64_t *values = ctx_table_values(&table, table.order[i]);
+    const uint64_t *values = ctx_flat_table_values(&table, table.order[i]);
     uint32_t site = log->view->tree.sites[row->context];
     begin_result(log, s, "note", summary(log, cost_text(s, values), site, row->object), site);
     put_flows(log, row, ctx_guide_for(s->name)->words);

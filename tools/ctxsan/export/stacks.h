@@ -3,8 +3,8 @@
 #ifndef CTX_CTXSAN_EXPORT_STACKS_H
 #define CTX_CTXSAN_EXPORT_STACKS_H
 
-#include "profile/profile.h"
-#include "support/map.h"
+#include "common/profile/profile.h"
+#include "common/support/map.h"
 
 /* Node 0 is the root, and a parent comes before its children. */
 struct ctx_stacks {

@@ -1,0 +1,64 @@
+#include "common/report/notes.h"
+
+#include "common/profile/metric.h"
+#include "common/support/out.h"
+#include "common/support/sort.h"
+
+#include <string.h>
+
+/* The share of the run in functions with a flag. With no instructions counted, all or none. */
+static double share_with(const struct ctx_tree *tree, uint32_t flag) {
+  const struct ctx_profile *p = tree->profile;
+  uint64_t instructions = 0;
+  for (uint32_t i = 1; i < p->context_count; i++) {
+    if (!(p->functions[p->contexts[i].function].flags & flag))
+      continue;
+    if (!tree->instructions)
+      return 1;
+    instructions = ctx_add(instructions, p->contexts[i].instructions);
+  }
+  return ctx_share(instructions, tree->instructions);
+}
+
+struct ctx_notes ctx_notes_of(const struct ctx_tree *tree) {
+  struct ctx_arena *arena = tree->arena;
+  struct ctx_notes notes = {0};
+  double unoptimized = share_with(tree, CTX_FUNCTION_UNOPTIMIZED);
+  if (unoptimized >= 0.01)
+    *CTX_PUSH(arena, notes.list, notes.count) = (struct ctx_note){
+        "unoptimized",
+        unoptimized >= 0.99
+            ? "This program was built at -O0, and most of these findings would vanish at -O2."
+            : ctx_arena_format(arena,
+                               "%.0f%% of the run was in code built at -O0, where most findings "
+                               "would vanish at -O2.",
+                               100 * unoptimized)};
+  if (share_with(tree, CTX_FUNCTION_LTO) > 0)
+    *CTX_PUSH(arena, notes.list, notes.count) = (struct ctx_note){
+        "lto", "Accesses were counted before link-time optimisation (LTO), which may remove some "
+               "of them from a normal build."};
+  if (tree->profile->sample > 1)
+    *CTX_PUSH(arena, notes.list, notes.count) = (struct ctx_note){
+        "sampled", ctx_arena_format(arena,
+                                    "The run was sampled: about 1/%u of it was watched, so the "
+                                    "counts are scaled estimates and distant pairs are missed.",
+                                    tree->profile->sample)};
+  return notes;
+}
+
+static int most_called_first(const void *a, const void *b, void *strings) {
+  const struct ctx_profile_blind_spot *x = a, *y = b;
+  int order = CTX_ORDER(y->calls, x->calls);
+  return order ? order
+               : strcmp(((const char **)strings)[x->name], ((const char **)strings)[y->name]);
+}
+
+struct ctx_profile_blind_spot *ctx_ranked_blind_spots(struct ctx_arena *arena,
+                                                      const struct ctx_profile *profile) {
+  uint32_t count = profile->blind_spot_count;
+  struct ctx_profile_blind_spot *spots = CTX_NEW(arena, struct ctx_profile_blind_spot, count);
+  for (uint32_t i = 0; i < count; i++)
+    spots[i] = profile->blind_spots[i];
+  ctx_sort(spots, count, sizeof *spots, most_called_first, (void *)profile->strings);
+  return spots;
+}

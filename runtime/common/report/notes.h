@@ -1,0 +1,20 @@
+/* notes.h: what a reader must know before trusting a profile's counts. */
+#ifndef CTX_COMMON_REPORT_NOTES_H
+#define CTX_COMMON_REPORT_NOTES_H
+
+#include "common/report/tree.h"
+
+struct ctx_notes {
+  struct ctx_note {
+    const char *kind, *text;
+  } *list;
+  uint32_t count;
+};
+
+struct ctx_notes ctx_notes_of(const struct ctx_tree *tree);
+
+/* A copy of the blind spots, most called first. */
+struct ctx_profile_blind_spot *ctx_ranked_blind_spots(struct ctx_arena *arena,
+                                                      const struct ctx_profile *profile);
+
+#endif

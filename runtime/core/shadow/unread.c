@@ -1,0 +1,122 @@
+#include "core/shadow/unread.h"
+
+#include "core/accesses/range.h"
+#include "core/contexts/thread.h"
+#include "core/objects/scan.h"
+
+#include <string.h>
+
+enum { CARDS_IN_GROUP = CTX_CARD_GROUP / CTX_CARD };
+
+static void set(uint8_t *flag, uint8_t value) {
+  if (CTX_LOAD(*flag) != value)
+    CTX_STORE(*flag, value);
+}
+
+void ctx_card_open(struct ctx_chunk *chunk, uint64_t offset, enum ctx_card state) {
+  if (ctx_is_only_thread())
+    CTX_STORE(chunk->cards[offset / CTX_CARD], state);
+  else
+    __atomic_store_n(&chunk->cards[offset / CTX_CARD], state, __ATOMIC_SEQ_CST);
+  set(&chunk->card_groups[offset / CTX_CARD_GROUP], true);
+  set(&chunk->is_dirty, true);
+}
+
+static bool is_zero(const uint8_t *bytes, size_t size) {
+  uint64_t any = 0;
+  for (size_t i = 0; i < size; i += 8)
+    any |= ctx_read(bytes + i, 8);
+  return !any;
+}
+
+/* Clears a flag that stands for others if they are all clear, and stays right if one is set
+ * meanwhile. */
+static void summarize(uint8_t *flag, const uint8_t *parts, size_t count) {
+  if (!is_zero(parts, count))
+    return;
+  __atomic_store_n(flag, false, __ATOMIC_SEQ_CST);
+  if (!is_zero(parts, count))
+    set(flag, true);
+}
+
+/* Other threads may be using other bytes of the same object. */
+CTX_INLINE void clear_states(struct ctx_chunk *chunk, uint64_t offset, uint64_t end) {
+  bool is_alone = ctx_is_only_thread();
+  for (uint64_t at = ctx_round_down(offset, 8); at < end; at += 8) {
+    uint64_t *states = (uint64_t *)&chunk->state[at];
+    uint64_t unread = *states & ctx_repeat(CTX_IS_UNREAD, 8);
+    if (!unread)
+      continue;
+    if (at < offset)
+      unread &= ~ctx_low_bits(8 * (offset - at));
+    unread &= ctx_low_bits(8 * ctx_min(end - at, 8));
+    if (is_alone)
+      *states &= ~unread;
+    else
+      __atomic_fetch_and(states, ~unread, __ATOMIC_RELAXED);
+  }
+}
+
+static void search_group(struct ctx_chunk *chunk, uint64_t offset, uint64_t end, uint32_t handle) {
+  for (uint64_t stop; offset < end; offset = stop) {
+    stop = ctx_min(ctx_round_down(offset, CTX_CARD) + CTX_CARD, end);
+    uint8_t *card = &chunk->cards[offset / CTX_CARD], found = CTX_LOAD(*card);
+    if (found == CTX_CLEAN)
+      continue;
+    if (handle) {
+      ctx_ranges->blame_unread(chunk, offset, stop - offset, handle);
+      continue;
+    }
+    clear_states(chunk, offset, stop);
+    if (stop - offset == CTX_CARD)
+      CTX_SWAP_IF(*card, &found, found & CTX_DIRTY ? CTX_STALE : CTX_CLEAN);
+  }
+}
+
+/* Blames the unread bytes if there is a handle, and otherwise clears them. */
+CTX_NOINLINE static void search(uintptr_t begin, uint64_t size, uint32_t handle) {
+  for (uint64_t span; size; begin += span, size -= span) {
+    span = ctx_chunk_span(begin, size);
+    struct ctx_chunk *chunk = ctx_chunk_at(begin);
+    if (!chunk || !CTX_LOAD(chunk->is_dirty))
+      continue;
+    uint64_t end = ctx_chunk_offset(begin) + span;
+    for (uint64_t offset = ctx_chunk_offset(begin), stop; offset < end; offset = stop) {
+      uint64_t group = offset / CTX_CARD_GROUP;
+      stop = ctx_min((group + 1) * CTX_CARD_GROUP, end);
+      if (!CTX_LOAD(chunk->card_groups[group]))
+        continue;
+      search_group(chunk, offset, stop, handle);
+      if (stop - offset == CTX_CARD_GROUP)
+        summarize(&chunk->card_groups[group], &chunk->cards[group * CARDS_IN_GROUP],
+                  CARDS_IN_GROUP);
+    }
+    if (span == CTX_CHUNK)
+      summarize(&chunk->is_dirty, chunk->card_groups, sizeof chunk->card_groups);
+  }
+}
+
+/* Most objects are small, and most of their bytes have been read. */
+CTX_INLINE bool is_surely_read(uintptr_t begin, uint64_t size) {
+  uint64_t offset = ctx_chunk_offset(begin), states = 0;
+  if (size > CTX_SMALL || offset + size > CTX_CHUNK)
+    return false;
+  const struct ctx_chunk *chunk = ctx_chunk_at(begin);
+  for (uint64_t at = 0; chunk && at < size; at += 8)
+    states |= ctx_read(&chunk->state[offset + at], 8) & ctx_low_bits(8 * ctx_min(size - at, 8));
+  return !(states & ctx_repeat(CTX_IS_UNREAD, 8));
+}
+
+void ctx_unread_clear(uintptr_t begin, uint64_t size) {
+  uint64_t limit = UINT64_C(1) << CTX_ADDRESS_BITS;
+  if (begin < limit && !is_surely_read(begin, size))
+    search(begin, ctx_min(size, limit - begin), 0);
+}
+
+void ctx_unread_blame(uintptr_t begin, uint64_t size, uint32_t handle) {
+  if (is_surely_read(begin, size))
+    return;
+  if (!ctx_is_only_thread())
+    ctx_finish_taking(begin, size);
+  search(begin, size, handle);
+}

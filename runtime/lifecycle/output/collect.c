@@ -1,0 +1,51 @@
+#include "lifecycle/output/collect.h"
+
+#include "core/base/lock.h"
+#include "core/base/losses.h"
+#include "core/base/options.h"
+#include "core/base/watch.h"
+#include "core/clients/notes.h"
+#include "core/clients/rows.h"
+#include "core/shadow/shadow.h"
+#include "core/tallies.h"
+#include "lifecycle/output/counted.h"
+#include "lifecycle/output/run.h"
+
+static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
+  struct ctx_builder *builder = CTX_NEW(arena, struct ctx_builder, 1);
+  ctx_builder_init(builder, arena);
+  builder->profile.threads = ctx_thread_count;
+  builder->profile.sample = ctx_options.sample;
+  struct ctx_paths paths;
+  ctx_paths_init(&paths, builder);
+  ctx_counted_collect(&paths);
+  for (unsigned i = 0; i < ctx_analysis_count; i++)
+    if (ctx_clients.running >> i & 1)
+      ctx_rows_collect(&paths, i);
+  ctx_tallies_collect(&paths, ctx_watch.analyses);
+  ctx_notes_collect(builder);
+  if (ctx_watch.has_gaps)
+    ctx_builder_property(builder, CTX_PARTIAL_RUN, "1");
+#define CTX_LOSS(name, advice) ctx_builder_loss(builder, #name, advice, ctx_losses.name);
+#include "core/base/losses.def"
+  *profile = *ctx_builder_finish(builder);
+}
+
+void ctx_collect(struct ctx_arena *arena, struct ctx_profile *profile, bool last) {
+  if (last) {
+    ctx_watch_end();
+    ctx_clients_exit();
+    ctx_shadow_release_all();
+  }
+  /* The lock must not stay held if memory runs out. */
+  jmp_buf outer;
+  __builtin_memcpy(outer, arena->exhausted, sizeof outer);
+  ctx_lock();
+  bool is_exhausted = _setjmp(arena->exhausted);
+  if (!is_exhausted)
+    collect(arena, profile);
+  ctx_unlock();
+  __builtin_memcpy(arena->exhausted, outer, sizeof outer);
+  if (is_exhausted)
+    _longjmp(arena->exhausted, 1);
+}

@@ -1,0 +1,217 @@
+#include "lifecycle/output/counted.h"
+
+#include "common/support/sort.h"
+#include "core/accesses/tags.h"
+#include "core/base/options.h"
+#include "core/base/watch.h"
+#include "core/contexts/retired.h"
+#include "lifecycle/output/blind_spots.h"
+#include "lifecycle/output/descriptions.h"
+
+struct collector {
+  struct ctx_paths *paths;
+  uint32_t analyses[CTX_BUILT_IN_COUNT]; /* Their indexes in the profile. */
+  uint32_t thread;
+  struct ctx_map unknown_calls;
+};
+
+static void add_row(struct collector *collector, enum ctx_analysis analysis, unsigned metric,
+                    struct ctx_profile_row row, uint64_t count) {
+  row.thread = collector->thread;
+  ctx_builder_count(collector->paths->builder, collector->analyses[analysis], row, metric,
+                    count * ctx_options.sample);
+}
+
+/* Makes contexts only for the analyses that run. */
+static void add(struct collector *collector, enum ctx_analysis analysis, unsigned metric,
+                struct ctxsan_key key, uint64_t count) {
+  if (!ctx_runs(analysis) || !count)
+    return;
+  struct ctx_profile_row row = ctx_paths_row(collector->paths, collector->thread, key);
+  if (analysis == CTX_ANALYSIS_dead_store &&
+      metric == CTX_METRIC_OTHER) /* The store knows its field. */
+    row.object = ctx_paths_object(collector->paths, key.object, key.earlier);
+  add_row(collector, analysis, metric, row, count);
+}
+
+static void add_count(struct collector *collector, struct ctxsan_key key, unsigned outcome,
+                      uint64_t count) {
+#define ADD(analysis, metric) add(collector, CTX_ANALYSIS_##analysis, metric, key, count)
+  switch (outcome) {
+  case CTX_UNREAD:
+    ADD(dead_store, CTX_METRIC_OTHER);
+    break;
+  case CTX_REDUNDANT:
+    ADD(redundant_load, CTX_METRIC_WASTED);
+    break;
+  case CTX_NEARLY_REDUNDANT:
+    ADD(redundant_load, CTX_METRIC_OTHER);
+    break;
+  case CTX_STORED:
+    ADD(dead_store, CTX_METRIC_ALL);
+    ADD(silent_store, CTX_METRIC_ALL);
+    break;
+  case CTX_LOADED:
+    ADD(redundant_load, CTX_METRIC_ALL);
+    break;
+  case CTX_MATH_CALL:
+    ADD(repeated_call, CTX_METRIC_ALL);
+    break;
+  case CTX_REPEATED_CALL:
+    ADD(repeated_call, CTX_METRIC_WASTED);
+    break;
+  case CTX_UNKNOWN_CALL:
+    ctx_blind_spots_add(collector->paths->builder->arena, &collector->unknown_calls, key.context,
+                        key.earlier, count);
+    break;
+  default:
+    if (outcome & CTX_DEAD)
+      ADD(dead_store, CTX_METRIC_WASTED);
+    if (outcome & (CTX_SILENT | CTX_NEARLY_SILENT))
+      ADD(silent_store, outcome & CTX_SILENT ? CTX_METRIC_WASTED : CTX_METRIC_OTHER);
+  }
+}
+
+static void add_entry(struct collector *collector, struct ctx_entry entry) {
+  struct ctx_tag tag = ctx_tag_of(entry.key);
+  uint64_t plain = ctx_tag_key(entry.key, tag);
+  struct ctxsan_key key = {ctx_key_handle(plain), ctx_key_earlier(plain), tag.object,
+                           tag.scope & ~CTX_TAG_WHOLE};
+  add_count(collector, key, ctx_key_outcome(plain), entry.value);
+  if (tag.scope & CTX_TAG_WHOLE)
+    add_count(collector, (struct ctxsan_key){.context = key.context, .object = key.object},
+              ctx_bytes_outcome(ctx_key_outcome(plain)), entry.value);
+}
+
+static uint32_t handle_of(const struct ctx_entry *entry) {
+  return ctx_key_handle(ctx_tag_key(entry->key, ctx_tag_of(entry->key)));
+}
+
+static int by_handle(const void *a, const void *b, void *table) {
+  const struct ctx_entry *entries = table;
+  uint32_t x = handle_of(&entries[*(const uint32_t *)a]),
+           y = handle_of(&entries[*(const uint32_t *)b]);
+  return CTX_ORDER(x, y);
+}
+
+/* A large table is read in the order of its handles, which is that of the tree. The profile
+ * is then smaller, and whatever reads it stays in the cache. An entry's key never changes. */
+static void add_in_order(struct collector *collector, const struct ctx_entry *entries,
+                         uint32_t count) {
+  enum { BUCKETS = 1 << 16 };
+  struct ctx_arena *arena = collector->paths->builder->arena;
+  uint32_t width = collector->paths->handle_limit / BUCKETS + 1, used = 0;
+  uint32_t *starts = CTX_NEW(arena, uint32_t, BUCKETS + 1);
+  uint8_t *is_used = CTX_NEW(arena, uint8_t, count);
+  for (uint32_t i = 0; i < count; i++)
+    if (entries[i].key && entries[i].value) {
+      is_used[i] = true;
+      starts[handle_of(&entries[i]) / width % BUCKETS + 1]++;
+      used++;
+    }
+  for (uint32_t i = 0; i < BUCKETS; i++)
+    starts[i + 1] += starts[i];
+  uint32_t *order = CTX_NEW(arena, uint32_t, used);
+  for (uint32_t i = 0; i < count; i++)
+    if (is_used[i])
+      order[starts[handle_of(&entries[i]) / width % BUCKETS]++] = i;
+  ctx_arena_release(arena, is_used, count, sizeof *is_used);
+  for (uint32_t bucket = 0, i = 0; bucket < BUCKETS; bucket++) { /* Each start is now an end. */
+    ctx_sort(order + i, starts[bucket] - i, sizeof *order, by_handle, (void *)entries);
+    for (; i < starts[bucket]; i++)
+      add_entry(collector, entries[order[i]]);
+  }
+  ctx_arena_release(arena, order, used, sizeof *order);
+  ctx_arena_release(arena, starts, BUCKETS + 1, sizeof *starts);
+}
+
+static void add_entries(struct collector *collector, const struct ctx_entry *entries,
+                        uint64_t count) {
+  enum { LARGE = 1 << 17 };
+  if (count >= LARGE) {
+    add_in_order(collector, entries, (uint32_t)count);
+    return;
+  }
+  for (uint64_t i = 0; i < count; i++)
+    if (entries[i].key && entries[i].value)
+      add_entry(collector, entries[i]);
+}
+
+static void add_sites(struct collector *collector, const struct ctx_frame *frame,
+                      const uint64_t *counters) {
+  const struct ctxsan_site *sites = ctx_sites_of(frame->function);
+  add(collector, CTX_ANALYSIS_calls, CTX_METRIC_CALLS,
+      (struct ctxsan_key){.context = frame->shared.base}, counters[sites[0].counter]);
+  for (uint32_t i = frame->function->slot_count; i < frame->function->site_count; i++) {
+    struct ctxsan_key key = {.context = frame->shared.base + i};
+    uint64_t runs = counters[sites[i].counter];
+    bool loads = sites[i].kind == CTXSAN_SITE_LOAD || sites[i].kind == CTXSAN_SITE_UPDATE;
+    bool stores = sites[i].kind == CTXSAN_SITE_STORE || sites[i].kind == CTXSAN_SITE_UPDATE;
+    if (!runs || !(loads || stores))
+      continue;
+    if (!ctx_watch.objects) /* The hooks then count bytes, by object. */
+      add_count(collector, key, loads ? CTX_LOADED : CTX_STORED, runs * sites[i].bytes);
+    add(collector, CTX_ANALYSIS_calls, CTX_METRIC_LOADS, key, loads ? runs : 0);
+    add(collector, CTX_ANALYSIS_calls, CTX_METRIC_STORES, key, stores ? runs : 0);
+  }
+}
+
+/* Only `calls` needs instructions by line. The others need them by loop, in far fewer contexts. */
+static void add_work(struct collector *collector, struct ctx_frame *frame,
+                     const uint64_t *counters) {
+  const struct ctxsan_function *function = frame->function;
+  const struct ctxsan_unit *unit = ctx_unit_of(function);
+  const struct ctxsan_work *work =
+      CTX_UNIT_TABLE(unit, struct ctxsan_work, work) + function->first_work;
+  bool by_line = ctx_runs(CTX_ANALYSIS_calls);
+  uint32_t context = 0, loop = 0;
+  for (uint32_t i = 0; i < function->work_count; i++) {
+    uint64_t count = counters[work[i].counter] * work[i].instructions;
+    if (!count)
+      continue;
+    if (by_line || !context || loop != work[i].loop) {
+      loop = work[i].loop;
+      uint32_t place = by_line ? work[i].place
+                       : loop  ? CTX_UNIT_TABLE(unit, struct ctxsan_loop, loops)[loop].place
+                               : ctx_sites_of(function)[0].place;
+      context = ctx_paths_place(collector->paths, frame, place, loop);
+    }
+    collector->paths->builder->profile.contexts[context].instructions += count * ctx_options.sample;
+    if (by_line)
+      add_row(collector, CTX_ANALYSIS_calls, CTX_METRIC_INSTRUCTIONS,
+              (struct ctx_profile_row){.context = context}, count);
+  }
+}
+
+static void add_frame(struct collector *collector, struct ctx_frame *frame,
+                      const uint64_t *counters) {
+  add_sites(collector, frame, counters);
+  add_work(collector, frame, counters);
+}
+
+static void add_threads(struct collector *collector) {
+  for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next) {
+    collector->thread = thread->number;
+    /* Pairs first: a thread that still runs then never has more wasted bytes than bytes. */
+    add_entries(collector, thread->counts.entries, ctx_table_capacity(&thread->counts));
+    for (unsigned outcome = 0; outcome < CTX_OUTCOMES; outcome++)
+      add_count(collector, (struct ctxsan_key){0}, outcome, thread->unplaced[outcome]);
+    for (struct ctx_frame *frame = CTX_LOAD(thread->frames); frame; frame = frame->next)
+      if (ctx_frame_has_run(frame))
+        add_frame(collector, frame, ctx_frame_counters(frame));
+  }
+  for (const struct ctx_retired *retired = ctx_retired; retired; retired = retired->next) {
+    collector->thread = retired->number;
+    if (retired->frame)
+      add_frame(collector, retired->frame, retired->words);
+    else
+      add_entries(collector, (const struct ctx_entry *)retired->words, retired->word_count / 2);
+  }
+}
+
+void ctx_counted_collect(struct ctx_paths *paths) {
+  struct collector collector = {.paths = paths};
+  ctx_describe_built_ins(paths->builder, collector.analyses);
+  add_threads(&collector);
+  ctx_blind_spots_collect(paths->builder, &collector.unknown_calls);
+}

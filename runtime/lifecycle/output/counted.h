@@ -1,0 +1,10 @@
+/* counted.h: turns the threads' counters and tables into rows, and into the list of blind spots. */
+#ifndef CTX_LIFECYCLE_OUTPUT_COUNTED_H
+#define CTX_LIFECYCLE_OUTPUT_COUNTED_H
+
+#include "lifecycle/output/paths.h"
+
+/* Call with the lock held, before any client's analysis is in the profile. */
+void ctx_counted_collect(struct ctx_paths *paths);
+
+#endif

@@ -1,0 +1,76 @@
+#include "lifecycle/output/family.h"
+
+#include "common/support/digits.h"
+#include "common/support/syscall.h"
+#include "lifecycle/output/run.h"
+#include "platform/system.h"
+
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/resource.h>
+
+/* The limit is still too large ever to be met. Process ids are reused, so it has a time too. */
+union mark {
+  rlim_t limit;
+  struct {
+    uint64_t pid : 22, start_time : 25, has_descendants : 1, magic : 16;
+  };
+};
+enum { MAGIC = 0x7C75 };
+
+static bool has_ancestor;
+static atomic_bool has_forked;
+
+static struct rlimit limit_of(long pid) {
+  struct rlimit limit = {0};
+  ctx_syscall(SYS_prlimit64, pid, RLIMIT_LOCKS, 0, &limit);
+  return limit;
+}
+
+static void set_mark(long pid, union mark mark, rlim_t hard_limit) {
+  ctx_syscall(SYS_prlimit64, pid, RLIMIT_LOCKS, &((struct rlimit){mark.limit, hard_limit}), 0);
+}
+
+static bool is_same_process(union mark a, union mark b) {
+  return a.magic == b.magic && a.pid == b.pid && a.start_time == b.start_time;
+}
+
+/* The process that has this id now is changed only if it bears the very mark that we inherited. */
+static void tell_first_process(union mark inherited) {
+  struct rlimit limit = limit_of(inherited.pid);
+  if (!is_same_process((union mark){limit.rlim_cur}, inherited))
+    return;
+  inherited.has_descendants = true;
+  set_mark(inherited.pid, inherited, limit.rlim_max);
+}
+
+void ctx_family_init(void) {
+  struct rlimit limit = limit_of(0);
+  union mark inherited = {limit.rlim_cur};
+  union mark own = {.pid = ctx_run.pid, .start_time = ctx_run_start_time(), .magic = MAGIC};
+  if (inherited.magic != MAGIC) {
+    set_mark(0, own, limit.rlim_max);
+  } else if (!is_same_process(inherited, own)) {
+    has_ancestor = true;
+    tell_first_process(inherited);
+  }
+}
+
+void ctx_family_add_child(void) { has_forked = true; }
+
+bool ctx_is_descendant(void) { return has_ancestor || ctx_run.is_forked; }
+
+/* It reads a file, since a program need not be allowed prlimit. */
+bool ctx_has_descendants(void) {
+  static const char label[] = "Max file locks";
+  char limits[2048] = {0};
+  ctx_read_file("/proc/self/limits", limits, sizeof limits - 1);
+  const char *value = strstr(limits, label);
+  union mark mark = {0};
+  if (value) {
+    value += strlen(label);
+    value += strspn(value, " ");
+    mark.limit = ctx_take_digits(&value);
+  }
+  return !ctx_is_descendant() && (has_forked || (mark.magic == MAGIC && mark.has_descendants));
+}

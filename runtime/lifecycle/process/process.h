@@ -1,0 +1,13 @@
+/* process.h: arms the ways in which a process can end or divide. */
+#ifndef CTX_LIFECYCLE_PROCESS_PROCESS_H
+#define CTX_LIFECYCLE_PROCESS_PROCESS_H
+
+void ctx_process_init(void);
+
+/* The handler runs after the runtime's own, and only where all of libc may be used. */
+void ctx_after_fork_in_child(void (*handler)(void));
+
+/* A detached thread that has no record, and that no analysis hears of. Returns an error number. */
+int ctx_create_unseen_thread(void *(*routine)(void *));
+
+#endif

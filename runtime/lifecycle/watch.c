@@ -1,0 +1,154 @@
+#include "core/base/watch.h"
+
+#include "core/accesses/range.h"
+#include "core/base/lock.h"
+#include "core/base/options.h"
+#include "core/clients/direct.h"
+#include "core/clients/numbers.h"
+#include "core/contexts/thread.h"
+#include "core/modules/module.h"
+#include "core/owners/owners.h"
+#include "lifecycle/bursts.h"
+#include "platform/floats.h"
+#include "platform/vectors.h"
+
+struct ctx_watch ctx_watch;
+
+static bool is_enabled, is_paused, has_ended, has_threads;
+
+/* Whether one of these analyses runs, and needs these hooks. */
+static bool needs(uint64_t among, uint32_t hooks) {
+  for (unsigned i = 0; i < ctx_analysis_count; i++)
+    if ((ctx_watch.analyses & among) >> i & 1 && (ctx_analyses[i].hooks & hooks) == hooks)
+      return true;
+  return false;
+}
+
+void ctx_watch_apply(struct ctxsan_module *module) {
+  CTX_STORE(module->chunks, ctx_watch.chunks);
+  module->tolerance = ctx_watch.tolerance;
+  CTX_STORE(module->mode, CTXSAN_MODE_ALWAYS | (ctx_watch.accesses ? CTXSAN_MODE_WATCHING : 0) |
+                              (CTX_WANTS(on_loop) ? CTXSAN_MODE_LOOPS : 0));
+  CTX_STORE(module->watching, ctx_watch.now);
+}
+
+/* Call these with the lock held. */
+static void choose(uint64_t analyses) {
+  ctx_watch.analyses = analyses;
+  ctx_clients_run(analyses);
+  if (ctx_clients_have(CTXSAN_NEEDS_NUMBERS))
+    ctx_numbers_init();
+  ctx_watch.needs_history = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_ACCESSES);
+  ctx_watch.values = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_VALUES);
+  bool owners = ctx_runs(CTX_ANALYSIS_objects) || ctx_clients_have(CTXSAN_NEEDS_OBJECTS);
+  if (owners && !ctx_watch.owners)
+    ctx_owners_init();
+  CTX_STORE(ctx_watch.owners, ctx_watch.owners || owners);
+  ctx_watch.objects = ctx_runs(CTX_ANALYSIS_objects);
+  ctx_watch.scope = ctx_runs(CTX_ANALYSIS_scope);
+  ctx_watch.is_tagged = ctx_watch.objects || ctx_watch.scope;
+  ctx_watch.lifetimes = ctx_watch.owners || ctx_clients_need_lifetimes();
+  ctx_watch.is_routed = ctx_watch.lifetimes || needs(ctx_clients.running, CTXSAN_HOOKS_ACCESSES);
+  ctx_routes_choose(!ctx_watch.needs_history && !ctx_watch.objects);
+}
+
+static bool awaits_threads(void) {
+  return !has_threads && ctx_is_only_thread() && __builtin_popcountll(ctx_watch.analyses) == 1 &&
+         ctx_clients_have(CTXSAN_NEEDS_THREADS);
+}
+
+/* Until an add-on has run no chunk has times, and the empty table is not worth its address space.
+ */
+static char **table_if(bool is_used) {
+  static bool was_tagged;
+  was_tagged |= ctx_watch.is_tagged;
+  return is_used || !was_tagged ? ctx_chunks : ctx_no_chunks();
+}
+
+static void update(void) {
+  bool now = is_enabled && !is_paused && !has_ended && ctx_in_burst() && !awaits_threads();
+  if (now && !ctx_watch.now) { /* No pair may span a gap. */
+    ctx_shadow_forget_all();
+    ctx_owners_forget_variables();
+  }
+  ctx_watch.now = now;
+  CTX_STORE(ctx_watch.chunks,
+            ctx_watch.needs_history && !ctx_watch.is_routed ? ctx_chunks : ctx_no_chunks());
+  CTX_STORE(ctx_watch.history, now && ctx_watch.needs_history);
+  CTX_STORE(ctx_watch.accesses, now && (ctx_watch.needs_history || ctx_watch.is_routed));
+  ctx_clients_watch(now);
+  CTX_STORE(ctx_watch.is_only_tagged, ctx_watch.is_tagged && ctx_watch.history &&
+                                          !CTX_WANTS(on_load) && !CTX_WANTS(on_store));
+  CTX_STORE(ctx_watch.owned_chunks, table_if(ctx_watch.objects && !ctx_watch.scope));
+  CTX_STORE(ctx_watch.timed_chunks, table_if(ctx_watch.is_only_tagged && !ctx_watch.objects));
+  for (struct ctx_module *module = ctx_modules; module; module = module->next)
+    if (module->state)
+      ctx_watch_apply(module->state);
+}
+
+void ctx_watch_init(void) {
+  uint32_t floats = ctx_floats_hold();
+  double tolerance = ctx_options.fp_tolerance;
+  ctx_watch.tolerance = tolerance >= 1 ? UINT64_MAX : (uint64_t)(tolerance * 0x1p64);
+  ctx_floats_restore(floats);
+  ctx_ranges = CTX_WIDEST(ctx_ranges, ctx_options.vector_bytes);
+  ctx_watch.chunks = ctx_watch.owned_chunks = ctx_watch.timed_chunks = ctx_chunks;
+  is_enabled = ctx_options.start;
+  ctx_watch.has_gaps = !is_enabled;
+  ctx_bursts_init();
+}
+
+void ctx_watch_choose(uint64_t analyses) {
+  if (ctx_watch.analyses == analyses)
+    return;
+  choose(analyses);
+  update();
+}
+
+void ctx_watch_enable(bool enabled) {
+  ctx_lock();
+  is_enabled = enabled;
+  ctx_watch.has_gaps |= !enabled;
+  update();
+  ctx_unlock();
+}
+
+void ctx_watch_pause(bool paused) {
+  ctx_lock();
+  is_paused = paused;
+  update();
+  ctx_unlock();
+}
+
+void ctx_watch_new_thread(void) {
+  if (has_threads)
+    return;
+  has_threads = true;
+  if (!ctx_watch.now && ctx_clients_have(CTXSAN_NEEDS_THREADS))
+    update();
+}
+
+void ctx_watch_end(void) {
+  ctx_lock();
+  has_ended = true;
+  update();
+  ctx_unlock();
+}
+
+/* The work that a thread was last given to do before its next tick. */
+static _Thread_local int64_t granted;
+
+CTX_NOINLINE static void advance_clock(void) {
+  if (ctx_bursts_spend(granted)) {
+    ctx_lock();
+    if (ctx_bursts_turn())
+      update();
+    ctx_unlock();
+  }
+}
+
+CTXSAN_HOOK void __ctxsan_tick(void) {
+  if (ctx_options.sample > 1)
+    advance_clock();
+  __ctxsan_tls.budget = granted = ctx_bursts_grant();
+}
