@@ -8,6 +8,7 @@
 #include "interceptors/libstdcxx/exceptions.h"
 #include "interceptors/libstdcxx/nodes.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum shape {
@@ -25,6 +26,11 @@ enum shape {
   STRING_MEMBER,      /* `this`, then text. */
   STRING_WITH_STRING, /* The same, but the last pointer is another string. */
   STRING_FROM_STRING, /* Memory for a new string, and then an old one. */
+  STREAM_BYTES,       /* A stream, which is lent, then an array and its length. */
+  STREAM_TEXT,        /* A stream, then text or a number's place. */
+  STREAM_STRING,      /* A stream, then a string. */
+  CONDITION,          /* `this`, and perhaps a unique_lock. */
+  THREAD,             /* `this`, and perhaps the unique_ptr to what it is to run. */
   SHAPES,
 };
 
@@ -39,7 +45,12 @@ static const uint8_t required[SHAPES] = {[INCREMENT] = 1,
                                          [REHASH_POLICY] = 1,
                                          [STRING_MEMBER] = 1,
                                          [STRING_WITH_STRING] = 1,
-                                         [STRING_FROM_STRING] = 3};
+                                         [STRING_FROM_STRING] = 3,
+                                         [STREAM_BYTES] = 3,
+                                         [STREAM_TEXT] = 3,
+                                         [STREAM_STRING] = 3,
+                                         [CONDITION] = 1,
+                                         [THREAD] = 1};
 
 struct string {
   const void *data;
@@ -67,6 +78,19 @@ static void take_arguments(const struct ctx_call *call, uint64_t strings, uint64
     else
       ctx_take_object_as_read(argument(call, index));
   }
+}
+
+static const void *follow(const void *pointer) {
+  ctx_take_as_read(pointer, sizeof pointer);
+  return *(const void *const *)pointer;
+}
+
+/* The library reads only the table of a thread's methods, and calls the third. */
+static void take_thread_state(const void *owner) {
+  const void *state = follow(owner);
+  const void *const *methods = follow(state);
+  if (!ctx_is_instrumented(methods[2]))
+    ctx_lend(state);
 }
 
 static void take_for(enum shape shape, const struct ctx_call *call) {
@@ -110,6 +134,27 @@ static void take_for(enum shape shape, const struct ctx_call *call) {
   case STRING_FROM_STRING:
     take_arguments(call, 2, 1);
     break;
+  case STREAM_BYTES:
+    ctx_take_as_read(argument(call, 1), call->arg_count > 2 ? call->args[2] : 0);
+    break;
+  case STREAM_TEXT:
+    take_arguments(call, 0, 1);
+    break;
+  case STREAM_STRING:
+    take_arguments(call, 2, 1);
+    break;
+  case CONDITION:
+    ctx_take_as_read(argument(call, 0), sizeof(pthread_cond_t));
+    if (call->pointers & 2)
+      ctx_take_as_read(follow(argument(call, 1)), sizeof(pthread_mutex_t));
+    ctx_synchronize();
+    break;
+  case THREAD:
+    ctx_take_as_read(argument(call, 0), sizeof(pthread_t));
+    if (call->pointers & 2)
+      take_thread_state(argument(call, 1));
+    ctx_synchronize();
+    break;
   default:
     break;
   }
@@ -149,19 +194,27 @@ static bool links_privately(enum shape shape, const struct ctx_call *call) {
 static bool before(const struct ctx_model *model, struct ctx_call *call);
 
 #define MODEL(shape) [shape] = {.before = before}
-static const struct ctx_model models[SHAPES] = {
-    MODEL(INCREMENT),     MODEL(DECREMENT),          MODEL(INSERT), MODEL(ERASE),
-    MODEL(LIST_NODES),    MODEL(LIST_REVERSE),       MODEL(HASH),   MODEL(REHASH_POLICY),
-    MODEL(STRING_MEMBER), MODEL(STRING_WITH_STRING), MODEL(TEXT),   MODEL(STRING_FROM_STRING),
-    MODEL(NEW_STRING)};
+static const struct ctx_model models[SHAPES] = {MODEL(INCREMENT),     MODEL(DECREMENT),
+                                                MODEL(INSERT),        MODEL(ERASE),
+                                                MODEL(LIST_NODES),    MODEL(LIST_REVERSE),
+                                                MODEL(HASH),          MODEL(REHASH_POLICY),
+                                                MODEL(STRING_MEMBER), MODEL(STRING_WITH_STRING),
+                                                MODEL(TEXT),          MODEL(STRING_FROM_STRING),
+                                                MODEL(NEW_STRING),    MODEL(STREAM_BYTES),
+                                                MODEL(STREAM_TEXT),   MODEL(STREAM_STRING),
+                                                MODEL(CONDITION),     MODEL(THREAD)};
 
 static bool before(const struct ctx_model *model, struct ctx_call *call) {
   enum shape shape = (enum shape)(model - models);
   if (required[shape] & ~call->pointers || !links_privately(shape, call)) {
     ctx_call_unknown(call);
-  } else {
-    ctx_call_is_blind_spot(call);
-    take_for(shape, call);
+    return false;
+  }
+  ctx_call_is_blind_spot(call);
+  take_for(shape, call);
+  if (shape == STREAM_BYTES || shape == STREAM_TEXT || shape == STREAM_STRING) {
+    ctx_lend(argument(call, 0));
+    ctx_call_out(call);
   }
   return false;
 }
@@ -196,7 +249,7 @@ static const struct ctx_model *string_model(const char *member) {
 
 const struct ctx_model *ctx_libstdcxx_model(const char *symbol) {
   static const struct {
-    char prefix[47];
+    char prefix[95];
     uint8_t shape;
   } rows[] = {
       {"St18_Rb_tree_incrementP", INCREMENT},
@@ -210,6 +263,25 @@ const struct ctx_model *ctx_libstdcxx_model(const char *symbol) {
       {"NKSt8__detail20_Prime_rehash_policy", REHASH_POLICY},
       {"NSaIcE", NOTHING}, /* std::allocator is empty. */
       {"NSaIwE", NOTHING},
+      {"NSt6chrono3_V212steady_clock3nowE", NOTHING},
+      {"NSt6chrono3_V212system_clock3nowE", NOTHING},
+      {"St16__ostream_insertIc", STREAM_BYTES},
+      {"NSo5writeE", STREAM_BYTES},
+      {"NSi4readE", STREAM_BYTES},
+      {"StlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc", STREAM_TEXT},
+      {"NSi10_M_extractI", STREAM_TEXT},
+      {"NSirsER", STREAM_TEXT},
+      {"StlsIcSt11char_traitsIcESaIcEERSt13basic_ostreamIT_T0_ES7_RKNSt7__cxx1112basic_string",
+       STREAM_STRING},
+      {"StrsIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7__cxx1112basic_string",
+       STREAM_STRING},
+      {"St7getlineIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7__cxx1112basic_string",
+       STREAM_STRING},
+      {"NSt18condition_variable", CONDITION},
+      {"NSt6thread15_M_start_threadESt10unique_ptr", THREAD},
+      {"NSt6thread4joinE", THREAD},
+      {"NSt6thread6detachE", THREAD},
+      {"NSt6thread6_StateD2E", NOTHING},
   };
   const struct ctx_model *of_exceptions = ctx_exception_model(symbol);
   if (of_exceptions)
