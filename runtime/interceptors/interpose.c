@@ -5,6 +5,10 @@
 #ifdef CTX_STATIC_LINK
 
 void ctx_interpose_modules(void) {}
+bool ctx_interpose_hand_over(const struct ctxsan_registration *unit) {
+  (void)unit;
+  return false;
+}
 
 #else
 
@@ -205,6 +209,18 @@ static void *own_definition(const struct import *import) {
  * libc before our interceptors. This gives it what any other module gets. */
 __attribute__((visibility("default"))) void __ctxsan_bind(uintptr_t inside) {
   rebind(inside, own_definition);
+}
+
+/* A module that has no start files is first heard of when it registers. */
+bool ctx_interpose_hand_over(const struct ctxsan_registration *unit) {
+  const struct link_map *map = _r_debug.r_map;
+  while (map && !definition(map, "__ctxsan_bind"))
+    map = map->l_next;
+  if (!map || is_own(map))
+    return false;
+  ((void (*)(uintptr_t))definition(map, "__ctxsan_bind"))((uintptr_t)unit);
+  ((void (*)(const struct ctxsan_registration *))definition(map, "__ctxsan_register"))(unit);
+  return true;
 }
 
 /* The start files make each module call this for gprof, once it is relocated and before its

@@ -16,6 +16,11 @@
  * ctx_running is set. */
 void ctx_interpose_modules(void);
 
+/* If another copy of the runtime comes first in the process, this binds the unit's module to that
+ * one, registers the unit there, and returns true. */
+struct ctxsan_registration;
+bool ctx_interpose_hand_over(const struct ctxsan_registration *unit);
+
 #define CTX_EXPORT_AS(symbol, name)                                                                \
   __asm__(".weak " symbol "\n.type " symbol ", %function\n.set " symbol ", ctx_intercept_" #name)
 

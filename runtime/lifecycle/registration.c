@@ -85,6 +85,8 @@ void __ctxsan_register(const struct ctxsan_registration *unit) {
     ctx_die("%s was compiled for CtxSan's ABI version %u, but this runtime has version %u; "
             "rebuild it",
             unit->source, unit->abi_version, CTXSAN_ABI_VERSION);
+  if (!ctx_running && ctx_interpose_hand_over(unit))
+    return;
   /* Most units repeat the last one, and a large program has thousands. */
   static struct ctxsan_registration last;
   if (last.module == unit->module && unit->module->chunks && last.hooks == unit->hooks &&

@@ -5,6 +5,9 @@
 // RUN: for way in deep namespace; do rm -f *.prof; ./host ./watched.so $way 2>report && \
 // RUN:   ls *.prof | count 1 && mv *.prof %t.prof && %dead_stores | \
 // RUN:   FileCheck %s --check-prefixes=CHECK,WATCHED --implicit-check-not=@read || exit; done
+// RUN: %clang_ctx -O1 -DPLUGIN -shared -fPIC -nostartfiles %s -o bare.so
+// RUN: rm -f *.prof && ./host ./bare.so deep 2>report && ls *.prof | count 1 && mv *.prof %t.prof
+// RUN: %dead_stores | FileCheck %s --check-prefixes=CHECK,WATCHED --implicit-check-not=@read
 // CHECK:       losses: none
 // WATCHED-DAG: wasted=8 overwrite@inside < {{.*}} | {{.*}}@dead
 // CHECK-DAG:   wasted=8 main@control | main@first
