@@ -123,6 +123,29 @@ uint64_t ctx_block_end(uintptr_t begin, uint32_t handle) {
   return size;
 }
 
+/* Its new bytes have no history, and are lent if the others are. */
+void ctx_block_extend(uintptr_t begin, uint64_t size) {
+  struct ctx_object block;
+  struct ctx_chunk *chunk = ctx_watch.history ? ctx_chunk_at(begin) : NULL;
+  bool is_small = chunk && ctx_extent_find(chunk, CTX_BLOCKS, begin, &block);
+  if (!ctx_watch.history || !(is_small || ctx_regions_find(CTX_OUTER, begin, &block)) ||
+      block.begin != begin || begin + size <= block.end)
+    return;
+  uintptr_t tail = block.end;
+  bool is_lent = ctx_is_lent((const void *)begin);
+  if (is_small)
+    block = (struct ctx_object){begin, tail, CTXSAN_OBJECT_HEAP, is_lent ? CTX_OBJECT_LENT : 0, 0};
+  block.end = begin + size;
+  ctx_shadow_forget(tail, block.end - tail);
+  if (is_small && ctx_fits_extents(begin, size)) {
+    ctx_extent_add(CTX_BLOCKS, begin, size);
+  } else {
+    ctx_extent_remove(CTX_BLOCKS, begin);
+    ctx_regions_add(block);
+  }
+  ctx_lent_begin(tail, block.end - tail, is_lent, CTX_AMONG_BLOCKS);
+}
+
 /* The pointers in a lent object are followed now, since its successor is not scanned. */
 static unsigned handed_on(uintptr_t begin) {
   if (!ctx_is_lent((const void *)begin))
@@ -167,19 +190,31 @@ static void carve_from_calloc(uintptr_t begin, uintptr_t end) {
   spell_out_zeros(end - 1);
 }
 
+/* A library that was handed a pool can reach all that is carved from it. A small pool keeps no
+ * record of that but its bytes'. */
+static bool is_in_lent_pool(uintptr_t begin) {
+  struct ctx_object pool;
+  if (ctx_regions_find(CTX_OUTER, begin, &pool) ||
+      (ctx_global_next(begin, &pool) && pool.begin <= begin))
+    return pool.flags & CTX_OBJECT_LENT;
+  return ctx_is_lent((const void *)begin);
+}
+
 void ctx_custom_begin(uintptr_t begin, uint64_t size, const char *name) {
   if (!begin || !size || !has_shadow())
     return;
   if (CTX_UNLIKELY(ctx_watch.lifetimes))
     ctx_lifetime_begin(ctx_allocation(CTXSAN_OBJECT_CUSTOM, begin, size), name);
+  bool is_lent = is_in_lent_pool(begin);
   carve_from_calloc(begin, begin + size);
   ctx_shadow_forget(begin, size);
   if (ctx_fits_extents(begin, size))
     ctx_extent_add(CTX_CUSTOM, begin, size);
   else
-    ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_CUSTOM, 0, 0});
+    ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_CUSTOM,
+                                        is_lent ? CTX_OBJECT_LENT : 0, 0});
   if (ctx_watch.history)
-    ctx_lent_begin(begin, size, false, CTX_AMONG_ANYTHING);
+    ctx_lent_begin(begin, size, is_lent, CTX_AMONG_ANYTHING);
 }
 
 void ctx_custom_end(uintptr_t begin, uint32_t handle) {
@@ -219,6 +254,28 @@ void ctx_mapping_begin(uintptr_t begin, uint64_t size, unsigned flags) {
     flags |= CTX_OBJECT_LENT;
   ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_MAPPING, flags, 0});
   ctx_lent_forget(begin, size);
+}
+
+/* An array may span the pieces of successive calls, so those make one object. */
+void ctx_break_moved(uintptr_t old, intptr_t change) {
+  if (!change || !has_shadow())
+    return;
+  uintptr_t begin = change < 0 ? old + change : old, end = change < 0 ? old : old + change;
+  ctx_shadow_forget(begin, end - begin);
+  ctx_shadow_clear_blocks(begin, end - begin);
+  struct ctx_object heap;
+  if (!ctx_regions_find(CTX_OUTER, begin - 1, &heap) || heap.kind != CTXSAN_OBJECT_MAPPING)
+    heap = (struct ctx_object){begin, begin, CTXSAN_OBJECT_MAPPING, 0, 0};
+  heap.end = end;
+  if (change < 0)
+    ctx_regions_remove(CTX_OUTER, begin, end);
+  else
+    ctx_regions_add(heap);
+  /* The first card may hold older objects too. */
+  uintptr_t whole = ctx_min(ctx_round_up(begin, CTX_CARD), end);
+  ctx_lent_forget(whole, end - whole);
+  if (ctx_watch.history)
+    ctx_lent_begin(begin, whole - begin, heap.flags & CTX_OBJECT_LENT, CTX_AMONG_ANYTHING);
 }
 
 static bool are_pages(uintptr_t begin, uint64_t size) {

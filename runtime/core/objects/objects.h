@@ -12,6 +12,8 @@ enum { CTX_MAY_BE_MAPPED = 128 << 10 };
 void ctx_block_begin(uintptr_t begin, uint64_t size, uint32_t zeroed, bool is_lent);
 /* Its unread bytes are blamed if there is a handle. Returns its size, or 0 if it was unknown. */
 uint64_t ctx_block_end(uintptr_t begin, uint32_t handle);
+/* The program has learnt that it may use this much of the block. */
+void ctx_block_extend(uintptr_t begin, uint64_t size);
 
 /* What a block or a mapping hands on to the one that it is resized into. */
 struct ctx_resized {
@@ -27,6 +29,8 @@ void ctx_custom_end(uintptr_t begin, uint32_t handle);
 void ctx_mapping_begin(uintptr_t begin, uint64_t size, unsigned flags);
 void ctx_mapping_end(uintptr_t begin, uint64_t size);
 unsigned ctx_mapping_resizing(uintptr_t begin, uint64_t size);
+/* The program has called sbrk, which gave the old break. */
+void ctx_break_moved(uintptr_t old, intptr_t change);
 
 /* Call this before pages lose their readability, and after they get any other protection. */
 void ctx_protect(uintptr_t begin, uint64_t size, bool is_readable);

@@ -80,6 +80,16 @@ static void reallocated(const struct ctx_model *model, struct ctx_call *call) {
     ctx_block_resized(call->result, size_of(model, call), old, false);
 }
 
+static void measured(const struct ctx_model *model, struct ctx_call *call) {
+  (void)model;
+  ctx_block_extend(first_argument(call), call->result);
+}
+
+static void moved_break(const struct ctx_model *model, struct ctx_call *call) {
+  if ((intptr_t)call->result != -1)
+    ctx_break_moved(call->result, (intptr_t)size_of(model, call));
+}
+
 /* For these three, the note has the flags of the mapping. */
 static bool mapping(const struct ctx_model *model, struct ctx_call *call) {
   (void)model;
@@ -148,6 +158,8 @@ static const struct allocator {
     ROW(HEAP, "free_sized", freeing, NULL, 0, 0),
     ROW(HEAP, "free_aligned_sized", freeing, NULL, 0, 0),
     ROW(NO_INTERCEPTOR, "valloc", wait_for_result, allocated, 0, 1),
+    ROW(NO_INTERCEPTOR, "malloc_usable_size", wait_for_result, measured, 0, 0),
+    ROW(NO_INTERCEPTOR, "sbrk", wait_for_result, moved_break, 0, 1),
     ROW(OPERATOR, "_Znwm", wait_for_result, allocated, 0, 1),
     ROW(OPERATOR, "_Znam", wait_for_result, allocated, 0, 1),
     ROW(OPERATOR, "_ZdlPv", freeing, NULL, 0, 0),
