@@ -56,8 +56,18 @@ static std::vector<HookCall> hookGroups(Frame &Own, ArrayRef<Group> Groups,
   return Calls;
 }
 
+static void countLengths(Frame &Own, ArrayRef<LengthCount> Lengths) {
+  for (const LengthCount &Each : Lengths) {
+    BuilderAt B(Each.Before);
+    Value *Counter = Own.counter(B, Each.Counter);
+    Value *Step =
+        B.CreateSelect(Own.runtime().isWatching(B), weighLength(B, Each.Length), B.getInt64(0));
+    B.CreateStore(B.CreateAdd(B.CreateLoad(B.getInt64Ty(), Counter), Step), Counter);
+  }
+}
+
 // Returns the hook calls that are worth inlining.
-static SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &Library,
+static SmallVector<CallInst *> instrument(Function &F, FunctionAnalysisManager &Manager,
                                           Runtime &RT, Unit &Described, Exclusions &Excluded) {
   EliminateUnreachableBlocks(F);
   gatherFixedVariables(F);
@@ -68,9 +78,11 @@ static SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &
   for (Loop *L : Loops.getLoopsInPreorder())
     if (L->isInnermost())
       formLCSSA(*L, Dominators, &Loops, nullptr);
+  Costs Times(F, Loops, Manager.getResult<TargetIRAnalysis>(F));
   LoopHooks InLoops(F, Dominators, Loops);
   Operations Computed(F, Loops, Excluded);
-  Plan P = makePlan(F, Loops, Library, Described, Excluded, InLoops.iterations());
+  Plan P = makePlan(F, Loops, Manager.getResult<TargetLibraryAnalysis>(F), Times, Described,
+                    Excluded, InLoops.iterations());
   std::vector<Branch> Branches = planBranches(F, Loops, P, Described, Excluded);
   Computed.addSites(P, Described);
   InLoops.prepare(P, Described);
@@ -88,6 +100,7 @@ static SmallVector<CallInst *> instrument(Function &F, const TargetLibraryInfo &
     splitLoop(RT, *L);
   for (const Tick &T : Ticks)
     insertTick(RT, T);
+  countLengths(Own, P.Lengths);
   hookOperations(Own, Computed, P);
   std::vector<HookCall> Calls = hookGroups(Own, P.Groups, Split);
   hookBranches(Own, Branches);
@@ -123,8 +136,7 @@ void instrumentModule(Module &M, ModuleAnalysisManager &Manager, bool Optimized)
   std::vector<CallInst *> ToInline;
   for (Function *F : to_vector(make_pointer_range(M)))
     if (Excluded.instruments(*F))
-      append_range(ToInline, instrument(*F, Functions.getResult<TargetLibraryAnalysis>(*F), RT,
-                                        Described, Excluded));
+      append_range(ToInline, instrument(*F, Functions, RT, Described, Excluded));
   for (Function *Resolver : Excluded.resolvers())
     hookResolver(*Resolver, RT);
   inlineHooks(M, ToInline);

@@ -20,16 +20,18 @@
 
 #include <stdint.h>
 
-#define CTXSAN_ABI_VERSION 5
+#define CTXSAN_ABI_VERSION 6
 
 /* The hooks in a build. Each set includes those that it cannot do without. */
 enum ctxsan_hooks {
   CTXSAN_HOOKS_TREE = 1,
-  CTXSAN_HOOKS_ACCESSES = 2 | CTXSAN_HOOKS_TREE,
+  /* Around calls that may leave instrumented code; and the lengths of copies are added up. */
+  CTXSAN_HOOKS_CALLEES = 512 | CTXSAN_HOOKS_TREE,
+  CTXSAN_HOOKS_ACCESSES = 2 | CTXSAN_HOOKS_CALLEES,
   CTXSAN_HOOKS_VALUES = 4 | CTXSAN_HOOKS_ACCESSES,
   CTXSAN_HOOKS_CALLS = 8 | CTXSAN_HOOKS_TREE,
   CTXSAN_HOOKS_LOOPS = 16 | CTXSAN_HOOKS_TREE,
-  CTXSAN_HOOKS_BRANCHES = 32 | CTXSAN_HOOKS_TREE,
+  CTXSAN_HOOKS_BRANCHES = 32 | CTXSAN_HOOKS_CALLEES,
   CTXSAN_HOOKS_OPERATIONS = 64 | CTXSAN_HOOKS_VALUES,
   /* No more events, but a shorter way to clients and add-ons, with no fast path before it. */
   CTXSAN_HOOKS_ROUTED = 128 | CTXSAN_HOOKS_VALUES,
@@ -122,6 +124,7 @@ struct ctxsan_site {
   /* With -g: the field that an access names, or the layout of a variable or of what a call
    * allocates. A layout is "STRIDE " and then, for each field, "OFFSET SIZE NAME\n". */
   uint32_t fields;
+  uint32_t picoseconds; /* Of an access: its own time, and that of what feeds nothing else. */
   uint16_t flags;
   uint8_t kind;
   uint8_t lane : 4, lane_shift : 4; /* A lane is 1 << lane_shift bytes. */
@@ -129,9 +132,14 @@ struct ctxsan_site {
 
 #define CTXSAN_MOST_FIELDS 255
 
-/* The instructions that one counter stands for on one source line. */
+/* What one counter stands for on one source line. Times are those of the plain build. */
 struct ctxsan_work {
   uint32_t place, loop, counter, instructions;
+  uint32_t picoseconds;
+  uint32_t callee; /* The library function that takes this time, in a call with no hook. */
+  /* If not 0, the counter of one arm of a branch: the time is for each outcome of the rarer kind.
+   */
+  uint32_t arm;
 };
 
 struct ctxsan_place {
@@ -264,6 +272,8 @@ struct ctxsan_callee {
 #define CTXSAN_MODE_WATCHING 1u
 #define CTXSAN_MODE_ALWAYS 2u
 #define CTXSAN_MODE_LOOPS 4u /* A client wants loop events. */
+#define CTXSAN_MODE_TIMING 8u
+#define CTXSAN_MODE_TIMING_GAPS 16u /* The same, between the bursts of a sampled run too. */
 
 /* A call that may leave instrumented code. It lives in the caller's stack frame. */
 struct ctxsan_call {
@@ -419,7 +429,8 @@ uint64_t __ctxsan_receive_number(uint32_t slot);
 /* Before a long function of libm, with its first and last arguments. */
 void __ctxsan_math_call(uint32_t handle, uint64_t op, uint64_t first, uint64_t last);
 
-/* `callee` is null for an indirect call. If this returns non-zero, after_call must follow. */
+/* `callee` is null for an indirect call. If this returns non-zero, after_call follows, unless the
+ * callee may return twice. */
 CTXSAN_HOOK uint32_t __ctxsan_before_call(struct ctxsan_callee *callee, const void *target,
                                           struct ctxsan_call *call, uint64_t shape,
                                           uint32_t handle);

@@ -139,11 +139,11 @@ static ReturnInst *hookCall(Frame &Own, const CallSite &Site) {
     return cast<ReturnInst>(Call.getParent()->getTerminator());
 
   ReturnInst *AfterJump = Site.IsTail ? addJump(Own, cast<CallInst>(Call), Follow) : nullptr;
-  if (Follow && !Call.doesNotReturn())
-    hookAfter(Own, Site, Follow);
   if (Call.hasFnAttr(Attribute::ReturnsTwice)) {
     BuilderAt After(continuation(Call));
     Own.publish(After, 0);
+  } else if (Follow && !Call.doesNotReturn()) {
+    hookAfter(Own, Site, Follow);
   }
   return AfterJump;
 }

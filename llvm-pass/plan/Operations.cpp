@@ -51,6 +51,11 @@ static StringRef functionOf(const CallBase &Call) {
   return {};
 }
 
+StringRef longFunctionOf(const CallBase &Call) {
+  StringRef Name = functionOf(Call);
+  return is_contained(LongFunctions, Name) ? Name : "";
+}
+
 // ---- Counters ----------------------------------------------------------------------------------
 
 // What an instruction adds an amount to, if the amount is a constant or else fixed in this loop.

@@ -18,6 +18,9 @@ struct Operation {
 // The lanes of a value that is a number or a vector of numbers, or else 0.
 unsigned numberLanes(llvm::Type *Type);
 
+// The name of the long function of libm that a call computes, or nothing.
+llvm::StringRef longFunctionOf(const llvm::CallBase &Call);
+
 class Operations {
 public:
   // Comes before the plan, which adds instructions and settles which calls are jumps. A build with

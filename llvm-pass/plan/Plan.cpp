@@ -21,9 +21,9 @@ bool isOurJump(const Instruction &I) {
 
 class Planner {
 public:
-  Planner(Function &F, LoopInfo &Loops, const TargetLibraryInfo &Library, Unit &Described,
-          Exclusions &Excluded, const InstructionSet &Iterations)
-      : F(F), Layout(F.getParent()->getDataLayout()), Loops(Loops), Library(Library),
+  Planner(Function &F, LoopInfo &Loops, const TargetLibraryInfo &Library, const Costs &Times,
+          Unit &Described, Exclusions &Excluded, const InstructionSet &Iterations)
+      : F(F), Layout(F.getParent()->getDataLayout()), Loops(Loops), Library(Library), Times(Times),
         Described(Described), Excluded(Excluded), Iterations(Iterations) {}
 
   Plan run() {
@@ -31,6 +31,9 @@ public:
     Result.Sites[0].place = Described.entryPlace(F);
     for (BasicBlock &Block : F)
       planBlock(Block);
+    for (BasicBlock &Block : F)
+      if (auto *Branch = dyn_cast<BranchInst>(Block.getTerminator()))
+        addMisprediction(*Branch);
     for (Loop *L : Loops.getLoopsInPreorder())
       if (L->isInnermost() && !Noisy.contains(L))
         Result.QuietLoops.push_back(L);
@@ -61,6 +64,9 @@ private:
     // Taken now, because describing a target's intrinsic adds instructions.
     SmallVector<Instruction *> Body(make_pointer_range(make_range(First, Block.end())));
     beginSegment(&*First);
+    Counters[&Block].First = Result.CounterCount;
+    if (Block.isLandingPad())
+      HiddenCalls.push_back(Block.getLandingPadInst());
     if (Block.isEntryBlock() && hasHooks(CTXSAN_HOOKS_ACCESSES))
       for (Event &Variable : entryEvents(F, *First))
         add(Variable, &*First);
@@ -68,7 +74,7 @@ private:
     bool Returning = false;
     for (Instruction *I : Body) {
       if (!I->isDebugOrPseudoInst() && !I->isLifetimeStartOrEnd() && !isOurJump(*I))
-        Instructions[Described.linePlace(*I)]++;
+        addWork(*I);
       if (Returning)
         continue;
       if (Iterations.contains(I)) {
@@ -88,7 +94,40 @@ private:
         beginSegment(I->getNextNode());
       }
     }
+    Counters[&Block].Last = Result.CounterCount;
     endSegment();
+  }
+
+  void addWork(Instruction &I) {
+    ctxsan_work &Line = Lines[Described.linePlace(I)];
+    Line.instructions++;
+    Line.picoseconds = SaturatingAdd<uint32_t>(Line.picoseconds, Times.own(I));
+    if (!isCall(I) && !hiddenCallOf(I).Callee.empty())
+      HiddenCalls.push_back(&I);
+  }
+
+  void addHiddenCall(Instruction &I, uint32_t Counter) {
+    HiddenCall Hidden = hiddenCallOf(I);
+    auto Add = [&](uint32_t Counted, uint32_t Picoseconds) {
+      Result.Work.push_back({Described.place(I), Described.loop(Current), Counted, 0, Picoseconds,
+                             Described.string(Hidden.Callee), 0});
+    };
+    Add(Counter, Hidden.Picoseconds);
+    if (Hidden.Length && hasHooks(CTXSAN_HOOKS_CALLEES)) {
+      Result.Lengths.push_back({&I, Hidden.Length, Result.CounterCount});
+      Add(Result.CounterCount++, Hidden.PicosecondsPerUnit);
+    }
+  }
+
+  // Only an arm that nothing else leads to has a counter that says how the branch went.
+  void addMisprediction(BranchInst &Branch) {
+    BasicBlock *Block = Branch.getParent();
+    if (uint32_t Picoseconds = Costs::misprediction(Branch))
+      for (BasicBlock *Arm : successors(Block))
+        if (Arm->getSinglePredecessor())
+          return Result.Work.push_back(
+              {Described.linePlace(Branch), Described.loop(Loops.getLoopFor(Block)),
+               Counters[Block].Last, 0, Picoseconds, 0, Counters[Arm].First});
   }
 
   void planEvents(Instruction &I, bool IsCall) {
@@ -137,6 +176,7 @@ private:
       E.Site = Result.Sites.size();
       Result.Sites.push_back(describeEvent(E, Current, Described));
       Result.Sites.back().counter = Result.CounterCount;
+      Result.Sites.back().picoseconds = E.isAccess() && !isCall(*E.I) ? Times.withFeeders(*E.I) : 0;
     }
     // Without values, a load matters only if it may read a store.
     bool ReadsConstant =
@@ -172,9 +212,12 @@ private:
       Result.Groups.push_back({SegmentStart, {}, std::nullopt, Current});
     uint32_t Counter = Result.CounterCount++;
     Result.Groups[FirstGroup].Counter = Counter;
-    for (auto [Place, Count] : Instructions)
-      Result.Work.push_back({Place, Described.loop(Current), Counter, Count});
-    Instructions.clear();
+    for (auto [Place, Line] : Lines)
+      Result.Work.push_back(
+          {Place, Described.loop(Current), Counter, Line.instructions, Line.picoseconds, 0, 0});
+    Lines.clear();
+    for (Instruction *I : std::exchange(HiddenCalls, {}))
+      addHiddenCall(*I, Counter);
   }
 
   // Returns whether this is a tail call.
@@ -190,7 +233,7 @@ private:
                   !isRustAllocator(*Callee);
     uint32_t Index = Result.slotCount();
     Result.Sites[Index] = Site;
-    Result.Calls.push_back({&Call, Index, IsTail, !IsOurs && hasHooks(CTXSAN_HOOKS_ACCESSES)});
+    Result.Calls.push_back({&Call, Index, IsTail, !IsOurs && hasHooks(CTXSAN_HOOKS_CALLEES)});
     return IsTail;
   }
 
@@ -198,6 +241,7 @@ private:
   const DataLayout &Layout;
   LoopInfo &Loops;
   const TargetLibraryInfo &Library;
+  const Costs &Times;
   Unit &Described;
   Exclusions &Excluded;
   const InstructionSet &Iterations;
@@ -208,14 +252,19 @@ private:
   Instruction *SegmentStart = nullptr, *PendingBefore = nullptr;
   size_t FirstGroup = 0;
   SmallVector<Event> Pending;
-  SmallMapVector<uint32_t, uint32_t, 8> Instructions; // Of the segment, by line.
+  SmallMapVector<uint32_t, ctxsan_work, 8> Lines; // The segment's work, by place.
+  SmallVector<Instruction *> HiddenCalls;
+  struct Ends {
+    uint32_t First, Last;
+  };
+  DenseMap<const BasicBlock *, Ends> Counters; // Of each block's first and last segments.
 };
 
 } // namespace
 
-Plan makePlan(Function &F, LoopInfo &Loops, const TargetLibraryInfo &Library, Unit &Described,
-              Exclusions &Excluded, const InstructionSet &Iterations) {
-  return Planner(F, Loops, Library, Described, Excluded, Iterations).run();
+Plan makePlan(Function &F, LoopInfo &Loops, const TargetLibraryInfo &Library, const Costs &Times,
+              Unit &Described, Exclusions &Excluded, const InstructionSet &Iterations) {
+  return Planner(F, Loops, Library, Times, Described, Excluded, Iterations).run();
 }
 
 } // namespace ctxsan

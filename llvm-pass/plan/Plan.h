@@ -5,6 +5,7 @@
 #ifndef CTXSAN_PASS_PLAN_H
 #define CTXSAN_PASS_PLAN_H
 
+#include "plan/Costs.h"
 #include "plan/Event.h"
 #include "plan/Exclusions.h"
 #include "plan/Unit.h"
@@ -29,12 +30,20 @@ struct CallSite {
   bool MayLeave; // The callee may be uninstrumented, or an allocator.
 };
 
+// A bulk operation whose lengths a counter adds up.
+struct LengthCount {
+  llvm::Instruction *Before;
+  llvm::Value *Length;
+  uint32_t Counter;
+};
+
 struct Plan {
   std::vector<ctxsan_site> Sites;
   std::vector<ctxsan_work> Work;
   uint32_t CounterCount = 0;
   std::vector<Group> Groups; // In the order of each block.
   std::vector<CallSite> Calls;
+  std::vector<LengthCount> Lengths;
   // Loops in which only a tick can start or stop watching in a way that the thread must notice.
   llvm::SmallVector<llvm::Loop *> QuietLoops;
 
@@ -42,7 +51,8 @@ struct Plan {
 };
 
 Plan makePlan(llvm::Function &F, llvm::LoopInfo &Loops, const llvm::TargetLibraryInfo &Library,
-              Unit &Described, Exclusions &Excluded, const InstructionSet &Iterations);
+              const Costs &Times, Unit &Described, Exclusions &Excluded,
+              const InstructionSet &Iterations);
 
 } // namespace ctxsan
 
