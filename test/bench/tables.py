@@ -1,4 +1,4 @@
-"""The results as tables, for a terminal or in Markdown."""
+"""The results as tables, for a terminal or in Markdown. Only the first form has the targets."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -8,7 +8,8 @@ from typing import NamedTuple
 import fidelity
 import targets
 from results import Failed, Missing, Results
-from setups import BRANCH, CACHE, CALLGRIND_CACHE, COLUMNS, NATIVE, OTHERS, PLAIN, REUSE, Setup
+from setups import BRANCH, CACHE, CALLGRIND_CACHE, COLUMNS, NATIVE, OTHERS, PLAIN, RACE, REUSE
+from setups import Setup
 
 Cell = Callable[[str], str]
 ABSENT = "-"
@@ -37,8 +38,11 @@ def _by_program(
     def show(ratio: targets.Ratio, program: str) -> str:
         return targets.times(ratio(results, program)).text
 
-    def mean(ratio: targets.Ratio) -> str:
-        return targets.times(geometric_mean(targets.each_program(results, ratio).values())).text
+    def mean(heading: str) -> str:
+        if heading == RACE.title:  # It watches nothing on one thread, so a mean hides its cost.
+            return ABSENT
+        values = targets.each_program(results, ratios[heading]).values()
+        return targets.times(geometric_mean(values)).text
 
     columns: list[Cell] = [*figures.values(), *(partial(show, ratio) for ratio in ratios.values())]
     lines = [["Program", *figures, *ratios]]
@@ -47,7 +51,7 @@ def _by_program(
         if set(cells) != {ABSENT}:
             lines.append([program, *cells])
     if ratios and len(lines) > 1:
-        means = [_or_absent(partial(mean, ratio)) for ratio in ratios.values()]
+        means = [_or_absent(partial(mean, heading)) for heading in ratios]
         lines.append(["Geometric mean", *[""] * len(figures), *means])
     return Table(title, lines)
 
@@ -64,12 +68,9 @@ def _verdict(results: Results, target: targets.Target) -> list[str]:
     return [figure.text, "met" if target.is_met(figure) else "missed"]
 
 
-def _tables(results: Results) -> Iterator[Table]:
+def _program_tables(results: Results) -> Iterator[Table]:
     def over_native(ratio: Callable[[Setup], targets.Ratio]) -> dict[str, targets.Ratio]:
         return {setup.title: ratio(setup) for setup in COLUMNS if setup != NATIVE}
-
-    def recall(grouping: str, kind: str, program: str) -> str:
-        return str(fidelity.recall(results, program, grouping, kind))
 
     yield _by_program(
         results,
@@ -105,6 +106,12 @@ def _tables(results: Results) -> Iterator[Table]:
         {},
         {each.title: targets.slowdown(each) for each in (CACHE, CALLGRIND_CACHE, REUSE, BRANCH)},
     )
+
+
+def _target_tables(results: Results) -> Iterator[Table]:
+    def recall(grouping: str, kind: str, program: str) -> str:
+        return str(fidelity.recall(results, program, grouping, kind))
+
     for grouping, words in ("paths", "both paths"), ("line", "line"):
         yield _by_program(
             results,
@@ -120,6 +127,17 @@ def _tables(results: Results) -> Iterator[Table]:
     yield Table("Targets", [["Build and options", "Target", "Measured", "Result"], *lines], False)
 
 
+def _other_figures(results: Results) -> Iterator[Table]:
+    lines = [
+        [target.caption, _or_absent(lambda: target.measure(results).text)]
+        for row in targets.ROWS.values()
+        for target in row.targets
+        if target.caption
+    ]
+    measured = [line for line in lines if line[1] != ABSENT]
+    yield Table("Other figures", [["Figure", "Measured"], *measured], False)
+
+
 def _plain(table: Table) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*table.lines)]
     align = str.rjust if table.numeric else str.ljust
@@ -133,7 +151,7 @@ def _markdown(table: Table) -> list[str]:
     heading, *body = table.lines
     rule = ["---"] + ["---:" if table.numeric else "---"] * (len(heading) - 1)
     lines = [f"| {' | '.join(line)} |" for line in (heading, rule, *body)]
-    return [f"### {table.title}", "", *lines]
+    return [f"## {table.title}", "", *lines]
 
 
 def render(results: Results, markdown: bool) -> str:
@@ -142,6 +160,7 @@ def render(results: Results, markdown: bool) -> str:
     if len({run.ctxsan for run in results.runs.values() if run.ctxsan}) > 1:
         facts.append("Warning: these figures come from more than one build of CtxSan")
     blocks = [[f"- {fact}" if markdown else fact for fact in facts]]
-    style = _markdown if markdown else _plain
-    blocks += [style(table) for table in _tables(results) if len(table.lines) > 1]
+    style, rest = (_markdown, _other_figures) if markdown else (_plain, _target_tables)
+    tables = [*_program_tables(results), *rest(results)]
+    blocks += [style(table) for table in tables if len(table.lines) > 1]
     return "\n\n".join("\n".join(block) for block in blocks)

@@ -30,6 +30,7 @@ class Target:
     limit: float | None  # None for a figure that is only shown.
     measure: Callable[[Results], Figure]
     at_least: bool = False
+    caption: str = ""  # Names the figure in the manual, unless a table by program has it.
 
     def is_met(self, figure: Figure) -> bool:
         assert self.limit is not None
@@ -178,7 +179,8 @@ def _ranking(example: str) -> Target:
         wrong, figures = simulation.ranking(results, example)
         return Figure(wrong, f"{wrong} ({figures})")
 
-    return Target(f"{example}.c, cycles against time", "{} pairs out of order", 0, measure)
+    return Target(f"{example}.c, cycles against time", "{} pairs out of order", 0, measure,
+                  caption=f"{example}.c: pairs of variants that cycles and time order differently")
 
 
 def _trace_size(results: Results, program: str) -> float:
@@ -204,14 +206,15 @@ def _speed_up(case: str) -> Target:
         before, after = (results.run(each.name, s.NATIVE).cpu for each in cases.PAIRS[case])
         return times(before / after)
 
-    return Target(f"{case}, speed-up of its fix", "at least {}x", 1.05, measure, at_least=True)
+    title = f"{case}, speed-up of its fix"
+    return Target(title, "at least {}x", 1.05, measure, at_least=True, caption=title)
 
 
 def _probe_time(title: str, limit: float, probe: Probe) -> Target:
     def measure(results: Results) -> Figure:
         return times(results.slowdown(probe.name, s.EXACT))
 
-    return Target(title, "at most {}x native", limit, measure)
+    return Target(title, "at most {}x native", limit, measure, caption=f"{title}, over native")
 
 
 def _time_row(title: str, limit: float, setup: s.Setup, base: s.Setup = s.NATIVE) -> Row:
@@ -220,6 +223,7 @@ def _time_row(title: str, limit: float, setup: s.Setup, base: s.Setup = s.NATIVE
 
 
 _TIME, _MEMORY = slowdown(s.EXACT, s.TSAN), growth(s.EXACT, s.TSAN)
+_RACE = slowdown(s.RACE, s.TSAN)
 _BUILD = "at most {}x the plain build"
 _TOP = "at least {} of the top 5 in the top 10"
 
@@ -233,7 +237,8 @@ ROWS = {
         (s.ASAN, s.TSAN, s.EXACT),
     ),
     "working-set": Row(
-        (Target("Peak memory, 1 GB of doubles", "at most {}x native", 5, _working_set),),
+        (Target("Peak memory, 1 GB of doubles", "at most {}x native", 5, _working_set,
+                caption="Peak memory with 1 GB of doubles, over native"),),
         probes=(WORKING_SET,),
     ),
     "dead-store": _time_row("dead-store build", 0.5, s.DEAD_STORE, s.TSAN),
@@ -250,7 +255,8 @@ ROWS = {
         builds=(s.PLAIN, s.DEFAULT),
     ),
     "threads": Row(
-        (Target("Two threads on private data", "at most {}x one's overhead", 1.1, _threads),),
+        (Target("Two threads on private data", "at most {}x one's overhead", 1.1, _threads,
+                caption="Overhead of two threads on private data, over one's"),),
         probes=(ONE_THREAD, TWO_THREADS),
     ),
     "calls-out": Row(
@@ -262,7 +268,8 @@ ROWS = {
         probes=(LIBRARY_CALLS, OSTREAM, BARRIER),
     ),
     "empty": Row(
-        (Target("Empty program, start to exit", "at most {} ms more than native", 5, _empty),),
+        (Target("Empty program, start to exit", "at most {} ms more than native", 5, _empty,
+                caption="Time added to an empty program"),),
         probes=(EMPTY,),
     ),
     "scale": Row(
@@ -274,7 +281,8 @@ ROWS = {
     ),
     "fidelity": Row(
         (
-            Target("Sampled findings, by both paths", _TOP, 4, _fidelity("paths"), at_least=True),
+            Target("Sampled findings, by both paths", _TOP, 4, _fidelity("paths"), at_least=True,
+                   caption="Exact top five rows in the top ten of sample=100, at scale 10"),
             Target("Sampled findings, by line", "none", None, _fidelity("line")),
         ),
         (s.LONG_EXACT, s.LONG_SAMPLED),
@@ -283,28 +291,34 @@ ROWS = {
     **{setup.name: _time_row(setup.title, 50, setup) for setup in s.COMPUTATION},
     "page": Row(
         (
-            Target("HTML page, largest", "at most {} MB", 10, worst(page_size, " MB")),
-            Target("HTML page, slowest to open", "at most {} s", 2, worst(page_opening, " s")),
+            Target("HTML page, largest", "at most {} MB", 10, worst(page_size, " MB"),
+                   caption="Largest HTML page"),
+            Target("HTML page, slowest to open", "at most {} s", 2, worst(page_opening, " s"),
+                   caption="Longest time to open a page"),
         ),
         (s.PAGE,),
     ),
     "report": Row(
         (
-            Target("Report, 1M contexts", "at most {}x sort's time", 3, _report(MILLION, "sort")),
-            Target("Report, 10M contexts", "at most {}x 1M's time", 12, _report(TEN_MILLION, None)),
+            Target("Report, 1M contexts", "at most {}x sort's time", 3, _report(MILLION, "sort"),
+                   caption="Report of 1M contexts, over sort's time"),
+            Target("Report, 10M contexts", "at most {}x 1M's time", 12, _report(TEN_MILLION, None),
+                   caption="Report of 10M contexts, over that of 1M"),
         ),
         probes=(MILLION, TEN_MILLION),
         probe_setups=(s.NATIVE, s.REPORT),
     ),
     "merge": Row(
-        (Target("10,000 merged, peak memory", "at most {}x that of 2", 1.5, worst(merge_growth)),),
+        (Target("10,000 merged, peak memory", "at most {}x that of 2", 1.5, worst(merge_growth),
+                caption="Peak memory to merge 10,000 profiles, over 2"),),
         (s.MERGE,),
     ),
     "cache": _time_row("cache build, two levels", 0.25, s.CACHE, s.CALLGRIND_CACHE),
     "reuse": _time_row("reuse build", 40, s.REUSE),
     "branch": Row((Target("branch build", "none", None, mean(slowdown(s.BRANCH))),), (s.BRANCH,)),
     "cachegrind": Row(
-        (Target("L1 misses", "within {}% of Cachegrind's", 10, _cachegrind),),
+        (Target("L1 misses", "within {}% of Cachegrind's", 10, _cachegrind,
+                caption="L1 misses, against Cachegrind's"),),
         (s.CACHEGRIND, s.CACHE, *s.XZ_CACHES),
     ),
     "cache-examples": Row(
@@ -313,25 +327,26 @@ ROWS = {
         probe_setups=(s.NATIVE, s.OWN_CACHE),
     ),
     "race": Row(
-        (
-            Target("race", "at most {}x TSan's time", 2, mean(slowdown(s.RACE, s.TSAN))),
-            Target("race, worst program", "none", None, worst(slowdown(s.RACE, s.TSAN))),
-        ),
+        (Target("race, worst program", "at most {}x TSan's time", 2, worst(_RACE),
+                caption="race at worst, over TSan's time"),),
         (s.TSAN, s.RACE),
     ),
     "trace": Row(
         (
             Target("trace build", "at most {}x native", 15, mean(slowdown(s.TRACE))),
-            Target("trace, largest", "at most {} bytes an access", 2, worst(_trace_size, " bytes")),
+            Target("trace, largest", "at most {} bytes an access", 2, worst(_trace_size, " bytes"),
+                   caption="Largest trace, for each access"),
         ),
         (s.TRACE,),
     ),
     "replay": Row(
-        (Target("dice chunks", "at most {}x live cache's time", 1, mean(_replay)),),
+        (Target("dice chunks", "at most {}x live cache's time", 1, mean(_replay),
+                caption="dice chunks, over a run with cache"),),
         (s.CACHE, s.REPLAY),
     ),
     "dice": Row(
-        (Target("Resolutions confirmed by timing", "at least {}", 2, _confirmed, at_least=True),),
+        (Target("Resolutions confirmed by timing", "at least {}", 2, _confirmed, at_least=True,
+                caption="The Dicer's changes that timing confirms"),),
         probes=tuple(dicing.CASES.values()),
         probe_setups=(s.NATIVE, s.CONFIRM),
     ),

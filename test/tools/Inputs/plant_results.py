@@ -29,6 +29,7 @@ for i, program in enumerate(("first", "second")):
     for setup, values in TOP_ROWS.items():
         for kinds in runs[f"{program}/{setup}"]["top_rows"].values():
             kinds.update(dict.fromkeys(kinds, list(values[i])))
+runs["first/race"], runs["second/race"] = {"cpu": 1}, {"cpu": 96}
 runs["@empty/native"]["elapsed"], runs["@empty/exact"]["elapsed"] = 0.001, 0.007
 for probe, native, exact in ("@one-thread", 1, 10), ("@two-threads", 2, 21):
     runs[f"{probe}/native"], runs[f"{probe}/exact"] = {"cpu": native}, {"cpu": exact}
