@@ -1,4 +1,8 @@
-/* inquiry.h: the study of one costly region, and the test of each cause. */
+/* inquiry.h: the study of one costly region, and the test of each cause.
+ *
+ * A test rewrites a window of events as a change to the program would, and replays it. It tries
+ * the obvious sizes first, then others at random from the seed. Where several changes would remove
+ * the same misses, the first that explains most of them names the cause. */
 #ifndef CTX_DICE_INQUIRY_H
 #define CTX_DICE_INQUIRY_H
 

@@ -1,4 +1,7 @@
-/* replay.h: one thread's caches and branch predictor, and the cycles that their misses cost. */
+/* replay.h: one thread's caches and branch predictor, and the cycles that their misses cost.
+ *
+ * Misses never overlap, so a saving is an upper estimate. But a miss next to the last one pays at
+ * most STREAM_CYCLES, since a processor would have prefetched it. */
 #ifndef CTX_DICE_REPLAY_H
 #define CTX_DICE_REPLAY_H
 
