@@ -18,7 +18,7 @@
 // CHECK-NEXT: ctxsan: loose: It has fp_tolerance=0.5, and a has fp_tolerance=0.01
 // CHECK-NEXT: ctxsan: cut: Truncated profile: {{.*}}
 // CHECK-NEXT: ctxsan: absent: No such file or directory
-// CHECK-NEXT: ctxsan: empty: It holds no .prof file to merge
+// CHECK-NEXT: ctxsan: empty: It holds no .prof file
 // CHECK-NEXT: ctxsan: loose: It has fp_tolerance=0.5, and a has fp_tolerance=0.01
 // CHECK-NEXT: ctxsan: dumped: It and dumped.1 are cumulative profiles of one process, {{.*}}
 // CHECK-NEXT: ctxsan: merge needs a profile to read, {{.*}}

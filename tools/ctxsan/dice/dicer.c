@@ -34,8 +34,11 @@ const char *ctx_dicer_init(struct ctx_dicer *dicer, struct ctx_arena *arena,
 struct ctx_dicer *ctx_dicer_open(struct ctx_arena *arena, const char *path,
                                  const struct ctx_dice_options *options) {
   struct ctx_dicer *dicer = CTX_NEW(arena, struct ctx_dicer, 1);
-  const char *error =
-      ctx_dicer_init(dicer, arena, ctx_load_profiles(arena, &path, 1), path, options);
+  const char **files = NULL;
+  size_t count = 0;
+  ctx_add_profile_paths(arena, &files, &count, path, NULL);
+  const char *error = ctx_dicer_init(dicer, arena, ctx_load_profiles(arena, files, count),
+                                     count == 1 ? files[0] : path, options);
   if (error)
     ctx_fail("%s", error);
   return dicer;

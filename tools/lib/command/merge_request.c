@@ -1,9 +1,8 @@
 #include "lib/command/merge_request.h"
 
 #include "lib/command/cli.h"
-#include "lib/process/process.h"
+#include "lib/command/load.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,30 +27,9 @@ static const char examples[] =
     "  find runs -name '*.prof' | ctxsan merge -o all.prof --files-from=-\n"
     "  mpirun -n 16 ctxsan merge --mpi -o job.prof profiles/\n";
 
-static int is_profile(const struct dirent *entry) {
-  const char *ending = strrchr(entry->d_name, '.');
-  return ending && !strcmp(ending, ".prof");
-}
-
 static void add_path(struct ctx_arena *arena, struct ctx_merge_request *request, const char *path) {
-  struct dirent **entries;
-  int count = scandir(path, &entries, is_profile, versionsort);
-  if (count < 0) { /* Reading it will say what is wrong, if it is no file either. */
-    *CTX_PUSH(arena, request->paths, request->path_count) =
-        ctx_arena_string(arena, path, strlen(path));
-    return;
-  }
-  size_t before = request->path_count;
-  const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
-  for (int i = 0; i < count; i++) {
-    const char *inside = ctx_arena_format(arena, "%s%s%s", path, slash, entries[i]->d_name);
-    if (!ctx_same_file(inside, request->output)) /* The last sum of this folder. */
-      *CTX_PUSH(arena, request->paths, request->path_count) = inside;
-    free(entries[i]);
-  }
-  free((void *)entries);
-  if (request->path_count == before)
-    ctx_fail("%s: It holds no .prof file to merge", path);
+  /* The output may be the last sum of this folder. */
+  ctx_add_profile_paths(arena, &request->paths, &request->path_count, path, request->output);
 }
 
 static void add_list(struct ctx_arena *arena, struct ctx_merge_request *request, const char *list) {
