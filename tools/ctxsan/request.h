@@ -72,4 +72,7 @@ void ctx_request_fit(struct ctx_request *request, const struct ctx_profile *cons
 void ctx_request_check_metric(const struct ctx_request *request, const struct ctx_profile *profile,
                               const char *name);
 
+/* Ends with null. */
+const char **ctx_analysis_names_of(struct ctx_arena *arena, const struct ctx_profile *profile);
+
 #endif

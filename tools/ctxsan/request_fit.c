@@ -6,8 +6,7 @@
 
 #include <string.h>
 
-/* Ends with null. */
-static const char **analysis_names(struct ctx_arena *arena, const struct ctx_profile *profile) {
+const char **ctx_analysis_names_of(struct ctx_arena *arena, const struct ctx_profile *profile) {
   const char **names = CTX_NEW(arena, const char *, profile->analysis_count + 1);
   for (uint32_t i = 0; i < profile->analysis_count; i++)
     names[i] = profile->strings[profile->analyses[i].name];
@@ -21,9 +20,9 @@ static void check_analysis(const struct ctx_request *request, const struct ctx_p
     return;
   if (!p->analysis_count)
     ctx_fail("%s: It has no analyses", path);
-  ctx_fail(
-      "%s: It has no analysis '%s'; the nearest that was run is '%s'", path, wanted,
-      ctx_nearest(wanted, strlen(wanted), analysis_names(request->arena, p), p->analysis_count));
+  ctx_fail("%s: It has no analysis '%s'; the nearest that was run is '%s'", path, wanted,
+           ctx_nearest(wanted, strlen(wanted), ctx_analysis_names_of(request->arena, p),
+                       p->analysis_count));
 }
 
 /* A rule may name a client of any of the profiles. */
@@ -34,7 +33,7 @@ static void load_suppressions(struct ctx_request *request,
   const char **names = NULL;
   size_t name_count = 0;
   for (size_t i = 0; i < count; i++)
-    for (const char **name = analysis_names(request->arena, profiles[i]); *name; name++)
+    for (const char **name = ctx_analysis_names_of(request->arena, profiles[i]); *name; name++)
       *CTX_PUSH(request->arena, names, name_count) = *name;
   *CTX_PUSH(request->arena, names, name_count) = NULL;
   struct ctx_suppressions *rules = CTX_NEW(request->arena, struct ctx_suppressions, 1);

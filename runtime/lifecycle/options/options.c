@@ -5,6 +5,7 @@
 #include "common/support/out.h"
 #include "core/analyses.h"
 #include "lifecycle/options/syntax.h"
+#include "lifecycle/output/family.h"
 #include "platform/floats.h"
 #include "platform/message.h"
 #include "platform/system.h"
@@ -66,10 +67,11 @@ static void read_options(void) {
   for (enum ctx_option_index i = 0; i < CTX_OPTION_COUNT; i++)
     check(ctx_options_set(&arena, &ctx_options, i, table[i].initial));
   /* Whoever starts a privileged program must not choose the files that it reads and writes. */
-  const char *text = getauxval(AT_SECURE) ? NULL : ctx_environment(VARIABLE);
-  if (!text)
+  if (getauxval(AT_SECURE))
     return;
-  check(ctx_options_parse(&arena, text, &ctx_options));
+  const char *text = ctx_environment(VARIABLE);
+  check(ctx_options_parse(&arena, ctx_family_options(&arena), &ctx_options));
+  check(ctx_options_parse(&arena, text ? text : "", &ctx_options));
   check_geometry();
 }
 

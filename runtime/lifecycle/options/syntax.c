@@ -1,15 +1,12 @@
-/* syntax.c: splits the options' text, and reads each kind of value. */
+/* syntax.c: reads each kind of value. */
 #include "lifecycle/options/syntax.h"
 
-#include "common/support/nearest.h"
 #include "common/support/out.h"
-#include "common/support/text.h"
+#include "common/support/settings.h"
 
 #include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define SPACES " \t"
-#define SEPARATORS SPACES ",:"
 #define DIGITS "0123456789"
 
 const char *const ctx_option_names[CTX_OPTION_COUNT] = {
@@ -22,87 +19,6 @@ static const char *const kinds[CTX_OPTION_COUNT] = {
 #include "common/options/options.def"
 };
 
-/* Sets `index` to the word's place among the valid ones. */
-static const char *choose(struct ctx_arena *arena, const char *what, const char *word,
-                          size_t length, const char *const *valid, size_t count, size_t *index) {
-  for (*index = 0; *index < count; ++*index)
-    if (strlen(valid[*index]) == length && !memcmp(valid[*index], word, length))
-      return NULL;
-  return ctx_arena_format(arena, "unknown %s '%s'; did you mean '%s'?", what,
-                          ctx_arena_string(arena, word, length),
-                          ctx_nearest(word, length, valid, count));
-}
-
-/* ---- Splitting ----------------------------------------------------------------------------- */
-
-static bool is_quote(char c) { return c == '"' || c == '\''; }
-
-static bool starts_option(const char *text) {
-  text += strcspn(text, SEPARATORS "=");
-  return text[strspn(text, SPACES)] == '=';
-}
-
-/* A list goes on past commas and spaces, up to a colon or the next option. */
-static size_t list_length(const char *value) {
-  const char *end = value + strcspn(value, SEPARATORS);
-  for (;;) {
-    const char *next = end + strspn(end, SPACES ",");
-    if (!*next || *next == ':' || starts_option(next))
-      return (size_t)(end - value);
-    end = next + strcspn(next, SEPARATORS);
-  }
-}
-
-/* Sets the option at `*text`, and moves past it. */
-static const char *parse_option(struct ctx_arena *arena, const char **text, bool is_first,
-                                struct ctx_options *options) {
-  const char *at = *text, *error;
-  size_t length = strcspn(at, SEPARATORS "="), option;
-  if (!length)
-    return "'=' has no option's name before it";
-  if ((error = choose(arena, "option", at, length, ctx_option_names, CTX_OPTION_COUNT, &option)))
-    return starts_option(at) || is_first
-               ? error
-               : ctx_arena_format(arena, "%s (Quote a value that has spaces, commas or colons.)",
-                                  error);
-  const char *name = ctx_option_names[option];
-  if (!starts_option(at))
-    return ctx_arena_format(arena, "'%s' needs a value, as in %s=VALUE", name, name);
-
-  at = strchr(at, '=') + 1;
-  const char *value = at + strspn(at, SPACES);
-  if (is_quote(*value)) {
-    const char *close = strchr(value + 1, *value);
-    if (!close)
-      return ctx_arena_format(arena, "the value of '%s' has no closing quote", name);
-    length = (size_t)(close - ++value);
-    *text = close + 1;
-  } else {
-    length = value != at && starts_option(value) ? 0
-             : !strcmp(kinds[option], "list")    ? list_length(value)
-                                                 : strcspn(value, SEPARATORS);
-    *text = value + length;
-  }
-  return ctx_options_set(arena, options, (enum ctx_option_index)option,
-                         ctx_arena_string(arena, value, length));
-}
-
-const char *ctx_options_parse(struct ctx_arena *arena, const char *text,
-                              struct ctx_options *options) {
-  struct ctx_text lines;
-  const char *error = ctx_text_decode(arena, text, strlen(text), &lines);
-  bool is_first = true;
-  for (char *line; !error && (line = ctx_text_line(&lines));) {
-    /* Files of environment variables often keep the quotes that a shell would remove. */
-    const char *at = is_quote(*line) ? ctx_text_unquote(line) : line;
-    for (; !error && *(at += strspn(at, SEPARATORS)); is_first = false)
-      error = parse_option(arena, &at, is_first, options);
-  }
-  return error;
-}
-
-/* ---- Values -------------------------------------------------------------------------------- */
-
 struct value {
   struct ctx_arena *arena;
   const char *text;
@@ -112,9 +28,9 @@ struct value {
 const char *ctx_names_mask(struct ctx_arena *arena, const char *what, const char *list,
                            const char *const *names, size_t count, uint64_t *mask) {
   *mask = 0;
-  while (*(list += strspn(list, SEPARATORS))) {
-    size_t length = strcspn(list, SEPARATORS), index;
-    const char *error = choose(arena, what, list, length, names, count, &index);
+  while (*(list += strspn(list, CTX_SETTING_SEPARATORS))) {
+    size_t length = strcspn(list, CTX_SETTING_SEPARATORS), index;
+    const char *error = ctx_choose(arena, what, list, length, names, count, &index);
     if (error)
       return error;
     *mask |= (uint64_t)1 << index;
@@ -158,7 +74,7 @@ static const char *read_count(struct value value, ctx_option_count *out) {
 
 static const char *read_word(struct value value, const char *const *words, size_t count,
                              size_t *index) {
-  return choose(value.arena, "value", value.text, strlen(value.text), words, count, index);
+  return ctx_choose(value.arena, "value", value.text, strlen(value.text), words, count, index);
 }
 
 static const char *read_flag(struct value value, ctx_option_flag *out) {
@@ -225,4 +141,14 @@ const char *ctx_options_set(struct ctx_arena *arena, struct ctx_options *options
   }
   return error ? ctx_arena_format(arena, "%s=%s: %s", ctx_option_names[option], value, error)
                : NULL;
+}
+
+static const char *set(const struct ctx_settings *settings, size_t index, const char *value) {
+  return ctx_options_set(settings->arena, settings->values, (enum ctx_option_index)index, value);
+}
+
+const char *ctx_options_parse(struct ctx_arena *arena, const char *text,
+                              struct ctx_options *options) {
+  return ctx_settings_parse(
+      &(struct ctx_settings){arena, ctx_option_names, kinds, CTX_OPTION_COUNT, set, options}, text);
 }

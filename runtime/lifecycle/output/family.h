@@ -6,7 +6,12 @@
 #ifndef CTX_LIFECYCLE_OUTPUT_FAMILY_H
 #define CTX_LIFECYCLE_OUTPUT_FAMILY_H
 
+#include "common/support/arena.h"
+
 #include <stdbool.h>
+
+/* The options of the `ctxsan run` that this process descends from, or "". */
+const char *ctx_family_options(struct ctx_arena *arena);
 
 /* After ctx_run_init. */
 void ctx_family_init(void);

@@ -152,13 +152,16 @@ static uint64_t hash_of(const struct ctx_profile *profile, const char *name) {
   return ctx_hash_bytes(value, strlen(value));
 }
 
+uint64_t ctx_period_beginning(const struct ctx_profile *profile) {
+  return ctx_hash(hash_of(profile, "process"), hash_of(profile, "counted_from"));
+}
+
 static const char *compare_period(struct ctx_agreement *a, const struct ctx_profile *profile,
                                   size_t input) {
   if (!*ctx_profile_property(profile, "process") || !*ctx_profile_property(profile, "counted_from"))
     return NULL;
-  uint64_t beginning = ctx_hash(hash_of(profile, "process"), hash_of(profile, "counted_from"));
   return ctx_agreement_check_period(
-      a, (struct ctx_period){beginning, hash_of(profile, "counted_to"), input});
+      a, (struct ctx_period){ctx_period_beginning(profile), hash_of(profile, "counted_to"), input});
 }
 
 const char *ctx_agreement_check(struct ctx_agreement *a, struct ctx_arena *scratch,
@@ -171,7 +174,8 @@ const char *ctx_agreement_check(struct ctx_agreement *a, struct ctx_arena *scrat
   /* Warnings come last, so that a refusal is the only line. One build may run under many names,
    * and another program or other source is of course another build. */
   const char *build = ctx_profile_property(profile, traits[BUILD].name);
-  if (error || (a->traits[BUILD].value && !strcmp(build, a->traits[BUILD].value)))
+  if (error || a->expects_many_programs ||
+      (a->traits[BUILD].value && !strcmp(build, a->traits[BUILD].value)))
     return error;
   compare(a, PROGRAM, program(scratch, profile, NULL), input);
   if (!a->traits[PROGRAM].has_warned && !a->has_warned_of_source)

@@ -15,11 +15,14 @@ struct ctx_period {
   size_t input;
 };
 
-/* Set the first three, and zero the rest. */
+uint64_t ctx_period_beginning(const struct ctx_profile *profile);
+
+/* Set the first four, and zero the rest. */
 struct ctx_agreement {
   struct ctx_arena *arena;
   const char *const *paths; /* Of the inputs, for messages. */
   enum ctx_doubts doubts;
+  bool expects_many_programs;
   struct ctx_trait_seen {
     const char *value; /* From the first input that has one. */
     size_t input;

@@ -8,6 +8,7 @@
 
 #define CTX_COMMANDS(COMMAND)                                                                      \
   COMMAND(report, "PROFILE...", "Show the findings or the rows of profiles, as text or JSON")      \
+  COMMAND(run, "PROGRAM ...", "Run a test suite or a script, for one profile and one report")      \
   COMMAND(annotate, "PROFILE ...", "Show source, and machine code, with its metrics")              \
   COMMAND(diff, "BEFORE AFTER", "Show what was fixed, is new or grew, and gate CI on it")          \
   COMMAND(merge, "PROFILE...", "Sum processes, ranks or runs into one profile")                    \

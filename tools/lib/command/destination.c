@@ -83,6 +83,19 @@ int ctx_destination_open(const char *path, bool binary) {
   return descriptor;
 }
 
+void ctx_destination_try(const char *path) {
+  struct stat old;
+  if (!stat(path, &old) && S_ISFIFO(old.st_mode)) /* Its reader would see an end. */
+    return;
+  sighandler_t too_large = signal(SIGXFSZ, SIG_DFL); /* A child would inherit its being ignored. */
+  ctx_destination_open(path, true);
+  if (name)
+    close(descriptor);
+  signal(SIGXFSZ, too_large);
+  discard();
+  has_temporary = false;
+}
+
 void ctx_destination_close(int error) {
   ctx_progress_end();
   if (!name) {

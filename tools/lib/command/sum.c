@@ -17,6 +17,19 @@ static const char *blame(const struct ctx_sum *sum, size_t input, const char *ca
   return ctx_arena_format(sum->builder.arena, "%s: %s", sum->agreement.paths[input], cause);
 }
 
+const char *ctx_sum_add(struct ctx_sum *sum, struct ctx_arena *scratch, size_t input,
+                        const struct ctx_profile *profile) {
+  const char *error = ctx_agreement_check(&sum->agreement, scratch, profile, input);
+  if (error)
+    return error;
+  error = ctx_builder_merge(&sum->builder, profile, !sum->has_begun);
+  if (error)
+    return blame(sum, input, error);
+  sum->has_begun = true;
+  ctx_spreads_add(&sum->spreads, &sum->builder, scratch, profile);
+  return NULL;
+}
+
 /* With no bytes, it reads the input's file. */
 static const char *add(struct ctx_sum *sum, struct ctx_arena *scratch, size_t input,
                        const void *bytes, size_t size) {
@@ -25,17 +38,7 @@ static const char *add(struct ctx_sum *sum, struct ctx_arena *scratch, size_t in
   struct ctx_profile profile;
   const char *error = bytes ? ctx_profile_decode(scratch, bytes, size, &profile)
                             : ctx_profile_read(scratch, sum->agreement.paths[input], &profile);
-  if (error)
-    return blame(sum, input, error);
-  error = ctx_agreement_check(&sum->agreement, scratch, &profile, input);
-  if (error)
-    return error;
-  error = ctx_builder_merge(&sum->builder, &profile, !sum->has_begun);
-  if (error)
-    return blame(sum, input, error);
-  sum->has_begun = true;
-  ctx_spreads_add(&sum->spreads, &sum->builder, scratch, &profile);
-  return NULL;
+  return error ? blame(sum, input, error) : ctx_sum_add(sum, scratch, input, &profile);
 }
 
 const char *ctx_sum_add_bytes(struct ctx_sum *sum, size_t input, const void *bytes, size_t size) {
