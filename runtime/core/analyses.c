@@ -9,7 +9,7 @@
 #include <string.h>
 
 struct ctx_known_analysis ctx_analyses[CTX_MOST_ANALYSES] = {
-#define CTXSAN_ANALYSIS(identifier, name, needs, uses, kind)                                       \
+#define CTXSAN_ANALYSIS(identifier, name, needs, uses, kind, ...)                                  \
   {name, CTXSAN_HOOKS_##needs, CTXSAN_KIND_##kind, NULL},
 #include "ctxsan/analyses.def"
 };

@@ -20,13 +20,14 @@ static void build_contexts(struct ctx_builder *b) {
   struct ctx_profile_context site = {
       .function = ctx_builder_function(b, function), .file = file, .line = 3, .instructions = 5};
   struct ctx_profile_context loop = site;
-  loop.flags = CTX_CONTEXT_LOOP;
+  loop.flags = CTXSAN_CONTEXT_LOOP;
   assert(ctx_builder_context(b, site) == 1 && ctx_builder_context(b, loop) == 2);
   site.loop = loop.loop = 2;
-  site.flags = CTX_CONTEXT_ZERO;
+  site.flags = CTXSAN_CONTEXT_ZERO;
   assert(ctx_builder_context(b, site) == 1 && ctx_builder_context(b, loop) == 2);
   const struct ctx_profile_context *known = b->profile.contexts;
-  assert(known[1].loop == 2 && known[1].instructions == 10 && known[1].flags == CTX_CONTEXT_ZERO);
+  assert(known[1].loop == 2 && known[1].instructions == 10 &&
+         known[1].flags == CTXSAN_CONTEXT_ZERO);
   assert(known[2].loop == 0);
 
   /* A peeled copy of a site, in the outer loop, does not take it out of the inner one. */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const char *const analysis_names[] = {
-#define CTXSAN_ANALYSIS(identifier, name, needs, uses, kind) name,
+#define CTXSAN_ANALYSIS(identifier, name, needs, uses, kind, ...) name,
 #include "ctxsan/analyses.def"
 };
 enum { ANALYSIS_COUNT = sizeof analysis_names / sizeof *analysis_names };
@@ -15,7 +15,7 @@ static const struct {
   unsigned hooks;
   enum ctxsan_analysis_kind kind;
 } analyses[] = {
-#define CTXSAN_ANALYSIS(identifier, name, needs, uses, kind)                                       \
+#define CTXSAN_ANALYSIS(identifier, name, needs, uses, kind, ...)                                  \
   {CTXSAN_HOOKS_##needs | CTXSAN_HOOKS_##uses, CTXSAN_KIND_##kind},
 #include "ctxsan/analyses.def"
 };

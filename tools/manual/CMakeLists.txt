@@ -9,12 +9,12 @@ set_target_properties(ctxsan-manual-writer PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 set(share "${PROJECT_BINARY_DIR}/share")
-set(guide "${PROJECT_SOURCE_DIR}/docs/building.md")
+set(building "${PROJECT_SOURCE_DIR}/docs/building.md")
 foreach(folder man/man1 man/man7 bash-completion/completions zsh/site-functions)
   file(MAKE_DIRECTORY "${share}/${folder}")
   install(DIRECTORY "${share}/${folder}/" DESTINATION share/${folder})
 endforeach()
 add_custom_command(OUTPUT "${share}/man/man1/ctxsan.1"
-                   COMMAND ctxsan-manual-writer $<TARGET_FILE:ctxsan> "${guide}" "${share}"
-                   DEPENDS ctxsan ctxsan-manual-writer "${guide}" VERBATIM)
+                   COMMAND ctxsan-manual-writer $<TARGET_FILE:ctxsan> "${building}" "${share}"
+                   DEPENDS ctxsan ctxsan-manual-writer "${building}" VERBATIM)
 add_custom_target(ctxsan-manual ALL DEPENDS "${share}/man/man1/ctxsan.1")

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define CTXSAN_ANALYSIS(identifier, name, needs, can_use, kind) NAME_OF_##kind(name)
+#define CTXSAN_ANALYSIS(identifier, name, needs, can_use, kind, ...) NAME_OF_##kind(name)
 #define NAME_OF_DEFAULT(name) " " name
 #define NAME_OF_COUNTED(name) " " name
 #define NAME_OF_CLIENT(name) " " name

@@ -46,10 +46,10 @@ struct ctx_manual ctx_manual_read(struct ctx_arena *arena, char *program);
 
 struct ctx_lines ctx_split_lines(struct ctx_arena *arena, char *text);
 
-/* Each of these writes one file. `guide` is the text of docs/building.md. */
+/* Each of these writes one file. `building` is the text of docs/building.md. */
 void ctx_write_overview_page(FILE *file, const struct ctx_manual *manual);
 void ctx_write_command_page(FILE *file, const struct ctx_help *command);
-void ctx_write_flags_page(FILE *file, struct ctx_lines guide);
+void ctx_write_flags_page(FILE *file, struct ctx_lines building);
 void ctx_write_options_page(FILE *file);
 void ctx_write_bash_completion(FILE *file, const struct ctx_manual *manual);
 void ctx_write_zsh_completion(FILE *file, const struct ctx_manual *manual);

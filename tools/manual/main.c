@@ -29,12 +29,12 @@ static FILE *begin(const char *name) {
 
 int main(int argc, char **argv) {
   if (argc != 4)
-    ctx_fail("usage: %s CTXSAN GUIDE SHARE", argv[0]);
+    ctx_fail("usage: %s CTXSAN BUILDING.MD SHARE", argv[0]);
   if (_setjmp(arena.exhausted))
     ctx_fail("not enough memory for the manual");
   share = argv[3];
-  struct ctx_input guide;
-  const char *error = ctx_input_read(&arena, argv[2], CTX_TEXT_LIMIT, &guide);
+  struct ctx_input building;
+  const char *error = ctx_input_read(&arena, argv[2], CTX_TEXT_LIMIT, &building);
   if (error)
     ctx_fail("%s: %s", argv[2], error);
   struct ctx_manual manual = ctx_manual_read(&arena, argv[1]);
@@ -43,7 +43,7 @@ int main(int argc, char **argv) {
     ctx_write_command_page(
         begin(ctx_arena_format(&arena, "man/man1/ctxsan-%s.1", manual.commands[i].name)),
         &manual.commands[i]);
-  ctx_write_flags_page(begin("man/man7/ctxsan-flags.7"), ctx_split_lines(&arena, guide.bytes));
+  ctx_write_flags_page(begin("man/man7/ctxsan-flags.7"), ctx_split_lines(&arena, building.bytes));
   ctx_write_options_page(begin("man/man7/ctxsan-options.7"));
   ctx_write_bash_completion(begin("bash-completion/completions/ctxsan"), &manual);
   ctx_write_zsh_completion(begin("zsh/site-functions/_ctxsan"), &manual);

@@ -151,16 +151,16 @@ void ctx_write_command_page(FILE *file, const struct ctx_help *command) {
   put_references(file);
 }
 
-/* The flags are the rows of the guide's table that look like "| `-flag` | Its meaning. |". */
-void ctx_write_flags_page(FILE *file, struct ctx_lines guide) {
+/* The flags are the rows of the table that look like "| `-flag` | Its meaning. |". */
+void ctx_write_flags_page(FILE *file, struct ctx_lines building) {
   put_title(file, "flags", 7, "The compiler flags of CtxSan");
   put_heading(file, "Description");
   put_line(file,
            "After `eval \"$(ctxsan env)\"`, the compilers on PATH know these flags. Give them "
            "both when compiling and when linking.");
   put_heading(file, "Flags");
-  for (size_t i = 0; i < guide.count; i++) {
-    char *flag = guide.items[i], *meaning = strstr(flag, " | ");
+  for (size_t i = 0; i < building.count; i++) {
+    char *flag = building.items[i], *meaning = strstr(flag, " | ");
     if (!ctx_word_after(flag, "| `-f") || !meaning)
       continue;
     *strrchr(meaning, '|') = '\0';

@@ -30,10 +30,14 @@ static int tally_order(const void *a, const void *b, void *unused) {
   return order ? order : CTX_ORDER(x->bits, y->bits);
 }
 
-struct ctx_profile *ctx_builder_finish(struct ctx_builder *builder) {
+void ctx_builder_sort_tallies(struct ctx_builder *builder) {
   ctx_index_free(builder->arena, &builder->tallies);
   ctx_sort(builder->profile.tallies, builder->profile.tally_count, sizeof *builder->profile.tallies,
            tally_order, NULL);
+}
+
+struct ctx_profile *ctx_builder_finish(struct ctx_builder *builder) {
+  ctx_builder_sort_tallies(builder);
   ctx_index_free(builder->arena, &builder->strings);
   ctx_index_free(builder->arena, &builder->functions);
   ctx_index_free(builder->arena, &builder->contexts);
@@ -94,7 +98,7 @@ static bool context_matches(const void *table, uint32_t id, const void *key) {
   const struct ctx_profile_context *a = (const struct ctx_profile_context *)table + id, *b = key;
   return a->parent == b->parent && a->function == b->function && a->file == b->file &&
          a->line == b->line && a->column == b->column &&
-         !((a->flags ^ b->flags) & CTX_CONTEXT_LOOP);
+         !((a->flags ^ b->flags) & CTXSAN_CONTEXT_LOOP);
 }
 
 uint32_t ctx_builder_context(struct ctx_builder *builder, struct ctx_profile_context context) {
@@ -112,13 +116,13 @@ uint32_t ctx_builder_context(struct ctx_builder *builder, struct ctx_profile_con
   /* Copies of a site may lie in different loops, as after peeling: the inner one wins. Loops from
    * one macro share a place, and must not end up inside themselves. */
   bool inner = !known->loop || p->contexts[context.loop].loop == known->loop;
-  if (inner && (!(known->flags & CTX_CONTEXT_LOOP) || context.loop < id) &&
+  if (inner && (!(known->flags & CTXSAN_CONTEXT_LOOP) || context.loop < id) &&
       known->loop != context.loop) {
     known->loop = context.loop;
-    known->flags &= ~CTX_CONTEXT_INVARIANT;
+    known->flags &= ~CTXSAN_CONTEXT_INVARIANT;
   }
   /* An address is invariant only with respect to its own copy's loop. */
-  known->flags |= context.flags & ~(known->loop == context.loop ? 0 : CTX_CONTEXT_INVARIANT);
+  known->flags |= context.flags & ~(known->loop == context.loop ? 0 : CTXSAN_CONTEXT_INVARIANT);
   if (!known->note)
     known->note = context.note;
   return id;
@@ -259,6 +263,20 @@ void ctx_builder_source(struct ctx_builder *builder, struct ctx_profile_source s
 
 static bool tally_matches(const void *table, uint32_t id, const void *key) {
   return !tally_order((const struct ctx_profile_tally *)table + id - 1, key, NULL);
+}
+
+void ctx_builder_advice(struct ctx_builder *builder, struct ctx_profile_advice advice) {
+  struct ctx_profile *p = &builder->profile;
+  uint64_t *id = ctx_map_at(builder->arena, &builder->advice, ctx_advice_hash(&advice));
+  if (!*id) {
+    *CTX_PUSH(builder->arena, p->advice, p->advice_count) = advice;
+    *id = p->advice_count;
+    return;
+  }
+  struct ctx_profile_advice *sum = &p->advice[*id - 1], known = *sum;
+  *sum = advice.waste > known.waste ? advice : known;
+  sum->waste = ctx_add(known.waste, advice.waste);
+  sum->gain = ctx_add(known.gain, advice.gain);
 }
 
 void ctx_builder_tally(struct ctx_builder *builder, struct ctx_profile_tally tally) {

@@ -20,7 +20,7 @@ struct ctx_builder {
   struct ctx_arena *arena;
   struct ctx_index strings, functions, contexts, objects, tallies;
   struct ctx_index *rows; /* For each analysis. */
-  struct ctx_map blind_spots, sources;
+  struct ctx_map blind_spots, sources, advice;
   struct ctx_merged merged;
   uint64_t addresses_taken; /* By the sets that were merged. */
 };
@@ -38,7 +38,7 @@ uint32_t ctx_builder_substring(struct ctx_builder *builder, const char *text, si
 /* A function is known by its name, file and line. Adding it again ORs in the flags. */
 uint32_t ctx_builder_function(struct ctx_builder *builder, struct ctx_profile_function function);
 
-/* A context is known by its parent, function, file, line, column and CTX_CONTEXT_LOOP. Adding it
+/* A context is known by its parent, function, file, line, column and CTXSAN_CONTEXT_LOOP. Adding it
  * again ORs in the flags, adds the instructions, sets the note if it had none, and the loop if it
  * is further in. Add a loop before the contexts that name it. */
 uint32_t ctx_builder_context(struct ctx_builder *builder, struct ctx_profile_context context);
@@ -72,8 +72,12 @@ void ctx_builder_blind_spot(struct ctx_builder *builder, const char *name, uint6
  * CTXSAN_FINGERPRINT_MIXED. */
 void ctx_builder_source(struct ctx_builder *builder, struct ctx_profile_source source);
 
-/* The weights of one value add up. They are sorted when the profile is finished. */
+/* The weights of one value add up. None can be added once they are sorted, as finishing does. */
 void ctx_builder_tally(struct ctx_builder *builder, struct ctx_profile_tally tally);
+void ctx_builder_sort_tallies(struct ctx_builder *builder);
+
+/* A row's wastes and gains add up, and the texts of the greater waste stay. */
+void ctx_builder_advice(struct ctx_builder *builder, struct ctx_profile_advice advice);
 
 void ctx_builder_property(struct ctx_builder *builder, const char *name, const char *value);
 void ctx_builder_argument(struct ctx_builder *builder, const char *argument);

@@ -238,6 +238,26 @@ static void put_tallies(struct writer *w, const struct ctx_profile *p) {
   }
 }
 
+static void put_advice(struct writer *w, const struct ctx_profile *p) {
+  for (const struct ctx_profile_analysis *a = p->analyses; a < p->analyses + p->analysis_count; a++)
+    for (unsigned i = 0; a->flags & CTX_ANALYSIS_RECORDS_ADVICE && i < CTX_ADVISOR_WORDS; i++)
+      put(w, a->words[i]);
+  put(w, p->advice_count);
+  for (uint32_t i = 0; i < p->advice_count; i++) {
+    const struct ctx_profile_advice *advice = &p->advice[i];
+    put(w, advice->analysis);
+    put(w, advice->context);
+    put_optional(w, advice->earlier, advice->context);
+    put(w, advice->object);
+    put_optional(w, advice->scope, advice->context);
+    put(w, advice->kind);
+    put(w, advice->text);
+    put(w, advice->cautious_text);
+    put(w, advice->waste);
+    put(w, advice->gain);
+  }
+}
+
 static void (*const put_section[CTX_SECTION_END])(struct writer *, const struct ctx_profile *) = {
     [CTX_SECTION_STRINGS] = put_strings,         [CTX_SECTION_RUN] = put_run,
     [CTX_SECTION_FUNCTIONS] = put_functions,     [CTX_SECTION_CONTEXTS] = put_contexts,
@@ -245,6 +265,7 @@ static void (*const put_section[CTX_SECTION_END])(struct writer *, const struct 
     [CTX_SECTION_ANALYSES] = put_analyses,       [CTX_SECTION_LOSSES] = put_losses,
     [CTX_SECTION_BLIND_SPOTS] = put_blind_spots, [CTX_SECTION_SOURCES] = put_sources,
     [CTX_SECTION_SPREADS] = put_spreads,         [CTX_SECTION_TALLIES] = put_tallies,
+    [CTX_SECTION_ADVICE] = put_advice,
 };
 
 int ctx_profile_encode(struct ctx_arena *arena, const struct ctx_profile *profile, int fd) {

@@ -21,28 +21,6 @@ struct ctx_profile_function {
   uint32_t name, file, line, module, flags;
 };
 
-enum ctx_context_flags {
-  CTX_CONTEXT_INLINED = 1 << 0,    /* Its function was inlined into its parent's. */
-  CTX_CONTEXT_LOOP = 1 << 1,       /* Not a site, but the first line of a loop. */
-  CTX_CONTEXT_VECTORIZED = 1 << 2, /* Of a loop. */
-  CTX_CONTEXT_FLOAT = 1 << 3,
-  CTX_CONTEXT_VECTOR = 1 << 4,
-  CTX_CONTEXT_VOLATILE = 1 << 5,
-  CTX_CONTEXT_ATOMIC = 1 << 6,
-  CTX_CONTEXT_INVARIANT = 1 << 7, /* It loads from an address that its loop does not change. */
-  CTX_CONTEXT_READ_ONLY = 1 << 8, /* It loads from a constant. */
-  CTX_CONTEXT_CONSTANT = 1 << 9,  /* It stores a constant. */
-  CTX_CONTEXT_ZERO = 1 << 10,     /* It stores zero. */
-  CTX_CONTEXT_SEARCH = 1 << 11,   /* Of a loop: a linear search. */
-  CTX_CONTEXT_SWEEP = 1 << 12,    /* Of a loop: it runs to a fixed bound, whatever it finds. */
-  CTX_CONTEXT_SLOW = 1 << 13,     /* A division, a square root or a long function of libm. */
-  CTX_CONTEXT_ARGUMENT = 1 << 14, /* A call whose arguments are watched. */
-  CTX_CONTEXT_VARIABLE = 1 << 15, /* It stores something that is no constant. */
-  CTX_CONTEXT_NONZERO = 1 << 16,  /* It stores a constant that is not zero. */
-  CTX_CONTEXT_COMPUTED = 1 << 17, /* It stores a result, or loads an operand: it is no mere copy. */
-  CTX_CONTEXT_UPDATE = 1 << 18,   /* It is part of a change to the old value, such as `x += y`. */
-};
-
 /* One frame of a path, and through `parent` the whole path. Threads share these, and so do the
  * copies of a site that unrolling or vectorising made: it has the flags of them all. */
 struct ctx_profile_context {
@@ -90,6 +68,8 @@ enum ctx_analysis_flags {
   CTX_ANALYSIS_BLAMES_EARLIER = 1, /* The earlier access of a pair is the wasted one. */
   CTX_ANALYSIS_INCIDENTAL = 2, /* It comes with the default ones, so runs with and without agree. */
   CTX_ANALYSIS_QUIET = 4,      /* Nobody named it, and it found too little to be shown unasked. */
+  CTX_ANALYSIS_RECORDS_ADVICE = 8, /* Its advisor's words and advice are in the profile. */
+  CTX_ANALYSIS_WEAK_IS_EXACT = 16, /* That advisor's is_weak_exact. */
 };
 
 enum ctx_spread_grouping {
@@ -110,8 +90,11 @@ struct ctx_profile_spread {
 };
 #define CTX_NO_RANK UINT32_MAX
 
+enum { CTX_ADVISOR_WORDS = 15 };
+
 struct ctx_profile_analysis {
   uint32_t name, help, flags;
+  uint32_t words[CTX_ADVISOR_WORDS];
   uint32_t metric_count, row_count;
   struct ctx_profile_metric *metrics;
   struct ctx_profile_row *rows;
@@ -161,6 +144,17 @@ static inline uint64_t ctx_tally_place(const struct ctx_profile_tally *tally) {
   return (uint64_t)tally->analysis << 32 | tally->context;
 }
 
+/* What an outside client's advisor said of one kind of waste in a row, for all threads. */
+struct ctx_profile_advice {
+  uint32_t analysis; /* Its name. */
+  uint32_t context, earlier, object, scope, kind;
+  uint32_t text, cautious_text; /* The second is for when the site is not all waste. */
+  uint64_t waste, gain;         /* The gain is in 1024ths. */
+};
+
+/* Of all that comes before the texts. Its collisions are ignored. */
+uint64_t ctx_advice_hash(const struct ctx_profile_advice *advice);
+
 struct ctx_profile {
   uint32_t processes, threads, sample;
   uint32_t string_count, argument_count, property_count, function_count, context_count;
@@ -180,6 +174,8 @@ struct ctx_profile {
   uint32_t source_count;
   struct ctx_profile_tally *tallies;
   uint32_t tally_count;
+  struct ctx_profile_advice *advice;
+  uint32_t advice_count;
 };
 
 /* "" if the profile has none of that name. */

@@ -42,16 +42,16 @@ const char *ctx_amount(const struct ctx_selection *s, uint32_t metric, uint64_t 
   return ctx_arena_format(s->arena, "%.*f %ciB", scaled < 99.95, scaled, *prefix);
 }
 
-const char *ctx_waste_text(const struct ctx_selection *s, enum ctx_waste kind, uint64_t value) {
+const char *ctx_waste_text(const struct ctx_selection *s, enum ctxsan_waste kind, uint64_t value) {
   uint32_t metric = ctx_waste_metric(s, kind);
-  const char *adjective = ctx_guide_for(s->name)->words[kind].adjective;
+  const char *adjective = s->advisor->words[kind].adjective;
   return counted(s, metric, value, adjective ? adjective : ctx_metric_name(s, metric));
 }
 
 const char *ctx_metric_text(const struct ctx_selection *s, const uint64_t *values,
                             uint32_t metric) {
   const struct ctx_profile_metric *m = &s->analysis->metrics[metric];
-  const char *name = s->profile->strings[m->name], *verb = ctx_guide_for(s->name)->verb;
+  const char *name = s->profile->strings[m->name], *verb = s->advisor->verb;
   if (m->combine == CTXSAN_RATIO)
     return ctx_arena_format(s->arena, "%.3f %s", ctx_real_value(s, values, metric), name);
   const char *amount = ctx_amount(s, metric, values[metric]);

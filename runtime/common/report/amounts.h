@@ -2,13 +2,13 @@
 #ifndef CTX_COMMON_REPORT_AMOUNTS_H
 #define CTX_COMMON_REPORT_AMOUNTS_H
 
-#include "common/report/guides.h"
+#include "common/report/selection.h"
 
 /* "1.5 MiB" for a metric of bytes, and otherwise "1,500,000". */
 const char *ctx_amount(const struct ctx_selection *selection, uint32_t metric, uint64_t value);
 
 /* "8 bytes dead" */
-const char *ctx_waste_text(const struct ctx_selection *selection, enum ctx_waste kind,
+const char *ctx_waste_text(const struct ctx_selection *selection, enum ctxsan_waste kind,
                            uint64_t value);
 
 /* "24 bytes stored" or "1,000 calls"; and a list of every metric that is not zero. */

@@ -80,7 +80,8 @@ struct ctx_dominant ctx_dominant_at(const struct ctx_selection *s, uint32_t cont
   /* An argument that seldom repeats does not explain the call's waste. */
   if (!(best.operands >> best.value.operand % 64 & 1))
     best.share = 0;
-  best.is_argument = p->contexts[context].flags & CTX_CONTEXT_ARGUMENT || p->contexts[context].note;
+  best.is_argument =
+      p->contexts[context].flags & CTXSAN_CONTEXT_ARGUMENT || p->contexts[context].note;
   return best;
 }
 

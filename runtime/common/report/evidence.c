@@ -1,6 +1,8 @@
 #include "common/report/evidence.h"
 
 #include "common/profile/metric.h"
+#include "common/report/advisors.h"
+#include "common/report/sites.h"
 
 struct ctx_advice_facts {
   struct ctx_sites *sites;
@@ -11,20 +13,20 @@ struct ctx_advice_facts {
   } *readers; /* For each object. */
 };
 
-uint32_t ctx_waste_metric(const struct ctx_selection *s, enum ctx_waste kind) {
-  const char *name = ctx_guide_for(s->name)->words[kind].metric;
-  uint32_t metric = name                      ? ctx_find_metric(s, name)
-                    : kind == CTX_WASTE_PLAIN ? s->rank
-                                              : CTX_NO_METRIC;
+uint32_t ctx_waste_metric(const struct ctx_selection *s, enum ctxsan_waste kind) {
+  const char *name = s->advisor->words[kind].metric;
+  uint32_t metric = name                         ? ctx_find_metric(s, name)
+                    : kind == CTXSAN_WASTE_PLAIN ? s->rank
+                                                 : CTX_NO_METRIC;
   bool usable = metric != CTX_NO_METRIC && s->analysis->metrics[metric].combine == CTXSAN_SUM &&
                 !(s->analysis->metrics[metric].flags & CTX_METRIC_BASE);
   return usable ? metric : CTX_NO_METRIC;
 }
 
 bool ctx_has_findings(const struct ctx_selection *s) {
-  return (s->has_pairs || ctx_guide_for(s->name)->analysis ||
+  return (s->has_pairs || s->advisor != &ctx_plain_advisor ||
           s->rank == ctx_find_metric(s, "wasted")) &&
-         ctx_waste_metric(s, CTX_WASTE_PLAIN) != CTX_NO_METRIC;
+         ctx_waste_metric(s, CTXSAN_WASTE_PLAIN) != CTX_NO_METRIC;
 }
 
 static void add_value(const struct ctx_selection *s, uint64_t *sum, uint32_t row, uint32_t metric) {
@@ -33,12 +35,13 @@ static void add_value(const struct ctx_selection *s, uint64_t *sum, uint32_t row
     *sum = ctx_add(*sum, value);
 }
 
-static enum ctx_carrier carrier_of(const struct ctx_tree *tree, const struct ctx_profile_row *row) {
+static enum ctxsan_carrier carrier_of(const struct ctx_tree *tree,
+                                      const struct ctx_profile_row *row) {
   if (!row->scope)
-    return CTX_CARRIER_UNKNOWN;
+    return CTXSAN_CARRIER_UNKNOWN;
   if (row->flags & CTX_ROW_SAME_ITERATION)
-    return CTX_CARRIER_NONE;
-  return row->scope == tree->around[row->context] ? CTX_CARRIER_INNER : CTX_CARRIER_OUTER;
+    return CTXSAN_CARRIER_NONE;
+  return row->scope == tree->around[row->context] ? CTXSAN_CARRIER_INNER : CTXSAN_CARRIER_OUTER;
 }
 
 static struct ctx_usage *object_usage(const struct ctx_assessor *assessor,
@@ -65,10 +68,10 @@ static uint64_t *pair_waste(const struct ctx_assessor *assessor,
 static void add_row(const struct ctx_assessor *assessor, struct ctx_usage *usage, uint32_t row) {
   const struct ctx_selection *s = assessor->selection;
   add_value(s, &usage->base, row, s->base);
-  for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
+  for (enum ctxsan_waste kind = 0; kind < CTXSAN_WASTE_KINDS; kind++)
     add_value(s, &usage->waste[kind], row, assessor->metrics[kind]);
-  if (carrier_of(assessor->tree, &s->analysis->rows[row]) == CTX_CARRIER_OUTER)
-    add_value(s, &usage->outer, row, assessor->metrics[CTX_WASTE_PLAIN]);
+  if (carrier_of(assessor->tree, &s->analysis->rows[row]) == CTXSAN_CARRIER_OUTER)
+    add_value(s, &usage->outer, row, assessor->metrics[CTXSAN_WASTE_PLAIN]);
 }
 
 void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection *s,
@@ -76,12 +79,11 @@ void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection
   *assessor = (struct ctx_assessor){
       .selection = s,
       .tree = tree,
-      .guide = ctx_guide_for(s->name),
       .usage = CTX_NEW_DENSE(s->arena, struct ctx_usage, s->profile->context_count),
       .by_object = CTX_NEW(s->arena, struct ctx_map, 1),
       .by_pair = CTX_NEW(s->arena, struct ctx_map, 1),
       .facts = CTX_NEW(s->arena, struct ctx_advice_facts, 1)};
-  for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
+  for (enum ctxsan_waste kind = 0; kind < CTXSAN_WASTE_KINDS; kind++)
     assessor->metrics[kind] = ctx_waste_metric(s, kind);
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {
     const struct ctx_profile_row *key = &s->analysis->rows[row];
@@ -90,7 +92,7 @@ void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection
     if (key->object)
       add_row(assessor, object_usage(assessor, key), row);
     uint64_t *pair = pair_waste(assessor, key);
-    for (enum ctx_waste kind = 0; pair && kind < CTX_WASTE_KINDS; kind++)
+    for (enum ctxsan_waste kind = 0; pair && kind < CTXSAN_WASTE_KINDS; kind++)
       add_value(s, pair, row, assessor->metrics[kind]);
   }
 }
@@ -110,20 +112,21 @@ void ctx_assessor_free(struct ctx_assessor *assessor) {
   *facts = (struct ctx_advice_facts){0};
 }
 
-static struct ctx_access access_at(const struct ctx_tree *tree, uint32_t context) {
+static struct ctxsan_instruction access_at(const struct ctx_tree *tree, uint32_t context) {
   const struct ctx_profile_context *c = &tree->profile->contexts[context];
   const char *note = tree->profile->strings[c->note];
   /* A context has the flags of all its copies. The first of `a[i] = i`, unrolled, stores zero. */
-  uint32_t untrue = c->flags & CTX_CONTEXT_VARIABLE  ? CTX_CONTEXT_CONSTANT | CTX_CONTEXT_ZERO
-                    : c->flags & CTX_CONTEXT_NONZERO ? CTX_CONTEXT_ZERO
-                                                     : 0;
-  return (struct ctx_access){c->flags & ~untrue, ctx_tree_callee(tree, context),
-                             *note == CTXSAN_RESTRICT_MARK ? note + 1 : NULL};
+  uint32_t untrue = c->flags & CTXSAN_CONTEXT_VARIABLE
+                        ? CTXSAN_CONTEXT_CONSTANT | CTXSAN_CONTEXT_ZERO
+                    : c->flags & CTXSAN_CONTEXT_NONZERO ? CTXSAN_CONTEXT_ZERO
+                                                        : 0;
+  return (struct ctxsan_instruction){c->flags & ~untrue, ctx_tree_callee(tree, context),
+                                     *note == CTXSAN_RESTRICT_MARK ? note + 1 : NULL};
 }
 
-struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
-                               const struct ctx_profile_row *row, const uint64_t *values,
-                               enum ctx_waste kind) {
+struct ctxsan_evidence ctx_assess(const struct ctx_assessor *assessor,
+                                  const struct ctx_profile_row *row, const uint64_t *values,
+                                  enum ctxsan_waste kind) {
   struct ctx_tree *tree = assessor->tree;
   const struct ctx_profile *p = tree->profile;
   const struct ctx_profile_context *later = &p->contexts[row->context];
@@ -131,24 +134,21 @@ struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
   uint32_t blamed = ctx_blamed_context(assessor->selection, row);
   struct ctx_usage usage = assessor->usage[blamed];
   const uint64_t *pair = pair_waste(assessor, row);
-  double pair_share = ctx_share(pair ? *pair : 0,
-                                ctx_add(usage.waste[CTX_WASTE_PLAIN], usage.waste[CTX_WASTE_WEAK]));
+  double pair_share = ctx_share(
+      pair ? *pair : 0, ctx_add(usage.waste[CTXSAN_WASTE_PLAIN], usage.waste[CTXSAN_WASTE_WEAK]));
   /* A store to a whole struct has no bytes under the field that overwrites it. */
   if (row->object && object_usage(assessor, row)->base)
     usage = *object_usage(assessor, row);
-  uint64_t waste = ctx_add(usage.waste[CTX_WASTE_PLAIN], kind ? usage.waste[kind] : 0);
-  return (struct ctx_evidence){
-      .arena = tree->arena,
-      .profile = p,
-      .tree = tree,
-      .selection = assessor->selection,
-      .row = row,
+  uint64_t waste = ctx_add(usage.waste[CTXSAN_WASTE_PLAIN], kind ? usage.waste[kind] : 0);
+  return (struct ctxsan_evidence){
+      .assessor = assessor,
       .values = values,
-      .object = &p->objects[row->object],
+      .row = {row->context, row->earlier, row->object, row->scope},
+      .waste = assessor->metrics[kind] == CTX_NO_METRIC ? 0 : values[assessor->metrics[kind]],
       .blamed = blamed,
       .loop = tree->around[blamed],
       .carrier = carrier_of(tree, row),
-      .outer_share = ctx_share(usage.outer, usage.waste[CTX_WASTE_PLAIN]),
+      .outer_share = ctx_share(usage.outer, usage.waste[CTXSAN_WASTE_PLAIN]),
       .pair_share = pair_share,
       .kind = kind,
       .later = access_at(tree, row->context),
@@ -166,7 +166,7 @@ static uint32_t *find_targets(const struct ctx_selection *s, const struct ctx_tr
   uint32_t *targets = CTX_NEW_DENSE(s->arena, uint32_t, p->context_count);
   for (uint32_t i = 1; i < p->context_count; i++) {
     const struct ctx_profile_context *c = &p->contexts[i];
-    if (!(c->flags & CTX_CONTEXT_INLINED) && !ctx_tree_in_library(tree, i) &&
+    if (!(c->flags & CTXSAN_CONTEXT_INLINED) && !ctx_tree_in_library(tree, i) &&
         !(p->functions[c->function].flags & CTX_FUNCTION_UNINSTRUMENTED))
       targets[c->parent] = targets[p->contexts[c->parent].loop] = i;
   }
@@ -190,29 +190,34 @@ static struct ctx_reader *find_readers(const struct ctx_selection *s) {
 
 static const struct ctx_advice_facts *facts_of(const struct ctx_assessor *assessor) {
   const struct ctx_selection *s = assessor->selection;
-  uint32_t exact[] = {assessor->metrics[CTX_WASTE_PLAIN], assessor->guide->is_weak_exact
-                                                              ? assessor->metrics[CTX_WASTE_WEAK]
-                                                              : CTX_NO_METRIC};
+  uint32_t exact[] = {assessor->metrics[CTXSAN_WASTE_PLAIN],
+                      s->advisor->is_weak_exact ? assessor->metrics[CTXSAN_WASTE_WEAK]
+                                                : CTX_NO_METRIC};
   if (!assessor->facts->sites)
     *assessor->facts = (struct ctx_advice_facts){ctx_sites_gather(s, assessor->tree, exact),
                                                  find_targets(s, assessor->tree), find_readers(s)};
   return assessor->facts;
 }
 
-static struct ctx_call_target target_at(const struct ctx_profile *p, uint32_t context) {
-  return (struct ctx_call_target){context,
-                                  context && !p->contexts[p->contexts[context].parent].note};
+static struct ctxsan_call_target target_at(const struct ctx_profile *p, uint32_t context) {
+  return (struct ctxsan_call_target){context,
+                                     context && !p->contexts[p->contexts[context].parent].note};
+}
+
+const char *ctx_advise(const struct ctxsan_advisor *advisor, struct ctxsan_evidence *e) {
+  if (!advisor->advise || (advisor->needs_pair && !e->row.earlier))
+    return NULL;
+  const struct ctx_advice_facts *facts = facts_of(e->assessor);
+  const struct ctx_profile *p = e->assessor->tree->profile;
+  e->site = ctx_site_at(facts->sites, e->blamed);
+  e->call = target_at(p, facts->targets[e->row.context]);
+  e->loop_call = target_at(p, facts->targets[e->loop]);
+  e->reader = facts->readers[e->row.object].context;
+  return advisor->advise(e);
 }
 
 const char *ctx_advice(const struct ctx_assessor *assessor, const struct ctx_profile_row *row,
-                       const uint64_t *values, enum ctx_waste kind) {
-  if (!assessor->guide->advise || (assessor->guide->needs_pair && !row->earlier))
-    return NULL;
-  struct ctx_evidence evidence = ctx_assess(assessor, row, values, kind);
-  const struct ctx_advice_facts *facts = facts_of(assessor);
-  evidence.site = ctx_site_at(facts->sites, evidence.blamed);
-  evidence.call = target_at(evidence.profile, facts->targets[row->context]);
-  evidence.loop_call = target_at(evidence.profile, facts->targets[evidence.loop]);
-  evidence.reader = facts->readers[row->object].context;
-  return assessor->guide->advise(&evidence);
+                       const uint64_t *values, enum ctxsan_waste kind) {
+  struct ctxsan_evidence evidence = ctx_assess(assessor, row, values, kind);
+  return ctx_advise(assessor->selection->advisor, &evidence);
 }

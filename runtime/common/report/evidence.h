@@ -1,38 +1,36 @@
-/* evidence.h: gathers what an analysis's guide needs to judge a row. */
+/* evidence.h: gathers what an analysis's advisor needs to judge a row. */
 #ifndef CTX_COMMON_REPORT_EVIDENCE_H
 #define CTX_COMMON_REPORT_EVIDENCE_H
 
-#include "common/report/guides.h"
 #include "common/report/selection.h"
 #include "common/report/tree.h"
 
 struct ctx_usage {
-  uint64_t base, waste[CTX_WASTE_KINDS];
+  uint64_t base, waste[CTXSAN_WASTE_KINDS];
   uint64_t outer; /* The plain waste that outer loops carry. */
 };
 
 static inline void ctx_add_usage(struct ctx_usage *sum, const struct ctx_usage *usage) {
   sum->base = ctx_add(sum->base, usage->base);
-  for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
+  for (enum ctxsan_waste kind = 0; kind < CTXSAN_WASTE_KINDS; kind++)
     sum->waste[kind] = ctx_add(sum->waste[kind], usage->waste[kind]);
 }
 
 struct ctx_assessor {
   const struct ctx_selection *selection;
   struct ctx_tree *tree;
-  const struct ctx_guide *guide;
-  uint32_t metrics[CTX_WASTE_KINDS]; /* Or CTX_NO_METRIC. */
-  struct ctx_usage *usage;           /* For each context, what it is blamed for. */
-  struct ctx_map *by_object;         /* By such a context and an object: a pointer to the same. */
-  struct ctx_map *by_pair;           /* The waste of two sites of one loop. */
-  struct ctx_advice_facts *facts;    /* Gathered when advice is first asked for. */
+  uint32_t metrics[CTXSAN_WASTE_KINDS]; /* Or CTX_NO_METRIC. */
+  struct ctx_usage *usage;              /* For each context, what it is blamed for. */
+  struct ctx_map *by_object;      /* By such a context and an object: a pointer to the same. */
+  struct ctx_map *by_pair;        /* The waste of two sites of one loop. */
+  struct ctx_advice_facts *facts; /* Gathered when advice is first asked for. */
 };
 
 /* Whether an analysis counts faults, as against describing the run as `calls` does. */
 bool ctx_has_findings(const struct ctx_selection *selection);
 
 /* The metric that counts a kind of waste, or CTX_NO_METRIC. */
-uint32_t ctx_waste_metric(const struct ctx_selection *selection, enum ctx_waste kind);
+uint32_t ctx_waste_metric(const struct ctx_selection *selection, enum ctxsan_waste kind);
 
 void ctx_assessor_init(struct ctx_assessor *assessor, const struct ctx_selection *selection,
                        struct ctx_tree *tree);
@@ -50,12 +48,18 @@ static inline void ctx_prefetch_after(const struct ctx_assessor *assessor, uint3
   __builtin_prefetch(&s->profile->contexts[next->earlier].loop);
 }
 
-struct ctx_evidence ctx_assess(const struct ctx_assessor *assessor,
-                               const struct ctx_profile_row *row, const uint64_t *values,
-                               enum ctx_waste kind);
+struct ctxsan_evidence ctx_assess(const struct ctx_assessor *assessor,
+                                  const struct ctx_profile_row *row, const uint64_t *values,
+                                  enum ctxsan_waste kind);
 
-/* Null if there is none to give. */
+static inline double ctx_gain(const struct ctxsan_advisor *advisor,
+                              const struct ctxsan_evidence *evidence) {
+  return advisor->gain ? advisor->gain(evidence) : ctxsan_avoidable(evidence);
+}
+
+/* These give null if there is none to give. The first completes the evidence. */
+const char *ctx_advise(const struct ctxsan_advisor *advisor, struct ctxsan_evidence *evidence);
 const char *ctx_advice(const struct ctx_assessor *assessor, const struct ctx_profile_row *row,
-                       const uint64_t *values, enum ctx_waste kind);
+                       const uint64_t *values, enum ctxsan_waste kind);
 
 #endif

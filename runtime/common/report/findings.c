@@ -37,7 +37,7 @@ static uint32_t intern_site(struct gatherer *g, uint32_t context) {
 }
 
 static bool has_waste(const struct ctx_usage *usage) {
-  return usage->waste[CTX_WASTE_PLAIN] || usage->waste[CTX_WASTE_WEAK];
+  return usage->waste[CTXSAN_WASTE_PLAIN] || usage->waste[CTXSAN_WASTE_WEAK];
 }
 
 static void gather_contexts(struct gatherer *g) {
@@ -77,14 +77,15 @@ static const uint64_t *values_of(const struct ctx_selection *s, uint32_t row) {
   return s->analysis->values + (size_t)row * s->analysis->metric_count;
 }
 
-static void score_row(struct gatherer *g, uint32_t index, enum ctx_waste kind) {
+static void score_row(struct gatherer *g, uint32_t index, enum ctxsan_waste kind) {
   uint32_t metric = g->assessor->metrics[kind];
   uint64_t waste = metric == CTX_NO_METRIC ? 0 : ctx_selected_value(g->selection, index, metric);
   if (!waste)
     return;
   const struct ctx_profile_row *row = &g->selection->analysis->rows[index];
-  struct ctx_evidence evidence = ctx_assess(g->assessor, row, values_of(g->selection, index), kind);
-  double score = (double)waste * evidence.share * g->assessor->guide->weigh(&evidence);
+  struct ctxsan_evidence evidence =
+      ctx_assess(g->assessor, row, values_of(g->selection, index), kind);
+  double score = ctx_gain(g->selection->advisor, &evidence);
   struct ctx_finding_site *site = &g->sites[g->site_of[ctx_blamed_context(g->selection, row)]];
   site->score += score;
   if (score > site->best_score) {
@@ -128,7 +129,7 @@ static uint32_t rank(struct gatherer *g) {
       count++;
     }
     finding->score += site->score;
-    for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
+    for (enum ctxsan_waste kind = 0; kind < CTXSAN_WASTE_KINDS; kind++)
       finding->waste[kind] = ctx_add(finding->waste[kind], site->usage.waste[kind]);
   }
   ctx_sort(g->findings, g->finding_count, sizeof *g->findings, best_first, NULL);
@@ -146,7 +147,7 @@ static void add_findings(struct ctx_findings *findings, const struct ctx_assesso
 
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {
     ctx_prefetch_after(assessor, row);
-    for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++)
+    for (enum ctxsan_waste kind = 0; kind < CTXSAN_WASTE_KINDS; kind++)
       score_row(&g, row, kind);
   }
   gather_paths(&g);

@@ -17,13 +17,13 @@ struct ctx_finding_site {
   uint32_t path_count;
   uint32_t finding;
   uint32_t best_row;
-  enum ctx_waste best_kind;
+  enum ctxsan_waste best_kind;
 };
 
 struct ctx_finding {
   const struct ctx_selection *selection;
   double score;
-  uint64_t waste[CTX_WASTE_KINDS];
+  uint64_t waste[CTXSAN_WASTE_KINDS];
   uint32_t loop;                        /* Its own, or 0. */
   const struct ctx_finding_site *sites; /* Those with waste, best first. */
   uint32_t site_count;

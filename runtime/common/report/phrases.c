@@ -39,20 +39,20 @@ const char *ctx_object_phrase(const struct ctx_tree *tree, uint32_t object, cons
 
 bool ctx_is_vectorizing_known(const struct ctx_profile *p, uint32_t loop) {
   const struct ctx_profile_context *c = &p->contexts[loop];
-  return c->flags & CTX_CONTEXT_VECTORIZED || c->note ||
+  return c->flags & CTXSAN_CONTEXT_VECTORIZED || c->note ||
          !(p->functions[c->function].flags & CTX_FUNCTION_LTO);
 }
 
 const char *ctx_loop_remark(const struct ctx_profile *p, uint32_t loop) {
   const struct ctx_profile_context *c = &p->contexts[loop];
-  return c->note && !(c->flags & CTX_CONTEXT_VECTORIZED) ? p->strings[c->note] : NULL;
+  return c->note && !(c->flags & CTXSAN_CONTEXT_VECTORIZED) ? p->strings[c->note] : NULL;
 }
 
 const char *ctx_vectorizing_phrase(const struct ctx_tree *tree, uint32_t loop) {
   const struct ctx_profile *p = tree->profile;
   if (!ctx_is_vectorizing_known(p, loop))
     return "";
-  if (p->contexts[loop].flags & CTX_CONTEXT_VECTORIZED)
+  if (p->contexts[loop].flags & CTXSAN_CONTEXT_VECTORIZED)
     return "vectorised";
   const char *remark = ctx_loop_remark(p, loop);
   return remark ? ctx_arena_format(tree->arena, "not vectorised: %s", remark) : "not vectorised";

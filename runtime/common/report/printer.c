@@ -1,5 +1,6 @@
 #include "common/report/printer.h"
 
+#include "common/report/phrases.h"
 #include "common/support/escape.h"
 #include "common/support/starts.h"
 #include "common/support/syscall.h"

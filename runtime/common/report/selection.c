@@ -1,6 +1,7 @@
 #include "common/report/selection.h"
 
 #include "common/profile/metric.h"
+#include "common/report/advisors.h"
 #include "common/report/unions.h"
 
 #include <string.h>
@@ -91,6 +92,7 @@ void ctx_select(struct ctx_selection *s, struct ctx_arena *arena, const struct c
                               .options = options,
                               .name = profile->strings[analysis->name],
                               .base = CTX_NO_METRIC};
+  s->advisor = ctx_advisor_for(arena, profile, analysis);
   s->rank = find_rank(s);
   uint32_t sort = options->sort ? ctx_find_metric(s, options->sort) : CTX_NO_METRIC;
   s->sort = sort == CTX_NO_METRIC ? s->rank : sort;

@@ -5,6 +5,7 @@
 
 #include "common/profile/metric.h"
 #include "common/report/report.h"
+#include "ctxsan/advice.h"
 
 #define CTX_NO_METRIC UINT32_MAX
 
@@ -16,6 +17,7 @@ struct ctx_selection {
   const struct ctx_profile_analysis *analysis;
   const struct ctx_report_options *options;
   const char *name;
+  const struct ctxsan_advisor *advisor;
   uint32_t rank; /* The analysis's main metric. */
   uint32_t sort; /* The one that orders a table: the same, unless the options name another. */
   uint32_t base; /* The first with CTX_METRIC_BASE, or CTX_NO_METRIC. */

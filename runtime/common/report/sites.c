@@ -51,7 +51,7 @@ static double wasted_share(struct counts c) { return 1 - ctx_share(needed(c), c.
 /* Equal for contexts in one compiled function on one path. */
 static uint64_t compiled_frame(const struct ctx_sites *s, uint32_t context) {
   const struct ctx_profile_context *c = context_at(s, context);
-  for (int step = 0; step < LONGEST_WALK && c->flags & CTX_CONTEXT_INLINED; step++)
+  for (int step = 0; step < LONGEST_WALK && c->flags & CTXSAN_CONTEXT_INLINED; step++)
     c = context_at(s, c->parent);
   return ctx_pair(c->parent, c->function);
 }
@@ -61,7 +61,7 @@ static uint64_t compiled_frame(const struct ctx_sites *s, uint32_t context) {
 static bool can_forward(const struct ctx_sites *s, uint32_t store, uint32_t later) {
   uint32_t own = context_at(s, store)->loop, loop = context_at(s, later)->loop;
   if (*ctx_tree_callee(s->tree, store) && loop != own &&
-      !(context_at(s, later)->flags & CTX_CONTEXT_UPDATE))
+      !(context_at(s, later)->flags & CTXSAN_CONTEXT_UPDATE))
     return false;
   for (int step = 0; step < LONGEST_WALK && loop && loop != own; step++)
     loop = context_at(s, loop)->loop;
@@ -142,7 +142,8 @@ void ctx_sites_free(struct ctx_sites *s) {
 }
 
 /* Climbs from a context that is all waste to the first call that no needing context shares. */
-static void compare_callers(const struct ctx_sites *s, uint32_t context, struct ctx_site *site) {
+static void compare_callers(const struct ctx_sites *s, uint32_t context,
+                            struct ctxsan_site_totals *site) {
   uint64_t path = 0;
   uint32_t frame = context, needing = 0;
   for (int depth = 0; depth <= MOST_CALLERS && frame; depth++, frame = caller_of(s, frame)) {
@@ -160,11 +161,11 @@ static void compare_callers(const struct ctx_sites *s, uint32_t context, struct 
   }
 }
 
-struct ctx_site ctx_site_at(const struct ctx_sites *s, uint32_t context) {
+struct ctxsan_site_totals ctx_site_at(const struct ctx_sites *s, uint32_t context) {
   const struct totals *totals = (struct totals *)ctx_map_get(&s->totals, place_of(s, context));
   if (!totals)
-    return (struct ctx_site){.is_exact = s->is_exact, .needed_share = 1};
-  struct ctx_site site = {
+    return (struct ctxsan_site_totals){.is_exact = s->is_exact, .needed_share = 1};
+  struct ctxsan_site_totals site = {
       .is_exact = s->is_exact,
       .is_all_wasted = s->is_exact && totals->all && !totals->has_needing_context,
       .needed_share = ctx_share(totals->needed, totals->all),

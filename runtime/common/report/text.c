@@ -56,13 +56,14 @@ static void print_totals(struct ctx_printer *p, const struct ctx_selection *s) {
     ctx_print_wrapped(p, ctx_metrics_text(s, s->totals));
     return;
   }
-  uint32_t plain = ctx_waste_metric(s, CTX_WASTE_PLAIN), weak = ctx_waste_metric(s, CTX_WASTE_WEAK);
+  uint32_t plain = ctx_waste_metric(s, CTXSAN_WASTE_PLAIN),
+           weak = ctx_waste_metric(s, CTXSAN_WASTE_WEAK);
   uint64_t base = s->totals[s->base];
   ctx_print(p, CTX_STRONG, "%5s", ctx_percent(s->arena, ctx_share(s->totals[plain], base)));
   ctx_print(p, CTX_PLAIN, "  %s of %s", ctx_amount(s, plain, s->totals[plain]),
             ctx_metric_text(s, s->totals, s->base));
   if (weak != CTX_NO_METRIC && s->totals[weak] > s->totals[plain] / 100)
-    ctx_print(p, CTX_PLAIN, "; another %s", ctx_waste_text(s, CTX_WASTE_WEAK, s->totals[weak]));
+    ctx_print(p, CTX_PLAIN, "; another %s", ctx_waste_text(s, CTXSAN_WASTE_WEAK, s->totals[weak]));
   ctx_print(p, CTX_PLAIN, "\n");
 }
 

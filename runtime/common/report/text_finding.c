@@ -1,6 +1,7 @@
 /* text_finding.c: one finding, laid out like a compiler's diagnostic. */
 #include "common/profile/metric.h"
 #include "common/report/dominant.h"
+#include "common/report/phrases.h"
 #include "common/report/printer.h"
 #include "common/support/sort.h"
 
@@ -21,7 +22,7 @@ struct page {
   const struct ctx_finding *finding;
   const struct ctx_selection *selection;
   const struct ctx_profile_row *row;
-  const struct ctx_waste_words *words;
+  const struct ctxsan_waste_words *words;
   uint32_t blamed, partner; /* The user's frames. */
   size_t margin;
 };
@@ -30,14 +31,14 @@ static const struct ctx_profile_context *context_at(const struct page *page, uin
   return &page->selection->profile->contexts[context];
 }
 
-static double wasted_share(struct ctx_usage usage, enum ctx_waste kind) {
+static double wasted_share(struct ctx_usage usage, enum ctxsan_waste kind) {
   return usage.waste[kind] < usage.base ? ctx_share(usage.waste[kind], usage.base) : 1;
 }
 
 static void print_heading(const struct page *page, uint32_t number) {
   const struct ctx_finding *finding = page->finding;
   struct ctx_printer *p = page->printer;
-  enum ctx_waste kind = finding->sites->best_kind;
+  enum ctxsan_waste kind = finding->sites->best_kind;
   ctx_print(p, CTX_FAULT, "#%u %s", number, page->selection->name);
   ctx_print(p, CTX_STRONG, ": %s in ", ctx_waste_text(page->selection, kind, finding->waste[kind]));
   uint32_t function = context_at(page, page->blamed)->function;
@@ -54,7 +55,7 @@ static const char *main_label(const struct page *page, const char *label) {
   const struct ctx_finding_site *site = page->finding->sites;
   if (!site->usage.base)
     return label;
-  const char *verb = ctx_guide_for(s->name)->verb;
+  const char *verb = s->advisor->verb;
   double share = wasted_share(site->usage, site->best_kind);
   double on_path = wasted_share(site->path_usage, site->best_kind);
   label = ctx_arena_format(
@@ -68,7 +69,7 @@ static const char *main_label(const struct page *page, const char *label) {
 
 static void print_source(const struct page *page) {
   bool blames_later = !(page->selection->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER);
-  const struct ctx_waste_words *words = page->words;
+  const struct ctxsan_waste_words *words = page->words;
   struct ctx_mark main = {
       page->blamed, main_label(page, blames_later ? words->later_label : words->earlier_label)};
   struct ctx_mark other = {page->partner, blames_later ? words->earlier_label : words->later_label};
@@ -158,7 +159,7 @@ static void print_other_lines(const struct page *page) {
 
 static void print_value(const struct page *page) {
   struct ctx_dominant dominant = ctx_dominant_at(page->selection, page->row->context);
-  if (dominant.share > 0 && page->finding->sites->best_kind == CTX_WASTE_PLAIN)
+  if (dominant.share > 0 && page->finding->sites->best_kind == CTXSAN_WASTE_PLAIN)
     print_fact(page, CTX_STRONG, "value", ctx_dominant_text(page->arena, &dominant));
 }
 
@@ -201,7 +202,7 @@ void ctx_print_finding(struct ctx_printer *p, const struct ctx_finding *finding,
       .finding = finding,
       .selection = s,
       .row = row,
-      .words = &ctx_guide_for(s->name)->words[finding->sites->best_kind],
+      .words = &s->advisor->words[finding->sites->best_kind],
       .blamed = p->view->tree.sites[blamed],
       .partner = p->view->tree.sites[blamed == row->context ? row->earlier : row->context]};
   page.margin = margin_for(&page);

@@ -84,7 +84,7 @@ static void print_part(const struct layout *layout, const char *heading, const c
 }
 
 void ctx_print_paths(struct ctx_printer *p, size_t indent, const struct ctx_profile_row *row,
-                     const struct ctx_waste_words *words) {
+                     const struct ctxsan_waste_words *words) {
   const char *common_heading = "both called from";
   struct layout layout = {p, indent, indent + strlen(common_heading) + 2};
   uint32_t later = shown_frame(p, row->context), earlier = shown_frame(p, row->earlier);

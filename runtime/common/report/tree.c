@@ -40,11 +40,11 @@ static void measure_loops(struct ctx_tree *tree) {
   for (uint32_t i = 1; i < p->context_count; i++) {
     const struct ctx_profile_context *c = &p->contexts[i];
     tree->instructions = ctx_add(tree->instructions, c->instructions);
-    uint32_t loop = c->flags & CTX_CONTEXT_LOOP ? i : tree->around[i];
+    uint32_t loop = c->flags & CTXSAN_CONTEXT_LOOP ? i : tree->around[i];
     inside[loop] = ctx_add(inside[loop], c->instructions);
   }
   for (uint32_t loop = p->context_count; --loop;) {
-    if (!(p->contexts[loop].flags & CTX_CONTEXT_LOOP))
+    if (!(p->contexts[loop].flags & CTXSAN_CONTEXT_LOOP))
       continue;
     uint64_t count = inside[loop];
     uint64_t *sum = &inside[outer_loop(tree, loop)];
@@ -60,7 +60,7 @@ static void measure_loops(struct ctx_tree *tree) {
 /* Names the straight code that a context is in: by its loop, or by the call of its function. */
 static uint32_t level_of(const struct ctx_profile *p, uint32_t context) {
   const struct ctx_profile_context *c = &p->contexts[context];
-  for (int step = 0; step < LONGEST_WALK && !c->loop && c->flags & CTX_CONTEXT_INLINED; step++)
+  for (int step = 0; step < LONGEST_WALK && !c->loop && c->flags & CTXSAN_CONTEXT_INLINED; step++)
     c = &p->contexts[c->parent];
   return c->loop ? c->loop : c->parent;
 }
@@ -71,11 +71,11 @@ static void measure_searches(struct ctx_tree *tree) {
   for (uint32_t i = 1; i < p->context_count; i++) {
     if (!p->contexts[i].instructions)
       continue;
-    uint64_t *sum = &straight[p->contexts[i].flags & CTX_CONTEXT_LOOP ? i : level_of(p, i)];
+    uint64_t *sum = &straight[p->contexts[i].flags & CTXSAN_CONTEXT_LOOP ? i : level_of(p, i)];
     *sum = ctx_add(*sum, p->contexts[i].instructions);
   }
   for (uint32_t i = 1; i < p->context_count; i++)
-    if (p->contexts[i].flags & CTX_CONTEXT_SEARCH)
+    if (p->contexts[i].flags & CTXSAN_CONTEXT_SEARCH)
       tree->is_long_search[i] = straight[i] / LONG_SEARCH > straight[level_of(p, i)];
   ctx_arena_release(tree->arena, straight, p->context_count, sizeof *straight);
 }
@@ -137,7 +137,7 @@ uint32_t ctx_tree_user_loop(const struct ctx_tree *tree, uint32_t context, bool 
   for (int step = 0; step < LONGEST_WALK; step++, frame = contexts[frame].parent) {
     if (contexts[frame].parent == contexts[loop].parent)
       return loop;
-    if (!(contexts[frame].flags & CTX_CONTEXT_INLINED))
+    if (!(contexts[frame].flags & CTXSAN_CONTEXT_INLINED))
       break;
   }
   return 0;

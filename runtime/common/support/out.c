@@ -189,12 +189,17 @@ size_t ctx_format(char *buffer, size_t size, const char *format, ...) {
   return length;
 }
 
-char *ctx_arena_format(struct ctx_arena *arena, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
+char *ctx_arena_vformat(struct ctx_arena *arena, const char *format, va_list arguments) {
   size_t size = format_into(NULL, 0, format, arguments) + 1;
   char *text = CTX_NEW(arena, char, size);
   format_into(text, size, format, arguments);
+  return text;
+}
+
+char *ctx_arena_format(struct ctx_arena *arena, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = ctx_arena_vformat(arena, format, arguments);
   va_end(arguments);
   return text;
 }

@@ -41,6 +41,8 @@ int ctx_out_flush(struct ctx_out *out);
 CTX_PRINTF(3, 4) size_t ctx_format(char *buffer, size_t size, const char *format, ...);
 
 CTX_PRINTF(2, 3) char *ctx_arena_format(struct ctx_arena *arena, const char *format, ...);
+CTX_PRINTF(2, 0)
+char *ctx_arena_vformat(struct ctx_arena *arena, const char *format, va_list arguments);
 
 /* As strerror, for the errors that files give. */
 const char *ctx_error_text(int error);

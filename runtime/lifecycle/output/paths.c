@@ -83,7 +83,7 @@ static uint32_t place_of(struct ctx_paths *paths, struct unit *unit, uint32_t pa
       call->parent = parent;
     }
     context.parent = call->context;
-    context.flags |= CTX_CONTEXT_INLINED;
+    context.flags |= CTXSAN_CONTEXT_INLINED;
   }
   if (!unit->places[index].file) {
     uint32_t file = unit->places[index].file = string_of(paths, unit, place->file);
@@ -107,10 +107,10 @@ static uint32_t loop_of(struct ctx_paths *paths, struct unit *unit, uint32_t par
   const struct ctxsan_loop *loop =
       &CTX_UNIT_TABLE(unit->described, struct ctxsan_loop, loops)[index];
   struct ctx_profile_context context = {
-      .flags = CTX_CONTEXT_LOOP |
-               (loop->flags & CTXSAN_LOOP_VECTORIZED ? CTX_CONTEXT_VECTORIZED : 0) |
-               (loop->flags & CTXSAN_LOOP_SEARCHES ? CTX_CONTEXT_SEARCH : 0) |
-               (loop->flags & CTXSAN_LOOP_SWEEPS ? CTX_CONTEXT_SWEEP : 0),
+      .flags = CTXSAN_CONTEXT_LOOP |
+               (loop->flags & CTXSAN_LOOP_VECTORIZED ? CTXSAN_CONTEXT_VECTORIZED : 0) |
+               (loop->flags & CTXSAN_LOOP_SEARCHES ? CTXSAN_CONTEXT_SEARCH : 0) |
+               (loop->flags & CTXSAN_LOOP_SWEEPS ? CTXSAN_CONTEXT_SWEEP : 0),
       .loop = loop_of(paths, unit, parent, loop->parent),
       .note = callee_of(paths, unit, loop->remark)};
   known->context = place_of(paths, unit, parent, loop->place, context);
@@ -119,15 +119,15 @@ static uint32_t loop_of(struct ctx_paths *paths, struct unit *unit, uint32_t par
 }
 
 static uint32_t flags_of(const struct ctxsan_site *site) {
-#define FLAG(name) (site->flags & CTXSAN_SITE_##name ? CTX_CONTEXT_##name : 0)
+#define FLAG(name) (site->flags & CTXSAN_SITE_##name ? CTXSAN_CONTEXT_##name : 0)
   uint32_t stored = site->kind != CTXSAN_SITE_STORE || FLAG(ZERO) ? 0
-                    : FLAG(CONSTANT)                              ? CTX_CONTEXT_NONZERO
-                                                                  : CTX_CONTEXT_VARIABLE;
+                    : FLAG(CONSTANT)                              ? CTXSAN_CONTEXT_NONZERO
+                                                                  : CTXSAN_CONTEXT_VARIABLE;
   return stored | FLAG(VECTOR) | FLAG(VOLATILE) | FLAG(ATOMIC) | FLAG(INVARIANT) | FLAG(READ_ONLY) |
          FLAG(CONSTANT) | FLAG(ZERO) | FLAG(SLOW) | FLAG(COMPUTED) |
-         (site->flags & CTXSAN_SITE_UPDATES ? CTX_CONTEXT_UPDATE : 0) |
-         (site->kind == CTXSAN_SITE_ARGUMENT ? CTX_CONTEXT_ARGUMENT : 0) |
-         (site->lane >= CTXSAN_LANE_HALF ? CTX_CONTEXT_FLOAT : 0);
+         (site->flags & CTXSAN_SITE_UPDATES ? CTXSAN_CONTEXT_UPDATE : 0) |
+         (site->kind == CTXSAN_SITE_ARGUMENT ? CTXSAN_CONTEXT_ARGUMENT : 0) |
+         (site->lane >= CTXSAN_LANE_HALF ? CTXSAN_CONTEXT_FLOAT : 0);
 }
 
 static uint32_t named_context(struct ctx_paths *paths, uint32_t parent, struct ctx_symbol symbol) {
@@ -250,7 +250,7 @@ uint32_t ctx_paths_object(struct ctx_paths *paths, ctxsan_object object, uint32_
 struct ctx_profile_row ctx_paths_row(struct ctx_paths *paths, uint32_t thread,
                                      struct ctxsan_key key) {
   uint32_t loop = ctx_scope_handle(key.scope), scope = loop ? ctx_paths_site(paths, loop) : 0;
-  if (!(paths->builder->profile.contexts[scope].flags & CTX_CONTEXT_LOOP))
+  if (!(paths->builder->profile.contexts[scope].flags & CTXSAN_CONTEXT_LOOP))
     scope = 0; /* Its frame has no handles. */
   return (struct ctx_profile_row){
       .thread = thread,

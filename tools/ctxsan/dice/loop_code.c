@@ -141,7 +141,7 @@ static void cut_out(struct ctx_arena *arena, char *assembly, const char *name,
 bool ctx_loop_code(struct ctx_dicer *dicer, uint32_t loop, struct ctx_loop_code *code) {
   const struct ctx_profile *profile = dicer->view.profile;
   const struct ctx_profile_context *start = &profile->contexts[loop], *frame = start;
-  while (frame->flags & CTX_CONTEXT_INLINED && frame->parent)
+  while (frame->flags & CTXSAN_CONTEXT_INLINED && frame->parent)
     frame = &profile->contexts[frame->parent];
   const struct ctx_profile_function *function = &profile->functions[frame->function];
   struct search search = {.arena = dicer->arena,
@@ -150,7 +150,7 @@ bool ctx_loop_code(struct ctx_dicer *dicer, uint32_t loop, struct ctx_loop_code 
                           .column = start->column};
   /* A build that has no branch hooks has kept no code either. */
   const char *unit =
-      start->flags & CTX_CONTEXT_LOOP && dicer->survey.total.branches
+      start->flags & CTXSAN_CONTEXT_LOOP && dicer->survey.total.branches
           ? extract(dicer, ctx_trace_binary(dicer->arena, profile, function), &search)
           : NULL;
   char *assembly = unit ? compile(dicer, unit, search.best.symbol) : NULL;

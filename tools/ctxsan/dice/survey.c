@@ -21,7 +21,7 @@ static void find_regions(struct ctx_survey *survey) {
   CTX_PUSH(tree->arena, survey->regions, survey->region_count);
   for (uint32_t i = 1; i < profile->context_count; i++) {
     uint32_t parent = profile->contexts[i].parent;
-    bool is_own = profile->contexts[i].flags & CTX_CONTEXT_LOOP || *ctx_tree_callee(tree, i);
+    bool is_own = profile->contexts[i].flags & CTXSAN_CONTEXT_LOOP || *ctx_tree_callee(tree, i);
     uint32_t context = is_own ? i : tree->around[i] ? tree->around[i] : parent ? parent : i;
     uint64_t *number = ctx_map_at(tree->arena, &numbers, context);
     if (!*number) {

@@ -71,7 +71,7 @@ static bool context_matches(const void *contexts, uint32_t id, const void *key) 
   const struct ctx_profile_context *a = (const struct ctx_profile_context *)contexts + id, *b = key;
   return a->parent == b->parent && a->function == b->function && a->file == b->file &&
          a->line == b->line && a->column == b->column &&
-         !((a->flags ^ b->flags) & CTX_CONTEXT_LOOP);
+         !((a->flags ^ b->flags) & CTXSAN_CONTEXT_LOOP);
 }
 
 /* Two runs tend to list their contexts in one order, so the index is made only when that fails. */

@@ -52,7 +52,7 @@ static bool site_matches(const void *sites, uint32_t id, const void *key) {
 static void add_site(struct ctx_arena *arena, struct side *side, struct ctx_index *index,
                      uint32_t context, const struct ctx_profile_context *c) {
   struct site site = {
-      c->function,         c->file, c->line, c->column, c->flags & CTX_CONTEXT_LOOP, 0, context,
+      c->function,         c->file, c->line, c->column, c->flags & CTXSAN_CONTEXT_LOOP, 0, context,
       side->site_count + 1};
   side->site_of[context] = ctx_index_intern(arena, index, ctx_hash_bytes(&site, IDENTITY),
                                             site_matches, side->sites, &site, site.id);
@@ -69,7 +69,8 @@ static void note_callees(struct matcher *m, enum ctx_side which) {
     const struct ctx_profile_context *c = &p->contexts[i];
     uint32_t note = which == CTX_BEFORE ? al->strings[c->note] : c->note;
     uint32_t function = which == CTX_BEFORE ? al->functions[c->function] : c->function;
-    uint32_t ids[] = {c->flags & CTX_CONTEXT_LOOP ? 0 : side->site_of[i], side->site_of[c->parent]};
+    uint32_t ids[] = {c->flags & CTXSAN_CONTEXT_LOOP ? 0 : side->site_of[i],
+                      side->site_of[c->parent]};
     uint32_t callees[] = {note & INT32_MAX, function | 1u << 31};
     for (int j = 0; j < 2; j++)
       if (ids[j] && callees[j] > side->sites[ids[j] - 1].callee)

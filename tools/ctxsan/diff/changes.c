@@ -29,7 +29,7 @@ static uint64_t line_of(const struct ctx_diff *diff, enum ctx_side side, uint32_
 }
 
 static uint64_t loop_of(const struct ctx_diff *diff, enum ctx_side side, uint32_t loop) {
-  return ctx_hash(line_of(diff, side, loop), CTX_CONTEXT_LOOP);
+  return ctx_hash(line_of(diff, side, loop), CTXSAN_CONTEXT_LOOP);
 }
 
 uint32_t ctx_change_at(const struct ctx_changes *changes, const struct ctx_diff *diff,
@@ -81,7 +81,7 @@ static void add_usage(const struct gatherer *g, enum ctx_side side,
                       const struct ctx_assessor *assessor) {
   for (uint32_t context = 0; context < assessor->selection->profile->context_count; context++) {
     const struct ctx_usage *usage = &assessor->usage[context];
-    if (!usage->base && !usage->waste[CTX_WASTE_PLAIN] && !usage->waste[CTX_WASTE_WEAK])
+    if (!usage->base && !usage->waste[CTXSAN_WASTE_PLAIN] && !usage->waste[CTXSAN_WASTE_WEAK])
       continue;
     uint32_t number = ctx_change_at(g->changes, g->diff, g->analysis, side, context);
     if (number)
@@ -90,11 +90,11 @@ static void add_usage(const struct gatherer *g, enum ctx_side side,
 }
 
 /* The kind of waste that gave the higher score. */
-static enum ctx_waste scored_kind(const struct ctx_change *c) {
+static enum ctxsan_waste scored_kind(const struct ctx_change *c) {
   const struct ctx_finding *before = c->findings[CTX_BEFORE], *after = c->findings[CTX_AFTER];
   if (before && (!after || c->scores[CTX_BEFORE] > c->scores[CTX_AFTER]))
     return before->sites->best_kind;
-  return after ? after->sites->best_kind : CTX_WASTE_PLAIN;
+  return after ? after->sites->best_kind : CTXSAN_WASTE_PLAIN;
 }
 
 static enum ctx_side where_it_holds(const struct ctx_change *c) {
@@ -112,9 +112,9 @@ static enum ctx_side where_it_holds(const struct ctx_change *c) {
 
 static void judge(struct ctx_change *c, bool two_inputs) {
   const uint64_t *before = c->usage[CTX_BEFORE].waste, *after = c->usage[CTX_AFTER].waste;
-  enum ctx_waste scored = scored_kind(c);
+  enum ctxsan_waste scored = scored_kind(c);
   bool only_other_changed = before[scored] == after[scored] && before[!scored] != after[!scored];
-  enum ctx_waste kind = c->kind = only_other_changed ? !scored : scored;
+  enum ctxsan_waste kind = c->kind = only_other_changed ? !scored : scored;
   c->only = where_it_holds(c);
   c->status = ctx_status_of((double)before[kind], (double)after[kind],
                             CTX_ORDER(after[kind], before[kind]));

@@ -86,7 +86,7 @@ struct ctx_change {
   struct ctx_usage usage[CTX_SIDES];
   double scores[CTX_SIDES];
   double weight; /* What ranks it. */
-  enum ctx_waste kind;
+  enum ctxsan_waste kind;
   enum ctx_status status;
   enum ctx_side only; /* Where alone it holds, or CTX_SIDES if it holds in both. */
   uint32_t analysis;  /* Of the diff's. */

@@ -10,11 +10,11 @@ static uint64_t place_of(const struct ctx_profile_context *loop) {
 }
 
 static bool is_vectorized(const struct ctx_profile *p, uint32_t loop) {
-  return p->contexts[loop].flags & CTX_CONTEXT_VECTORIZED;
+  return p->contexts[loop].flags & CTXSAN_CONTEXT_VECTORIZED;
 }
 
 static bool is_known_loop(const struct ctx_profile *p, uint32_t context) {
-  return p->contexts[context].flags & CTX_CONTEXT_LOOP && ctx_is_vectorizing_known(p, context);
+  return p->contexts[context].flags & CTXSAN_CONTEXT_LOOP && ctx_is_vectorizing_known(p, context);
 }
 
 static int worst_first(const void *a, const void *b, void *unused) {

@@ -144,8 +144,8 @@ static void forget_callers(struct writer *w) {
 
 static void put_advice(struct writer *w, const struct ctx_assessor *assessor,
                        const struct ctx_profile_row *row, const uint64_t *values) {
-  enum ctx_waste kind =
-      values[assessor->metrics[CTX_WASTE_PLAIN]] ? CTX_WASTE_PLAIN : CTX_WASTE_WEAK;
+  enum ctxsan_waste kind =
+      values[assessor->metrics[CTXSAN_WASTE_PLAIN]] ? CTXSAN_WASTE_PLAIN : CTXSAN_WASTE_WEAK;
   const char *advice = ctx_advice(assessor, row, values, kind);
   ctx_json(w->page->json, "kind:%u", kind);
   if (advice)
@@ -191,7 +191,7 @@ static void put_rows(struct writer *w, int which) {
     ctx_json(w->page->json, "{values:");
     ctx_html_put_values(w->page, &w->selection, entries[i].values);
     ctx_html_put_pair(w->page, row, entries[i].weight, which == PATHS);
-    if (assessor.guide)
+    if (assessor.selection)
       put_advice(w, &assessor, row, entries[i].values);
     ctx_json(w->page->json, "}");
   }

@@ -22,14 +22,14 @@ static void put_sites(struct ctx_html_page *page, const struct ctx_finding *find
 
 static void put_finding(struct ctx_html_page *page, const struct ctx_finding *finding) {
   const struct ctx_profile_row *row = ctx_finding_row(finding);
-  enum ctx_waste kind = finding->sites->best_kind;
+  enum ctxsan_waste kind = finding->sites->best_kind;
   ctx_json(page->json, "{analysis:%u score:%.9f kind:%u waste:%lu advice:%s",
            (unsigned)(finding->selection - page->view.selections), finding->score, kind,
            finding->waste[kind], ctx_html_text(finding->advice));
   ctx_html_put_pair(page, row, FINDING_WEIGHT, true);
   put_sites(page, finding);
   struct ctx_dominant dominant = ctx_dominant_at(finding->selection, row->context);
-  if (dominant.share > 0 && kind == CTX_WASTE_PLAIN)
+  if (dominant.share > 0 && kind == CTXSAN_WASTE_PLAIN)
     ctx_json(page->json, "value:%s", ctx_dominant_text(page->view.arena, &dominant));
   struct ctx_tree *tree = &page->view.tree;
   uint32_t loop = ctx_tree_user_loop(tree, ctx_blamed_context(finding->selection, row), true);

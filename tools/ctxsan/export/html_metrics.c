@@ -35,16 +35,15 @@ static void put_metrics(struct ctx_html_page *page, const struct ctx_selection *
 }
 
 void ctx_html_describe(struct ctx_html_page *page, const struct ctx_selection *s) {
-  const struct ctx_guide *guide = ctx_guide_for(s->name);
   const char *metric = page->request->metric;
   ctx_json(page->json, "name:%s help:%s rank:%u blamesEarlier:%u suppressedRows:%lu", s->name,
            s->profile->strings[s->analysis->help], metric ? ctx_find_metric(s, metric) : s->rank,
            s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER, s->suppressed_rows);
   ctx_json(page->json, "chargesEarlier:%u hasFindings:%u verb:%s words:[",
            (unsigned)ctx_html_charges_earlier(page, s), (unsigned)ctx_has_findings(s),
-           ctx_html_text(guide->verb));
-  for (enum ctx_waste kind = 0; kind < CTX_WASTE_KINDS; kind++) {
-    const struct ctx_waste_words *words = &guide->words[kind];
+           ctx_html_text(s->advisor->verb));
+  for (enum ctxsan_waste kind = 0; kind < CTXSAN_WASTE_KINDS; kind++) {
+    const struct ctxsan_waste_words *words = &s->advisor->words[kind];
     uint32_t waste = ctx_waste_metric(s, kind);
     ctx_json(page->json, "{metric:%u adjective:%s singular:%s earlier:%s later:%s}",
              waste == CTX_NO_METRIC ? s->rank : waste, ctx_html_text(words->adjective),

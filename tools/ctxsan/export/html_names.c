@@ -145,7 +145,7 @@ static void put_object(struct ctx_html_page *page, uint32_t object) {
 
 static const char *note_of(const struct ctx_html_page *page, uint32_t context) {
   const struct ctx_tree *tree = &page->view.tree;
-  bool is_loop = tree->profile->contexts[context].flags & CTX_CONTEXT_LOOP;
+  bool is_loop = tree->profile->contexts[context].flags & CTXSAN_CONTEXT_LOOP;
   return is_loop ? ctx_vectorizing_phrase(tree, context) : ctx_tree_callee(tree, context);
 }
 

@@ -106,7 +106,7 @@ static void begin_result(struct log *log, const struct ctx_selection *s, const c
 }
 
 static void put_flows(struct log *log, const struct ctx_profile_row *row,
-                      const struct ctx_waste_words *words) {
+                      const struct ctxsan_waste_words *words) {
   ctx_json(log->json, "\ncodeFlows:[");
   if (row->earlier)
     put_flow(log, row->earlier, words->earlier_label ? words->earlier_label : "earlier");
@@ -139,19 +139,19 @@ static void put_other_sites(const struct log *log, const struct ctx_finding *fin
 static void put_finding(struct log *log, const struct ctx_finding *finding) {
   const struct ctx_selection *s = finding->selection;
   const struct ctx_profile_row *row = ctx_finding_row(finding);
-  enum ctx_waste kind = finding->sites->best_kind;
+  enum ctxsan_waste kind = finding->sites->best_kind;
   const char *text = summary(log, ctx_waste_text(s, kind, finding->waste[kind]),
                              finding->sites->context, row->object);
   if (finding->advice)
     text = ctx_arena_format(log->arena, "%s %s", text, finding->advice);
   begin_result(log, s, "warning", text, finding->sites->context);
-  put_flows(log, row, &ctx_guide_for(s->name)->words[kind]);
+  put_flows(log, row, &s->advisor->words[kind]);
   if (finding->site_count > 1)
     put_other_sites(log, finding);
   ctx_json(log->json, "\nproperties:{score:%f metrics:{", finding->score);
-  for (kind = 0; kind < CTX_WASTE_KINDS; kind++) {
+  for (kind = 0; kind < CTXSAN_WASTE_KINDS; kind++) {
     uint32_t metric = ctx_waste_metric(s, kind);
-    if (metric == CTX_NO_METRIC || (kind && metric == ctx_waste_metric(s, CTX_WASTE_PLAIN)))
+    if (metric == CTX_NO_METRIC || (kind && metric == ctx_waste_metric(s, CTXSAN_WASTE_PLAIN)))
       continue;
     ctx_json(log->json, "%s:%lu", ctx_metric_name(s, metric), finding->waste[kind]);
   }
@@ -175,7 +175,7 @@ static void put_rows(struct log *log, const struct ctx_selection *s) {
     const uint64_t *values = ctx_flat_table_values(&table, table.order[i]);
     uint32_t site = log->view->tree.sites[row->context];
     begin_result(log, s, "note", summary(log, cost_text(s, values), site, row->object), site);
-    put_flows(log, row, ctx_guide_for(s->name)->words);
+    put_flows(log, row, s->advisor->words);
     ctx_json(log->json, "\nproperties:{");
     ctx_json_metrics(log->json, "metrics", s, values, true);
     ctx_json(log->json, "}}");

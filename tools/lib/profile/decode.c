@@ -119,7 +119,7 @@ static void get_functions(struct reader *r, struct ctx_profile *p) {
 }
 
 static void check_loop(struct reader *r, uint32_t loop) {
-  if (loop && !(r->profile->contexts[loop].flags & CTX_CONTEXT_LOOP))
+  if (loop && !(r->profile->contexts[loop].flags & CTXSAN_CONTEXT_LOOP))
     fail(r, "a context is used as a loop, and is not one");
 }
 
@@ -148,7 +148,7 @@ static void get_contexts(struct reader *r, struct ctx_profile *p) {
     c->loop = get_optional(r, i);
     c->note = get_string(r);
     c->instructions = get(r);
-    if (c->flags & CTX_CONTEXT_LOOP && c->loop >= i)
+    if (c->flags & CTXSAN_CONTEXT_LOOP && c->loop >= i)
       fail(r, "a loop comes before the loop around it");
   }
   for (uint32_t i = 1; i < p->context_count; i++)
@@ -303,6 +303,27 @@ static void get_tallies(struct reader *r, struct ctx_profile *p) {
   }
 }
 
+static void get_advice(struct reader *r, struct ctx_profile *p) {
+  for (struct ctx_profile_analysis *a = p->analyses; a < p->analyses + p->analysis_count; a++)
+    for (unsigned i = 0; a->flags & CTX_ANALYSIS_RECORDS_ADVICE && i < CTX_ADVISOR_WORDS; i++)
+      a->words[i] = get_string(r);
+  p->advice_count = get_count(r, 10);
+  p->advice = CTX_NEW(r->arena, struct ctx_profile_advice, p->advice_count);
+  for (uint32_t i = 0; i < p->advice_count; i++) {
+    struct ctx_profile_advice *advice = &p->advice[i];
+    advice->analysis = get_string(r);
+    advice->context = get_below(r, p->context_count);
+    advice->earlier = get_optional(r, advice->context);
+    advice->object = get_below(r, p->object_count);
+    advice->scope = get_optional(r, advice->context);
+    advice->kind = get_u32(r);
+    advice->text = get_string(r);
+    advice->cautious_text = get_string(r);
+    advice->waste = get(r);
+    advice->gain = get(r);
+  }
+}
+
 static const struct {
   const char *name;
   void (*get)(struct reader *, struct ctx_profile *);
@@ -319,6 +340,7 @@ static const struct {
     [CTX_SECTION_SOURCES] = {"sources", get_sources},
     [CTX_SECTION_SPREADS] = {"spreads", get_spreads},
     [CTX_SECTION_TALLIES] = {"tallies", get_tallies},
+    [CTX_SECTION_ADVICE] = {"advice", get_advice},
 };
 
 static const char *get_sections(struct reader *file) {

@@ -2,6 +2,7 @@
  * none. */
 #include "common/report/dominant.h"
 #include "common/report/findings.h"
+#include "common/report/phrases.h"
 #include "lib/profile/json_parts.h"
 #include "lib/profile/spread.h"
 #include "lib/profile/table_tree.h"
@@ -116,9 +117,9 @@ static const char **advise(const struct ctx_assessor *assessor,
   const char **advice = CTX_NEW(table->selection->arena, const char *, table->ordered);
   for (uint32_t i = 0; i < table->ordered; i++) {
     const uint64_t *values = ctx_flat_table_values(table, table->order[i]);
-    bool plain = values[assessor->metrics[CTX_WASTE_PLAIN]];
+    bool plain = values[assessor->metrics[CTXSAN_WASTE_PLAIN]];
     advice[i] = ctx_advice(assessor, &table->groups[table->order[i]], values,
-                           plain ? CTX_WASTE_PLAIN : CTX_WASTE_WEAK);
+                           plain ? CTXSAN_WASTE_PLAIN : CTXSAN_WASTE_WEAK);
   }
   return advice;
 }
@@ -142,7 +143,8 @@ static void put_loop(struct ctx_json *json, struct ctx_view *v, uint32_t loop) {
   ctx_json_frame(json, "loop", v->profile, loop);
   ctx_json(json, "loop_share:%.4f", ctx_tree_loop_share(&v->tree, loop));
   if (ctx_is_vectorizing_known(v->profile, loop))
-    ctx_json(json, "vectorized:%d", !!(v->profile->contexts[loop].flags & CTX_CONTEXT_VECTORIZED));
+    ctx_json(json, "vectorized:%d",
+             !!(v->profile->contexts[loop].flags & CTXSAN_CONTEXT_VECTORIZED));
   const char *remark = ctx_loop_remark(v->profile, loop);
   if (remark)
     ctx_json(json, "remark:%s", remark);

@@ -68,7 +68,7 @@ static void add_contexts(const struct merge *m) {
   }
   for (uint32_t i = 1; i < from->context_count; i++) { /* A site may come before its loop. */
     struct ctx_profile_context *c = &m->builder->profile.contexts[m->to.contexts[i]];
-    if (!c->loop && !(c->flags & CTX_CONTEXT_LOOP))
+    if (!c->loop && !(c->flags & CTXSAN_CONTEXT_LOOP))
       c->loop = m->to.contexts[from->contexts[i].loop];
   }
 }
@@ -101,6 +101,17 @@ static void add_tables(const struct merge *m) {
     tally.analysis = string_of(m, tally.analysis);
     tally.context = m->to.contexts[tally.context];
     ctx_builder_tally(m->builder, tally);
+  }
+  for (uint32_t i = 0; i < from->advice_count; i++) {
+    struct ctx_profile_advice advice = from->advice[i];
+    advice.analysis = string_of(m, advice.analysis);
+    advice.context = m->to.contexts[advice.context];
+    advice.earlier = m->to.contexts[advice.earlier];
+    advice.object = m->to.objects[advice.object];
+    advice.scope = m->to.contexts[advice.scope];
+    advice.text = string_of(m, advice.text);
+    advice.cautious_text = string_of(m, advice.cautious_text);
+    ctx_builder_advice(m->builder, advice);
   }
   for (uint32_t i = 0; i < from->source_count; i++) {
     struct ctx_profile_source source = from->sources[i];
@@ -137,6 +148,8 @@ static uint32_t find_or_add_analysis(const struct merge *m, const struct ctx_pro
       return i;
   uint32_t added = ctx_builder_analysis(m->builder, m->from->strings[a->name],
                                         m->from->strings[a->help], a->flags);
+  for (unsigned i = 0; i < CTX_ADVISOR_WORDS; i++)
+    m->builder->profile.analyses[added].words[i] = string_of(m, a->words[i]);
   for (uint32_t i = 0; i < a->metric_count; i++) {
     struct ctx_profile_metric metric = a->metrics[i];
     metric.name = string_of(m, metric.name);

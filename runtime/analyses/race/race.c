@@ -1,0 +1,200 @@
+/* race.c: two accesses to a byte, one of them a store and not both atomic, with no happens-before
+ * order. A record's label is its context, so both paths are whole however old the first is.
+ * All that a program does before its second thread is before everything else, and is skipped. */
+#include "analyses/shared/order.h"
+#include "common/support/starts.h"
+#include "core/clients/direct.h"
+
+#include <string.h>
+#include <sys/single_threaded.h>
+
+enum { RACES, SPECULATIVE };
+
+static const struct ctxsan_metric metrics[] = {
+    [RACES] = {"races", "accesses",
+               .help = "Accesses that conflict with an unordered earlier one."},
+    [SPECULATIVE] = {"speculative", "accesses",
+                     .help = "The same, where the optimiser may have added the load."},
+    {0}};
+
+static struct ctx_order order;
+static struct ctx_history history;
+
+struct access {
+  struct ctxsan_self *self;
+  const struct ctx_timeline *thread;
+  uint64_t kind;
+  ctxsan_context context;
+  unsigned met_count;
+  ctxsan_context met[8]; /* A wide access races with each earlier context once. */
+};
+
+__attribute__((noinline)) static void report(struct access *access, ctxsan_context earlier) {
+  enum { MOST = sizeof access->met / sizeof *access->met };
+  for (unsigned i = 0; i < access->met_count && i < MOST; i++)
+    if (access->met[i] == earlier)
+      return;
+  access->met[access->met_count++ % MOST] = earlier;
+  struct ctxsan_key key = {access->context, earlier, access->self->object, 0};
+  bool is_doubtful =
+      ctxsan_site_of(earlier).is_speculative || ctxsan_site_of(access->context).is_speculative;
+  if (!ctx_order_is_lost)
+    ctxsan_row_at(access->self, key)[is_doubtful ? SPECULATIVE : RACES]++;
+}
+
+/* An access takes the place of one that it follows, or races with, if it conflicts with as much. */
+CTX_INLINE enum ctx_verdict judge(void *data, uint64_t old, uint32_t earlier) {
+  struct access *access = data;
+  uint64_t new = access->kind;
+  bool is_as_strong = !(old & ~new & CTX_STAMP_STORE) && !(new & ~old & CTX_STAMP_ATOMIC);
+  if (__builtin_expect(ctx_is_after(access->thread, old), 1))
+    return is_as_strong ? CTX_REPLACE_RECORD : CTX_KEEP_RECORD;
+  if (!((old | new) & CTX_STAMP_STORE) || old & new & CTX_STAMP_ATOMIC)
+    return CTX_KEEP_RECORD;
+  report(access, earlier);
+  return is_as_strong ? CTX_REPLACE_RECORD : CTX_CONTEST_RECORD;
+}
+
+CTX_INLINE bool begin(struct access *access, struct ctxsan_self *self, uint64_t kind,
+                      ctxsan_context context) {
+  uint64_t epoch = ctx_epoch_to_record(&order, self, self->state);
+  access->self = self;
+  access->thread = self->state;
+  access->kind = epoch | kind;
+  access->context = context;
+  access->met_count = 0;
+  return epoch;
+}
+
+__attribute__((noinline)) static void record_range(struct access *access, uintptr_t address,
+                                                   uint64_t size) {
+  ctx_history_record(&history, access->self, address, size, access->kind, access->context, judge,
+                     access);
+}
+
+__attribute__((noinline)) static void record_any(struct ctxsan_self *self, uintptr_t address,
+                                                 uint64_t size, uint64_t kind,
+                                                 ctxsan_context context) {
+  struct access access;
+  if (!__libc_single_threaded && begin(&access, self, kind, context))
+    record_range(&access, address, size);
+}
+
+CTX_INLINE void record_one(struct ctxsan_self *self, struct ctx_cell *cell, uint64_t kind,
+                           ctxsan_context context) {
+  struct access access;
+  if (begin(&access, self, kind, context))
+    ctx_cell_record(&history, cell, access.kind, context, judge, &access);
+}
+
+__attribute__((noinline)) static void record_load(struct ctxsan_self *self, struct ctx_cell *cell,
+                                                  uint8_t bytes, ctxsan_context context) {
+  record_one(self, cell, bytes, context);
+}
+
+__attribute__((noinline)) static void record_store(struct ctxsan_self *self, struct ctx_cell *cell,
+                                                   uint8_t bytes, ctxsan_context context) {
+  record_one(self, cell, CTX_STAMP_STORE | bytes, context);
+}
+
+CTX_INLINE void on_access(struct ctxsan_self *self, const struct ctxsan_access *event,
+                          uint64_t kind) {
+  struct ctx_cell *cell = ctx_first_cell(self, event);
+  if (__builtin_expect(!cell, 0)) {
+    kind |= event->flags & CTXSAN_ACCESS_ATOMIC ? CTX_STAMP_ATOMIC : 0;
+    record_any(self, event->address, event->size, kind, event->context);
+    return;
+  }
+  uint64_t bytes = ctx_bytes_in_cells(event);
+  uint64_t stamp = ctx_epoch(self->state) | kind;
+  if (__builtin_expect(bytes <= CTX_STAMP_BYTES, 1)) {
+    if (ctx_cell_covers(cell, stamp | bytes, event->context, kind))
+      return;
+    if (!cell->next) {
+      (kind ? record_store : record_load)(self, cell, bytes, event->context);
+      return;
+    }
+  } else if (ctx_cells_cover(cell, event->address, stamp, bytes, event->context, kind)) {
+    return;
+  }
+  record_any(self, event->address, event->size, kind, event->context);
+}
+
+static void on_load(struct ctxsan_self *self, const struct ctxsan_access *load) {
+  on_access(self, load, 0);
+}
+
+static void on_store(struct ctxsan_self *self, const struct ctxsan_access *store) {
+  on_access(self, store, CTX_STAMP_STORE);
+}
+
+/* A library that frees a block may have ordered that by means that we do not see. */
+static bool is_freed_by_program(ctxsan_context context) {
+  static const char prefixes[][8] = {"free", "_Zd", "realloc", "munmap", "ctxsan_"};
+  const char *callee = ctxsan_site_of(context).callee;
+  for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+    if (ctx_starts_with(callee, prefixes[i]))
+      return true;
+  return false;
+}
+
+/* Freeing stores to all of a block. Past its head, that is recorded only where there are records
+ * already: most of a large block may never have been touched. */
+static void on_free(struct ctxsan_self *self, const struct ctxsan_allocation *block) {
+  enum { HEAD = 1024 };
+  struct access access;
+  if (__libc_single_threaded || !is_freed_by_program(block->context) ||
+      !begin(&access, self, CTX_STAMP_STORE, block->context))
+    return;
+  uintptr_t at = block->address, end = at + block->size;
+  uint64_t head = block->size < HEAD ? block->size : HEAD - at % CTX_CELL_BYTES;
+  record_range(&access, at, head);
+  at += head;
+  for (uintptr_t run_end; (at = ctx_history_next(self, at, end, &run_end)) < end;)
+    for (; at < run_end; at += CTX_CELL_BYTES) {
+      const struct ctx_cell *cell = ctx_cell_at(self, at);
+      if (cell && !ctx_cell_is_empty(cell))
+        record_range(&access, at, ctx_min(end - at, CTX_CELL_BYTES));
+    }
+}
+
+static void on_sync(struct ctxsan_self *self, const struct ctxsan_sync *sync) {
+  if (sync->operation != CTXSAN_SYNC_UNSEEN &&
+      (!__libc_single_threaded || sync->kind == CTXSAN_SYNC_THREAD))
+    ctx_order_on_sync(&order, self, self->state, sync);
+}
+
+static void on_start(struct ctxsan_client *client) {
+  (void)client;
+  ctx_order_on_start(&order);
+}
+
+static void on_thread_begin(struct ctxsan_self *self) {
+  ctx_order_on_thread_begin(&order, self->state);
+}
+
+static void on_thread_end(struct ctxsan_self *self) {
+  ctx_order_on_thread_end(&order, self, self->state);
+}
+
+static void catch_up(struct ctxsan_self *self) { ctx_order_catch_up(&order, self, self->state); }
+
+static struct ctxsan_client race = {.abi = CTXSAN_CLIENT_ABI,
+                                    .flags = CTXSAN_NEEDS_THREADS,
+                                    .name = "race",
+                                    .help = "Two accesses, one a store, that nothing orders.",
+                                    .metrics = metrics,
+                                    .state_size = sizeof(struct ctx_timeline),
+                                    .shadow_size = sizeof(struct ctx_cell),
+                                    .shadow_unit = CTX_CELL_BYTES,
+                                    .on_start = on_start,
+                                    .on_thread_begin = on_thread_begin,
+                                    .on_thread_end = on_thread_end,
+                                    .on_resume = catch_up,
+                                    .on_fork = catch_up,
+                                    .on_load = on_load,
+                                    .on_store = on_store,
+                                    .on_free = on_free,
+                                    .on_sync = on_sync};
+CTXSAN_REGISTER(race);
+CTX_DIRECT(race, on_load, on_store);

@@ -1,0 +1,234 @@
+#include "analyses/waste/access_advice.h"
+
+#include <string.h>
+
+#define DISTANT_LOAD_FACTOR 0.05
+#define UNPROVEN_FACTOR 0.25
+#define UNBLOCKING_FACTOR 2.0
+#define SEARCH_WEIGHT 4.0 /* A better search drops the work behind each load too. */
+
+#define MUCH_OF_LOOP 0.5
+#define MOST_OF_RUN 0.5
+
+/* Lookups in one table also repeat each other, but by chance, and with many partners. */
+#define USUAL_PARTNER 0.5
+
+enum cause {
+  DISTANT, /* Reading a table or an array again is normal. */
+  RESCANNED_STRING,
+  REPEATED_SEARCH,
+  INVARIANT,
+  LOADED_TWICE,
+  REREAD_BY_NEST, /* The loop directly around its own goes over the same data. */
+  REREAD_BY_CALLER,
+};
+
+static struct ctxsan_context_facts loop_of(const struct ctxsan_evidence *e) {
+  return ctxsan_facts_at(e, e->loop);
+}
+
+static bool scans_string(struct ctxsan_instruction a) {
+  return ctxsan_made_by(a, "strlen") || ctxsan_made_by(a, "strnlen") ||
+         ctxsan_made_by(a, "wcslen") || ctxsan_made_by(a, "strcat") || ctxsan_made_by(a, "strncat");
+}
+
+/* A short one, such as a hash table's along a chain, is as good as any, unless it is most of the
+ * run or of the loop that repeats it. */
+static bool is_long_search(const struct ctxsan_evidence *e) {
+  if (!(loop_of(e).flags & CTXSAN_CONTEXT_SEARCH) || e->carrier == CTXSAN_CARRIER_INNER ||
+      e->share < CTXSAN_MOSTLY)
+    return false;
+  double share = ctxsan_loop_share(e, e->loop);
+  return loop_of(e).is_long_search || share >= MOST_OF_RUN ||
+         (e->carrier == CTXSAN_CARRIER_OUTER && share > 0 &&
+          share >= MUCH_OF_LOOP * ctxsan_loop_share(e, e->row.scope));
+}
+
+static enum cause cause_of(const struct ctxsan_evidence *e) {
+  if (e->same_site && scans_string(e->later))
+    return RESCANNED_STRING;
+  if (is_long_search(e))
+    return REPEATED_SEARCH;
+  if (*e->later.callee || e->later.flags & CTXSAN_CONTEXT_READ_ONLY || !e->same_loop)
+    return DISTANT;
+  if (!e->same_site)
+    return e->same_frame && e->carrier != CTXSAN_CARRIER_OUTER && e->pair_share >= USUAL_PARTNER
+               ? LOADED_TWICE
+               : DISTANT;
+  if (e->later.flags & CTXSAN_CONTEXT_INVARIANT)
+    return e->carrier == CTXSAN_CARRIER_OUTER ? DISTANT : INVARIANT;
+  if (e->carrier != CTXSAN_CARRIER_OUTER || e->outer_share < CTXSAN_MOSTLY ||
+      !(loop_of(e).flags & CTXSAN_CONTEXT_SWEEP))
+    return DISTANT;
+  return loop_of(e).loop == e->row.scope &&
+                 loop_of(e).function == ctxsan_facts_at(e, e->row.scope).function
+             ? REREAD_BY_NEST
+             : REREAD_BY_CALLER;
+}
+
+/* Hoisting a load gains little by itself. It pays if the loop then vectorises. */
+static double hoisting_factor(const struct ctxsan_evidence *e) {
+  static const char *const cured[] = {"number of loop iterations", "array bounds",
+                                      "memory operations", "uncountable"};
+  const char *remark = loop_of(e).note;
+  if (loop_of(e).flags & CTXSAN_CONTEXT_VECTORIZED)
+    return UNPROVEN_FACTOR;
+  for (size_t i = 0; i < sizeof cured / sizeof *cured; i++)
+    if (strstr(remark, cured[i]))
+      return UNBLOCKING_FACTOR;
+  return *remark ? UNPROVEN_FACTOR : 1;
+}
+
+static double weight_of(const struct ctxsan_evidence *e) {
+  switch (cause_of(e)) {
+  case RESCANNED_STRING:
+    return 1;
+  case REPEATED_SEARCH:
+    return SEARCH_WEIGHT;
+  case INVARIANT:
+    return hoisting_factor(e);
+  case LOADED_TWICE:
+    return hoisting_factor(e) < 1 ? UNPROVEN_FACTOR : 1;
+  case REREAD_BY_NEST:
+    return loop_of(e).flags & CTXSAN_CONTEXT_VECTORIZED ? DISTANT_LOAD_FACTOR : UNPROVEN_FACTOR;
+  default:
+    return DISTANT_LOAD_FACTOR;
+  }
+}
+
+static double gain(const struct ctxsan_evidence *e) {
+  return ctxsan_avoidable(e) * weight_of(e) * ctx_discount(e, e->later);
+}
+
+/* Inlining needs a callee whose source is the user's: libm's exp, say, has none. */
+static const char *hoisting_gain(const struct ctxsan_evidence *e) {
+  if (e->loop_call.context && strstr(loop_of(e).note, "call instruction"))
+    return e->loop_call.is_indirect ? "The loop also calls through a pointer: choose the callee "
+                                      "first, so that it can be "
+                                      "inlined."
+                                    : ctxsan_say(e, "If %s is short, expect more from inlining it.",
+                                                 ctxsan_function_name(e, e->loop_call.context));
+  double factor = hoisting_factor(e);
+  return factor > 1   ? "That may let the loop vectorise."
+         : factor < 1 ? "Expect little: it will not change whether the loop vectorises."
+                      : "That pays most if the loop then vectorises.";
+}
+
+/* Needs an address that the loop does not change, and a value that seldom does, for any caller. */
+static const char *advise_hoisting(const struct ctxsan_evidence *e) {
+  const char *object = ctxsan_its_object(e, "this value"), *place = ctxsan_user_line(e, e->loop);
+  if (ctxsan_facts_at(e, e->blamed).is_in_library)
+    return ctxsan_say(
+        e,
+        "A store or a call in the loop at %s might change a library object, so each "
+        "iteration reloads its fields. If the loop leaves it alone, take its size or "
+        "its data pointer first. If the loop fills or drains it, send less through it.",
+        place);
+  if (e->site.least_share < CTXSAN_MOSTLY) {
+    uint32_t call = ctxsan_facts_at(e, ctxsan_facts_at(e, e->site.least_wasteful).user).caller;
+    return ctxsan_say(e,
+                      "The loop at %s reloads %s. It seldom changes on this path, but it does on "
+                      "another%s, so that one needs the load.",
+                      place, object,
+                      call ? ctxsan_say(e, ", from %s", ctxsan_user_line(e, call)) : "");
+  }
+  if (e->site.flags & CTXSAN_CONTEXT_UPDATE)
+    return ctxsan_say(e,
+                      "The loop at %s reloads %s, and stores to it too. If nothing else there uses "
+                      "it, work on a local variable and store that back afterwards. %s",
+                      place, object, hoisting_gain(e));
+  return ctxsan_say(
+      e,
+      "Each iteration of the loop at %s reloads %s. If nothing can change it meanwhile, "
+      "load it into a local variable before the loop.%s %s",
+      place, object, ctx_or_restrict(e, e->later), hoisting_gain(e));
+}
+
+/* Needs one other load of the same loop as the usual partner. */
+static const char *advise_loaded_twice(const struct ctxsan_evidence *e) {
+  const char *object = ctxsan_its_object(e, "this value");
+  if (e->carrier == CTXSAN_CARRIER_INNER)
+    return ctxsan_say(
+        e,
+        "An earlier iteration has loaded %s. If it is always the one before, carry the "
+        "value over in a local variable.",
+        object);
+  return ctxsan_say(e,
+                    "The loop has loaded %s already. Where the address is the same and nothing "
+                    "between can change it, keep it in a local variable.%s",
+                    object, ctx_or_restrict(e, e->later));
+}
+
+/* Reading data again is worth a look only where that is most of what the program does. The counts
+ * do not say why it happens, so this names no fix. */
+static const char *advise_distant(const struct ctxsan_evidence *e) {
+  if (!e->in_loop || *e->later.callee || !ctx_is_curable(e) || e->kind == CTXSAN_WASTE_WEAK ||
+      e->later.flags & CTXSAN_CONTEXT_READ_ONLY || *ctxsan_run_property(e, "scope") ||
+      ctxsan_loop_share(e, e->loop) < MOST_OF_RUN)
+    return NULL;
+  return "This loop is most of the run, and reads data that was read before, which may be all it "
+         "can do. Build with -fsanitize-ctx-analyses=scope to see which loop repeats the reading.";
+}
+
+/* Needs values that the loop does not update itself, as it does a sum's. */
+static const char *advise_approximate(const struct ctxsan_evidence *e) {
+  if (!ctx_is_curable(e) || e->site.flags & CTXSAN_CONTEXT_UPDATE ||
+      !(e->later.flags & CTXSAN_CONTEXT_COMPUTED))
+    return NULL;
+  return "These values barely change between loads, but small changes can add up. If that "
+         "precision is enough, reuse what was computed from them until they have moved too far.";
+}
+
+/* cause_of has the evidence for each cure. */
+static const char *advise(const struct ctxsan_evidence *e) {
+  enum cause cause = cause_of(e);
+  if (cause == DISTANT)
+    return advise_distant(e);
+  if (e->kind == CTXSAN_WASTE_WEAK)
+    return advise_approximate(e);
+  if (!ctx_is_curable(e))
+    return ctx_caution(e, "loads something new");
+  const char *object = ctxsan_its_object(e, "the same data");
+  const char *inner = ctxsan_user_line(e, e->loop), *outer = ctxsan_user_line(e, e->row.scope);
+  switch (cause) {
+  case RESCANNED_STRING:
+    return ctxsan_say(
+        e, "The same string is scanned again. Measure %s once, and keep its length up to date.",
+        ctxsan_its_object(e, "it"));
+  case REPEATED_SEARCH:
+    return ctxsan_say(e,
+                      "%s the linear search at %s over %s. Use a better search: a hash table, a "
+                      "binary search, or one that goes on from the last result. If it walks a "
+                      "hash table's chain, use a better hash or more buckets.",
+                      e->carrier == CTXSAN_CARRIER_OUTER
+                          ? ctxsan_say(e, "The loop at %s repeats", outer)
+                          : "The program repeats",
+                      inner, object);
+  case INVARIANT:
+    return advise_hoisting(e);
+  case LOADED_TWICE:
+    return ctxsan_with_needed_part(e, advise_loaded_twice(e), "loads something new");
+  case REREAD_BY_NEST:
+    return ctxsan_say(e,
+                      "Each iteration of the loop at %s reads %s again in the loop at %s. If their "
+                      "order is free, interchange the two loops, or block them.",
+                      outer, object, inner);
+  default:
+    return ctxsan_say(
+        e,
+        "Each iteration of the loop at %s reads %s again, unchanged, in the loop at %s. "
+        "If the same result comes of it, keep that result.",
+        outer, object, inner);
+  }
+}
+
+const struct ctxsan_advisor ctx_redundant_load_advisor = {
+    .verb = "loaded",
+    .words = {{"wasted", "redundant", "same value loaded here before", "redundant load",
+               "loaded in", "loaded again in", "loaded twice in"},
+              {"approx", "nearly redundant", "nearly the same value loaded here before",
+               "nearly redundant load", "loaded in", "loaded again in", "loaded twice in"}},
+    .needs_pair = true,
+    .gain = gain,
+    .advise = advise,
+};
