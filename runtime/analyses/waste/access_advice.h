@@ -1,5 +1,4 @@
-/* access_advice.h: what the advice on wasted loads and stores has in common. docs/reports.md gives
- * the reasons for the weights. */
+/* access_advice.h: what the advice on wasted loads and stores has in common. */
 #ifndef CTX_COMMON_REPORT_GUIDES_ACCESSES_H
 #define CTX_COMMON_REPORT_GUIDES_ACCESSES_H
 

@@ -1,3 +1,8 @@
+/* redundant_load_advice.c: why a load repeats, and what its cure is worth.
+ *
+ * Reading a table or an array again is normal, and weighs little. Hoisting a load seldom pays
+ * unless the loop then vectorises, so its weight follows the compiler's remark. A string that is
+ * scanned again is often quadratic. */
 #include "analyses/waste/access_advice.h"
 
 #include <string.h>
