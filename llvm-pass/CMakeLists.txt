@@ -4,11 +4,11 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 # its own ideas of type, and an argument that they do not use may be undefined.
 set(bitcode "${CMAKE_CURRENT_BINARY_DIR}/inlined.bc")
 add_custom_command(
-  OUTPUT "${bitcode}" DEPFILE "${bitcode}.d" DEPENDS "${PROJECT_SOURCE_DIR}/runtime/inlined/hooks.c"
+  OUTPUT "${bitcode}" DEPFILE "${bitcode}.d" DEPENDS "${PROJECT_SOURCE_DIR}/runtime/analyses/waste/inlined.c"
   COMMAND "${CMAKE_C_COMPILER}" -std=gnu11 -O2 -fPIC -ftls-model=initial-exec -fno-strict-aliasing
           -Xclang -no-enable-noundef-analysis
           -Wall -Wextra -I "${PROJECT_SOURCE_DIR}/runtime" -I "${PROJECT_SOURCE_DIR}/include"
-          -MD -MF "${bitcode}.d" -emit-llvm -c "${PROJECT_SOURCE_DIR}/runtime/inlined/hooks.c"
+          -MD -MF "${bitcode}.d" -emit-llvm -c "${PROJECT_SOURCE_DIR}/runtime/analyses/waste/inlined.c"
           -o "${bitcode}"
   VERBATIM)
 set_source_files_properties(hooks/Inliner.cpp PROPERTIES OBJECT_DEPENDS "${bitcode}"

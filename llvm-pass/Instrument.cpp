@@ -140,6 +140,7 @@ void instrumentModule(Module &M, ModuleAnalysisManager &Manager, bool Optimized)
   for (Function *Resolver : Excluded.resolvers())
     hookResolver(*Resolver, RT);
   inlineHooks(M, ToInline);
+  bindAccessHooks(M, RT);
   Described.finish();
   forgetRemarks();
   addRegistration(M, RT, Globals);

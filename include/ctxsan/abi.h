@@ -12,7 +12,7 @@
  *   access      if module.watching: count the segment and call the access's hook
  *   loop, entry tls.budget -= work; when it runs out, __ctxsan_tick() runs the sampling clock
  *
- * Any change to this file, or to runtime/core/accesses/fast.h, needs a new CTXSAN_ABI_VERSION. */
+ * Any change to this file, or to runtime/analyses/waste/fast.h, needs a new ABI version. */
 #ifndef CTXSAN_ABI_H
 #define CTXSAN_ABI_H
 
@@ -33,9 +33,8 @@ enum ctxsan_hooks {
   CTXSAN_HOOKS_LOOPS = 16 | CTXSAN_HOOKS_TREE,
   CTXSAN_HOOKS_BRANCHES = 32 | CTXSAN_HOOKS_CALLEES,
   CTXSAN_HOOKS_OPERATIONS = 64 | CTXSAN_HOOKS_VALUES,
-  /* No more events, but a shorter way to clients and add-ons, with no fast path before it. */
+  /* No more events. A build for clients or for add-ons has no use for the inlined fast paths. */
   CTXSAN_HOOKS_ROUTED = 128 | CTXSAN_HOOKS_VALUES,
-  /* The same to the add-ons of the default analyses. CTXSAN_HOOKS_LOOPS implies it. */
   CTXSAN_HOOKS_TAGGED = 256 | CTXSAN_HOOKS_TREE,
   CTXSAN_HOOKS_ROUTED_BRANCHES = CTXSAN_HOOKS_ROUTED | CTXSAN_HOOKS_BRANCHES,
 };
@@ -261,6 +260,19 @@ struct ctxsan_tls {
   X(f64x2, 8, CTXSAN_LANE_DOUBLE)
 typedef uint64_t ctxsan_bits128 __attribute__((vector_size(16)));
 
+/* The runtime chooses these for the analyses that run, and code calls them through its module.
+ * A load's hook runs after it and a store's before it, so memory holds the old value. A build with
+ * no CTXSAN_HOOKS_VALUES leaves `bits`, and a load's handle, undefined. */
+#define CTXSAN_HOOK_FIELDS(kind, type)                                                             \
+  void (*load_##kind)(uintptr_t address, type bits, uint32_t handle);                              \
+  void (*store_##kind)(uintptr_t address, type bits, uint32_t handle);
+#define CTXSAN_SCALAR_FIELDS(kind, ...) CTXSAN_HOOK_FIELDS(kind, uint64_t)
+#define CTXSAN_VECTOR_FIELDS(kind, ...) CTXSAN_HOOK_FIELDS(kind, ctxsan_bits128)
+struct ctxsan_access_hooks {
+  CTXSAN_EACH_SCALAR(CTXSAN_SCALAR_FIELDS)
+  CTXSAN_EACH_VECTOR(CTXSAN_VECTOR_FIELDS)
+};
+
 /* A direct callee that the unit cannot prove to be instrumented. */
 struct ctxsan_callee {
   const void *address;
@@ -306,6 +318,7 @@ struct ctxsan_module {
   uint32_t mode;
   char *const *chunks; /* For inlined hooks; with no chunk in it, they call the runtime. */
   uint64_t tolerance;  /* fp_tolerance, in units of 2^-64. */
+  struct ctxsan_access_hooks hooks;
 };
 
 /* What a unit's constructor says of it. The first two fields never change. */
@@ -348,24 +361,6 @@ CTXSAN_HOOK void __ctxsan_loop_left(struct ctxsan_run *outer);
 /* With CTXSAN_HOOKS_CALLS. Both take the handle of the function's entry. */
 void __ctxsan_called(uint32_t handle);
 void __ctxsan_returning(uint32_t handle);
-
-/* A load's hook runs after it and a store's before it, so memory holds the old value. A build with
- * no CTXSAN_HOOKS_VALUES calls `read` and `write` instead, and leaves `bits`, and a read's
- * handle, undefined. */
-#define CTXSAN_DECLARE_HOOKS(kind, type)                                                           \
-  void __ctxsan_load_##kind(uintptr_t address, type bits, uint32_t handle);                        \
-  void __ctxsan_store_##kind(uintptr_t address, type bits, uint32_t handle);                       \
-  void __ctxsan_routed_load_##kind(uintptr_t address, type bits, uint32_t handle);                 \
-  void __ctxsan_routed_store_##kind(uintptr_t address, type bits, uint32_t handle);                \
-  void __ctxsan_tagged_load_##kind(uintptr_t address, type bits, uint32_t handle);                 \
-  void __ctxsan_tagged_store_##kind(uintptr_t address, type bits, uint32_t handle);                \
-  void __ctxsan_tagged_write_##kind(uintptr_t address, type bits, uint32_t handle);                \
-  void __ctxsan_read_##kind(uintptr_t address, type bits, uint32_t handle);                        \
-  void __ctxsan_write_##kind(uintptr_t address, type bits, uint32_t handle);
-#define CTXSAN_DECLARE_SCALAR(kind, ...) CTXSAN_DECLARE_HOOKS(kind, uint64_t)
-#define CTXSAN_DECLARE_VECTOR(kind, ...) CTXSAN_DECLARE_HOOKS(kind, ctxsan_bits128)
-CTXSAN_EACH_SCALAR(CTXSAN_DECLARE_SCALAR)
-CTXSAN_EACH_VECTOR(CTXSAN_DECLARE_VECTOR)
 
 void __ctxsan_load_range(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane);
 void __ctxsan_store_range(uintptr_t address, uint64_t size, uint32_t handle, uint32_t lane,

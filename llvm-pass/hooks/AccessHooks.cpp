@@ -135,18 +135,12 @@ private:
       return call(IsLoad ? "operand_load" : "operand_stored",
                   {word(E.Address), E.Size, handle(E), lane(E)});
     if (OwnHook Hook = E.Data ? ownHook(E.Type, Layout) : OwnHook()) {
-      bool HasValues = hasHooks(CTXSAN_HOOKS_VALUES);
-      bool IsTagged = hasHooks(CTXSAN_HOOKS_TAGGED) || hasHooks(CTXSAN_HOOKS_LOOPS);
-      StringRef Way = hasHooks(CTXSAN_HOOKS_ROUTED)        ? "routed_"
-                      : IsTagged && (HasValues || !IsLoad) ? "tagged_"
-                                                           : "";
-      StringRef Name = HasValues ? IsLoad ? "load_" : "store_" : IsLoad ? "read_" : "write_";
       Type *Word = B.getInt64Ty(), *Bits = Hook.IsVector ? FixedVectorType::get(Word, 2) : Word;
-      bool NeedsHandle = !IsLoad || HasValues;
+      bool NeedsHandle = !IsLoad || hasHooks(CTXSAN_HOOKS_VALUES);
       Value *Handle = NeedsHandle ? handle(E) : UndefValue::get(B.getInt32Ty());
-      CallInst *Call =
-          RT.callHook(B, Way + Name + Hook.Kind, {word(E.Address), bits(E.Data, Bits), Handle});
-      if (!Hook.IsVector && Way.empty())
+      CallInst *Call = RT.callHook(B, (IsLoad ? "load_" : "store_") + Hook.Kind,
+                                   {word(E.Address), bits(E.Data, Bits), Handle});
+      if (!Hook.IsVector)
         Inlinable.push_back(Call);
     } else if (IsLoad)
       call("load_range", {word(E.Address), E.Size, handle(E), lane(E)});
@@ -226,6 +220,27 @@ SmallVector<CallInst *> hookGroup(Frame &Own, const Group &G, bool Watched) {
           .finishAtomic(E);
   }
   return Hooks.Inlinable;
+}
+
+void bindAccessHooks(Module &M, const Runtime &RT) {
+  auto Bind = [&](StringRef Name, size_t Offset) {
+    Function *Hook = M.getFunction(("__ctxsan_" + Name).str());
+    if (!Hook)
+      return;
+    for (User *Each : make_early_inc_range(Hook->users())) {
+      auto *Call = cast<CallInst>(Each);
+      BuilderAt B(Call);
+      // Not volatile, so that x86 can call through memory.
+      Call->setCalledOperand(B.CreateLoad(B.getPtrTy(), offsetBy(B, RT.module(), Offset), Name));
+      Call->setDoesNotThrow();
+    }
+    Hook->eraseFromParent();
+  };
+#define BIND(Kind, ...)                                                                            \
+  Bind("load_" #Kind, offsetof(ctxsan_module, hooks.load_##Kind));                                 \
+  Bind("store_" #Kind, offsetof(ctxsan_module, hooks.store_##Kind));
+  CTXSAN_EACH_SCALAR(BIND)
+  CTXSAN_EACH_VECTOR(BIND)
 }
 
 } // namespace ctxsan

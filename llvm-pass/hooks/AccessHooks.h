@@ -11,6 +11,10 @@ namespace ctxsan {
 // `Watched` says that the code runs only while the runtime watches, so it needs no test.
 llvm::SmallVector<llvm::CallInst *> hookGroup(Frame &Own, const Group &G, bool Watched);
 
+// Until this last step, a hook of ctxsan_access_hooks is called by a name, such as
+// __ctxsan_load_i8, that the runtime does not define. Such calls now go through the module's table.
+void bindAccessHooks(llvm::Module &M, const Runtime &RT);
+
 } // namespace ctxsan
 
 #endif

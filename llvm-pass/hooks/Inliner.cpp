@@ -11,7 +11,7 @@
 
 using namespace llvm;
 
-// runtime/inlined/hooks.c, as bitcode.
+// runtime/analyses/waste/inlined.c, as bitcode.
 __asm__(".pushsection .rodata\n.balign 16\nctxsan_bitcode:\n.incbin \"" CTXSAN_BITCODE "\"\n"
         "ctxsan_bitcode_end:\n.popsection");
 extern "C" __attribute__((visibility("hidden"))) const char ctxsan_bitcode[], ctxsan_bitcode_end[];
@@ -19,16 +19,20 @@ extern "C" __attribute__((visibility("hidden"))) const char ctxsan_bitcode[], ct
 namespace ctxsan {
 
 // Inlining saves a little run time for much build time, so a function gets it in one loop: the
-// longest of its deepest. A `read` is hardly longer than a call to it, and is always inlined.
+// longest of its deepest. A load with no value is hardly longer than a call, and is always inlined.
 SmallVector<CallInst *> worthInlining(const Function &F, ArrayRef<HookCall> Calls) {
   SmallVector<CallInst *> Chosen;
   if (!Optimize || F.hasOptNone() || F.hasOptSize() || F.hasFnAttribute(Attribute::Cold))
     return Chosen;
+  bool HasValues = hasHooks(CTXSAN_HOOKS_VALUES);
+  // The fast paths know no client, object or scope.
+  bool IsPlain = !hasHooks(CTXSAN_HOOKS_ROUTED) && !hasHooks(CTXSAN_HOOKS_TAGGED) &&
+                 !hasHooks(CTXSAN_HOOKS_LOOPS);
   MapVector<const Loop *, SmallVector<CallInst *>> InLoops;
   for (auto [Call, L] : Calls)
-    if (Call->getCalledFunction()->getName().starts_with("__ctxsan_read_"))
+    if (!HasValues && Call->getCalledFunction()->getName().starts_with("__ctxsan_load_"))
       Chosen.push_back(Call);
-    else if (L)
+    else if (L && IsPlain)
       InLoops[L].push_back(Call);
   ArrayRef<CallInst *> Best;
   unsigned BestDepth = 0;
@@ -45,7 +49,8 @@ SmallVector<CallInst *> worthInlining(const Function &F, ArrayRef<HookCall> Call
 static std::string fastPathOf(const CallInst &Call) {
   StringRef Hook = Call.getCalledFunction()->getName();
   Hook.consume_front("__ctxsan_");
-  return ("__ctxsan_inline_" + Hook).str();
+  StringRef Form = hasHooks(CTXSAN_HOOKS_VALUES) ? "" : "valueless_";
+  return ("__ctxsan_inline_" + Form + Hook).str();
 }
 
 void inlineHooks(Module &M, ArrayRef<CallInst *> Calls) {

@@ -33,12 +33,14 @@ uint64_t keyOf(const Instruction &I) {
   StringRef Name = Call && Call->getCalledFunction() ? Call->getCalledFunction()->getName() : "";
   if (Name == "__ctxsan_branch")
     return keyOf(CTXSAN_STEP_BRANCH, 0);
-  bool IsLoad = Name.consume_front("__ctxsan_routed_load_");
-  if (!IsLoad && !Name.consume_front("__ctxsan_routed_store_"))
+  bool IsLoad = Name.consume_front("__ctxsan_load_");
+  if (!IsLoad && !Name.consume_front("__ctxsan_store_"))
     return 0;
 #define SCALAR(Kind, Size, Lane) .Case(#Kind, Size)
-  uint64_t Size = StringSwitch<uint64_t>(Name) CTXSAN_EACH_SCALAR(SCALAR).Default(16);
-  return keyOf(IsLoad ? CTXSAN_STEP_LOAD : CTXSAN_STEP_STORE, Size);
+#define VECTOR(Kind, Unit, Lane) .Case(#Kind, sizeof(ctxsan_bits128))
+  uint64_t Size =
+      StringSwitch<uint64_t>(Name) CTXSAN_EACH_SCALAR(SCALAR) CTXSAN_EACH_VECTOR(VECTOR).Default(0);
+  return Size ? keyOf(IsLoad ? CTXSAN_STEP_LOAD : CTXSAN_STEP_STORE, Size) : 0;
 }
 
 // Hooks with no side effect between them can all run where the last one does.

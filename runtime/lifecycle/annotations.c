@@ -1,7 +1,7 @@
 /* annotations.c: the annotations of <ctxsan/ctxsan.h>. */
 #define __SANITIZE_CTX__ 1
 
-#include "core/accesses/near.h"
+#include "core/base/near.h"
 #include "core/base/watch.h"
 #include "core/clients/clients.h"
 #include "core/contexts/tree.h"

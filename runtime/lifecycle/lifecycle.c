@@ -1,6 +1,7 @@
 #include "lifecycle/lifecycle.h"
 
-#include "core/accesses/hooks.h"
+#include "analyses/waste/waste.h"
+#include "core/accesses/dispatch.h"
 #include "core/base/lock.h"
 #include "core/base/losses.h"
 #include "core/base/options.h"
@@ -27,6 +28,7 @@ void ctx_start(void) {
   ctx_enlarge_main_stack();
   ctx_allocators_init();
   ctx_choice_init();
+  ctx_waste_init();
   ctx_watch_init();
   ctx_thread();
   if (!ctx_is_only_thread())

@@ -1,6 +1,6 @@
 #include "core/base/watch.h"
 
-#include "core/accesses/range.h"
+#include "core/accesses/dispatch.h"
 #include "core/base/lock.h"
 #include "core/base/options.h"
 #include "core/clients/direct.h"
@@ -8,13 +8,13 @@
 #include "core/contexts/thread.h"
 #include "core/modules/module.h"
 #include "core/owners/owners.h"
+#include "core/shadow/shadow.h"
 #include "lifecycle/bursts.h"
 #include "platform/floats.h"
-#include "platform/vectors.h"
 
 struct ctx_watch ctx_watch;
 
-static bool is_enabled, is_paused, has_ended, has_threads;
+static bool uses_shadow, is_enabled, is_paused, has_ended, has_threads;
 
 /* Whether one of these analyses runs, and needs these hooks. */
 static bool needs(uint64_t among, uint32_t hooks) {
@@ -25,6 +25,12 @@ static bool needs(uint64_t among, uint32_t hooks) {
 }
 
 void ctx_watch_apply(struct ctxsan_module *module) {
+  /* One at a time, since other threads are calling them. */
+#define APPLY(kind, ...)                                                                           \
+  CTX_STORE(module->hooks.load_##kind, ctx_watch.hooks->load_##kind);                              \
+  CTX_STORE(module->hooks.store_##kind, ctx_watch.hooks->store_##kind);
+  CTXSAN_EACH_SCALAR(APPLY)
+  CTXSAN_EACH_VECTOR(APPLY)
   CTX_STORE(module->chunks, ctx_watch.chunks);
   module->tolerance = ctx_watch.tolerance;
   CTX_STORE(module->mode, CTXSAN_MODE_ALWAYS | (ctx_watch.accesses ? CTXSAN_MODE_WATCHING : 0) |
@@ -38,7 +44,7 @@ static void choose(uint64_t analyses) {
   ctx_clients_run(analyses);
   if (ctx_clients_have(CTXSAN_NEEDS_NUMBERS))
     ctx_numbers_init();
-  ctx_watch.needs_history = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_ACCESSES);
+  uses_shadow = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_ACCESSES);
   ctx_watch.values = needs(ctx_analyses_of_kind(CTXSAN_KIND_DEFAULT), CTXSAN_HOOKS_VALUES);
   bool owners = ctx_runs(CTX_ANALYSIS_objects) || ctx_clients_have(CTXSAN_NEEDS_OBJECTS);
   if (owners && !ctx_watch.owners)
@@ -46,23 +52,15 @@ static void choose(uint64_t analyses) {
   CTX_STORE(ctx_watch.owners, ctx_watch.owners || owners);
   ctx_watch.objects = ctx_runs(CTX_ANALYSIS_objects);
   ctx_watch.scope = ctx_runs(CTX_ANALYSIS_scope);
-  ctx_watch.is_tagged = ctx_watch.objects || ctx_watch.scope;
   ctx_watch.lifetimes = ctx_watch.owners || ctx_clients_need_lifetimes();
-  ctx_watch.is_routed = ctx_watch.lifetimes || needs(ctx_clients.running, CTXSAN_HOOKS_ACCESSES);
-  ctx_routes_choose(!ctx_watch.needs_history && !ctx_watch.objects);
+  ctx_watch.has_listeners =
+      ctx_watch.lifetimes || needs(ctx_clients.running, CTXSAN_HOOKS_ACCESSES);
+  CTX_STORE(ctx_watch.hooks, ctx_dispatch_choose(uses_shadow));
 }
 
 static bool awaits_threads(void) {
   return !has_threads && ctx_is_only_thread() && __builtin_popcountll(ctx_watch.analyses) == 1 &&
          ctx_clients_have(CTXSAN_NEEDS_THREADS);
-}
-
-/* Until an add-on has run no chunk has times, and the empty table is not worth its address space.
- */
-static char **table_if(bool is_used) {
-  static bool was_tagged;
-  was_tagged |= ctx_watch.is_tagged;
-  return is_used || !was_tagged ? ctx_chunks : ctx_no_chunks();
 }
 
 static void update(void) {
@@ -73,14 +71,10 @@ static void update(void) {
   }
   ctx_watch.now = now;
   CTX_STORE(ctx_watch.chunks,
-            ctx_watch.needs_history && !ctx_watch.is_routed ? ctx_chunks : ctx_no_chunks());
-  CTX_STORE(ctx_watch.history, now && ctx_watch.needs_history);
-  CTX_STORE(ctx_watch.accesses, now && (ctx_watch.needs_history || ctx_watch.is_routed));
+            uses_shadow && !ctx_watch.has_listeners ? ctx_chunks : ctx_no_chunks());
+  CTX_STORE(ctx_watch.history, now && uses_shadow);
+  CTX_STORE(ctx_watch.accesses, now && (uses_shadow || ctx_watch.has_listeners));
   ctx_clients_watch(now);
-  CTX_STORE(ctx_watch.is_only_tagged, ctx_watch.is_tagged && ctx_watch.history &&
-                                          !CTX_WANTS(on_load) && !CTX_WANTS(on_store));
-  CTX_STORE(ctx_watch.owned_chunks, table_if(ctx_watch.objects && !ctx_watch.scope));
-  CTX_STORE(ctx_watch.timed_chunks, table_if(ctx_watch.is_only_tagged && !ctx_watch.objects));
   for (struct ctx_module *module = ctx_modules; module; module = module->next)
     if (module->state)
       ctx_watch_apply(module->state);
@@ -91,8 +85,8 @@ void ctx_watch_init(void) {
   double tolerance = ctx_options.fp_tolerance;
   ctx_watch.tolerance = tolerance >= 1 ? UINT64_MAX : (uint64_t)(tolerance * 0x1p64);
   ctx_floats_restore(floats);
-  ctx_ranges = CTX_WIDEST(ctx_ranges, ctx_options.vector_bytes);
-  ctx_watch.chunks = ctx_watch.owned_chunks = ctx_watch.timed_chunks = ctx_chunks;
+  ctx_watch.chunks = ctx_chunks;
+  ctx_watch.hooks = &ctx_general_hooks;
   is_enabled = ctx_options.start;
   ctx_watch.has_gaps = !is_enabled;
   ctx_bursts_init();

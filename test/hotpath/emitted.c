@@ -21,12 +21,12 @@ void scale(long *values, long count) {
     values[i] *= 3;
 }
 
-// An access outside loops is one call, straight to its hook.
-// RUN: %code %t.o get calls | %check --check-prefix=ONE -DHOOK=load_i64 --implicit-check-not={{.}}
-// RUN: %code %t.o put calls | %check --check-prefix=ONE -DHOOK=store_i64 --implicit-check-not={{.}}
+// An access outside loops is one call, straight through the module's table of hooks.
+// RUN: %code %t.o get calls | %check --check-prefix=ONE --implicit-check-not={{.}}
+// RUN: %code %t.o put calls | %check --check-prefix=ONE --implicit-check-not={{.}}
 // ONE:      __ctxsan_enter 1
 // ONE-NEXT: __ctxsan_leave 1
-// ONE-NEXT: __ctxsan_[[HOOK]] 1
+// ONE-NEXT: __ctxsan_module 1
 // ONE-NEXT: end
 long get(const long *cell) { return *cell; }
 void put(long *cell, long value) { *cell = value; }

@@ -7,8 +7,8 @@
 ; CHECK-LABEL: define void @scalar
 ; CHECK:       %value = load i16, ptr %p
 ; CHECK:       [[BITS:%[^ ]+]] = zext i16 %value to i64
-; CHECK:       void {{%[0-9]+|@__ctxsan_load_i16}}(i64 {{%[^,]+}}, i64 [[BITS]], i32
-; CHECK:       void {{%[0-9]+|@__ctxsan_store_f64}}(i64 {{%[^,]+}}, i64 4607182418800017408, i32
+; CHECK:       void %load_i16{{[0-9]*}}(i64 {{%[^,]+}}, i64 [[BITS]], i32
+; CHECK:       void %store_f64{{[0-9]*}}(i64 {{%[^,]+}}, i64 4607182418800017408, i32
 ; CHECK:       store double 1.0{{.*}}, ptr %q
 define void @scalar(ptr %p, ptr %q) {
   %value = load i16, ptr %p
@@ -18,8 +18,8 @@ define void @scalar(ptr %p, ptr %q) {
 
 ; CHECK-LABEL: define void @vector
 ; CHECK:       load <4 x float>, ptr %p
-; CHECK:       void {{%[0-9]+|@__ctxsan_load_f32x4}}(i64 {{%[^,]+}}, <2 x i64>
-; CHECK:       void {{%[0-9]+|@__ctxsan_store_f32x4}}(i64 {{%[^,]+}}, <2 x i64>
+; CHECK:       void %load_f32x4{{[0-9]*}}(i64 {{%[^,]+}}, <2 x i64>
+; CHECK:       void %store_f32x4{{[0-9]*}}(i64 {{%[^,]+}}, <2 x i64>
 ; CHECK:       store <4 x float> %value, ptr %q
 define void @vector(ptr %p, ptr %q) {
   %value = load <4 x float>, ptr %p

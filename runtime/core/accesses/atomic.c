@@ -1,6 +1,6 @@
 /* atomic.c: atomic operations do not race, so their counts must be exact. A lock chosen by address
  * makes each operation and its hooks one step. */
-#include "core/accesses/hooks.h"
+#include "core/accesses/dispatch.h"
 #include "core/base/lock.h"
 #include "core/calls/call.h"
 #include "core/clients/sync_events.h"

@@ -47,6 +47,12 @@ CTX_INLINE uint64_t ctx_spread_bits(uint8_t bits) {
          0x0101010101010101u;
 }
 
+/* A bit for each byte of a comparison of 16. */
+typedef uint8_t ctx_bytes16 __attribute__((ext_vector_type(16), aligned(1)));
+typedef bool ctx_flags16 __attribute__((ext_vector_type(16)));
+#define CTX_BITS16(comparison)                                                                     \
+  ((unsigned)__builtin_bit_cast(uint16_t, __builtin_convertvector(comparison, ctx_flags16)))
+
 /* Up to 8 bytes at any alignment, as a little-endian number. */
 CTX_INLINE uint64_t ctx_read(const void *from, size_t size) {
   uint64_t value = 0;

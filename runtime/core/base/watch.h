@@ -6,19 +6,17 @@
 
 struct ctx_watch {
   _Alignas(64) bool now;
-  bool accesses;      /* `now`, and the calls that leave instrumented code are to be modelled. */
-  bool needs_history; /* A default analysis needs the history of bytes. */
-  bool history;       /* That and `now`. */
-  bool values;        /* A default analysis compares values. */
-  bool is_routed; /* Accesses and variables go by routed.h, and the fast paths' table is empty. */
+  bool accesses;       /* `now`, and the calls that leave instrumented code are to be modelled. */
+  bool history;        /* `now`, and the shadow's analysis runs. */
+  bool values;         /* It compares values. */
   bool objects, scope; /* The add-on runs. */
-  bool is_tagged;      /* Either does, so the default analyses count as in tags.h. */
-  bool is_only_tagged; /* That and `history`, with no client to tell of accesses. */
+  bool has_listeners;  /* A client or owners.h hears of accesses or lifetimes. */
   bool owners;         /* owners.h is kept up, watched or not. */
   bool lifetimes;      /* lifetimes.h has someone to tell. */
   bool has_gaps;       /* It has been switched off, the counts reset, or the process forked. */
-  char *const *chunks; /* The shadow's table for the fast paths, or else an empty one. */
-  char *const *owned_chunks, *const *timed_chunks; /* The same for tagged_hooks.c. */
+  /* The shadow's table, for short cuts that tell no listener; or an empty one. */
+  char *const *chunks;
+  const struct ctxsan_access_hooks *hooks; /* Where accesses go; see accesses/dispatch.c. */
   uint64_t analyses;
   uint64_t tolerance;
 };

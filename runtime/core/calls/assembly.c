@@ -1,7 +1,7 @@
 /* assembly.c: the memory operands of inline assembly, which are counted as a model's accesses are.
  * An operand's type is only a promise to the compiler: prefetches name bytes that are not there,
  * and a buffer of unknown length is often given a huge size. */
-#include "core/accesses/hooks.h"
+#include "core/accesses/dispatch.h"
 #include "core/calls/call.h"
 #include "core/shadow/shadow.h"
 #include "ctxsan/events.h"

@@ -2,10 +2,10 @@
 #include "core/calls/call.h"
 
 #include "common/support/pages.h"
-#include "core/accesses/counts.h"
-#include "core/accesses/hooks.h"
+#include "core/accesses/dispatch.h"
 #include "core/base/watch.h"
 #include "core/clients/sync_events.h"
+#include "core/contexts/counts.h"
 #include "core/contexts/thread.h"
 #include "core/objects/objects.h"
 #include "core/shadow/shadow.h"

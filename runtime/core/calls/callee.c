@@ -115,7 +115,8 @@ CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
     return false;
   struct ctx_call call = unpack(record, shape, handle);
   /* The caller is about to say that this call is in progress, and a client may ask before that. */
-  const struct ctx_frame *frame = CTX_UNLIKELY(ctx_watch.is_routed) ? ctx_frame_of(handle) : NULL;
+  const struct ctx_frame *frame =
+      CTX_UNLIKELY(ctx_watch.has_listeners) ? ctx_frame_of(handle) : NULL;
   if (frame)
     __ctxsan_tls.call = ctx_call_word(frame, handle - frame->shared.base);
   if (!callee) {

@@ -6,8 +6,8 @@
 #include "common/support/map.h"
 #include "core/base/watch.h"
 #include "core/clients/clients.h"
+#include "core/clients/tallies.h"
 #include "core/contexts/thread.h"
-#include "core/tallies.h"
 
 enum { ENOUGH_REPEATS = 32 };
 

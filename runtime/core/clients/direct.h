@@ -12,26 +12,15 @@
 #define ctxsan_object_at ctx_instance_at
 #endif
 
-/* Each of these is for CTXSAN_EACH_SCALAR or CTXSAN_EACH_VECTOR. */
-#define CTX_ROUTE_FIELDS(kind, type)                                                               \
-  void (*load_##kind)(uintptr_t address, type bits, uint32_t handle);                              \
-  void (*store_##kind)(uintptr_t address, type bits, uint32_t handle);
-#define CTX_SCALAR_FIELDS(kind, ...) CTX_ROUTE_FIELDS(kind, uint64_t)
-#define CTX_VECTOR_FIELDS(kind, ...) CTX_ROUTE_FIELDS(kind, ctxsan_bits128)
+/* For CTXSAN_EACH_SCALAR or CTXSAN_EACH_VECTOR. */
 #define CTX_ROUTE_NAMES(kind, ...) route_load_##kind, route_store_##kind,
 
-struct ctx_routes {
-  CTXSAN_EACH_SCALAR(CTX_SCALAR_FIELDS)
-  CTXSAN_EACH_VECTOR(CTX_VECTOR_FIELDS)
-};
-
-/* The routes in use, and those that serve any number of clients. */
-extern CTX_HIDDEN struct ctx_routes ctx_routes;
-extern CTX_HIDDEN const struct ctx_routes ctx_general_routes;
+/* The hooks that serve any number of clients. */
+extern CTX_HIDDEN const struct ctxsan_access_hooks ctx_general_hooks;
 
 struct ctx_direct_routes {
   const struct ctxsan_client *client;
-  struct ctx_routes routes;
+  struct ctxsan_access_hooks routes;
 };
 
 #define CTX_OLD_load(address) NULL
@@ -43,7 +32,7 @@ struct ctx_direct_routes {
                                                              uint32_t handle) {                    \
     uintptr_t found = ctx_audience.gate;                                                           \
     if (CTX_UNLIKELY(found != ctx_clients.generation))                                             \
-      return ctx_general_routes.side##_##kind(address, bits, handle);                              \
+      return ctx_general_hooks.side##_##kind(address, bits, handle);                               \
     struct ctx_seat *seat = ctx_audience.first[CTX_EVENT_on_##side];                               \
     if (!direct_##side || CTX_UNLIKELY(!seat))                                                     \
       return;                                                                                      \
@@ -60,7 +49,7 @@ struct ctx_direct_routes {
 
 typedef void ctx_on_access(struct ctxsan_self *self, const struct ctxsan_access *access);
 
-/* Lists this file's routes, for ctx_routes_choose to find. */
+/* Lists this file's routes, for ctx_dispatch_choose to find. */
 #define CTX_OFFER_ROUTES(client)                                                                   \
   static const struct ctx_direct_routes direct_routes                                              \
       __attribute__((used, retain, section("ctx_direct"))) = {                                     \
@@ -72,8 +61,5 @@ typedef void ctx_on_access(struct ctxsan_self *self, const struct ctxsan_access 
   CTXSAN_EACH_SCALAR(CTX_DIRECT_SCALAR)                                                            \
   CTXSAN_EACH_VECTOR(CTX_DIRECT_VECTOR)                                                            \
   CTX_OFFER_ROUTES(client)
-
-/* Call with the lock held, before the clients get a new generation. */
-void ctx_routes_choose(bool is_only_for_clients);
 
 #endif

@@ -25,7 +25,7 @@ CTX_INLINE bool ctx_enqueue(enum ctxsan_step_kind kind, ctxsan_context context, 
 #define CTX_QUEUED_ROUTE(side, step, kind, type, size)                                             \
   static void route_##side##_##kind(uintptr_t address, type bits, uint32_t handle) {               \
     if (CTX_UNLIKELY(!ctx_enqueue(step, handle, size, address)))                                   \
-      ctx_general_routes.side##_##kind(address, bits, handle);                                     \
+      ctx_general_hooks.side##_##kind(address, bits, handle);                                      \
   }
 #define CTX_QUEUED_ROUTES(kind, type, size)                                                        \
   CTX_QUEUED_ROUTE(load, CTXSAN_STEP_LOAD, kind, type, size)                                       \

@@ -7,10 +7,10 @@
 #include "core/clients/notes.h"
 #include "core/clients/seats.h"
 #include "core/clients/sets.h"
+#include "core/clients/tallies.h"
 #include "core/contexts/thread.h"
 #include "core/owners/owners.h"
 #include "core/shadow/shadow.h"
-#include "core/tallies.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* services.c: memory and options for clients. */
 #include "common/support/out.h"
 #include "common/support/pages.h"
-#include "core/accesses/near.h"
+#include "core/base/near.h"
 #include "core/base/options.h"
 #include "core/base/pool.h"
 #include "core/base/watch.h"

@@ -6,7 +6,7 @@
 #ifndef CTX_CORE_CONTEXTS_LOOPS_H
 #define CTX_CORE_CONTEXTS_LOOPS_H
 
-#include "core/accesses/counts.h"
+#include "core/contexts/counts.h"
 
 struct ctx_frame;
 struct ctx_thread;

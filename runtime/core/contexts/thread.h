@@ -5,8 +5,8 @@
 #ifndef CTX_CORE_CONTEXTS_THREAD_H
 #define CTX_CORE_CONTEXTS_THREAD_H
 
-#include "core/accesses/counts.h"
 #include "core/base/pool.h"
+#include "core/contexts/counts.h"
 #include "core/contexts/loops.h"
 #include "lifecycle/lifecycle.h"
 
@@ -37,7 +37,7 @@ struct ctx_thread {
   uint32_t number, serial; /* They differ only once threads are merged. */
   int32_t id; /* The kernel's; 0 until the thread runs, and -1 when the record is free. */
   struct ctx_thread *next;
-  uint32_t last_objects[CTX_LAST_OBJECTS]; /* By handle; only guesses, for tagged_hooks.c. */
+  uint32_t last_objects[CTX_LAST_OBJECTS]; /* By handle; guesses, for the shadow's analysis. */
 };
 
 /* Read these with the lock held. */

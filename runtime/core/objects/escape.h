@@ -11,7 +11,7 @@
 #ifndef CTX_CORE_OBJECTS_ESCAPE_H
 #define CTX_CORE_OBJECTS_ESCAPE_H
 
-#include "core/accesses/access.h"
+#include "core/shadow/access.h"
 
 /* Lends what this word points into, or just past. Any value is harmless. Hold lent.h's lock. */
 void ctx_lend_locked(uintptr_t word);

@@ -1,14 +1,12 @@
 #include "core/objects/objects.h"
 
-#include "core/accesses/range.h"
-#include "core/accesses/times.h"
-#include "core/base/lock.h"
 #include "core/base/watch.h"
 #include "core/calls/call.h"
 #include "core/modules/globals.h"
 #include "core/objects/escape.h"
 #include "core/objects/lifetimes.h"
 #include "core/objects/thread_locals.h"
+#include "core/shadow/analysis.h"
 #include "core/shadow/extents.h"
 #include "core/shadow/lent.h"
 #include "core/shadow/unread.h"
@@ -40,28 +38,6 @@ CTX_INLINE bool forget(uintptr_t begin, uint64_t size) {
   return chunk;
 }
 
-static void mark_zeroed(uintptr_t begin, uint64_t size, uint32_t handle, uint64_t time) {
-  ctx_ranges->zero(begin, size, handle);
-  if (CTX_UNLIKELY(ctx_watch.scope))
-    ctx_stamp(begin, size, CTX_STORES, time);
-}
-
-/* Only the pages at the edges are marked now. The others are noted as zeroed in their chunks, or
- * when those are made, so a huge block costs only what is touched. */
-static void mark_large_zeroed(uintptr_t begin, uintptr_t end, uint32_t handle) {
-  uintptr_t first = ctx_min(ctx_round_up(begin, CTX_ZEROED_UNIT), end);
-  uintptr_t last = ctx_max(ctx_round_down(end, CTX_ZEROED_UNIT), first);
-  mark_zeroed(begin, first - begin, handle, __ctxsan_tls.clock);
-  mark_zeroed(last, end - last, handle, __ctxsan_tls.clock);
-  if (ctx_watch.scope)
-    ctx_note_calloc_time(begin);
-  ctx_lock();
-  for (uintptr_t at = first; at < last; at += ctx_chunk_span(at, last - at))
-    if (ctx_chunk_at(at))
-      ctx_regions_mark_zeroed(ctx_chunk_at(at));
-  ctx_unlock();
-}
-
 CTX_INLINE void begin_block(uintptr_t begin, uint64_t size, uint32_t zeroed, unsigned flags) {
   if (!begin || !size || !has_shadow())
     return;
@@ -78,10 +54,8 @@ CTX_INLINE void begin_block(uintptr_t begin, uint64_t size, uint32_t zeroed, uns
     ctx_regions_add((struct ctx_object){begin, begin + size, CTXSAN_OBJECT_HEAP, flags, zeroed});
   if (ctx_watch.history && (!is_private || flags & CTX_OBJECT_LENT))
     ctx_lent_begin(begin, size, flags & CTX_OBJECT_LENT, CTX_AMONG_BLOCKS);
-  if (zeroed && is_small)
-    mark_zeroed(begin, size, zeroed, __ctxsan_tls.clock);
-  else if (zeroed)
-    mark_large_zeroed(begin, begin + size, zeroed);
+  if (zeroed)
+    ctx_shadow_analysis->on_calloc(begin, size, zeroed);
 }
 
 void ctx_block_begin(uintptr_t begin, uint64_t size, uint32_t zeroed, bool is_lent) {
@@ -166,19 +140,6 @@ void ctx_block_resized(uintptr_t begin, uint64_t size, struct ctx_resized old, b
     ctx_stored_unseen((const void *)begin, ctx_min(size, old.size));
 }
 
-/* A page is about to lose its note of a calloc, so the bytes that rely on it get their own. */
-static void spell_out_zeros(uintptr_t inside) {
-  uintptr_t page = ctx_round_down(inside, CTX_ZEROED_UNIT);
-  const struct ctx_chunk *chunk = ctx_chunk_at(page);
-  uint32_t handle = chunk ? chunk->zeroed[ctx_chunk_offset(page) / CTX_ZEROED_UNIT] : 0;
-  for (uint64_t at = 0, end; handle && at < CTX_ZEROED_UNIT; at = end + 1) {
-    const uint8_t *states = &chunk->state[ctx_chunk_offset(page)];
-    for (end = at; end < CTX_ZEROED_UNIT && !(states[end] & CTX_STORE_CLASS);)
-      end++;
-    mark_zeroed(page + at, end - at, handle, ctx_watch.scope ? ctx_calloc_time(page) : 0);
-  }
-}
-
 /* Chunks made later would note the zeros again, so they are made now. */
 static void carve_from_calloc(uintptr_t begin, uintptr_t end) {
   struct ctx_object pool;
@@ -186,8 +147,8 @@ static void carve_from_calloc(uintptr_t begin, uintptr_t end) {
     return;
   for (uintptr_t at = begin; at < ctx_min(end, pool.end); at += ctx_chunk_span(at, end - at))
     ctx_chunk_for(at);
-  spell_out_zeros(begin);
-  spell_out_zeros(end - 1);
+  ctx_shadow_analysis->on_page_split(begin);
+  ctx_shadow_analysis->on_page_split(end - 1);
 }
 
 /* A library that was handed a pool can reach all that is carved from it. A small pool keeps no

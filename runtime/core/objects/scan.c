@@ -1,6 +1,6 @@
 #include "core/objects/scan.h"
 
-#include "core/accesses/fast.h"
+#include "core/base/near.h"
 #include "core/calls/call.h"
 #include "core/contexts/thread.h"
 #include "core/objects/escape.h"

@@ -10,7 +10,7 @@
 #ifndef CTX_CORE_SHADOW_SHADOW_H
 #define CTX_CORE_SHADOW_SHADOW_H
 
-#include "core/accesses/access.h"
+#include "core/shadow/access.h"
 #include "platform/layout.h"
 
 /* A class is 0 for none; or 1, 3 or 4 for units of 1, 4 and 8 bytes. Pages of mixed data touch

@@ -1,8 +1,8 @@
 #include "core/shadow/unread.h"
 
-#include "core/accesses/range.h"
 #include "core/contexts/thread.h"
 #include "core/objects/scan.h"
+#include "core/shadow/analysis.h"
 
 #include <string.h>
 
@@ -64,7 +64,7 @@ static void search_group(struct ctx_chunk *chunk, uint64_t offset, uint64_t end,
     if (found == CTX_CLEAN)
       continue;
     if (handle) {
-      ctx_ranges->blame_unread(chunk, offset, stop - offset, handle);
+      ctx_shadow_analysis->on_unread(chunk, offset, stop - offset, handle);
       continue;
     }
     clear_states(chunk, offset, stop);

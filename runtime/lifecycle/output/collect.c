@@ -6,8 +6,8 @@
 #include "core/base/watch.h"
 #include "core/clients/notes.h"
 #include "core/clients/rows.h"
+#include "core/clients/tallies.h"
 #include "core/shadow/shadow.h"
-#include "core/tallies.h"
 #include "lifecycle/output/counted.h"
 #include "lifecycle/output/run.h"
 

@@ -1,7 +1,7 @@
 #include "lifecycle/output/counted.h"
 
+#include "analyses/waste/add_ons.h"
 #include "common/support/sort.h"
-#include "core/accesses/tags.h"
 #include "core/base/options.h"
 #include "core/base/watch.h"
 #include "core/contexts/retired.h"
@@ -73,18 +73,18 @@ static void add_count(struct collector *collector, struct ctxsan_key key, unsign
 }
 
 static void add_entry(struct collector *collector, struct ctx_entry entry) {
-  struct ctx_tag tag = ctx_tag_of(entry.key);
-  uint64_t plain = ctx_tag_key(entry.key, tag);
-  struct ctxsan_key key = {ctx_key_handle(plain), ctx_key_earlier(plain), tag.object,
-                           tag.scope & ~CTX_TAG_WHOLE};
+  struct ctx_add_ons add_ons = ctx_add_ons_of(entry.key);
+  uint64_t plain = ctx_toggle_salt(entry.key, add_ons);
+  struct ctxsan_key key = {ctx_key_handle(plain), ctx_key_earlier(plain), add_ons.object,
+                           add_ons.scope & ~CTX_COUNTS_BYTES};
   add_count(collector, key, ctx_key_outcome(plain), entry.value);
-  if (tag.scope & CTX_TAG_WHOLE)
+  if (add_ons.scope & CTX_COUNTS_BYTES)
     add_count(collector, (struct ctxsan_key){.context = key.context, .object = key.object},
               ctx_bytes_outcome(ctx_key_outcome(plain)), entry.value);
 }
 
 static uint32_t handle_of(const struct ctx_entry *entry) {
-  return ctx_key_handle(ctx_tag_key(entry->key, ctx_tag_of(entry->key)));
+  return ctx_key_handle(ctx_toggle_salt(entry->key, ctx_add_ons_of(entry->key)));
 }
 
 static int by_handle(const void *a, const void *b, void *table) {

@@ -3,13 +3,13 @@
  *
  * An access is judged a block of WIDTH bytes at a time, with a bit for each byte, and only then
  * marked: marking a unit would lose the handle that the next block may still have to blame. */
-#include "core/accesses/counts.h"
-#include "core/accesses/near.h"
-#include "core/accesses/range.h"
-#include "core/accesses/tags.h"
+#include "analyses/waste/add_ons.h"
+#include "analyses/waste/likeness.h"
+#include "analyses/waste/mode.h"
+#include "analyses/waste/range.h"
+#include "analyses/waste/silent_values.h"
 #include "core/base/losses.h"
 #include "core/base/watch.h"
-#include "core/tallies.h"
 
 typedef uint8_t bytes __attribute__((ext_vector_type(WIDTH), aligned(1)));
 typedef bool flags __attribute__((ext_vector_type(WIDTH)));
@@ -90,8 +90,8 @@ CTX_INLINE bool are_all(const uint32_t *first, uint64_t count, uint32_t handle) 
 /* Charges each of the chosen bytes of a block to its last store, or its last load. */
 CTX_INLINE void blame(struct run *run, struct ctx_chunk *chunk, uint64_t offset, uint64_t chosen,
                       enum ctx_side side, unsigned outcome) {
-  if (CTX_UNLIKELY(ctx_watch.is_tagged)) {
-    ctx_blame_tagged(chunk, offset, chosen, side, ctx_count_key(run->handle, 0, outcome));
+  if (CTX_UNLIKELY(ctx_waste_mode & CTX_ADD_ONS)) {
+    ctx_blame_with_add_ons(chunk, offset, chosen, side, ctx_count_key(run->handle, 0, outcome));
     return;
   }
   bytes classes = classes_of(*(const bytes *)&chunk->state[offset], side);

@@ -2,11 +2,11 @@
  * history, or were last used together. The hooks and the pass's inlined copies both come from here.
  *
  * Each function returns false, having changed nothing, if the access is not such a case. */
-#ifndef CTX_CORE_ACCESSES_FAST_H
-#define CTX_CORE_ACCESSES_FAST_H
+#ifndef CTX_ANALYSES_WASTE_FAST_H
+#define CTX_ANALYSES_WASTE_FAST_H
 
-#include "core/accesses/counts.h"
-#include "core/accesses/near.h"
+#include "analyses/waste/likeness.h"
+#include "analyses/waste/outcomes.h"
 #include "core/shadow/shadow.h"
 #include "ctxsan/client.h"
 
@@ -88,8 +88,8 @@ CTX_EXPORT void __ctxsan_count_near(uint64_t key, uint64_t old, uint64_t new, un
                                     unsigned lane, enum ctx_side side);
 
 /* With no values, only unread bytes have any history. A pointer may yet need following. */
-CTX_INLINE bool ctx_fast_read(struct ctx_fast fast, uintptr_t address, unsigned size) {
-  struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
+CTX_INLINE bool ctx_fast_read(char *const *chunks, uintptr_t address, unsigned size) {
+  struct ctx_chunk *chunk = ctx_chunk_in(chunks, address);
   uint64_t offset = ctx_chunk_offset(address);
   if (CTX_UNLIKELY(!chunk))
     return false;
@@ -117,7 +117,7 @@ CTX_INLINE void ctx_mark_units(uint32_t *last, unsigned units, uint32_t handle) 
 CTX_INLINE bool ctx_fast_load(struct ctx_fast fast, uintptr_t address, uint64_t value,
                               uint32_t handle, unsigned size, unsigned lane) {
   if (!fast.values)
-    return ctx_fast_read(fast, address, size);
+    return ctx_fast_read(fast.chunks, address, size);
   struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
   uint64_t offset = ctx_chunk_offset(address);
   if (CTX_UNLIKELY(!chunk) || CTX_UNLIKELY(address % size))
@@ -205,13 +205,8 @@ CTX_INLINE bool ctx_fast_store(struct ctx_fast fast, uintptr_t address, uint64_t
 
 /* ---- Vectors: two pieces, marked in units of 4 or 8 bytes ---------------------------------- */
 
-typedef uint8_t ctx_bytes16 __attribute__((ext_vector_type(16), aligned(1)));
 typedef uint32_t ctx_words4 __attribute__((ext_vector_type(4), aligned(1)));
 typedef uint64_t ctx_pieces2 __attribute__((vector_size(16), aligned(1)));
-typedef bool ctx_flags16 __attribute__((ext_vector_type(16)));
-
-#define CTX_BITS16(comparison)                                                                     \
-  ((unsigned)__builtin_bit_cast(uint16_t, __builtin_convertvector(comparison, ctx_flags16)))
 
 CTX_INLINE bool ctx_is_one_handle(const uint32_t *last, unsigned unit) {
   return unit == 8 ? last[0] == last[1]
@@ -226,7 +221,7 @@ CTX_INLINE void ctx_set_handles(uint32_t *last, unsigned unit, uint32_t handle) 
 }
 
 /* Takes what came of each of the two pieces: a store's outcome, or a load's likeness; or 0.
- * Returns false if that is two pairs, and there is room for one. */
+ * Returns false if that is two pairs, and only one can be returned. */
 CTX_INLINE bool ctx_count_pieces(struct ctx_fast fast, uint32_t handle, uint32_t earlier,
                                  enum ctx_side side, unsigned first, unsigned second) {
   if (CTX_UNLIKELY(first && second && first != second)) {
@@ -255,8 +250,6 @@ CTX_INLINE void ctx_count_stored(uint32_t handle, uint32_t earlier, unsigned fir
 
 CTX_INLINE bool ctx_fast_load_vector(struct ctx_fast fast, uintptr_t address, ctxsan_bits128 value,
                                      uint32_t handle, unsigned unit, unsigned lane) {
-  if (!fast.values)
-    return ctx_fast_read(fast, address, sizeof value);
   struct ctx_chunk *chunk = ctx_chunk_in(fast.chunks, address);
   uint64_t offset = ctx_chunk_offset(address);
   if (CTX_UNLIKELY(!chunk || address % unit || offset > CTX_CHUNK - sizeof value))
@@ -321,9 +314,12 @@ CTX_INLINE bool ctx_fast_store_vector(struct ctx_fast fast, uintptr_t address, c
 }
 
 /* Where an inlined copy gives up. These keep the registers of the loop around it. */
-#define CTX_EACH_NAME(X, kind) X(load, kind) X(store, kind) X(read, kind) X(write, kind)
-#define CTX_DECLARE_RETRY(name, kind)                                                              \
-  CTX_EXPORT CTXSAN_HOOK void __ctxsan_retry_##name##_##kind(uintptr_t address, uint64_t bits,     \
-                                                             uint32_t handle)
+#define CTX_DECLARE_RETRY(name)                                                                    \
+  CTX_EXPORT CTXSAN_HOOK void __ctxsan_retry_##name(uintptr_t address, uint64_t bits,              \
+                                                    uint32_t handle)
+#define CTX_DECLARE_RETRIES(kind, ...)                                                             \
+  CTX_DECLARE_RETRY(load_##kind);                                                                  \
+  CTX_DECLARE_RETRY(store_##kind);
+CTXSAN_EACH_SCALAR(CTX_DECLARE_RETRIES)
 
 #endif

@@ -1,6 +1,6 @@
 /* tallies.c: each tally has a few candidates, and a new value displaces the weakest (the
  * Space-Saving algorithm). One with more than a third of the weight is sure to be among them. */
-#include "core/tallies.h"
+#include "core/clients/tallies.h"
 
 #include "core/base/watch.h"
 #include "core/clients/clients.h"
@@ -9,46 +9,37 @@
 
 #include <string.h>
 
-enum { CANDIDATES = 3, OPERAND_SHIFT = 32, ANALYSIS_SHIFT = 40 };
+enum { OPERAND_SHIFT = 32, ANALYSIS_SHIFT = 40 };
 
-struct tally {
-  uint8_t lane, size;
-  uint64_t stretches;
-  struct candidate {
-    uint64_t bits;
-    uint64_t weight, inherited; /* From those that it displaced. */
-  } candidates[CANDIDATES];
-};
-
-static struct tally *tally_of(unsigned analysis, uint32_t handle, uint8_t operand) {
+struct ctx_tally *ctx_tally_of(unsigned analysis, uint32_t handle, uint8_t operand) {
   struct ctx_thread *thread = ctx_thread();
   uint64_t key = (uint64_t)analysis << ANALYSIS_SHIFT | (uint64_t)operand << OPERAND_SHIFT | handle;
-  struct tally *tally = (struct tally *)ctx_table_get(&thread->tallies, key);
+  struct ctx_tally *tally = (struct ctx_tally *)ctx_table_get(&thread->tallies, key);
   if (!tally && handle && (tally = ctx_pool_take(&thread->pool, sizeof *tally)))
     ctx_table_set(&thread->tallies, key, (uintptr_t)tally);
   return tally;
 }
 
-static void add(struct tally *tally, uint64_t bits, uint64_t weight) {
-  struct candidate *weakest = tally->candidates;
-  for (struct candidate *each = weakest; each < tally->candidates + CANDIDATES; each++) {
+void ctx_tally_add(struct ctx_tally *tally, uint64_t bits, uint64_t weight) {
+  struct ctx_candidate *weakest = tally->candidates;
+  for (struct ctx_candidate *each = weakest; each < tally->candidates + CTX_CANDIDATES; each++) {
     if (each->bits == bits) {
       each->weight += weight;
       return;
     }
     weakest = each->weight < weakest->weight ? each : weakest;
   }
-  *weakest = (struct candidate){bits, weakest->weight + weight, weakest->weight};
+  *weakest = (struct ctx_candidate){bits, weakest->weight + weight, weakest->weight};
 }
 
 static void add_value(unsigned analysis, uint32_t handle, unsigned operand,
                       struct ctxsan_value value, uint64_t weight) {
-  struct tally *tally = tally_of(analysis, handle, operand);
+  struct ctx_tally *tally = ctx_tally_of(analysis, handle, operand);
   if (!tally)
     return;
   tally->lane = value.lane;
   tally->size = value.size;
-  add(tally, value.bits, weight);
+  ctx_tally_add(tally, value.bits, weight);
 }
 
 void ctxsan_tally(struct ctxsan_self *self, ctxsan_context context, unsigned operand,
@@ -75,40 +66,12 @@ void ctxsan_tally_operation(struct ctxsan_self *self, const struct ctxsan_operat
   ctx_tally_operands(ctx_seat_of(self)->analysis, operation, weight);
 }
 
-/* ---- Silent stores ------------------------------------------------------------------------- */
-
-uint64_t *ctx_silent_stretches(uint32_t handle) {
-  struct tally *tally = tally_of(CTX_ANALYSIS_silent_store, handle, 0);
-  return tally ? &tally->stretches : NULL;
-}
-
-void ctx_tally_silent(uint32_t handle, uint64_t bits, unsigned size, uint64_t weight) {
-  struct tally *tally = tally_of(CTX_ANALYSIS_silent_store, handle, 0);
-  if (!tally)
-    return;
-  if (!tally->size) {
-    struct ctxsan_site_info site = ctxsan_site_of(handle);
-    bool has_lanes = site.lane != CTXSAN_LANE_BYTES && site.lane_size <= sizeof bits;
-    tally->lane = has_lanes ? site.lane : CTXSAN_LANE_BYTES;
-    tally->size = has_lanes ? site.lane_size : sizeof bits;
-  }
-  for (unsigned at = 0; at < size && at < sizeof bits; at += tally->size)
-    add(tally, bits >> 8 * at & ctx_low_bits(8 * ctx_min(tally->size, size - at)), weight);
-}
-
-void ctx_sample_silent(uint32_t handle, uint64_t bits, unsigned size) {
-  uint64_t *stretches = ctx_silent_stretches(handle);
-  uint64_t weight = stretches ? ctxsan_sample_weight((*stretches)++) : 0;
-  if (weight)
-    ctx_tally_silent(handle, bits, size, weight);
-}
-
 /* ---- Into a profile ------------------------------------------------------------------------ */
 
-static void collect(struct ctx_paths *paths, uint64_t key, const struct tally *tally) {
+static void collect(struct ctx_paths *paths, uint64_t key, const struct ctx_tally *tally) {
   enum { MINOR = 16 }; /* A value with less than one part in this many goes with the rest. */
   uint64_t rest = 0;
-  for (unsigned i = 0; i < CANDIDATES; i++)
+  for (unsigned i = 0; i < CTX_CANDIDATES; i++)
     rest += tally->candidates[i].weight;
   if (!rest)
     return;
@@ -117,7 +80,7 @@ static void collect(struct ctx_paths *paths, uint64_t key, const struct tally *t
       .context = ctx_paths_site(paths, (uint32_t)key),
       .operand = (uint8_t)(key >> OPERAND_SHIFT)};
   /* A wider value is known only by a digest. */
-  for (uint64_t i = 0, least = rest / MINOR; i < CANDIDATES && tally->size <= 8; i++) {
+  for (uint64_t i = 0, least = rest / MINOR; i < CTX_CANDIDATES && tally->size <= 8; i++) {
     struct ctx_profile_tally value = found;
     value.lane = tally->lane;
     value.size = tally->size;
@@ -137,14 +100,14 @@ void ctx_tallies_collect(struct ctx_paths *paths, uint64_t analyses) {
     for (uint64_t i = 0; i < ctx_table_capacity(&thread->tallies); i++) {
       struct ctx_entry entry = thread->tallies.entries[i];
       if (entry.value && analyses >> (entry.key >> ANALYSIS_SHIFT) & 1)
-        collect(paths, entry.key, (const struct tally *)entry.value);
+        collect(paths, entry.key, (const struct ctx_tally *)entry.value);
     }
 }
 
 void ctx_tallies_reset(void) {
   for (const struct ctx_thread *thread = ctx_threads; thread; thread = thread->next)
     for (uint64_t i = 0; i < ctx_table_capacity(&thread->tallies); i++) {
-      struct tally *tally = (struct tally *)thread->tallies.entries[i].value;
+      struct ctx_tally *tally = (struct ctx_tally *)thread->tallies.entries[i].value;
       if (tally) {
         tally->stretches = 0;
         memset(tally->candidates, 0, sizeof tally->candidates);

@@ -1,6 +1,6 @@
 /* access.h: an access of any size, as it passes from a hook or a model to those that judge it. */
-#ifndef CTX_CORE_ACCESSES_ACCESS_H
-#define CTX_CORE_ACCESSES_ACCESS_H
+#ifndef CTX_CORE_SHADOW_ACCESS_H
+#define CTX_CORE_SHADOW_ACCESS_H
 
 #include "core/base/common.h"
 
@@ -16,6 +16,7 @@ struct ctx_access {
   uint64_t old_size; /* How much of that is known. */
   bool is_fill;      /* `value` is one byte, repeated. */
   bool is_shared;    /* Of a store: another process may read it at once. */
+  bool is_counted;   /* Its site's counter stands for its bytes. */
   uint8_t origin;    /* CTXSAN_ACCESS_ATOMIC or CTXSAN_ACCESS_LIBRARY, for clients. */
   uint64_t off;      /* Bit i: byte i is masked off. Only for up to CTX_MASKED_BYTES. */
 };

@@ -1,30 +1,12 @@
 /* counts.h: a thread's counts, by context, earlier context and outcome. */
-#ifndef CTX_CORE_ACCESSES_COUNTS_H
-#define CTX_CORE_ACCESSES_COUNTS_H
+#ifndef CTX_CORE_CONTEXTS_COUNTS_H
+#define CTX_CORE_CONTEXTS_COUNTS_H
 
-#include "core/accesses/access.h"
 #include "core/base/table.h"
 
-/* A store's three combine, so that one entry counts all that came of it. */
-enum ctx_outcome {
-  CTX_REDUNDANT = 0, /* The commonest, whose key is the quickest to make. */
-  CTX_DEAD = 1,
-  CTX_SILENT = 2,
-  CTX_NEARLY_SILENT = 4,
-  CTX_NEARLY_REDUNDANT = 7,
-  CTX_UNREAD,
-  CTX_STORED, /* The bytes of sites whose size is not in their description. */
-  CTX_LOADED,
-  CTX_UNKNOWN_CALL, /* In place of an earlier context, the number of an indirect call's target. */
-  CTX_MATH_CALL,
-  CTX_REPEATED_CALL,
-  CTX_OUTCOMES
-};
-
-/* What counts all the bytes of an access that had this outcome. */
-CTX_INLINE unsigned ctx_bytes_outcome(unsigned outcome) {
-  return outcome == CTX_REDUNDANT || outcome == CTX_NEARLY_REDUNDANT ? CTX_LOADED : CTX_STORED;
-}
+/* The outcomes below these are for the shadow's analysis to define. An unknown call has the number
+ * of an indirect call's target in place of an earlier context. */
+enum { CTX_MATH_CALL = 13, CTX_REPEATED_CALL, CTX_UNKNOWN_CALL, CTX_OUTCOMES };
 
 /* Each half of a key is a handle below some bits of the outcome. */
 #define CTX_HANDLE_BITS 29
@@ -33,16 +15,13 @@ CTX_INLINE uint64_t ctx_count_key(uint32_t handle, uint32_t earlier, unsigned ou
   return (uint64_t)(earlier | outcome / 8 << CTX_HANDLE_BITS) << 32 |
          (handle | outcome << CTX_HANDLE_BITS);
 }
-CTX_INLINE uint64_t ctx_bytes_key(uint32_t handle, enum ctx_side side) {
-  return ctx_count_key(handle, 0, side == CTX_LOADS ? CTX_LOADED : CTX_STORED);
-}
 CTX_INLINE uint32_t ctx_key_handle(uint64_t key) { return key & ctx_low_bits(CTX_HANDLE_BITS); }
 CTX_INLINE uint32_t ctx_key_earlier(uint64_t key) { return ctx_key_handle(key >> 32); }
 CTX_INLINE unsigned ctx_key_outcome(uint64_t key) {
   return (key >> (32 + CTX_HANDLE_BITS)) * 8 + ((uint32_t)key >> CTX_HANDLE_BITS);
 }
 
-/* What tags.h mixes into a key for an object or a scope. It leaves the outcome alone. */
+/* What is mixed into a key for an object or a scope. It leaves the outcome alone. */
 CTX_INLINE uint64_t ctx_salt(uint32_t number, uint64_t factor) {
   return number * factor &
          ctx_count_key(ctx_low_bits(CTX_HANDLE_BITS), ctx_low_bits(CTX_HANDLE_BITS), 0);

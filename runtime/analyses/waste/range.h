@@ -1,9 +1,9 @@
 /* range.h: accesses of any size and alignment, whatever their history. This is the definition of
- * the three default analyses; fast.h only takes short cuts through it. */
-#ifndef CTX_CORE_ACCESSES_RANGE_H
-#define CTX_CORE_ACCESSES_RANGE_H
+ * the three default analyses; fast.h and short.h only take short cuts through it. */
+#ifndef CTX_ANALYSES_WASTE_RANGE_H
+#define CTX_ANALYSES_WASTE_RANGE_H
 
-#include "core/accesses/access.h"
+#include "core/shadow/access.h"
 #include "core/shadow/shadow.h"
 
 struct ctx_ranges {

@@ -1,19 +1,16 @@
-/* pieces.h: short accesses of any alignment and history, a piece at a time in general registers.
+/* short.h: short accesses of any alignment and history, in 8-byte pieces in general registers.
  * The vectors of range.h would stall here, on the narrow stores that came just before.
  *
  * Each function returns false, having changed nothing, if the access is not such a case. */
-#ifndef CTX_CORE_ACCESSES_PIECES_H
-#define CTX_CORE_ACCESSES_PIECES_H
+#ifndef CTX_ANALYSES_WASTE_SHORT_H
+#define CTX_ANALYSES_WASTE_SHORT_H
 
-#include "core/accesses/fast.h"
-#include "core/accesses/range.h"
-#include "core/accesses/tags.h"
+#include "analyses/waste/add_ons.h"
+#include "analyses/waste/fast.h"
+#include "analyses/waste/mode.h"
+#include "analyses/waste/range.h"
+#include "analyses/waste/silent_values.h"
 #include "core/base/watch.h"
-#include "core/tallies.h"
-
-#ifndef CTX_PIECES_ARE_TAGGED
-#define CTX_PIECES_ARE_TAGGED false
-#endif
 
 enum { CTX_SHORT_ACCESS = 32 };
 
@@ -53,12 +50,12 @@ CTX_INLINE bool ctx_all_have_class(uint64_t classes, unsigned size) {
 }
 
 /* The usual case is a piece that lies within one unit. */
-CTX_INLINE void ctx_blame_piece(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
-                                uint64_t classes, enum ctx_side side, uint32_t handle,
-                                unsigned outcome, uint64_t value) {
+CTX_INLINE void ctx_blame_piece(unsigned mode, struct ctx_chunk *chunk, uint64_t offset,
+                                unsigned size, uint64_t classes, enum ctx_side side,
+                                uint32_t handle, unsigned outcome, uint64_t value) {
   unsigned class = classes & CTX_STORE_CLASS;
   uint64_t key = ctx_count_key(handle, 0, outcome);
-  if (classes == class * ctx_piece_ones(size) && !CTX_PIECES_ARE_TAGGED &&
+  if (classes == class * ctx_piece_ones(size) && !(mode & CTX_ADD_ONS) &&
       (offset ^ (offset + size - 1)) >> (class - 1) == 0) {
     uint32_t earlier = *ctx_handle_at(chunk, side, class, offset);
     if (side == CTX_STORES)
@@ -67,8 +64,8 @@ CTX_INLINE void ctx_blame_piece(struct ctx_chunk *chunk, uint64_t offset, unsign
       ctx_count(handle, earlier, outcome, size);
     return;
   }
-  if (CTX_PIECES_ARE_TAGGED)
-    ctx_blame_tagged(chunk, offset, ctx_low_bits(size), side, key);
+  if (mode & CTX_ADD_ONS)
+    ctx_blame_with_add_ons(chunk, offset, ctx_low_bits(size), side, key);
   else
     ctx_blame_bytes(chunk, offset, classes, CTX_IS_UNREAD * ctx_piece_ones(size), side, key);
   if (side == CTX_STORES && outcome & CTX_SILENT)
@@ -112,15 +109,15 @@ CTX_INLINE unsigned ctx_piece_likeness(uint64_t old, uint64_t new, unsigned size
              : CTX_DIFFERENT;
 }
 
-CTX_INLINE void ctx_load_piece(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
-                               uint64_t value, uint32_t handle, unsigned lane) {
+CTX_INLINE void ctx_load_piece(unsigned mode, struct ctx_chunk *chunk, uint64_t offset,
+                               unsigned size, uint64_t value, uint32_t handle, unsigned lane) {
   uint64_t ones = ctx_piece_ones(size), states = ctx_read_piece(&chunk->state[offset], size);
   uint64_t classes = (states >> CTX_LOAD_SHIFT) & CTX_STORE_CLASS * ones;
   if (ctx_all_have_class(classes, size)) {
     unsigned like =
         ctx_piece_likeness(ctx_read_piece(&chunk->value[offset], size), value, size, lane);
     if (like)
-      ctx_blame_piece(chunk, offset, size, classes, CTX_LOADS, handle, ctx_load_outcome(like),
+      ctx_blame_piece(mode, chunk, offset, size, classes, CTX_LOADS, handle, ctx_load_outcome(like),
                       value);
   }
   uint64_t class = ctx_mark_piece(chunk, offset, size, classes, CTX_LOADS, handle, lane);
@@ -130,9 +127,9 @@ CTX_INLINE void ctx_load_piece(struct ctx_chunk *chunk, uint64_t offset, unsigne
 }
 
 /* `old` is null if values are not compared. */
-CTX_INLINE void ctx_store_piece(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
-                                const char *old, uint64_t value, uint32_t handle, unsigned lane,
-                                uint8_t stored) {
+CTX_INLINE void ctx_store_piece(unsigned mode, struct ctx_chunk *chunk, uint64_t offset,
+                                unsigned size, const char *old, uint64_t value, uint32_t handle,
+                                unsigned lane, uint8_t stored) {
   uint64_t ones = ctx_piece_ones(size), states = ctx_read_piece(&chunk->state[offset], size);
   uint64_t classes = states & CTX_STORE_CLASS * ones, unread = states & CTX_IS_UNREAD * ones;
   unsigned outcome = 0;
@@ -140,13 +137,13 @@ CTX_INLINE void ctx_store_piece(struct ctx_chunk *chunk, uint64_t offset, unsign
     outcome = ctx_store_outcome(ctx_piece_likeness(ctx_read_piece(old, size), value, size, lane));
   if (unread == CTX_IS_UNREAD * ones)
     outcome += CTX_DEAD;
-  else if (unread && CTX_PIECES_ARE_TAGGED)
-    ctx_blame_tagged(chunk, offset, ctx_gather_bits(unread >> 7), CTX_STORES,
-                     ctx_count_key(handle, 0, CTX_DEAD));
+  else if (unread && mode & CTX_ADD_ONS)
+    ctx_blame_with_add_ons(chunk, offset, ctx_gather_bits(unread >> 7), CTX_STORES,
+                           ctx_count_key(handle, 0, CTX_DEAD));
   else if (unread)
     ctx_blame_bytes(chunk, offset, classes, unread, CTX_STORES, ctx_count_key(handle, 0, CTX_DEAD));
   if (outcome)
-    ctx_blame_piece(chunk, offset, size, classes, CTX_STORES, handle, outcome, value);
+    ctx_blame_piece(mode, chunk, offset, size, classes, CTX_STORES, handle, outcome, value);
   uint64_t class = ctx_mark_piece(chunk, offset, size, classes, CTX_STORES, handle, lane);
   ctx_write_piece(&chunk->state[offset], (states & CTX_LOAD_CLASS * ones) | (class | stored) * ones,
                   size);
@@ -162,12 +159,12 @@ CTX_INLINE struct ctx_chunk *ctx_short_chunk(const struct ctx_access *access) {
              : NULL;
 }
 
-CTX_INLINE bool ctx_load_pieces(const struct ctx_access *access, bool values) {
+CTX_INLINE bool ctx_short_load(unsigned mode, const struct ctx_access *access) {
   struct ctx_chunk *chunk = ctx_short_chunk(access);
   if (!chunk)
     return false;
   uint64_t offset = ctx_chunk_offset(access->address), at = 0;
-  if (!values) {
+  if (!(mode & CTX_VALUES)) {
     for (; at < access->size; at += 8) {
       uint8_t *states = &chunk->state[offset + at];
       ctx_write_piece(states, ctx_read(states, 8) & ctx_repeat(CTX_IS_UNSCANNED, 8),
@@ -177,16 +174,17 @@ CTX_INLINE bool ctx_load_pieces(const struct ctx_access *access, bool values) {
   }
 #pragma nounroll
   for (; at + 8 <= access->size; at += 8)
-    ctx_load_piece(chunk, offset + at, 8, ctx_read(access->value + at, 8), access->handle,
+    ctx_load_piece(mode, chunk, offset + at, 8, ctx_read(access->value + at, 8), access->handle,
                    access->lane);
   unsigned rest = access->size % 8;
   if (rest)
-    ctx_load_piece(chunk, offset + at, rest, ctx_read_piece(access->value + at, rest),
+    ctx_load_piece(mode, chunk, offset + at, rest, ctx_read_piece(access->value + at, rest),
                    access->handle, access->lane);
   return true;
 }
 
-CTX_INLINE bool ctx_store_pieces(const struct ctx_access *access, bool values) {
+CTX_INLINE bool ctx_short_store(unsigned mode, const struct ctx_access *access) {
+  bool values = mode & CTX_VALUES;
   struct ctx_chunk *chunk = ctx_short_chunk(access);
   uint64_t offset = ctx_chunk_offset(access->address), last = offset + access->size - 1, at = 0;
   if (!chunk)
@@ -197,12 +195,12 @@ CTX_INLINE bool ctx_store_pieces(const struct ctx_access *access, bool values) {
   uint64_t fill = access->is_fill ? ctx_repeat(*access->value, 8) : 0;
 #pragma nounroll
   for (; at + 8 <= access->size; at += 8)
-    ctx_store_piece(chunk, offset + at, 8, values ? access->old + at : NULL,
+    ctx_store_piece(mode, chunk, offset + at, 8, values ? access->old + at : NULL,
                     access->is_fill ? fill : ctx_read(access->value + at, 8), access->handle,
                     access->lane, ctx_stored_state(access));
   unsigned rest = access->size % 8;
   if (rest)
-    ctx_store_piece(chunk, offset + at, rest, values ? access->old + at : NULL,
+    ctx_store_piece(mode, chunk, offset + at, rest, values ? access->old + at : NULL,
                     access->is_fill ? fill >> 8 * (8 - rest)
                                     : ctx_read_piece(access->value + at, rest),
                     access->handle, access->lane, ctx_stored_state(access));

@@ -1,4 +1,4 @@
-#include "core/accesses/pieces.h"
+#include "analyses/waste/short.h"
 
 /* A bit for each of eight handles that equals this one. */
 CTX_INLINE unsigned equal_to(ctx_words4 low, ctx_words4 high, uint32_t handle) {

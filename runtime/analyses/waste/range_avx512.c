@@ -1,4 +1,4 @@
-#include "core/accesses/range.h"
+#include "analyses/waste/range.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -7,6 +7,6 @@
                              apply_to = function)
 #define WIDTH 64
 #define RANGES ctx_ranges_avx512
-#include "core/accesses/range_impl.h"
+#include "analyses/waste/range_impl.h"
 #pragma clang attribute pop
 #endif
