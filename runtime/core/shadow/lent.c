@@ -96,18 +96,28 @@ static void drain_list(void (*visit)(struct ctx_chunk *, uintptr_t)) {
   }
 }
 
+static void drain_chunk(uintptr_t begin, void (*visit)(struct ctx_chunk *, uintptr_t)) {
+  const struct ctx_chunk *chunk = ctx_chunk_at(begin);
+  for (unsigned end = sizeof chunk->loans; chunk && end; end -= 8)
+    if (ctx_read(&chunk->loans[end - 8], 8) & ctx_repeat(CTX_IS_LISTED, 8))
+      for (uintptr_t card = end; card-- > end - 8;) {
+        unlist(begin + card * CTX_CARD, visit);
+        drain_list(visit);
+      }
+}
+
+/* This must not wait for the core's lock: a thread that forks holds that while it waits for malloc,
+ * and we may be in a handler that has interrupted malloc. */
 void ctx_lent_drain(void (*visit)(struct ctx_chunk *, uintptr_t)) {
   drain_list(visit);
   while (CTX_UNLIKELY(is_list_lost)) {
-    ctx_lock();
     is_list_lost = false;
-    for (const struct ctx_chunk *chunk = ctx_chunks_in_use; chunk; chunk = chunk->next)
-      for (unsigned card = sizeof chunk->loans; card--;)
-        if (chunk->loans[card] & CTX_IS_LISTED) {
-          unlist(chunk->begin + card * CTX_CARD, visit);
-          drain_list(visit);
-        }
-    ctx_unlock();
+    for (uintptr_t at = 0; at < UINT64_C(1) << CTX_ADDRESS_BITS;) {
+      uint64_t later = ctx_read(&ctx_occupied[(at >> 38) * 8], 8) >> (at >> 32) % 64;
+      if (later & 1 && ctx_chunk_at(at))
+        drain_chunk(at, visit);
+      at += later & 1 ? CTX_CHUNK : (later ? 1 : 64 - (at >> 32) % 64) << 32;
+    }
   }
   CTX_STORE(ctx_lent_is_pending, false);
 }
