@@ -32,8 +32,20 @@ CTX_NOINLINE static void begin_any(uintptr_t address, uint64_t size, uint32_t ha
   make_private(address, size, escapes);
 }
 
-void __ctxsan_variable(uintptr_t address, uint64_t size, uint32_t handle) {
+/* As ctx_small_chunk, but the variable may have lent neighbours. */
+CTX_INLINE struct ctx_chunk *small_chunk(uintptr_t address, uint64_t size) {
   struct ctx_chunk *chunk = ctx_small_chunk(ctx_watch.chunks, address, size);
+  if (CTX_LIKELY(chunk))
+    return chunk;
+  chunk = ctx_chunk_in(ctx_watch.chunks, address);
+  return chunk && !chunk->zeroed[ctx_chunk_offset(address) / CTX_ZEROED_UNIT] &&
+                 ctx_is_private_in_line(chunk, address, size)
+             ? chunk
+             : NULL;
+}
+
+void __ctxsan_variable(uintptr_t address, uint64_t size, uint32_t handle) {
+  struct ctx_chunk *chunk = small_chunk(address, size);
   if (CTX_LIKELY(chunk))
     ctx_clear_small(&chunk->state[ctx_chunk_offset(address)], size);
   else
@@ -41,7 +53,7 @@ void __ctxsan_variable(uintptr_t address, uint64_t size, uint32_t handle) {
 }
 
 void __ctxsan_escaping_variable(uintptr_t address, uint64_t size, uint32_t handle) {
-  struct ctx_chunk *chunk = ctx_small_chunk(ctx_watch.chunks, address, size);
+  struct ctx_chunk *chunk = small_chunk(address, size);
   if (CTX_UNLIKELY(!chunk || !chunk->has_extents[CTX_VARIABLES])) {
     begin_any(address, size, handle, true);
     return;

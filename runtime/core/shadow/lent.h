@@ -37,6 +37,13 @@ CTX_INLINE bool ctx_is_marked_lent(uintptr_t address) {
                       1;
 }
 
+/* Whether these bytes, at least one, lie in one line and are known to be private. */
+CTX_INLINE bool ctx_is_private_in_line(struct ctx_chunk *chunk, uintptr_t address, uint64_t size) {
+  uint8_t loan = CTX_LOAD(*ctx_loan_at(chunk, address));
+  return loan && size - 1 < CTX_LINE - address % CTX_LINE &&
+         !(ctx_lent_bits(chunk, loan, address) >> address % CTX_LINE & ctx_low_bits(size));
+}
+
 /* The loan of the card at this address, which is classified if need be. */
 uint8_t ctx_loan_of(struct ctx_chunk *chunk, uintptr_t address, enum ctx_neighbours neighbours);
 
