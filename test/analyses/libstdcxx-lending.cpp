@@ -40,7 +40,8 @@ NOINLINE static void work(Pool *pool) {
 
 int main() {
   Pool *pool = new Pool;
-  char *data = OPAQUE(pool->data), *name = &pool->name[0], *text = pool->text, *lent = new char;
+  char *data = OPAQUE(pool->data), *name = &pool->name[0], *text = pool->text, own, *lent = &own;
+  Base *volatile base = pool;
   LOAD(char, name), LOAD(char, text);
   std::stringstream &stream = *new std::stringstream;
   AROUND(name, stream << pool->name);
@@ -49,7 +50,7 @@ int main() {
 
   AROUND(data, stream << pool->name << pool->text << " 1 a\nb"); // @written
   AROUND(data, std::getline(stream >> pool->name >> pool->number, pool->name).read(text, 1)); // @read
-  AROUND(data, OPAQUE(dynamic_cast<Pool *>(OPAQUE((Base *)pool)))); // @cast
+  AROUND(data, pool = dynamic_cast<Pool *>(base)); // @cast
   work(pool);
   AROUND(data, 0); // @threads
   // dead-store: wasted=1 main@written | main@written
