@@ -1,13 +1,13 @@
 #include "interceptors/allocators.h"
 
-#include "common/support/syscall.h"
+#include "core/base/process.h"
 #include "core/calls/call.h"
 #include "core/contexts/tree.h"
 #include "core/objects/escape.h"
 #include "core/objects/objects.h"
 #include "core/shadow/lent.h"
+#include "interceptors/allocation/models.h"
 #include "interceptors/interpose.h"
-#include "lifecycle/lifecycle.h"
 #include "platform/limits.h"
 
 #include <errno.h>
@@ -15,8 +15,6 @@
 #include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/types.h>
-
-bool ctx_heap_is_intercepted, ctx_mappings_are_intercepted;
 
 CTX_NOINLINE bool ctx_freed_address_space(uint64_t size) {
   uint64_t limit = ctx_address_space_limit();
@@ -124,18 +122,6 @@ CTX_INTERCEPTOR(int, mprotect, void *at, size_t size, int access) {
   if (ctx_running && access & PROT_READ && !result)
     ctx_protect((uintptr_t)at, size, true);
   return result;
-}
-
-void ctx_segment_attached(int id, void *segment) {
-  struct shmid_ds status = {0};
-  if (segment != (void *)-1 && !ctx_syscall(SYS_shmctl, id, IPC_STAT, &status))
-    ctx_mapping_begin((uintptr_t)segment, status.shm_segsz, CTX_OBJECT_SHARED);
-}
-
-void ctx_segment_detaching(const void *segment) {
-  struct ctx_object found;
-  if (ctx_regions_find(CTX_OUTER, (uintptr_t)segment, &found) && found.flags & CTX_OBJECT_SHARED)
-    ctx_mapping_end(found.begin, found.end - found.begin);
 }
 
 CTX_INTERCEPTOR(void *, shmat, int id, const void *at, int flags) {

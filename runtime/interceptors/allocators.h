@@ -1,8 +1,4 @@
-/* allocators.h: the functions that begin and end heap blocks and mappings.
- *
- * Interceptors see every caller, but not a program's own malloc, nor any when a host loads us with
- * dlopen. Models (core/calls/call.h) see those, but only from instrumented code. So there are both,
- * and an event that both report counts once. */
+/* allocators.h: the interceptors of the functions that allocation/models.h describes. */
 #ifndef CTX_INTERCEPTORS_ALLOCATORS_H
 #define CTX_INTERCEPTORS_ALLOCATORS_H
 
@@ -24,15 +20,5 @@ bool ctx_freed_address_space(uint64_t size);
     }                                                                                              \
     result;                                                                                        \
   })
-
-/* For a bare system call, which no interceptor sees. */
-const struct ctx_model *ctx_mapping_model(const char *symbol);
-
-/* System V's shared memory. */
-void ctx_segment_attached(int id, void *segment);
-void ctx_segment_detaching(const void *segment);
-
-/* Whether the process's calls reach the interceptors. */
-extern bool ctx_heap_is_intercepted, ctx_mappings_are_intercepted;
 
 #endif

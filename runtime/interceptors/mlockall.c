@@ -1,9 +1,9 @@
 /* mlockall.c: locks the program's memory alone. Locking the shadow would fill gigabytes that
  * are otherwise never touched. ctx_pages_map keeps later mappings out of it. */
 #include "common/support/syscall.h"
+#include "core/base/process.h"
 #include "core/contexts/thread.h"
 #include "interceptors/interpose.h"
-#include "lifecycle/lifecycle.h"
 #include "platform/layout.h"
 #include "platform/system.h"
 

@@ -1,13 +1,12 @@
-/* signal_stack.c: an alternate signal stack for each thread that has none of its own.
- *
- * A stack is never freed. A new thread takes over one whose owner has gone, so nothing has to run
- * when a thread ends, and there are not many more stacks than there were threads at one time. */
-#include "lifecycle/process/signals.h"
+/* signal_stack.c: a stack is never freed. A new thread takes over one whose owner has gone, so
+ * nothing has to run when a thread ends, and there are not many more stacks than there were threads
+ * at one time. */
+#include "interceptors/signal_stack.h"
 
 #include "common/support/pages.h"
 #include "common/support/syscall.h"
+#include "core/base/process.h"
 #include "interceptors/interpose.h"
-#include "lifecycle/output/output.h"
 #include "platform/layout.h"
 #include "platform/system.h"
 
@@ -71,7 +70,7 @@ CTX_BOUND_INTERCEPTOR(int, sigaltstack, const stack_t *stack, stack_t *old) {
     return result;
   if (old && own && old->ss_sp == own->base)
     *old = (stack_t){.ss_flags = SS_DISABLE};
-  if (stack && ctx_output_is_ours())
+  if (stack && ctx_is_own_process())
     ctx_signal_stack_attach();
   return 0;
 }

@@ -1,6 +1,6 @@
 /* stack_limit.c: the main stack's extra room follows the limit that the program sets. */
+#include "core/base/process.h"
 #include "interceptors/interpose.h"
-#include "lifecycle/lifecycle.h"
 #include "platform/limits.h"
 
 #include <sys/resource.h>

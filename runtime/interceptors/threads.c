@@ -1,6 +1,8 @@
 /* threads.c: links a new thread to the call that created it, and gives it room for larger frames.
  * The start routine is reached by a jump, so no frame of ours is left under it. */
+#include "interceptors/threads.h"
 #include "common/support/syscall.h"
+#include "core/base/process.h"
 #include "core/calls/call.h"
 #include "core/clients/sync_events.h"
 #include "core/contexts/thread.h"
@@ -8,9 +10,7 @@
 #include "core/objects/escape.h"
 #include "interceptors/allocators.h"
 #include "interceptors/interpose.h"
-#include "lifecycle/lifecycle.h"
-#include "lifecycle/process/process.h"
-#include "lifecycle/process/signals.h"
+#include "interceptors/signal_stack.h"
 #include "platform/growing.h"
 #include "platform/limits.h"
 

@@ -1,5 +1,6 @@
 /* registration.c: what happens when an instrumented module comes or goes. */
 #include "core/base/lock.h"
+#include "core/base/process.h"
 #include "core/base/watch.h"
 #include "core/clients/sync_events.h"
 #include "core/contexts/tree.h"
@@ -10,9 +11,9 @@
 #include "core/owners/owners.h"
 #include "core/shadow/shadow.h"
 #include "interceptors/interpose.h"
-#include "lifecycle/choice.h"
 #include "lifecycle/control/control.h"
-#include "lifecycle/lifecycle.h"
+#include "lifecycle/options/choice.h"
+#include "lifecycle/start.h"
 #include "platform/message.h"
 #include "platform/modules.h"
 #include "platform/unwind.h"

@@ -2,9 +2,9 @@
  * makes each operation and its hooks one step. */
 #include "core/accesses/dispatch.h"
 #include "core/base/lock.h"
-#include "core/calls/call.h"
 #include "core/clients/sync_events.h"
 #include "core/contexts/thread.h"
+#include "core/objects/escape.h"
 #include "ctxsan/client.h"
 
 #include <string.h>

@@ -3,6 +3,11 @@
 #ifndef CTX_CORE_BASE_LOCK_H
 #define CTX_CORE_BASE_LOCK_H
 
+#include <stdbool.h>
+#include <sys/single_threaded.h>
+
+static inline bool ctx_is_only_thread(void) { return __libc_single_threaded; }
+
 void ctx_lock(void);
 void ctx_unlock(void);
 

@@ -1,7 +1,7 @@
 /* spin_lock.c: the lock of clients and of atomics. Unlike the core's own, it blocks no signal. */
 #include "common/support/syscall.h"
+#include "core/base/common.h"
 #include "core/base/lock.h"
-#include "core/contexts/thread.h"
 #include "ctxsan/client.h"
 
 #include <time.h>

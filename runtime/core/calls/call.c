@@ -40,6 +40,19 @@ void ctx_call_is_blind_spot(const struct ctx_call *call) {
   CTX_SYNC(UNSEEN, CHANNEL, 0, .context = call->handle);
 }
 
+void ctx_call_out(const struct ctx_call *call) {
+  ctx_set_call_out(call->handle, true);
+  ctx_call_out_stack = (uintptr_t)__builtin_frame_address(0);
+  ctx_leave_instrumented_code();
+}
+
+void ctx_call_unknown(const struct ctx_call *call) {
+  ctx_call_is_blind_spot(call);
+  for (uint32_t i = 0; i < call->arg_count; i++)
+    ctx_lend((const void *)call->args[i]);
+  ctx_call_out(call);
+}
+
 void ctx_call_load(const struct ctx_call *call, const void *from, size_t size) {
   ctx_access_load(access_of(call, from, size, from));
 }

@@ -7,6 +7,8 @@
 #ifndef CTX_CORE_CALLS_CALL_H
 #define CTX_CORE_CALLS_CALL_H
 
+#include "core/modules/marks.h"
+#include "core/objects/escape.h"
 #include "platform/peek.h"
 
 #include <stdbool.h>
@@ -32,21 +34,18 @@ struct ctx_model {
   /* Does not run if the callee throws, is cancelled or jumps away. */
   void (*after)(const struct ctx_model *model, struct ctx_call *call);
   const void *data;
-  /* Also runs while nothing is watched, and if the callee is instrumented: for allocators. */
+  /* Also runs while nothing is watched: for allocators that no interceptor sees. */
   bool always;
 };
 
-/* The model of a libc function, or null. Called once for each callee of each unit. */
-const struct ctx_model *ctx_libc_model(const char *symbol);
-
-/* The same for libstdc++, and for Flang's runtime. */
-const struct ctx_model *ctx_libstdcxx_model(const char *symbol);
-const struct ctx_model *ctx_fortran_model(const char *symbol);
-
-/* The model of a function that begins, ends or protects objects, or null. Clears *is_needed_always
- * if an interceptor sees the same events. */
-const struct ctx_model *ctx_allocator_model(const char *symbol, const void *address,
-                                            bool *is_needed_always);
+/* A library's models. `find` returns null for a function that has none, and is called once for each
+ * callee of each unit. The library that was added last is asked first. */
+struct ctx_library {
+  const struct ctx_model *(*find)(const char *symbol, const void *address);
+  bool covers_instrumented; /* Its models also apply to the program's own definitions. */
+  struct ctx_library *next;
+};
+void ctx_add_library(struct ctx_library *library);
 
 /* The callee loads these bytes, which hold now what it saw. They must be readable. */
 void ctx_call_load(const struct ctx_call *call, const void *from, size_t size);
@@ -61,30 +60,12 @@ void ctx_call_fill(const struct ctx_call *call, void *to, int byte, size_t size)
 void ctx_call_may_store(struct ctx_call *call, void *to, size_t capacity);
 void ctx_call_stored(const struct ctx_call *call, void *to, size_t size);
 
-/* These only clear the unread state, and are no loads. Any address is harmless. */
-void ctx_take_as_read(const void *begin, size_t size);
-/* The whole object at this address, but not those that it points to. */
-void ctx_take_object_as_read(const void *inside);
-/* The callee may put a pointer in these bytes, by a store that is not counted. */
-void ctx_stored_unseen(const void *begin, size_t size);
-
-/* Uninstrumented code may keep this pointer, and follow it at any call out: see escape.h. */
-void ctx_lend(const void *pointer);
-bool ctx_is_lent(const void *address);
 /* The callee runs code with no model, which may read all that is lent. What it allocates is lent.
  */
 void ctx_call_out(const struct ctx_call *call);
-/* The first part of that alone. */
-void ctx_take_lent_as_read(void);
-/* The thread signals another, or a process, which may be running such code. */
-void ctx_synchronize(void);
-
 /* The report names the callee as one whose accesses are not counted. */
 void ctx_call_is_blind_spot(const struct ctx_call *call);
 /* As for a callee with no model: a blind spot, and a call out that is lent every argument. */
 void ctx_call_unknown(const struct ctx_call *call);
-
-/* Whether this is the address of an instrumented function. Any address is harmless. */
-bool ctx_is_instrumented(const void *function);
 
 #endif

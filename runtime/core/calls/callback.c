@@ -2,7 +2,7 @@
 
 #include "common/support/map.h"
 #include "core/base/watch.h"
-#include "core/calls/callee.h"
+#include "core/modules/marks.h"
 #include "core/modules/module.h"
 #include "core/objects/escape.h"
 #include "core/objects/lifetimes.h"

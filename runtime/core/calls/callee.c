@@ -22,23 +22,11 @@ enum { TICKET_SHIFT = 48 };
 
 struct ctx_target *ctx_targets;
 
-/* An instrumented function's mark may lie on the page before it, which for other code may not be
- * there. */
-CTX_INLINE const struct ctxsan_mark *mark_before(const void *function) {
-  const struct ctxsan_mark *mark = (const void *)((const char *)function - CTXSAN_MARK_OFFSET);
-  if (CTX_UNLIKELY((uintptr_t)function % CTX_SMALLEST_PAGE < CTXSAN_MARK_OFFSET) &&
-      !ctx_module_at((uintptr_t)mark))
-    return NULL;
-  return ctx_read(&mark->magic, sizeof mark->magic) == CTXSAN_MARK_MAGIC ? mark : NULL;
-}
+static struct ctx_library *libraries;
 
-const struct ctxsan_mark *ctx_mark_of(const void *function) {
-  const struct ctxsan_mark *mark = mark_before(function);
-  return mark ? mark : ctx_listed_mark(function);
-}
-
-bool ctx_is_instrumented(const void *function) {
-  return ctx_module_at((uintptr_t)function) && ctx_mark_of(function);
+void ctx_add_library(struct ctx_library *library) {
+  library->next = libraries;
+  libraries = library;
 }
 
 static bool before_unknown(const struct ctx_model *model, struct ctx_call *call) {
@@ -52,29 +40,20 @@ static const struct ctx_model unknown = {.before = before_unknown}, harmless = {
 CTX_NOINLINE CTXSAN_HOOK static const struct ctx_model *resolve(struct ctxsan_callee *callee) {
   const char *symbol = callee->symbol ? callee->symbol : "";
   struct ctx_destination found = ctx_follow_stub(ctx_code_of(callee), symbol);
-  bool is_needed_always = true;
-  const struct ctx_model *model = ctx_allocator_model(symbol, found.function, &is_needed_always);
-  bool hides_allocations =
-      model && model->before && is_needed_always && !ctx_is_instrumented(found.function);
-  if (!model && ctx_is_instrumented(found.function))
-    model = &harmless;
+  bool is_instrumented = ctx_is_instrumented(found.function);
+  const struct ctx_model *model = NULL;
+  for (const struct ctx_library *library = libraries; library && !model; library = library->next)
+    if (!is_instrumented || library->covers_instrumented)
+      model = library->find(symbol, found.function);
   if (!model)
-    model = ctx_libc_model(symbol);
-  if (!model)
-    model = ctx_libstdcxx_model(symbol);
-  if (!model)
-    model = ctx_fortran_model(symbol);
-  if (!model) {
-    model = &unknown;
+    model = is_instrumented ? &harmless : &unknown;
+  if (model == &unknown)
     ctx_named_by(found.function);
-  }
   if (found.is_a_guess)
     return model;
   CTX_STORE(callee->model, model);
-  callee->mask = !model->before                      ? 0
-                 : model->always && is_needed_always ? CTXSAN_MODE_WATCHING | CTXSAN_MODE_ALWAYS
-                                                     : CTXSAN_MODE_WATCHING;
-  callee->mask |= hides_allocations ? HIDES_ALLOCATIONS : 0;
+  uint32_t always = CTXSAN_MODE_ALWAYS | (is_instrumented ? 0 : HIDES_ALLOCATIONS);
+  callee->mask = model->before ? CTXSAN_MODE_WATCHING | (model->always ? always : 0) : 0;
   return model;
 }
 
@@ -142,7 +121,7 @@ CTXSAN_HOOK uint32_t __ctxsan_before_call(struct ctxsan_callee *callee, const vo
                                           struct ctxsan_call *record, uint64_t shape,
                                           uint32_t handle) {
   bool is_mark_on_page = (uintptr_t)target % CTX_SMALLEST_PAGE >= CTXSAN_MARK_OFFSET;
-  if (!callee && is_mark_on_page && mark_before(target))
+  if (!callee && is_mark_on_page && ctx_mark_before(target))
     return false;
   return run_model(callee, target, record, shape, handle);
 }

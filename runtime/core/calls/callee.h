@@ -4,9 +4,6 @@
 
 #include "core/base/common.h"
 
-/* The mark before an instrumented function; null for any other address. */
-const struct ctxsan_mark *ctx_mark_of(const void *function);
-
 /* An uninstrumented function that was called through a pointer. Its symbol may be null. */
 struct ctx_target {
   struct ctxsan_callee callee;

@@ -1,8 +1,8 @@
 /* branches.c: the hooks of branches and software prefetches, which only clients want. */
 #include "core/base/watch.h"
-#include "core/calls/callee.h"
 #include "core/clients/clients.h"
 #include "core/clients/queue.h"
+#include "core/modules/marks.h"
 #include "core/modules/module.h"
 #include "core/owners/owners.h"
 

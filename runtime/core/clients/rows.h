@@ -3,7 +3,7 @@
 #define CTX_CORE_CLIENTS_ROWS_H
 
 #include "core/clients/clients.h"
-#include "lifecycle/output/paths.h"
+#include "core/paths/paths.h"
 
 unsigned ctx_metric_count(const struct ctxsan_client *client);
 /* The bytes of a row's values, and of the client's own room after them. */

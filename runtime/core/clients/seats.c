@@ -5,13 +5,13 @@
 #include "core/base/lock.h"
 #include "core/base/losses.h"
 #include "core/base/watch.h"
-#include "core/calls/call.h"
 #include "core/clients/rows.h"
 #include "core/clients/shadow.h"
 #include "core/contexts/thread.h"
 #include "core/owners/owners.h"
 #include "core/shadow/shadow.h"
 #include "platform/floats.h"
+#include "platform/peek.h"
 #include "platform/unwind.h"
 
 #include <errno.h>

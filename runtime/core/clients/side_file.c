@@ -2,6 +2,7 @@
  * finds its descriptors as it left them, and may close them all. */
 #include "common/support/out.h"
 #include "common/support/syscall.h"
+#include "core/base/process.h"
 #include "ctxsan/client.h"
 #include "lifecycle/output/run.h"
 #include "lifecycle/output/save.h"
@@ -56,8 +57,8 @@ static long create(struct ctxsan_file *file) {
 
 static long append(struct ctxsan_file *file, const void *bytes, size_t size, uint64_t limit) {
   long result = 0;
-  if (file->process != ctx_run.pid) {
-    file->process = ctx_run.pid;
+  if (file->process != ctx_pid) {
+    file->process = ctx_pid;
     file->size = file->header_size;
     file->is_full = false;
     result = create(file);

@@ -5,7 +5,7 @@
 #include "core/base/watch.h"
 #include "core/clients/clients.h"
 #include "core/contexts/tree.h"
-#include "lifecycle/output/paths.h"
+#include "core/paths/paths.h"
 
 #include <string.h>
 

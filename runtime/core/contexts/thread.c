@@ -6,13 +6,9 @@
 #include "core/base/lock.h"
 #include "core/base/losses.h"
 #include "core/base/options.h"
-#include "core/base/watch.h"
-#include "core/clients/rows.h"
 #include "core/contexts/retired.h"
 #include "core/contexts/thread_ids.h"
 #include "core/contexts/tree.h"
-#include "core/objects/lifetimes.h"
-#include "core/objects/thread_locals.h"
 #include "platform/peek.h"
 #include "platform/system.h"
 
@@ -25,6 +21,8 @@ enum { FREE = -1, STARTING = 0, CHECKED_AT_ONCE = 16 };
 struct ctx_thread *ctx_threads;
 uint32_t ctx_thread_count = 1; /* The main thread, whether or not it runs instrumented code. */
 _Thread_local struct ctx_thread *ctx_own_thread;
+
+struct ctx_thread_hooks ctx_thread_hooks;
 
 static struct ctx_pool pool;
 static struct ctx_thread *last_checked;
@@ -60,7 +58,7 @@ static struct ctx_thread *take_record(uint64_t origin, bool is_main) {
   uint32_t number = is_main ? 0 : ctx_thread_count++;
   uint32_t serial = number;
   if (!is_main)
-    ctx_watch_new_thread();
+    ctx_thread_hooks.on_record();
   struct ctx_thread *thread = find_unused();
   if (!thread) {
     thread = ctx_pool_require(&pool, sizeof *thread + 64); /* Its own cache lines. */
@@ -102,11 +100,8 @@ static void adopt(struct ctx_thread *thread, bool is_main) {
   ctx_own_thread = thread;
 }
 
-/* The stack, and with it the thread-local variables, may have been another thread's. */
-static void forget_stack(const struct ctx_thread *thread, uintptr_t from) {
-  if (from < thread->stack_end)
-    ctx_unseen_variables(from, thread->stack_end - from);
-  ctx_thread_locals_begin();
+static void begin_stack(const struct ctx_thread *thread, uintptr_t from) {
+  ctx_thread_hooks.on_begin(from, from < thread->stack_end ? thread->stack_end - from : 0);
 }
 
 struct ctx_thread *ctx_thread_attach(void) {
@@ -120,7 +115,7 @@ struct ctx_thread *ctx_thread_attach(void) {
   ctx_unlock();
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
   if (is_new && !is_main && ctx_is_on_own_stack(here))
-    forget_stack(ctx_own_thread, here);
+    begin_stack(ctx_own_thread, here);
   return ctx_own_thread;
 }
 
@@ -142,11 +137,9 @@ struct ctx_thread_start ctx_thread_begin(struct ctx_thread *thread) {
   ctx_lock();
   adopt(thread, false);
   ctx_thread_id_add(pthread_self(), thread->serial);
-  /* A signal handler may have run already, in the seats of another record. */
-  ctx_audience.gate = 0;
   __ctxsan_tls.call = ctx_call_word(thread->root, 0);
   ctx_unlock();
-  forget_stack(thread, (uintptr_t)__builtin_frame_address(0));
+  begin_stack(thread, (uintptr_t)__builtin_frame_address(0));
   return thread->start;
 }
 
@@ -182,7 +175,6 @@ void ctx_threads_reset(void) {
     zero_counts(thread);
   ctx_retired_forget();
   ctx_losses_reset();
-  ctx_rows_reset();
 }
 
 void ctx_threads_forked(void) {

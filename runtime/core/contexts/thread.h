@@ -5,14 +5,19 @@
 #ifndef CTX_CORE_CONTEXTS_THREAD_H
 #define CTX_CORE_CONTEXTS_THREAD_H
 
+#include "core/base/lock.h"
 #include "core/base/pool.h"
+#include "core/base/process.h"
 #include "core/contexts/counts.h"
 #include "core/contexts/loops.h"
-#include "lifecycle/lifecycle.h"
-
-#include <sys/single_threaded.h>
 
 enum { CTX_LAST_OBJECTS = 256 };
+
+struct ctx_thread_start {
+  void *routine, *argument;
+  uint64_t held_signals;           /* Those that it is to unblock once it is known. */
+  struct ctx_hollowing *hollowing; /* Null unless its creator waits for that. */
+};
 
 struct ctx_thread {
   struct ctx_table counts;
@@ -51,13 +56,26 @@ CTX_INLINE struct ctx_thread *ctx_thread(void) {
   return CTX_LIKELY(ctx_own_thread) ? ctx_own_thread : ctx_thread_attach();
 }
 
-/* Call these with the lock held. In the first every count becomes zero, those of clients too. */
+/* In the creator: a record whose chain goes on into the current call. Null if memory is out. */
+struct ctx_thread *ctx_thread_prepare(struct ctx_thread_start start);
+/* In the creator, if no thread came of it. */
+void ctx_thread_abandon(struct ctx_thread *thread);
+/* On the new thread, first of all. Its end needs no call: the core notices when it has gone. */
+struct ctx_thread_start ctx_thread_begin(struct ctx_thread *thread);
+
+/* What the layers above do for each thread but the main one: with the lock held as it gets a
+ * record; and on the thread itself, whose stack from here up may have been another thread's. */
+struct ctx_thread_hooks {
+  void (*on_record)(void);
+  void (*on_begin)(uintptr_t stack, uint64_t size);
+};
+extern struct ctx_thread_hooks ctx_thread_hooks;
+
+/* Call these with the lock held. In the first every count becomes zero. */
 void ctx_threads_reset(void);
 void ctx_threads_forked(void);
 
 bool ctx_thread_has_gone(const struct ctx_thread *thread);
-
-CTX_INLINE bool ctx_is_only_thread(void) { return __libc_single_threaded; }
 
 /* Whether this is in the live part of the stack that the thread was born with. */
 bool ctx_is_on_own_stack(uintptr_t address);

@@ -2,7 +2,7 @@
 #ifndef CTX_CORE_MODULES_GLOBALS_H
 #define CTX_CORE_MODULES_GLOBALS_H
 
-#include "core/shadow/regions.h"
+#include "core/base/object.h"
 
 /* In the module at this address, the first global variable that ends after it. */
 bool ctx_global_next(uintptr_t address, struct ctx_object *found);

@@ -1,8 +1,7 @@
 #include "core/modules/stubs.h"
 
 #include "core/base/lock.h"
-#include "core/calls/call.h"
-#include "core/calls/callee.h"
+#include "core/modules/marks.h"
 #include "core/modules/module.h"
 #include "platform/dynamic.h"
 #include "platform/modules.h"

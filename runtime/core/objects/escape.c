@@ -2,7 +2,6 @@
 
 #include "core/base/losses.h"
 #include "core/base/watch.h"
-#include "core/calls/call.h"
 #include "core/contexts/tree.h"
 #include "core/modules/globals.h"
 #include "core/objects/named.h"
@@ -11,6 +10,7 @@
 #include "core/shadow/lent.h"
 #include "core/shadow/unread.h"
 #include "platform/modules.h"
+#include "platform/peek.h"
 
 _Thread_local uintptr_t ctx_call_out_stack, ctx_arguments_end;
 
@@ -170,19 +170,6 @@ void ctx_set_call_out(uint32_t handle, bool is_call_out) {
 
 bool ctx_is_call_out(uint64_t word) {
   return !word || !ctx_call_frame(word)->function || *ctx_call_slot(word) == &call_out;
-}
-
-void ctx_call_out(const struct ctx_call *call) {
-  ctx_set_call_out(call->handle, true);
-  ctx_call_out_stack = (uintptr_t)__builtin_frame_address(0);
-  ctx_leave_instrumented_code();
-}
-
-void ctx_call_unknown(const struct ctx_call *call) {
-  ctx_call_is_blind_spot(call);
-  for (uint32_t i = 0; i < call->arg_count; i++)
-    ctx_lend((const void *)call->args[i]);
-  ctx_call_out(call);
 }
 
 bool ctx_is_surely_readable(uintptr_t address) {

@@ -1,5 +1,5 @@
 /* escape.h: escape analysis at run time. Memory that uninstrumented code can reach is lent, and is
- * taken as read whenever such code may run. call.h has the part that models use.
+ * taken as read whenever such code may run.
  *
  * An object is lent once it is handed out, or a pointer to it is found in lent memory, and stays so
  * until it ends. A store into lent memory lists its card. A call out visits the listed cards: it
@@ -12,6 +12,21 @@
 #define CTX_CORE_OBJECTS_ESCAPE_H
 
 #include "core/shadow/access.h"
+
+/* These only clear the unread state, and are no loads. Any address is harmless. */
+void ctx_take_as_read(const void *begin, size_t size);
+/* The whole object at this address, but not those that it points to. */
+void ctx_take_object_as_read(const void *inside);
+/* Code with no hooks may put a pointer in these bytes, by a store that is not counted. */
+void ctx_stored_unseen(const void *begin, size_t size);
+
+/* Uninstrumented code may keep this pointer, and follow it at any call out. */
+void ctx_lend(const void *pointer);
+bool ctx_is_lent(const void *address);
+/* Such code may run, or has: all that is lent is taken as read. */
+void ctx_take_lent_as_read(void);
+/* The thread signals another, or a process, which may be running such code. */
+void ctx_synchronize(void);
 
 /* Lends what this word points into, or just past. Any value is harmless. Hold lent.h's lock. */
 void ctx_lend_locked(uintptr_t word);

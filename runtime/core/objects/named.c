@@ -1,10 +1,11 @@
 #include "core/objects/named.h"
 
 #include "common/support/starts.h"
-#include "core/calls/call.h"
 #include "core/modules/globals.h"
+#include "core/modules/marks.h"
 #include "core/modules/module.h"
 #include "core/modules/stubs.h"
+#include "core/objects/escape.h"
 #include "core/objects/thread_locals.h"
 #include "platform/modules.h"
 #include "platform/unwind.h"
@@ -50,7 +51,7 @@ static void lend_exported(const struct ctx_module *module) {
 static void note_addresses_taken(const struct ctx_module *module) {
   for (size_t i = 0; i < module->global_count; i++) {
     const struct ctxsan_global *global = &module->globals[i];
-    if (!global->size && !global->layout && global->address && !ctx_libc_model(global->name))
+    if (!global->size && !global->layout && global->address)
       ctx_named_by(ctx_follow_stub(global->address, global->name).function);
   }
 }

@@ -1,7 +1,6 @@
 #include "core/objects/objects.h"
 
 #include "core/base/watch.h"
-#include "core/calls/call.h"
 #include "core/modules/globals.h"
 #include "core/objects/escape.h"
 #include "core/objects/lifetimes.h"

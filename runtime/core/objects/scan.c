@@ -1,33 +1,14 @@
 #include "core/objects/scan.h"
 
 #include "core/base/near.h"
-#include "core/calls/call.h"
 #include "core/contexts/thread.h"
 #include "core/objects/escape.h"
 #include "core/shadow/lent.h"
+#include "core/shadow/lines.h"
 #include "core/shadow/unread.h"
+#include "platform/peek.h"
 
 #include <errno.h>
-
-/* A bit for each of a line's bytes that has one of these bits. */
-CTX_INLINE uint64_t bytes_with(const void *line, uint8_t bits) {
-  uint64_t found = 0;
-  for (unsigned i = 0; i < CTX_LINE / 16; i++)
-    found |= (uint64_t)CTX_BITS16((((const ctx_bytes16 *)line)[i] & bits) != 0) << 16 * i;
-  return found;
-}
-
-/* Other threads may be using other bytes of the line. */
-static void clear_states(uint8_t *line, uint64_t chosen, uint8_t bits) {
-  for (unsigned at; chosen; chosen &= ~(UINT64_C(0xFF) << at)) {
-    at = ctx_round_down(__builtin_ctzll(chosen), 8);
-    uint64_t *states = (uint64_t *)(line + at), kept = ~(ctx_spread_bits(chosen >> at) * bits);
-    if (ctx_is_only_thread())
-      *states &= kept;
-    else
-      __atomic_fetch_and(states, kept, __ATOMIC_RELAXED);
-  }
-}
 
 void ctx_mark_unscanned(uintptr_t begin, uint64_t size) {
   for (uintptr_t at = ctx_round_down(begin, 8); at < begin + size; at += 8) {
@@ -66,7 +47,7 @@ static void scan_line(uintptr_t address, struct line line, struct line before) {
                    ~words_with_any(~line.stored, ~before.stored);
   if (!words)
     return;
-  uint64_t used = bytes_with((const void *)address, 0xFF);
+  uint64_t used = ctx_bytes_with((const void *)address, 0xFF);
   words &= (aligned | ~(used | used << 1)) & (used << 2 | used << 3 | used << 4 | used << 5 | 0x1F);
   for (; words; words &= words - 1) {
     unsigned last = __builtin_ctzll(words);
@@ -83,8 +64,9 @@ static struct line line_before(uintptr_t card) {
   uint8_t loan = chunk ? *ctx_loan_at(chunk, card - CTX_LINE) : 0;
   if (!(loan & CTX_IS_LISTED) || loan & CTX_IS_UNREADABLE)
     return (struct line){0, 0};
-  uint64_t bits = ctx_lent_bits(chunk, loan, card - CTX_LINE) &
-                  bytes_with(&chunk->state[ctx_chunk_offset(card - CTX_LINE)], CTX_IS_UNSCANNED);
+  uint64_t bits =
+      ctx_lent_bits(chunk, loan, card - CTX_LINE) &
+      ctx_bytes_with(&chunk->state[ctx_chunk_offset(card - CTX_LINE)], CTX_IS_UNSCANNED);
   return (struct line){bits, bits};
 }
 
@@ -101,15 +83,15 @@ void ctx_scan_card(struct ctx_chunk *chunk, uintptr_t card) {
   for (uintptr_t at = card; at < card + CTX_CARD; at += CTX_LINE) {
     uint8_t *states = &chunk->state[ctx_chunk_offset(at)];
     uint64_t lent = ctx_lent_bits(chunk, loan, at);
-    struct line line = {0, lent ? lent & bytes_with(states, CTX_IS_UNSCANNED) : 0};
+    struct line line = {0, lent ? lent & ctx_bytes_with(states, CTX_IS_UNSCANNED) : 0};
     if (line.unscanned || before.unscanned) {
       if (!cleared)
         cleared = CTX_IS_UNREAD | (is_readable(loan, card) ? CTX_IS_UNSCANNED : 0);
-      line.stored = lent & bytes_with(states, CTX_IS_UNSCANNED | CTX_STORE_CLASS);
+      line.stored = lent & ctx_bytes_with(states, CTX_IS_UNSCANNED | CTX_STORE_CLASS);
       if (!before.unscanned && at > card)
         before.stored = ctx_lent_bits(chunk, loan, at - CTX_LINE) &
-                        bytes_with(states - CTX_LINE, CTX_STORE_CLASS);
-      clear_states(states, line.unscanned, cleared);
+                        ctx_bytes_with(states - CTX_LINE, CTX_STORE_CLASS);
+      ctx_clear_states(states, line.unscanned, cleared);
       if (cleared & CTX_IS_UNSCANNED)
         scan_line(at, line, before);
     }
@@ -118,30 +100,6 @@ void ctx_scan_card(struct ctx_chunk *chunk, uintptr_t card) {
 }
 
 /* ---- Stores -------------------------------------------------------------------------------- */
-
-/* A store that was under way while another thread visited its card may have left bytes unread. */
-static void finish_taking(struct ctx_chunk *chunk, uintptr_t address) {
-  uint8_t *loan = ctx_loan_at(chunk, address);
-  uintptr_t card = ctx_round_down(address, CTX_CARD);
-  for (uintptr_t at = card; *loan & CTX_WAS_TAKEN && at < card + CTX_CARD; at += CTX_LINE) {
-    uint8_t *states = &chunk->state[ctx_chunk_offset(at)];
-    clear_states(states, ctx_lent_bits(chunk, *loan, at) & bytes_with(states, CTX_IS_UNREAD),
-                 CTX_IS_UNREAD);
-  }
-  CTX_STORE(*loan, *loan & ~CTX_WAS_TAKEN);
-}
-
-void ctx_finish_taking(uintptr_t begin, uint64_t size) {
-  for (uintptr_t at = begin; at < begin + size;) {
-    struct ctx_chunk *chunk = ctx_chunk_at(at);
-    if (chunk && *ctx_loan_at(chunk, at) & CTX_WAS_TAKEN) {
-      ctx_lent_lock();
-      finish_taking(chunk, at);
-      ctx_lent_unlock();
-    }
-    at = (at | ((chunk ? CTX_CARD : CTX_CHUNK) - 1)) + 1;
-  }
-}
 
 /* Pages that came unseen may be a device's, so they are only read. */
 static void fault_as_store_would(uintptr_t address, uint8_t loan) {
@@ -174,7 +132,7 @@ static void open_card(struct ctx_chunk *chunk, uintptr_t address) {
   }
   ctx_lent_lock();
   *ctx_loan_at(chunk, address) &= ~CTX_IS_UNREADABLE;
-  finish_taking(chunk, address);
+  ctx_finish_taking(chunk, address);
   ctx_lent_list(chunk, address);
   ctx_card_open(chunk, ctx_chunk_offset(address),
                 ctx_is_only_thread() ? CTX_DIRTY : CTX_DIRTY_BUT_FOR_POINTERS);

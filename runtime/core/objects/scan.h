@@ -11,9 +11,6 @@ bool ctx_open_cards(const struct ctx_access *access);
 /* With lent.h's lock held: takes its lent bytes as read, and lends what the new ones point to. */
 void ctx_scan_card(struct ctx_chunk *chunk, uintptr_t card);
 
-/* Call this before blaming a range's unread bytes. */
-void ctx_finish_taking(uintptr_t begin, uint64_t size);
-
 /* These bytes may hold pointers, though no store to them was seen. */
 void ctx_mark_unscanned(uintptr_t begin, uint64_t size);
 

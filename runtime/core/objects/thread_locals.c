@@ -5,9 +5,9 @@
 
 #include "core/base/losses.h"
 #include "core/base/watch.h"
-#include "core/calls/call.h"
 #include "core/contexts/thread.h"
 #include "core/modules/module.h"
+#include "core/objects/escape.h"
 #include "core/objects/objects.h"
 #include "core/owners/owners.h"
 #include "core/shadow/lent.h"

@@ -5,20 +5,9 @@
 
 #include "common/profile/profile.h"
 #include "core/base/common.h"
+#include "core/base/object.h"
 
 struct ctx_chunk;
-
-enum ctx_object_flags {
-  CTX_OBJECT_LENT = 1,      /* As lent.h is to classify its cards. */
-  CTX_OBJECT_SHARED = 2,    /* A mapping that another process or the kernel has too. */
-  CTX_OBJECT_UNSCANNED = 4, /* It began with contents that may be pointers. */
-};
-
-struct ctx_object {
-  uintptr_t begin, end;
-  uint8_t kind, flags; /* A ctxsan_object_kind, and ctx_object_flags. */
-  uint32_t zeroed;     /* The calloc that made a region, until its history is forgotten. */
-};
 
 /* Stack variables and custom objects may lie inside heap blocks and mappings. */
 enum ctx_layer { CTX_INNER, CTX_OUTER, CTX_LAYERS };

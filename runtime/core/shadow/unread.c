@@ -1,8 +1,9 @@
 #include "core/shadow/unread.h"
 
 #include "core/contexts/thread.h"
-#include "core/objects/scan.h"
 #include "core/shadow/analysis.h"
+#include "core/shadow/lent.h"
+#include "core/shadow/lines.h"
 
 #include <string.h>
 
@@ -113,10 +114,34 @@ void ctx_unread_clear(uintptr_t begin, uint64_t size) {
     search(begin, ctx_min(size, limit - begin), 0);
 }
 
+void ctx_finish_taking(struct ctx_chunk *chunk, uintptr_t address) {
+  uint8_t *loan = ctx_loan_at(chunk, address);
+  uintptr_t card = ctx_round_down(address, CTX_CARD);
+  for (uintptr_t at = card; *loan & CTX_WAS_TAKEN && at < card + CTX_CARD; at += CTX_LINE) {
+    uint8_t *states = &chunk->state[ctx_chunk_offset(at)];
+    ctx_clear_states(states,
+                     ctx_lent_bits(chunk, *loan, at) & ctx_bytes_with(states, CTX_IS_UNREAD),
+                     CTX_IS_UNREAD);
+  }
+  CTX_STORE(*loan, *loan & ~CTX_WAS_TAKEN);
+}
+
+static void finish_taking_range(uintptr_t begin, uint64_t size) {
+  for (uintptr_t at = begin; at < begin + size;) {
+    struct ctx_chunk *chunk = ctx_chunk_at(at);
+    if (chunk && *ctx_loan_at(chunk, at) & CTX_WAS_TAKEN) {
+      ctx_lent_lock();
+      ctx_finish_taking(chunk, at);
+      ctx_lent_unlock();
+    }
+    at = (at | ((chunk ? CTX_CARD : CTX_CHUNK) - 1)) + 1;
+  }
+}
+
 void ctx_unread_blame(uintptr_t begin, uint64_t size, uint32_t handle) {
   if (is_surely_read(begin, size))
     return;
   if (!ctx_is_only_thread())
-    ctx_finish_taking(begin, size);
+    finish_taking_range(begin, size);
   search(begin, size, handle);
 }

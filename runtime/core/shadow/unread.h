@@ -13,4 +13,8 @@ void ctx_unread_clear(uintptr_t begin, uint64_t size);
 /* Their object ends at this context: blames their stores. */
 void ctx_unread_blame(uintptr_t begin, uint64_t size, uint32_t handle);
 
+/* A store that was under way while another thread visited its card may have left bytes unread.
+ * Call this with lent.h's lock held, to clear them. */
+void ctx_finish_taking(struct ctx_chunk *chunk, uintptr_t address);
+
 #endif

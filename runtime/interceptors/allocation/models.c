@@ -1,15 +1,18 @@
-/* models.c: the models of allocators.h. */
+#include "interceptors/allocation/models.h"
 #include "common/support/starts.h"
+#include "common/support/syscall.h"
 #include "core/base/watch.h"
 #include "core/calls/call.h"
 #include "core/objects/objects.h"
 #include "core/shadow/extents.h"
 #include "core/shadow/lent.h"
-#include "interceptors/allocators.h"
 #include "platform/modules.h"
 
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
+
+bool ctx_heap_is_intercepted, ctx_mappings_are_intercepted;
 
 /* The arguments that give a block's size, as a product. */
 struct sizes {
@@ -125,6 +128,18 @@ static void protected(const struct ctx_model *model, struct ctx_call *call) {
     ctx_protect(first_argument(call), size_of(model, call), true);
 }
 
+void ctx_segment_attached(int id, void *segment) {
+  struct shmid_ds status = {0};
+  if (segment != (void *)-1 && !ctx_syscall(SYS_shmctl, id, IPC_STAT, &status))
+    ctx_mapping_begin((uintptr_t)segment, status.shm_segsz, CTX_OBJECT_SHARED);
+}
+
+void ctx_segment_detaching(const void *segment) {
+  struct ctx_object found;
+  if (ctx_regions_find(CTX_OUTER, (uintptr_t)segment, &found) && found.flags & CTX_OBJECT_SHARED)
+    ctx_mapping_end(found.begin, found.end - found.begin);
+}
+
 static void attached(const struct ctx_model *model, struct ctx_call *call) {
   (void)model;
   if (call->arg_count)
@@ -220,9 +235,10 @@ static const struct allocator *find(const char *symbol) {
 
 const struct ctx_model *ctx_mapping_model(const char *symbol) { return &find(symbol)->model; }
 
-const struct ctx_model *ctx_allocator_model(const char *symbol, const void *address,
-                                            bool *is_needed_always) {
+const struct ctx_model *ctx_allocator_model(const char *symbol, const void *address) {
   static const struct ctx_model left_to_interceptor = {0};
+  /* Only a model can blame the unread bytes of a block, so it runs beside the interceptor. */
+  static const struct ctx_model blaming = {.before = freeing};
   symbol = without_rustc_path(symbol);
   /* Behind Rust's allocator by default, these only call malloc and its kin. */
   if (ctx_starts_with(symbol, "__rdl_") || ctx_starts_with(symbol, "__rust_no_alloc_shim"))
@@ -230,7 +246,7 @@ const struct ctx_model *ctx_allocator_model(const char *symbol, const void *addr
   const struct allocator *allocator = find(symbol);
   if (!allocator)
     return NULL;
-  *is_needed_always = !is_intercepted(allocator, address);
-  return *is_needed_always || allocator->model.before == freeing ? &allocator->model
-                                                                 : &left_to_interceptor;
+  if (!is_intercepted(allocator, address))
+    return &allocator->model;
+  return allocator->model.before == freeing ? &blaming : &left_to_interceptor;
 }

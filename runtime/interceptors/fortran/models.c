@@ -5,9 +5,9 @@
  * so its functions stay blind spots.
  * What an I/O statement keeps until it ends (its format, an internal file) is taken as it begins:
  * Fortran forbids changing those in between. */
+#include "interceptors/fortran/models.h"
 #include "common/support/starts.h"
 #include "core/base/common.h"
-#include "core/calls/call.h"
 #include "core/objects/objects.h"
 #include "platform/layout.h"
 
@@ -166,7 +166,8 @@ static void after_assignment(const struct ctx_model *model, struct ctx_call *cal
   ctx_call_stored(call, (void *)to->base, plain_size(to));
 }
 
-const struct ctx_model *ctx_fortran_model(const char *symbol) {
+const struct ctx_model *ctx_fortran_model(const char *symbol, const void *address) {
+  (void)address;
   static const struct ctx_model assignment = {.before = before_assignment,
                                               .after = after_assignment};
   if (!strcmp(symbol, "_FortranAAssign") || !strcmp(symbol, "_FortranAAssignTemporary"))

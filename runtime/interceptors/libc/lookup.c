@@ -129,7 +129,8 @@ static void make_model(struct row_model *made, uint32_t slot) {
   }
 }
 
-const struct ctx_model *ctx_libc_model(const char *symbol) {
+const struct ctx_model *ctx_libc_model(const char *symbol, const void *address) {
+  (void)address;
   _Atomic uint32_t *slot = find(symbol);
   if (!slot)
     return NULL;

@@ -1,7 +1,7 @@
 /* syscall.c: syscall(number, ...) runs the row for that number on the remaining arguments. */
 #include <sys/syscall.h>
 
-#include "interceptors/allocators.h"
+#include "interceptors/allocation/models.h"
 #include "interceptors/libc/table.h"
 
 enum { KERNEL_ARGS = 6 };

@@ -3,8 +3,8 @@
  * With no model, each call would lend the container and all that it leads to, which hides findings.
  * These calls' accesses are still not counted, so they stay blind
  * spots. */
+#include "interceptors/libstdcxx/models.h"
 #include "common/support/starts.h"
-#include "core/calls/call.h"
 #include "interceptors/libstdcxx/exceptions.h"
 #include "interceptors/libstdcxx/nodes.h"
 
@@ -247,7 +247,8 @@ static const struct ctx_model *string_model(const char *member) {
   return &models[has_string ? STRING_WITH_STRING : STRING_MEMBER];
 }
 
-const struct ctx_model *ctx_libstdcxx_model(const char *symbol) {
+const struct ctx_model *ctx_libstdcxx_model(const char *symbol, const void *address) {
+  (void)address;
   static const struct {
     char prefix[95];
     uint8_t shape;

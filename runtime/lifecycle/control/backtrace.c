@@ -6,8 +6,8 @@
 #include "common/support/escape.h"
 #include "common/support/sort.h"
 #include "core/base/lock.h"
+#include "core/paths/paths.h"
 #include "lifecycle/output/output.h"
-#include "lifecycle/output/paths.h"
 #include "platform/peek.h"
 
 struct place {

@@ -9,6 +9,7 @@
 #include "common/support/syscall.h"
 #include "core/base/lock.h"
 #include "core/base/watch.h"
+#include "core/clients/rows.h"
 #include "core/contexts/retired.h"
 #include "core/contexts/tree.h"
 #include "lifecycle/output/run.h"
@@ -44,6 +45,7 @@ void ctx_control_settle(void) {
 static void zero(void) {
   ctx_lock();
   ctx_threads_reset();
+  ctx_rows_reset();
   ctx_run_restart();
   ctx_watch.has_gaps = true;
   ctx_unlock();

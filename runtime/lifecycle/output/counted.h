@@ -2,7 +2,7 @@
 #ifndef CTX_LIFECYCLE_OUTPUT_COUNTED_H
 #define CTX_LIFECYCLE_OUTPUT_COUNTED_H
 
-#include "lifecycle/output/paths.h"
+#include "core/paths/paths.h"
 
 /* Call with the lock held, before any client's analysis is in the profile. */
 void ctx_counted_collect(struct ctx_paths *paths);

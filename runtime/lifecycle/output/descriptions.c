@@ -3,7 +3,7 @@
 #include "core/base/watch.h"
 #include "core/calls/math_calls.h"
 #include "core/clients/rows.h"
-#include "lifecycle/choice.h"
+#include "lifecycle/options/choice.h"
 
 #define METRICS(...)                                                                               \
   .metrics = (const struct ctxsan_metric[]) { __VA_ARGS__, {0} }

@@ -6,6 +6,7 @@
 #include "common/support/out.h"
 #include "common/support/starts.h"
 #include "common/support/syscall.h"
+#include "core/base/process.h"
 #include "lifecycle/output/run.h"
 #include "platform/system.h"
 
@@ -57,7 +58,7 @@ void ctx_family_init(void) {
   struct rlimit limit = limit_of(0);
   union ctx_family_mark inherited = {limit.rlim_cur};
   union ctx_family_mark own = {
-      .pid = ctx_run.pid, .start_time = ctx_run_start_time(), .magic = CTX_FAMILY_MAGIC};
+      .pid = ctx_pid, .start_time = ctx_run_start_time(), .magic = CTX_FAMILY_MAGIC};
   if (inherited.magic == CTX_FAMILY_RUN_MAGIC) {
     has_ancestor = true;
   } else if (inherited.magic != CTX_FAMILY_MAGIC) {

@@ -8,12 +8,11 @@
 #include "common/support/syscall.h"
 #include "core/analyses.h"
 #include "core/base/options.h"
-#include "lifecycle/lifecycle.h"
+#include "core/base/process.h"
 #include "lifecycle/output/collect.h"
 #include "lifecycle/output/family.h"
 #include "lifecycle/output/run.h"
 #include "lifecycle/output/save.h"
-#include "lifecycle/process/process.h"
 #include "platform/floats.h"
 #include "platform/log.h"
 #include "platform/message.h"
@@ -143,7 +142,7 @@ static void perform(void *argument) {
 }
 
 static void submit(struct job job) {
-  if (!ctx_output_is_ours())
+  if (!ctx_is_own_process())
     return;
   int saved_errno = errno;
   struct ctx_signal_shield shield = ctx_shield_begin();
@@ -161,13 +160,6 @@ static void submit(struct job job) {
     shield.mask = UINT64_MAX; /* A handler that ran now and called exit would wait for ever. */
   ctx_shield_end(shield);
   errno = saved_errno;
-}
-
-bool ctx_output_is_ours(void) {
-  if (!ctx_running)
-    return false;
-  long pid = ctx_process_id();
-  return !pid || pid == ctx_run.pid;
 }
 
 void ctx_output_dump(const char *label) {
@@ -221,5 +213,4 @@ void ctx_output_init(void) {
   ctx_family_init();
   ctx_log_init(ctx_run.directory, ctx_options.log_path);
   ctx_save_init(&lasting);
-  ctx_process_init();
 }

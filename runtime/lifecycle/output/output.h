@@ -1,4 +1,6 @@
-/* output.h: writes the profile and prints the report, once, however the process ends. */
+/* output.h: writes the profile and prints the report, once, however the process ends.
+ * The functions here do nothing unless ctx_is_own_process, are safe in a signal handler, and keep
+ * errno. */
 #ifndef CTX_LIFECYCLE_OUTPUT_OUTPUT_H
 #define CTX_LIFECYCLE_OUTPUT_OUTPUT_H
 
@@ -6,7 +8,7 @@
 
 struct ctx_out;
 
-/* Call once, after ctx_options_init. It arms every way of ending, and the fork handlers. */
+/* Call once, after ctx_options_init. */
 void ctx_output_init(void);
 
 /* Writes the counts so far to a numbered profile. The label may be null. */
@@ -17,11 +19,6 @@ bool ctx_output_dump_telling(const char *label, struct ctx_out *out);
 
 /* Runs a function that uses platform/symbolize.h, unless the last profile has been written. */
 void ctx_output_with_symbols(void (*function)(void *), void *argument);
-
-/* Whether this is the process that the counts belong to. A child of vfork or of a bare clone is
- * not: it may share its parent's memory, so it must change and write nothing. The functions here
- * all check this, are safe in a signal handler, and keep errno. */
-bool ctx_output_is_ours(void);
 
 enum ctx_ending {
   CTX_ENDING_EXIT,   /* libc has more to do, and other threads run on meanwhile. */

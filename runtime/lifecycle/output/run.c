@@ -6,6 +6,7 @@
 #include "common/support/out.h"
 #include "common/support/syscall.h"
 #include "core/base/options.h"
+#include "core/base/process.h"
 #include "core/base/watch.h"
 #include "platform/modules.h"
 #include "platform/system.h"
@@ -95,8 +96,8 @@ void ctx_run_init(struct ctx_arena *arena) {
   ctx_syscall(SYS_uname, &names);
   /* The caller chooses argv[0], so it must not name a privileged program's file. */
   const char *program = getauxval(AT_SECURE) ? "" : program_invocation_short_name;
-  ctx_run = (struct ctx_run){.pid = ctx_process_id(),
-                             .directory = find_directory(arena),
+  ctx_pid = ctx_process_id();
+  ctx_run = (struct ctx_run){.directory = find_directory(arena),
                              .program = *program ? keep(arena, program) : "program",
                              .host = keep(arena, names.nodename),
                              .rank = find_rank(arena),
@@ -105,7 +106,7 @@ void ctx_run_init(struct ctx_arena *arena) {
 }
 
 void ctx_run_forked(void) {
-  ctx_run.pid = ctx_process_id();
+  ctx_pid = ctx_process_id();
   ctx_run.is_forked = true;
   ctx_run_restart();
 }
@@ -123,7 +124,7 @@ uint64_t ctx_run_start_time(void) {
 }
 
 const char *ctx_run_identity(struct ctx_arena *arena) {
-  return ctx_arena_format(arena, "%s/%ld/%lu/", ctx_run.host, ctx_run.pid, ctx_run_start_time());
+  return ctx_arena_format(arena, "%s/%ld/%lu/", ctx_run.host, ctx_pid, ctx_run_start_time());
 }
 
 static uint32_t add_string(struct ctx_profile *profile, const char *text) {
@@ -135,7 +136,7 @@ void ctx_run_describe(struct ctx_arena *arena, struct ctx_profile *profile, cons
                       const char *label) {
   const struct {
     const char *name, *value;
-  } facts[] = {{"pid", ctx_arena_format(arena, "%ld", ctx_run.pid)},
+  } facts[] = {{"pid", ctx_arena_format(arena, "%ld", ctx_pid)},
                {"host", ctx_run.host},
                {"rank", ctx_run.rank},
                {"process", ctx_run_identity(arena)},

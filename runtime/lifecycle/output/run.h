@@ -12,7 +12,6 @@ struct ctx_arena;
 struct ctx_profile;
 
 struct ctx_run {
-  long pid;
   bool is_forked;
   const char *directory; /* Ends with a slash, or is empty if it has no name. */
   const char *program, *host;

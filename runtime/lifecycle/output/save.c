@@ -6,6 +6,7 @@
 #include "common/support/starts.h"
 #include "common/support/syscall.h"
 #include "core/base/options.h"
+#include "core/base/process.h"
 #include "lifecycle/output/run.h"
 #include "platform/message.h"
 #include "platform/system.h"
@@ -39,7 +40,7 @@ static const char *expand(struct ctx_arena *arena, bool *has_pid) {
       ctx_out_string(&out, ctx_run.program);
       break;
     case 'p':
-      ctx_out_format(&out, "%ld", ctx_run.pid);
+      ctx_out_format(&out, "%ld", ctx_pid);
       *has_pid = true;
       break;
     case 'h':
@@ -80,7 +81,7 @@ const char *ctx_save_path(struct ctx_arena *arena) {
       (ctx_stat(path, &status) || S_ISREG(status.st_mode)) && !ctx_starts_with(path, "/dev/std");
   return is_regular ? path
                     : ctx_arena_format(arena, "%sctxsan.%s.%ld" SUFFIX, ctx_run.directory,
-                                       ctx_run.program, ctx_run.pid);
+                                       ctx_run.program, ctx_pid);
 }
 
 bool ctx_save_will_orphan(struct ctx_arena *arena, const char *profile, const char *path) {
@@ -176,7 +177,7 @@ static int write_temporary(struct ctx_arena *arena, const struct ctx_profile *pr
   int fd = -EEXIST;
   /* On a shared disk, another host may have our pid. */
   for (unsigned attempt = 0; fd == -EEXIST; attempt++) {
-    *temporary = ctx_arena_format(arena, "%s.ctxsan.%ld.%u.tmp", directory, ctx_run.pid, attempt);
+    *temporary = ctx_arena_format(arena, "%s.ctxsan.%ld.%u.tmp", directory, ctx_pid, attempt);
     fd = ctx_open(*temporary, O_WRONLY | O_CREAT | O_EXCL);
   }
   return fd < 0 ? -fd : encode_and_close(profile, fd);

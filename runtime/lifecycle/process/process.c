@@ -1,10 +1,18 @@
 /* process.c: exit and fork. */
 #include "lifecycle/process/process.h"
 
+#include "core/accesses/dispatch.h"
+#include "core/base/losses.h"
+#include "core/base/process.h"
+#include "core/base/watch.h"
+#include "core/clients/clients.h"
+#include "core/contexts/thread.h"
 #include "core/modules/module.h"
+#include "core/objects/escape.h"
+#include "core/shadow/lent.h"
 #include "interceptors/conversions.h"
 #include "interceptors/interpose.h"
-#include "lifecycle/lifecycle.h"
+#include "interceptors/signal_stack.h"
 #include "lifecycle/output/family.h"
 #include "lifecycle/output/output.h"
 #include "lifecycle/process/signals.h"
@@ -57,24 +65,33 @@ CTX_BOUND_INTERCEPTOR(void, _Exit, int status) { ctx_intercept__exit(status); }
 static _Thread_local unsigned fork_depth;
 
 static void before_fork(void) {
-  if (!fork_depth++)
-    ctx_fork_prepare();
+  if (fork_depth++)
+    return;
+  ctx_take_lent_as_read();   /* A library may have handlers for it. */
+  ctx_watch.has_gaps = true; /* The child may read what is dead here. */
+  ctx_lock();
 }
 
 static void after_fork_in_parent(void) {
   if (--fork_depth)
     return;
   ctx_family_add_child();
-  ctx_fork_parent();
+  ctx_unlock();
 }
 
+/* The child keeps its chain and history, and counts from zero. */
 static void after_fork_in_child(void) {
   if (--fork_depth)
     return;
   ctx_output_forked();
   ctx_signal_stack_forked();
   ctx_signals_review();
-  ctx_fork_child();
+  ctx_threads_forked();
+  ctx_losses_reset();
+  ctx_atomics_forked();
+  ctx_lent_forked();
+  ctx_clients_forked();
+  ctx_unlock();
 }
 
 #if __GLIBC_PREREQ(2, 34)
@@ -105,7 +122,7 @@ CTX_BOUND_INTERCEPTOR(int, daemon, int keep_directory, int keep_streams) {
 }
 
 CTX_INTERCEPTOR(int, fclose, FILE *stream) {
-  if (stream && (stream == stderr || stream == stdout) && ctx_output_is_ours())
+  if (stream && (stream == stderr || stream == stdout) && ctx_is_own_process())
     ctx_log_closing(stream->_fileno);
   __attribute__((musttail)) return CTX_REAL(fclose)(stream);
 }

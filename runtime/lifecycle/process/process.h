@@ -7,7 +7,4 @@ void ctx_process_init(void);
 /* The handler runs after the runtime's own, and only where all of libc may be used. */
 void ctx_after_fork_in_child(void (*handler)(void));
 
-/* A detached thread that has no record, and that no analysis hears of. Returns an error number. */
-int ctx_create_unseen_thread(void *(*routine)(void *));
-
 #endif

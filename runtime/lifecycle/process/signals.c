@@ -8,7 +8,9 @@
 
 #include "common/support/out.h"
 #include "common/support/syscall.h"
+#include "core/base/process.h"
 #include "interceptors/interpose.h"
+#include "interceptors/signal_stack.h"
 #include "lifecycle/output/output.h"
 #include "platform/system.h"
 
@@ -67,7 +69,7 @@ static void on_default(int number, siginfo_t *info, void *context) {
 /* The kernel has just reset the action to SIG_DFL. */
 static void on_one_shot(int number, siginfo_t *info, void *context) {
   void (*handler)(int, siginfo_t *, void *) = hidden[number].sa_sigaction;
-  if (ctx_output_is_ours())
+  if (ctx_is_own_process())
     stand_in(number);
   if (handler) __attribute__
     ((musttail)) return handler(number, info, context);
@@ -101,7 +103,7 @@ static void stand_in(int number) {
 }
 
 static void after_change(int number) {
-  if (is_fatal(number) && ctx_output_is_ours())
+  if (is_fatal(number) && ctx_is_own_process())
     stand_in(number);
 }
 
@@ -139,7 +141,7 @@ SIGNAL_INTERCEPTOR(sigset)
 
 /* If SIGABRT is ignored or its handler returns, libc sets SIG_DFL where we cannot see it. */
 CTX_BOUND_INTERCEPTOR(void, abort, void) {
-  if (can_raise && ctx_output_is_ours()) {
+  if (can_raise && ctx_is_own_process()) {
     const uint64_t mask = 1 << (SIGABRT - 1);
     ctx_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &mask, 0, sizeof mask);
     raise(SIGABRT);
@@ -163,7 +165,7 @@ static void on_failed_assert(int number, siginfo_t *info, void *context) {
 CTX_BOUND_INTERCEPTOR(void, __assert_fail, const char *test, const char *file, unsigned line,
                       const char *function) {
   struct sigaction action;
-  if (can_raise && ctx_output_is_ours() && !real_sigaction(SIGABRT, NULL, &action) &&
+  if (can_raise && ctx_is_own_process() && !real_sigaction(SIGABRT, NULL, &action) &&
       action.sa_handler != SIG_DFL && action.sa_sigaction != on_default &&
       action.sa_sigaction != on_failed_assert) {
     before_assert = action;
@@ -197,7 +199,7 @@ static void review(void) {
 }
 
 void ctx_signals_review(void) {
-  if (ctx_output_is_ours())
+  if (ctx_is_own_process())
     review();
 }
 

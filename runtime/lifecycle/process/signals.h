@@ -7,8 +7,4 @@ void ctx_signals_init(void);
 /* Puts up or takes down the handlers: in a forked child, and before the kernel gets a filter. */
 void ctx_signals_review(void);
 
-/* Gives this thread an alternate stack, unless it has one, so that an overflow can be handled. */
-void ctx_signal_stack_attach(void);
-void ctx_signal_stack_forked(void);
-
 #endif

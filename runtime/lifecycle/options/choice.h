@@ -1,6 +1,6 @@
 /* choice.h: decides which analyses run, from the options and the hooks that each unit has. */
-#ifndef CTX_LIFECYCLE_CHOICE_H
-#define CTX_LIFECYCLE_CHOICE_H
+#ifndef CTX_LIFECYCLE_OPTIONS_CHOICE_H
+#define CTX_LIFECYCLE_OPTIONS_CHOICE_H
 
 #include "core/analyses.h"
 

@@ -1,4 +1,4 @@
-#include "lifecycle/choice.h"
+#include "lifecycle/options/choice.h"
 
 #include "common/support/out.h"
 #include "core/base/losses.h"

@@ -1,6 +1,6 @@
 /* paths.h: turns frames and handles into a profile's contexts, with their inlined frames. */
-#ifndef CTX_LIFECYCLE_OUTPUT_PATHS_H
-#define CTX_LIFECYCLE_OUTPUT_PATHS_H
+#ifndef CTX_CORE_PATHS_PATHS_H
+#define CTX_CORE_PATHS_PATHS_H
 
 #include "common/profile/builder.h"
 #include "core/contexts/tree.h"

@@ -1,4 +1,4 @@
-#include "lifecycle/output/paths.h"
+#include "core/paths/paths.h"
 
 #include "common/support/demangle.h"
 #include "platform/modules.h"
