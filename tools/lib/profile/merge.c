@@ -160,27 +160,39 @@ static uint32_t find_or_add_analysis(const struct merge *m, const struct ctx_pro
   return added;
 }
 
-static bool same_metrics(const struct merge *m, const struct ctx_profile_analysis *incoming,
-                         const struct ctx_profile_analysis *known) {
-  if (incoming->metric_count != known->metric_count)
+static bool has_other_metrics(const struct ctx_profile *sum, const struct ctx_profile *from,
+                              const struct ctx_profile_analysis *a) {
+  const struct ctx_profile_analysis *known =
+      ctx_profile_analysis_named(sum, from->strings[a->name]);
+  if (!known)
     return false;
+  if (a->metric_count != known->metric_count)
+    return true;
   for (uint32_t i = 0; i < known->metric_count; i++)
-    if (string_of(m, incoming->metrics[i].name) != known->metrics[i].name ||
-        incoming->metrics[i].combine != known->metrics[i].combine)
-      return false;
-  return true;
+    if (strcmp(from->strings[a->metrics[i].name], sum->strings[known->metrics[i].name]) ||
+        a->metrics[i].combine != known->metrics[i].combine)
+      return true;
+  return false;
 }
 
-static const char *add_analysis(const struct merge *m, uint32_t index) {
+/* A profile may list one name twice, so it is also compared with itself. */
+static const char *check_metrics(const struct ctx_builder *builder,
+                                 const struct ctx_profile *from) {
+  for (const struct ctx_profile_analysis *a = from->analyses;
+       a < from->analyses + from->analysis_count; a++)
+    if (has_other_metrics(&builder->profile, from, a) || has_other_metrics(from, from, a))
+      return ctx_arena_format(builder->arena,
+                              "Its %s analysis has other metrics than the profiles before it",
+                              ctx_printable(builder->arena, from->strings[a->name]));
+  return NULL;
+}
+
+static void add_analysis(const struct merge *m, uint32_t index) {
   const struct ctx_profile_analysis *a = &m->from->analyses[index];
-  struct ctx_arena *arena = m->builder->arena;
   uint32_t analysis = m->to.analyses[index] = find_or_add_analysis(m, a);
   struct ctx_profile_analysis *sum = &m->builder->profile.analyses[analysis];
   if (!(a->flags & CTX_ANALYSIS_QUIET))
     sum->flags &= ~(uint32_t)CTX_ANALYSIS_QUIET;
-  if (!same_metrics(m, a, sum))
-    return ctx_arena_format(arena, "Its %s analysis has other metrics than the profiles before it",
-                            ctx_printable(arena, m->from->strings[a->name]));
   uint64_t values[CTX_FILE_MAX_KINDS];
   for (uint32_t i = 0; i < a->row_count; i++) {
     struct ctx_profile_row row = a->rows[i];
@@ -194,7 +206,6 @@ static const char *add_analysis(const struct merge *m, uint32_t index) {
     }
     ctx_builder_row(m->builder, analysis, row, values);
   }
-  return NULL;
 }
 
 /* One array serves every merge, so that memory does not grow with their number. */
@@ -216,6 +227,9 @@ static void clear_map(struct ctx_arena *arena, struct ctx_merged *to, const stru
 
 const char *ctx_builder_merge(struct ctx_builder *builder, const struct ctx_profile *profile,
                               bool first) {
+  const char *error = check_metrics(builder, profile);
+  if (error)
+    return error;
   clear_map(builder->arena, &builder->merged, profile);
   struct merge m = {builder, profile, builder->merged};
   add_tables(&m);
@@ -225,8 +239,7 @@ const char *ctx_builder_merge(struct ctx_builder *builder, const struct ctx_prof
     copy_run(&m);
   else
     add_run(&m);
-  const char *error = NULL;
-  for (uint32_t i = 0; i < profile->analysis_count && !error; i++)
-    error = add_analysis(&m, i);
-  return error;
+  for (uint32_t i = 0; i < profile->analysis_count; i++)
+    add_analysis(&m, i);
+  return NULL;
 }

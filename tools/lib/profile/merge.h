@@ -5,7 +5,7 @@
 #include "common/profile/builder.h"
 
 /* Adds `profile` to a builder that holds nothing but the profiles merged before, and keeps no
- * pointer into it. Returns null, or why the sum would mean nothing; the builder is then spoilt.
+ * pointer into it. Returns null, or why the sum would mean nothing; no row is added then.
  *
  * The sum has the first profile's command and the properties that all agree on. Threads keep their
  * numbers, so thread 0 is every process's main thread. Each profile's addresses are moved past
