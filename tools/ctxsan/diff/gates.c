@@ -21,6 +21,16 @@ static long double unit_of(const char *word) {
   return size;
 }
 
+/* The nanoseconds in a unit of time, or 0. */
+static long double duration_of(const char *word) {
+  static const char *const units[] = {"ns", "us", "ms", "s"};
+  long double size = 1;
+  for (size_t i = 0; i < sizeof units / sizeof *units; i++, size *= 1000)
+    if (!strcmp(word, units[i]))
+      return size;
+  return 0;
+}
+
 static bool parse_limit(struct ctx_gate *gate) {
   const char *at = gate->limit + (*gate->limit == '-' || *gate->limit == '+');
   bool has_digit = false, has_point = false;
@@ -33,7 +43,8 @@ static bool parse_limit(struct ctx_gate *gate) {
     gate->scale *= has_point ? 10 : 1;
   }
   gate->is_percentage = !strcmp(at, "%");
-  long double unit = gate->is_percentage ? 1 : unit_of(at);
+  gate->is_duration = duration_of(at) > 0;
+  long double unit = gate->is_percentage ? 1 : gate->is_duration ? duration_of(at) : unit_of(at);
   gate->digits *= *gate->limit == '-' ? -unit : unit;
   gate->scale *= gate->is_percentage ? 100 : 1;
   return has_digit && unit > 0;
@@ -84,6 +95,9 @@ void ctx_gate_check(struct ctx_gate *gate, const struct ctx_diff *diff,
   for (enum ctx_side side = 0; side < CTX_SIDES; side++) {
     const struct ctx_selection *s = &sides[side];
     metric = select_metric(gate, &diff->views[side], paths[side], &sides[side]);
+    if (gate->is_duration &&
+        strcmp(s->profile->strings[s->analysis->metrics[metric].unit], "nanoseconds"))
+      ctx_fail("--fail-above=%s: The limit is a time, and %s is not", gate->text, gate->name);
     totals[side] = s->totals;
     values[side] = s->analysis->metrics[metric].combine == CTXSAN_RATIO
                        ? ctx_real_value(s, s->totals, metric)

@@ -9,7 +9,7 @@ struct ctx_gate {
   const char *name;          /* "dead-store.wasted" */
   const char *limit;         /* "5%" */
   long double digits, scale; /* The limit is their quotient, which might not be exact. */
-  bool is_percentage;
+  bool is_percentage, is_duration;
 
   bool has_failed;
   const char *verdict; /* A sentence. */
