@@ -99,8 +99,8 @@ Exclusions::Exclusions(Module &M) : Ignored(M.getContext()) {
 bool Exclusions::excludes(const DISubprogram *Routine) {
   auto [Entry, IsNew] = Routines.try_emplace(Routine, false);
   if (IsNew && !Ignored.empty())
-    Entry->second =
-        Ignored.hasFunction(symbolOf(*Routine)) || Ignored.hasSource(Routine->getFilename());
+    Entry->second = Ignored.hasFunction(symbolOf(*Routine)) ||
+                    Ignored.hasSource(Routine->getFilename(), Routine->getDirectory());
   return Entry->second;
 }
 

@@ -6,6 +6,7 @@
 #include "llvm/Support/SpecialCaseList.h"
 
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace ctxsan {
@@ -17,12 +18,17 @@ public:
 
   bool empty() const { return Lists.empty(); }
   bool hasFunction(llvm::StringRef Symbol) const;
-  bool hasSource(llvm::StringRef Path) const;
+  // A relative path starts from `Directory`, or from the current one.
+  bool hasSource(llvm::StringRef Path, llvm::StringRef Directory = "") const;
 
 private:
   bool has(llvm::StringRef Kind, llvm::StringRef Name) const;
 
-  std::vector<std::unique_ptr<llvm::SpecialCaseList>> Lists;
+  struct List {
+    std::unique_ptr<llvm::SpecialCaseList> Entries;
+    std::string Path; // Absolute.
+  };
+  std::vector<List> Lists;
 };
 
 } // namespace ctxsan

@@ -13,7 +13,7 @@
 // RUN: refuse 'scr:a.c' | grep "list:1: unknown kind 'scr'; did you mean 'src'?"
 // RUN: refuse 'waste' | grep "list:1: expected 'fun:waste' or 'src:waste'"
 // RUN: refuse 'fun: ' | grep "list:1: 'fun:' needs a pattern"
-// RUN: refuse 'fun:waste[' | grep "bad ignore list list: "
+// RUN: refuse 'fun:waste[' | grep "bad ignore list list:1: malformed pattern: "
 volatile long wasted, inlined, shared, kept;
 
 namespace app {

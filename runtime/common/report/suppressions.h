@@ -14,6 +14,9 @@ struct ctx_suppression {
   const char *pattern;   /* A glob. */
   uint32_t line;         /* In the file; 0 for any. */
   bool functions, files; /* What the pattern is tried on. */
+  const char *path;      /* Of the file that has the rule, or null. */
+  uint32_t path_line;
+  const char *written; /* The pattern as it stands there, with its analysis. */
 };
 
 struct ctx_suppressions {
@@ -37,5 +40,12 @@ const char *ctx_suppressions_parse(struct ctx_arena *arena, struct ctx_text *tex
  * rule is for it. */
 bool *ctx_suppressed_contexts(struct ctx_arena *arena, const struct ctx_suppressions *suppressions,
                               const struct ctx_profile *profile, const char *analysis);
+
+/* Sets `is_used` for each rule of that analysis that matches a frame of one of the `paths`. That
+ * has a flag for each context, to which their callers are added. */
+void ctx_suppressions_find_used(struct ctx_arena *arena,
+                                const struct ctx_suppressions *suppressions,
+                                const struct ctx_profile *profile, const char *analysis,
+                                bool *paths, bool *is_used);
 
 #endif

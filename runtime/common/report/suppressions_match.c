@@ -17,21 +17,40 @@ static bool glob_tail(const char *pattern, const char *text, const char *separat
   return true;
 }
 
+struct rule {
+  struct ctx_suppression is;
+  uint32_t index;
+  const char *c_name; /* Of a pattern with parameters, which a C function's name lacks; or null. */
+};
+
 struct matcher {
   struct ctx_arena *arena;
   const struct ctx_profile *profile;
-  struct ctx_suppression *rules;
+  struct rule *rules;
   uint32_t rule_count;
+  bool *is_used; /* By a rule's index. If it is not null, every rule is tried. */
 };
+
+/* Returns whether the search can stop. */
+static bool use(const struct matcher *m, const struct rule *rule) {
+  if (m->is_used)
+    m->is_used[rule->index] = true;
+  return !m->is_used;
+}
 
 static bool matches_function(const struct matcher *m, uint32_t function) {
   const char *name = m->profile->strings[m->profile->functions[function].name];
   const char *plain = ctx_plain_name(m->arena, name), *shown = ctx_short_name(m->arena, name);
-  for (const struct ctx_suppression *rule = m->rules; rule < m->rules + m->rule_count; rule++)
-    if (rule->functions &&
-        (glob_tail(rule->pattern, name, "::", '(') || glob_tail(rule->pattern, plain, "::", 0) ||
-         glob_tail(rule->pattern, shown, "::", 0)))
+  for (const struct rule *rule = m->rules; rule < m->rules + m->rule_count; rule++) {
+    const char *pattern = rule->is.pattern;
+    char stop =
+        pattern[0] && pattern[strlen(pattern) - 1] == ')' ? ' ' : '('; /* As before "const". */
+    if (rule->is.functions &&
+        (glob_tail(pattern, name, "::", stop) || glob_tail(pattern, plain, "::", 0) ||
+         glob_tail(pattern, shown, "::", 0) || (rule->c_name && !strcmp(rule->c_name, name))) &&
+        use(m, rule))
       return true;
+  }
   return false;
 }
 
@@ -45,12 +64,13 @@ static bool matches_path(const struct ctx_suppression *rule, const char *path) {
 
 /* Adds the file's suppressed lines to `lines`, and returns whether all of it is suppressed. */
 static bool matches_file(const struct matcher *m, uint32_t file, struct ctx_map *lines) {
-  for (const struct ctx_suppression *rule = m->rules; rule < m->rules + m->rule_count; rule++) {
-    if (!rule->files || !matches_path(rule, m->profile->strings[file]))
+  for (const struct rule *rule = m->rules; rule < m->rules + m->rule_count; rule++) {
+    if (!rule->is.files || !matches_path(&rule->is, m->profile->strings[file]))
       continue;
-    if (!rule->line)
+    if (rule->is.line)
+      *ctx_map_at(m->arena, lines, ctx_pair(file, rule->is.line)) = true;
+    else if (use(m, rule))
       return true;
-    *ctx_map_at(m->arena, lines, ctx_pair(file, rule->line)) = true;
   }
   return false;
 }
@@ -66,7 +86,8 @@ static void select_rules(struct matcher *m, const struct ctx_suppressions *all,
       rule.pattern = ctx_arena_string(m->arena, rule.pattern, length - 1);
       rule.functions = false;
     }
-    *CTX_PUSH(m->arena, m->rules, m->rule_count) = rule;
+    const char *c_name = strchr(rule.pattern, '(') ? ctx_plain_name(m->arena, rule.pattern) : NULL;
+    *CTX_PUSH(m->arena, m->rules, m->rule_count) = (struct rule){rule, i, c_name};
   }
 }
 
@@ -92,4 +113,30 @@ bool *ctx_suppressed_contexts(struct ctx_arena *arena, const struct ctx_suppress
                 (lines.count && ctx_map_get(&lines, ctx_pair(c->file, c->line)));
   }
   return hidden;
+}
+
+void ctx_suppressions_find_used(struct ctx_arena *arena,
+                                const struct ctx_suppressions *suppressions,
+                                const struct ctx_profile *profile, const char *analysis,
+                                bool *paths, bool *is_used) {
+  struct matcher m = {.arena = arena, .profile = profile, .is_used = is_used};
+  select_rules(&m, suppressions, analysis);
+  bool *functions = CTX_NEW(arena, bool, profile->function_count);
+  bool *files = CTX_NEW(arena, bool, profile->string_count);
+  struct ctx_map lines = {0};
+  for (uint32_t i = profile->context_count - 1; i; i--) {
+    const struct ctx_profile_context *c = &profile->contexts[i];
+    if (!paths[i])
+      continue;
+    if (!functions[c->function])
+      matches_function(&m, c->function);
+    if (!files[c->file])
+      matches_file(&m, c->file, &lines);
+    paths[c->parent] = functions[c->function] = files[c->file] = true;
+    if (!lines.count || !ctx_map_get(&lines, ctx_pair(c->file, c->line)))
+      continue;
+    for (const struct rule *rule = m.rules; rule < m.rules + m.rule_count; rule++)
+      if (rule->is.line == c->line && matches_path(&rule->is, profile->strings[c->file]))
+        use(&m, rule);
+  }
 }

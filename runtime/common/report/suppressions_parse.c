@@ -1,4 +1,5 @@
-/* suppressions_parse.c: a rule is [ANALYSIS:][fun:|src:]PATTERN[:LINE], or an analysis alone. */
+/* suppressions_parse.c: a rule is [ANALYSIS:][fun:|src:]PATTERN[:LINE], or an analysis alone.
+ * Commas may list several analyses or patterns, which gives a rule for each pair. */
 #include "common/report/suppressions.h"
 
 #include "common/support/escape.h"
@@ -8,10 +9,14 @@
 
 enum { FUN, SRC, KIND_COUNT };
 
+static const char no_pattern[] = "a function, a file or * must follow the colon";
+
 struct parser {
   struct ctx_arena *arena;
   const char **words; /* What may begin a rule: the kinds, then the analyses. */
   uint32_t word_count;
+  struct ctx_suppressions *suppressions;
+  uint32_t line;
 };
 
 static void list_words(struct parser *p, const char *const *other_analyses) {
@@ -58,8 +63,26 @@ static char *take_word(char **text) {
   if (!separator)
     return NULL;
   *separator = '\0';
-  *text = ctx_text_unquote(separator + 1);
+  *text = separator + 1;
   return ctx_text_unquote(word);
+}
+
+static bool follows(const char *text, const char *at, const char *word) {
+  return (size_t)(at - text) >= strlen(word) && !memcmp(at - strlen(word), word, strlen(word));
+}
+
+/* Cuts off what comes before the first comma that is outside quotes and brackets. It skips empty
+ * items, and returns null at the end. */
+static char *take_item(char **text) {
+  char *item = *text + strspn(*text, ", "), *at = item;
+  for (int depth = 0; *at && (*at != ',' || depth || follows(item, at, "operator")); at++) {
+    char *closing = strchr("\"'", *at) ? strchr(at + 1, *at) : NULL;
+    at = closing ? closing : at;
+    depth += !!strchr("(<[{", *at) - !!strchr(")>]}", *at);
+  }
+  *text = at + !!*at;
+  *at = '\0';
+  return at == item ? NULL : ctx_text_unquote(item);
 }
 
 /* Cuts off a final :NUMBER, and returns the number or 0. */
@@ -86,57 +109,88 @@ static char *normalize_pattern(char *pattern) {
     pattern[strlen(pattern) - 1] = '\0';
   while (!strncmp(pattern, "./", 2) || !strncmp(pattern, "../", 3))
     pattern = strchr(pattern, '/') + 1;
-  return pattern;
+  /* People write "wipe()" for a function, whatever its parameters. */
+  char *last = strrchr(pattern, '(');
+  if (last && (!strcmp(last, "()") || !strcmp(last, "(void)")) &&
+      !follows(pattern, last, "operator"))
+    *last = '\0';
+  return ctx_text_unquote(pattern);
 }
 
-static const char *parse_pattern(const struct parser *p, char *text, uint32_t kind,
+static const char *parse_pattern(const struct parser *p, char *text, uint32_t *kind,
                                  struct ctx_suppression *rule) {
   uint32_t last = take_number(text), before_last = last ? take_number(text) : 0;
   rule->line = before_last ? before_last : last; /* A column, as reports print it, is dropped. */
-  const char *word = kind < KIND_COUNT ? NULL : take_word(&text);
-  if (word && (kind = find_word(p, word)) >= KIND_COUNT)
+  char *rest = ctx_arena_string(p->arena, text, strlen(text));
+  const char *word = take_word(&rest);
+  if (word && find_word(p, word) < KIND_COUNT) {
+    *kind = find_word(p, word);
+    text = rest;
+  } else if (word && *kind >= KIND_COUNT) {
     return unknown(p, "kind of pattern", word, KIND_COUNT);
+  }
   rule->pattern = normalize_pattern(text);
-  rule->functions = kind != SRC && !rule->line;
-  rule->files = kind != FUN;
+  rule->functions = *kind != SRC && !rule->line;
+  rule->files = *kind != FUN;
   if (!*rule->pattern)
-    return "a function, a file or * must follow the colon";
+    return no_pattern;
   if (strchr(rule->pattern, '"') && !strstr(rule->pattern, "operator"))
     return "a quote is not closed, or does not enclose the whole pattern";
   return rule->functions || rule->files ? NULL : "a line number goes with a file, not a function";
 }
 
-static const char *parse_rule(const struct parser *p, char *text, struct ctx_suppression *rule) {
-  text = ctx_text_unquote(text);
-  const char *word = take_word(&text);
-  uint32_t found = find_word(p, word ? word : text);
-  if (!word && (found < KIND_COUNT || found == p->word_count)) {
-    const char *nearest = ctx_nearest(text, strlen(text), p->words, p->word_count);
-    return ctx_arena_format(p->arena, "'%s' is not a rule; write one such as '%s:PATTERN'",
-                            ctx_printable(p->arena, text), ctx_printable(p->arena, nearest));
-  }
-  if (!word) {
-    *rule =
-        (struct ctx_suppression){.analysis = p->words[found], .pattern = "*", .functions = true};
-    return NULL;
-  }
+/* `word` is an analysis, a glob of them, or a kind. A kind holds for the patterns after it too. */
+static const char *add_rules(const struct parser *p, const char *word, const char *patterns) {
+  uint32_t found = find_word(p, word), kind = found, count = p->suppressions->count;
   if (found == p->word_count && !strchr(word, '*'))
     return unknown(p, "analysis", word, p->word_count);
-  rule->analysis = found < KIND_COUNT ? "*" : found < p->word_count ? p->words[found] : word;
-  return parse_pattern(p, text, found, rule);
+  const char *analysis = found < KIND_COUNT ? "*" : found < p->word_count ? p->words[found] : word;
+  char *rest = ctx_arena_string(p->arena, patterns, strlen(patterns));
+  for (char *item; (item = take_item(&rest));) {
+    struct ctx_suppression rule = {.analysis = analysis,
+                                   .path_line = p->line,
+                                   .written = ctx_arena_format(p->arena, "%s:%s", word, item)};
+    const char *error = parse_pattern(p, item, &kind, &rule);
+    if (error)
+      return error;
+    *CTX_PUSH(p->arena, p->suppressions->rules, p->suppressions->count) = rule;
+  }
+  return p->suppressions->count == count ? no_pattern : NULL;
+}
+
+static const char *not_a_rule(const struct parser *p, const char *text) {
+  const char *nearest = ctx_nearest(text, strlen(text), p->words, p->word_count);
+  return ctx_arena_format(p->arena, "'%s' is not a rule; write one such as '%s:PATTERN'",
+                          ctx_printable(p->arena, text), ctx_printable(p->arena, nearest));
+}
+
+static const char *parse_line(const struct parser *p, char *text) {
+  text = ctx_text_unquote(text);
+  char *words = take_word(&text);
+  bool is_bare = !words;
+  const char *patterns = is_bare ? "*" : text, *error = NULL;
+  words = is_bare ? text : words;
+  if (!is_bare && !words[strspn(words, ", ")])
+    return unknown(p, "analysis", words, p->word_count);
+  for (const char *word; !error && (word = take_item(&words));) {
+    uint32_t found = find_word(p, word);
+    error = is_bare && (found < KIND_COUNT || found == p->word_count)
+                ? not_a_rule(p, word)
+                : add_rules(p, word, patterns);
+  }
+  return error;
 }
 
 const char *ctx_suppressions_parse(struct ctx_arena *arena, struct ctx_text *text,
                                    const char *const *other_analyses,
                                    struct ctx_suppressions *suppressions) {
-  struct parser parser = {.arena = arena};
+  struct parser parser = {.arena = arena, .suppressions = suppressions};
   list_words(&parser, other_analyses);
   for (char *line; (line = ctx_text_line(text));) {
-    struct ctx_suppression rule = {0};
-    const char *error = parse_rule(&parser, line, &rule);
+    parser.line = text->line;
+    const char *error = parse_line(&parser, line);
     if (error)
       return ctx_arena_format(arena, "%u: %s", text->line, error);
-    *CTX_PUSH(arena, suppressions->rules, suppressions->count) = rule;
   }
   return NULL;
 }
@@ -148,6 +202,9 @@ const char *ctx_suppressions_load(struct ctx_arena *arena, const char *path,
   const char *error = ctx_text_read(arena, path, &text);
   if (error)
     return ctx_arena_format(arena, "%s: %s", ctx_printable(arena, path), error);
+  uint32_t first = suppressions->count;
   error = ctx_suppressions_parse(arena, &text, other_analyses, suppressions);
+  for (uint32_t i = first; i < suppressions->count; i++)
+    suppressions->rules[i].path = path;
   return error ? ctx_arena_format(arena, "%s:%s", ctx_printable(arena, path), error) : NULL;
 }

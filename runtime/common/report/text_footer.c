@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { BLIND_SPOTS = 6, SUGGESTED_TOP = 10 };
+enum { BLIND_SPOTS = 6, UNUSED_SUPPRESSIONS = 10, SUGGESTED_TOP = 10 };
 
 struct footer {
   struct ctx_printer *printer;
@@ -39,6 +39,18 @@ static void print_suppressed(struct footer *footer) {
   }
   if (!any && v->options->suppressions && v->options->suppressions->count)
     print_remark(footer, CTX_STRONG, "note", "Suppressions hid nothing.");
+  struct ctx_suppressions unused = ctx_unused_suppressions(v);
+  uint32_t shown =
+      v->options->all || unused.count < UNUSED_SUPPRESSIONS ? unused.count : UNUSED_SUPPRESSIONS;
+  for (const struct ctx_suppression *rule = unused.rules; rule < unused.rules + shown; rule++) {
+    begin_remark(footer, CTX_WARNING, "note");
+    ctx_print(footer->printer, CTX_PLAIN, "%s:%u: The suppression '%s' matched nothing.\n",
+              rule->path, rule->path_line, rule->written);
+  }
+  if (shown < unused.count)
+    print_remark(
+        footer, CTX_WARNING, "note",
+        ctx_arena_format(v->arena, "So did %'u more, which --all lists.", unused.count - shown));
 }
 
 static void print_blind_spots(struct footer *footer) {

@@ -19,6 +19,9 @@ void ctx_view_init(struct ctx_view *view, struct ctx_arena *arena,
                    const struct ctx_profile *profile, const struct ctx_report_options *options,
                    struct ctx_out *out);
 
+/* The suppressions that are for an analysis of the view, and hide none of its rows. */
+struct ctx_suppressions ctx_unused_suppressions(const struct ctx_view *view);
+
 /* Whether the text has tables in place of findings. */
 static inline bool ctx_wants_tables(const struct ctx_report_options *options) {
   return options->by != CTX_BY_FINDING || options->inclusive || options->earlier || options->tree ||
