@@ -140,24 +140,27 @@ CTX_NOINLINE static void mark_as_read(const struct ctx_access *access) {
         ctx_unread_clear(access->address + i, 1);
 }
 
-/* The copies in these two let the common case keep the access in registers. */
-CTX_INLINE void judge_load(unsigned mode, struct ctx_access access) {
-  if (ctx_short_load(mode, &access))
+/* The copies in these two let the common case keep a hook's access in registers. */
+CTX_INLINE void judge_load(unsigned mode, const struct ctx_access *access) {
+  if (ctx_short_load(mode, access))
     return;
-  struct ctx_access copy = access;
+  struct ctx_access copy = *access;
   (mode & CTX_VALUES ? ctx_ranges->load : mark_as_read)(&copy);
 }
 
-CTX_INLINE void judge_store(unsigned mode, struct ctx_access access) {
-  const struct ctx_chunk *chunk = ctx_chunk_at(access.address);
-  if (!chunk || access.address % CTX_CARD + access.size > CTX_CARD ||
-      !ctx_is_dirty(chunk, ctx_chunk_offset(access.address), access.size >= 8)) {
-    struct ctx_access copy = access;
-    access.is_shared = ctx_open_cards(&copy);
+CTX_INLINE void judge_store(unsigned mode, const struct ctx_access *access) {
+  const struct ctx_chunk *chunk = ctx_chunk_at(access->address);
+  bool is_open = chunk && access->address % CTX_CARD + access->size <= CTX_CARD &&
+                 ctx_is_dirty(chunk, ctx_chunk_offset(access->address), access->size >= 8);
+  bool is_shared = false;
+  if (!is_open) {
+    struct ctx_access copy = *access;
+    is_shared = ctx_open_cards(&copy);
   }
-  if (ctx_short_store(mode, &access))
+  if (ctx_short_store(mode, access, is_shared))
     return;
-  struct ctx_access copy = access;
+  struct ctx_access copy = *access;
+  copy.is_shared = is_shared;
   if (!(mode & CTX_VALUES))
     copy.old_size = 0;
   ctx_ranges->store(&copy);
@@ -174,7 +177,7 @@ static void stamp(const struct ctx_access *access, enum ctx_side side) {
 
 CTX_INLINE void judge(unsigned mode, enum ctx_side side, const struct ctx_access *access) {
   if (!keeps_history(mode, side))
-    return judge_load(mode, *access);
+    return judge_load(mode, access);
   uint64_t bytes = ctx_bytes_key(access->handle, side);
   uint32_t interrupted = ctx_object_at_hand;
   if (mode & CTX_OBJECTS) {
@@ -184,9 +187,9 @@ CTX_INLINE void judge(unsigned mode, enum ctx_side side, const struct ctx_access
     ctx_count_by_key(bytes, ctx_bytes_on(access));
   }
   if (side == CTX_LOADS)
-    judge_load(mode, *access);
+    judge_load(mode, access);
   else
-    judge_store(mode, *access);
+    judge_store(mode, access);
   if (mode & CTX_OBJECTS)
     ctx_object_at_hand = interrupted;
   if (mode & CTX_SCOPE)

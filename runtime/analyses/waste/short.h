@@ -183,7 +183,8 @@ CTX_INLINE bool ctx_short_load(unsigned mode, const struct ctx_access *access) {
   return true;
 }
 
-CTX_INLINE bool ctx_short_store(unsigned mode, const struct ctx_access *access) {
+CTX_INLINE bool ctx_short_store(unsigned mode, const struct ctx_access *access, bool is_shared) {
+  uint8_t stored = is_shared ? 0 : CTX_JUST_STORED;
   bool values = mode & CTX_VALUES;
   struct ctx_chunk *chunk = ctx_short_chunk(access);
   uint64_t offset = ctx_chunk_offset(access->address), last = offset + access->size - 1, at = 0;
@@ -197,13 +198,13 @@ CTX_INLINE bool ctx_short_store(unsigned mode, const struct ctx_access *access) 
   for (; at + 8 <= access->size; at += 8)
     ctx_store_piece(mode, chunk, offset + at, 8, values ? access->old + at : NULL,
                     access->is_fill ? fill : ctx_read(access->value + at, 8), access->handle,
-                    access->lane, ctx_stored_state(access));
+                    access->lane, stored);
   unsigned rest = access->size % 8;
   if (rest)
     ctx_store_piece(mode, chunk, offset + at, rest, values ? access->old + at : NULL,
                     access->is_fill ? fill >> 8 * (8 - rest)
                                     : ctx_read_piece(access->value + at, rest),
-                    access->handle, access->lane, ctx_stored_state(access));
+                    access->handle, access->lane, stored);
   return true;
 }
 
