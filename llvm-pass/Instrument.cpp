@@ -29,16 +29,25 @@ static void gatherFixedVariables(Function &F) {
       Alloca->moveBefore(Entry, Entry.begin());
 }
 
-// A variable that begins in the same 8 bytes as a shared one would clear that one's shadow too.
-static void padAlignedVariables(Function &F) {
+// A variable that begins in the same 8 bytes as a shared one would clear that one's shadow too. And
+// none may begin where a shared array ends, or a pointer to that end would lend the wrong one.
+static void padAlignedVariables(Function &F, const Plan &P) {
+  SmallPtrSet<const Value *, 8> Escaping;
+  for (const Group &G : P.Groups)
+    for (const Event &E : G.Members)
+      if (E.Kind == Event::EscapingVariable && E.Type->isArrayTy())
+        Escaping.insert(E.Address);
   const DataLayout &Layout = F.getParent()->getDataLayout();
-  Type *Word = ArrayType::get(Type::getInt64Ty(F.getContext()), 0);
-  for (Instruction &I : F.getEntryBlock())
-    if (auto *Alloca = dyn_cast<AllocaInst>(&I))
-      if (Alloca->getAlign() >= 8 && !Alloca->isArrayAllocation() &&
-          Layout.getTypeAllocSize(Alloca->getAllocatedType()).getKnownMinValue() % 8 &&
-          !Alloca->getAllocatedType()->isScalableTy())
-        Alloca->setAllocatedType(StructType::get(Alloca->getAllocatedType(), Word));
+  for (Instruction &I : F.getEntryBlock()) {
+    auto *Alloca = dyn_cast<AllocaInst>(&I);
+    if (!Alloca || Alloca->getAlign() < 8 || Alloca->isArrayAllocation() ||
+        Alloca->getAllocatedType()->isScalableTy())
+      continue;
+    bool IsWhole = Layout.getTypeAllocSize(Alloca->getAllocatedType()).getFixedValue() % 8 == 0;
+    if (!IsWhole || Escaping.contains(Alloca))
+      Alloca->setAllocatedType(StructType::get(
+          Alloca->getAllocatedType(), ArrayType::get(Type::getInt64Ty(F.getContext()), IsWhole)));
+  }
 }
 
 // Returns the calls that have a fast path.
@@ -105,7 +114,7 @@ static SmallVector<CallInst *> instrument(Function &F, FunctionAnalysisManager &
   std::vector<HookCall> Calls = hookGroups(Own, P.Groups, Split);
   hookBranches(Own, Branches);
   hookCallsAndReturns(F, Own, P.Calls);
-  padAlignedVariables(F);
+  padAlignedVariables(F, P);
   inlineQueue(F, RT);
 
   for (Attribute::AttrKind Lost : {Attribute::Memory, Attribute::Speculatable, Attribute::NoSync})

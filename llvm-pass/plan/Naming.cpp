@@ -38,6 +38,25 @@ static bool leadsToVariable(const GlobalVariable &Variable) {
   });
 }
 
+// Another variable may begin there, and would be lent in its place.
+static bool isKnownByItsEnd(const GlobalVariable &Variable) {
+  const DataLayout &Layout = Variable.getParent()->getDataLayout();
+  if (Variable.isDeclaration() || Variable.isConstant())
+    return false;
+  for (const User *End : Variable.users()) {
+    APInt Offset(64, 0);
+    if (!isa<ConstantExpr>(End) || !End->getType()->isPointerTy() ||
+        End->stripAndAccumulateConstantOffsets(Layout, Offset, true) != &Variable ||
+        Offset != Layout.getTypeAllocSize(Variable.getValueType()).getFixedValue())
+      continue;
+    for (const User *Taker : End->users())
+      if (isa<StoreInst>(Taker) ||
+          (isa<CallBase>(Taker) && !is_contained(Taker->operands(), &Variable)))
+        return true;
+  }
+  return false;
+}
+
 static void addWords(StringRef Text, StringSet<> &Words) {
   auto IsLetter = [](char C) { return isAlnum(C) || C == '_' || C == '.'; };
   while (!(Text = Text.drop_until(IsLetter)).empty()) {
@@ -94,7 +113,8 @@ DenseMap<const GlobalObject *, unsigned> globalFlags(Module &M, const Exclusions
 
   for (const GlobalVariable &Variable : M.globals()) {
     // A section can be walked from its start, with no name for what is in it.
-    if (InAssembly.contains(Variable.getName()) || Variable.hasSection())
+    if (InAssembly.contains(Variable.getName()) || Variable.hasSection() ||
+        isKnownByItsEnd(Variable))
       Flags[&Variable] |= CTXSAN_GLOBAL_NAMED;
     if (!Variable.hasLocalLinkage())
       Flags[&Variable] |= CTXSAN_GLOBAL_EXTERNAL;

@@ -27,6 +27,7 @@ void ask_through(void (*answer)(long **)) {
 }
 #else
 #include "Inputs/access.h"
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -156,7 +157,21 @@ static void lifetimes(void) {
   run();
 }
 
+static void kept_by_its_end(void) {
+  static long first[4], second[4];
+  long one[4], other[4];
+  (void)OPAQUE(&second[0]), (void)OPAQUE(&first[0]);
+  keep(first + 4), keep(one + 4), keep(other + 4);
+  READ_LATER(first), READ_LATER(one), READ_LATER(other);
+}
+
 static void kept_by_libc(void) {
+  pthread_key_t key;
+  long *specific = fresh();
+  pthread_key_create(&key, NULL);
+  pthread_setspecific(key, specific);
+  READ_LATER(specific);
+
   static char state[64], setting[] = "LENT=00000000";
   initstate(1, state, sizeof state);
   AROUND(state + 8, (void)OPAQUE(random()));
@@ -173,6 +188,6 @@ static void kept_by_libc(void) {
 }
 
 int main(void) {
-  kept(), pointed_to_later(), the_librarys_own(), stored_unseen(), lifetimes(), kept_by_libc();
+  kept(), pointed_to_later(), the_librarys_own(), stored_unseen(), lifetimes(), kept_by_its_end(), kept_by_libc();
 }
 #endif

@@ -17,4 +17,8 @@ struct ctx_object {
   uint32_t zeroed;     /* The calloc that made a region, until its history is forgotten. */
 };
 
+/* Objects may have been handed out unseen, so one is private only if it has begun since the shadow
+ * was last forgotten. */
+extern CTX_HIDDEN bool ctx_has_missed_loans;
+
 #endif

@@ -4,9 +4,10 @@
 #include "core/base/lock.h"
 #include "core/base/pool.h"
 #include "core/modules/module.h"
-#include "core/shadow/lent.h"
 
 #include <string.h>
+
+bool ctx_has_missed_loans;
 
 static struct ctx_pool pool;
 

@@ -117,7 +117,17 @@ static bool may_be_shared(uintptr_t address, uint8_t loan) {
          !ctx_is_on_own_stack(address);
 }
 
-static void open_card(struct ctx_chunk *chunk, uintptr_t address) {
+/* A private variable beside a stream is often stored to once between two calls out, and listing
+ * the card would have each call scan it. A stale card is still searched for unread bytes. Some such
+ * stores do open the card, so that a loop of them soon takes the fast path. */
+static bool may_stay_closed(struct ctx_chunk *chunk, uintptr_t address, uint64_t size) {
+  enum { PERIOD = 16 };
+  static unsigned count;
+  return ctx_is_only_thread() && chunk->cards[ctx_chunk_offset(address) / CTX_CARD] == CTX_STALE &&
+         ctx_is_private_in_line(chunk, address, size) && ++count % PERIOD;
+}
+
+static void open_card(struct ctx_chunk *chunk, uintptr_t address, uint64_t size) {
   uint8_t loan = ctx_loan_of(chunk, address, CTX_AMONG_ANYTHING);
   if (loan & CTX_IS_SHARED)
     return;
@@ -130,6 +140,8 @@ static void open_card(struct ctx_chunk *chunk, uintptr_t address) {
     if (!(CTX_LOAD(*ctx_loan_at(chunk, address)) & CTX_SOME_LENT))
       return;
   }
+  if (!(loan & CTX_IS_UNREADABLE) && may_stay_closed(chunk, address, size))
+    return;
   ctx_lent_lock();
   *ctx_loan_at(chunk, address) &= ~CTX_IS_UNREADABLE;
   ctx_finish_taking(chunk, address);
@@ -159,7 +171,7 @@ bool ctx_open_cards(const struct ctx_access *access) {
       continue;
     const uint8_t *card = &chunk->cards[ctx_chunk_offset(at) / CTX_CARD];
     if (!(*card & CTX_DIRTY))
-      open_card(chunk, at + skipped);
+      open_card(chunk, at + skipped, end - at - skipped);
     is_dirty &= *card == CTX_DIRTY;
     is_shared |= *ctx_loan_at(chunk, at) & CTX_IS_SHARED;
   }

@@ -1,7 +1,6 @@
 /* variables.c: stack variables. Each begins with no history, so its end needs no hook, and a jump
  * over its end does no harm. */
 #include "core/base/watch.h"
-#include "core/calls/call.h"
 #include "core/contexts/tree.h"
 #include "core/objects/escape.h"
 #include "core/objects/lifetimes.h"

@@ -12,7 +12,7 @@
 enum { LINES = CTX_CARD / CTX_LINE, LENT_FLAGS = CTX_SOME_LENT | CTX_ALL_LENT };
 enum { LONGEST_LIST = 1 << 14, PATIENCE_MS = 200 };
 
-bool ctx_has_missed_loans, ctx_lent_is_pending;
+bool ctx_lent_is_pending;
 
 static uintptr_t unseen_begin = UINTPTR_MAX, unseen_end;
 

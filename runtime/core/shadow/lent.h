@@ -56,10 +56,6 @@ bool ctx_lent_protect(uintptr_t begin, uint64_t size, bool is_readable);
 /* Call this between erasing an object's history and giving up its memory. */
 void ctx_lent_await_scan(void);
 
-/* Objects may have been handed out unseen, so one is private only if it has begun since the shadow
- * was last forgotten. */
-extern CTX_HIDDEN bool ctx_has_missed_loans;
-
 /* Heap blocks may begin unseen in this range. */
 void ctx_lent_unseen_blocks(uintptr_t begin, uintptr_t end);
 

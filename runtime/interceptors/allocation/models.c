@@ -175,6 +175,7 @@ static const struct allocator {
     ROW(NO_INTERCEPTOR, "valloc", wait_for_result, allocated, 0, 1),
     ROW(NO_INTERCEPTOR, "malloc_usable_size", wait_for_result, measured, 0, 0),
     ROW(NO_INTERCEPTOR, "sbrk", wait_for_result, moved_break, 0, 1),
+    ROW(NO_INTERCEPTOR, "pvalloc", wait_for_result, allocated, 0, 1),
     ROW(OPERATOR, "_Znwm", wait_for_result, allocated, 0, 1),
     ROW(OPERATOR, "_Znam", wait_for_result, allocated, 0, 1),
     ROW(OPERATOR, "_ZdlPv", freeing, NULL, 0, 0),
