@@ -148,6 +148,10 @@ struct ctxsan_context_facts {
 struct ctxsan_context_facts ctxsan_facts_at(const struct ctxsan_evidence *evidence,
                                             uint32_t context);
 
+/* The share of the run's time that would go with a context, on its path alone: an access with the
+ * instructions that only feed it, a call with its callees, or a loop with all that runs in it. */
+double ctxsan_time_share(const struct ctxsan_evidence *evidence, uint32_t context);
+
 /* The share of the run that a loop of the source takes, from any caller and with its callees. */
 double ctxsan_loop_share(const struct ctxsan_evidence *evidence, uint32_t loop);
 

@@ -28,8 +28,8 @@ constexpr Timing Load{Slot, 4.5}, Store{2 * Slot, 0}, Multiply{2 * Slot, 3}, Div
     Call{8 * Slot, 0}, IndirectJump{2, 0};
 constexpr double FloatForwarding = 8, IntegerForwarding = 1; // From a store to its load.
 constexpr double Unwinding = 4000;                           // To a landing pad.
-// A predictor learns most patterns: of the rarer outcomes it misses one in three.
-constexpr double Misprediction = 16.0 / 3;
+// A predictor learns some patterns: of the rarer outcomes it misses two in three.
+constexpr double Misprediction = 16.0 * 2 / 3;
 constexpr double BulkCall = 10, BytesPerCycle = 48;
 constexpr uint64_t LongestInlineBulk = 128, LongestCached = 1 << 20, UncachedWeight = 4;
 
@@ -115,6 +115,10 @@ bool isRealCall(const Instruction &I) {
 bool isMathCall(const Instruction &I) {
   return I.getOpcode() == Instruction::FRem ||
          (isa<CallBase>(I) && !longFunctionOf(cast<CallBase>(I)).empty());
+}
+
+double mathCycles(const Instruction &I) {
+  return isMathCall(I) ? MathCall.Throughput * lanesOf(I) : 0;
 }
 
 double throughputOf(const Instruction &I, const TargetTransformInfo &Target) {
@@ -223,7 +227,7 @@ HiddenCall hiddenCallOf(const Instruction &I) {
     return {"_Unwind_RaiseException", picoseconds(Unwinding)};
   if (isMathCall(I) && !I.mayWriteToMemory())
     return {isa<CallBase>(I) ? longFunctionOf(cast<CallBase>(I)) : "fmod",
-            picoseconds(MathCall.Throughput * lanesOf(I))};
+            picoseconds(mathCycles(I))};
   const auto *Bulk = dyn_cast<AnyMemIntrinsic>(&I);
   const auto *Fixed = Bulk ? dyn_cast<ConstantInt>(Bulk->getLength()) : nullptr;
   if (!Bulk || (Fixed && Fixed->getZExtValue() <= LongestInlineBulk))
@@ -279,7 +283,7 @@ void Costs::addRecurrence(Loop &L) {
   }
   for (const BasicBlock *Block : Blocks)
     for (const Instruction &I : *Block)
-      Busy += Cycles.lookup(&I);
+      Busy += Cycles.lookup(&I) + mathCycles(I);
   if (Period > Busy && Latency > 0)
     for (const Instruction *I : Chain)
       Cycles[I] += (Period - Busy) * Flow.Values[I].Latency / Latency;
@@ -295,7 +299,7 @@ uint64_t Costs::withFeeders(const Instruction &Access) const {
   double Sum = 0;
   for (size_t Next = 0; Next < Slice.size() && Next < Most; Next++) {
     const Instruction *I = Slice[Next];
-    Sum += Cycles.lookup(I) + (isMathCall(*I) ? MathCall.Throughput * lanesOf(*I) : 0);
+    Sum += Cycles.lookup(I) + mathCycles(*I);
     // A phi's operands may not have run, and what lies outside the loop ran less often.
     for (const Value *Operand : I->operands())
       if (const auto *Source = dyn_cast<Instruction>(Operand);

@@ -2,6 +2,7 @@
 
 #include "core/base/process.h"
 #include "core/calls/call.h"
+#include "core/contexts/timer.h"
 #include "core/contexts/tree.h"
 #include "core/objects/escape.h"
 #include "core/objects/objects.h"
@@ -28,6 +29,7 @@ CTX_INLINE bool is_for_library(void) { return ctx_is_call_out(__ctxsan_tls.call)
 
 /* A large block has pages of its own, and so no neighbours. */
 CTX_INLINE void *begun(void *block, uint64_t size, uint32_t zeroed) {
+  CTX_UNTIMED;
   if (ctx_running)
     ctx_block_begin((uintptr_t)block, size, zeroed, is_for_library());
   else if (block && size < CTX_MAY_BE_MAPPED)
@@ -46,17 +48,25 @@ CTX_INTERCEPTOR(void *, calloc, size_t count, size_t size) {
 
 /* Only the model blames unread bytes: an uninstrumented caller may have read them. */
 CTX_INTERCEPTOR(void, free, void *block) {
-  if (ctx_running)
+  if (ctx_running) {
+    CTX_UNTIMED;
     ctx_block_end((uintptr_t)block, 0);
+  }
   CTX_REAL(free)(block);
+}
+
+CTX_INLINE struct ctx_resized resizing(void *block) {
+  CTX_UNTIMED;
+  return ctx_block_resizing((uintptr_t)block);
 }
 
 /* The old block ends first, since another thread may be given its memory before this returns. */
 CTX_INTERCEPTOR(void *, realloc, void *block, size_t size) {
   if (!ctx_running)
     return begun(CTX_REAL(realloc)(block, size), size, 0);
-  struct ctx_resized old = ctx_block_resizing((uintptr_t)block);
+  struct ctx_resized old = resizing(block);
   void *moved = CTX_RETRYING(CTX_REAL(realloc)(block, size), NULL, size);
+  CTX_UNTIMED;
   bool has_failed = !moved && size;
   ctx_block_resized((uintptr_t)(has_failed ? block : moved), has_failed ? old.size : size, old,
                     is_for_library());
@@ -81,6 +91,7 @@ CTX_INTERCEPTOR(int, posix_memalign, void **block, size_t alignment, size_t size
 }
 
 static void *mapped(void *mapping, size_t size, unsigned flags) {
+  CTX_UNTIMED;
   if (ctx_running && mapping != MAP_FAILED)
     ctx_mapping_begin((uintptr_t)mapping, size, flags | (is_for_library() ? CTX_OBJECT_LENT : 0));
   return mapping;
@@ -97,8 +108,10 @@ INTERCEPT_MMAP(mmap)
 INTERCEPT_MMAP(mmap64)
 
 CTX_INTERCEPTOR(int, munmap, void *at, size_t size) {
-  if (ctx_running)
+  if (ctx_running) {
+    CTX_UNTIMED;
     ctx_mapping_end((uintptr_t)at, size);
+  }
   return CTX_REAL(munmap)(at, size);
 }
 

@@ -10,6 +10,8 @@
 #include "core/owners/owners.h"
 #include "core/shadow/shadow.h"
 #include "lifecycle/bursts.h"
+#include "lifecycle/options/choice.h"
+#include "platform/clock.h"
 #include "platform/floats.h"
 
 struct ctx_watch ctx_watch;
@@ -33,7 +35,8 @@ void ctx_watch_apply(struct ctxsan_module *module) {
   CTXSAN_EACH_VECTOR(APPLY)
   CTX_STORE(module->chunks, ctx_watch.chunks);
   module->tolerance = ctx_watch.tolerance;
-  CTX_STORE(module->mode, CTXSAN_MODE_ALWAYS | (ctx_watch.accesses ? CTXSAN_MODE_WATCHING : 0) |
+  CTX_STORE(module->mode, CTXSAN_MODE_ALWAYS | ctx_watch.timing |
+                              (ctx_watch.accesses ? CTXSAN_MODE_WATCHING : 0) |
                               (CTX_WANTS(on_loop) ? CTXSAN_MODE_LOOPS : 0));
   CTX_STORE(module->watching, ctx_watch.now);
 }
@@ -41,6 +44,8 @@ void ctx_watch_apply(struct ctxsan_module *module) {
 /* Call these with the lock held. */
 static void choose(uint64_t analyses) {
   ctx_watch.analyses = analyses;
+  if (ctx_runs_time() && !ctx_clock.tick)
+    ctx_clock_init();
   ctx_clients_run(analyses);
   if (ctx_clients_have(CTXSAN_NEEDS_NUMBERS))
     ctx_numbers_init();
@@ -64,12 +69,16 @@ static bool awaits_threads(void) {
 }
 
 static void update(void) {
-  bool now = is_enabled && !is_paused && !has_ended && ctx_in_burst() && !awaits_threads();
+  bool is_on = is_enabled && !is_paused && !has_ended && !awaits_threads();
+  bool now = is_on && ctx_in_burst();
   if (now && !ctx_watch.now) { /* No pair may span a gap. */
     ctx_shadow_forget_all();
     ctx_owners_forget_variables();
   }
   ctx_watch.now = now;
+  CTX_STORE(ctx_watch.timing, is_on && ctx_runs_time()
+                                  ? CTXSAN_MODE_TIMING_GAPS | (now ? CTXSAN_MODE_TIMING : 0)
+                                  : 0);
   CTX_STORE(ctx_watch.chunks,
             uses_shadow && !ctx_watch.has_listeners ? ctx_chunks : ctx_no_chunks());
   CTX_STORE(ctx_watch.history, now && uses_shadow);
@@ -93,9 +102,12 @@ void ctx_watch_init(void) {
 }
 
 void ctx_watch_choose(uint64_t analyses) {
-  if (ctx_watch.analyses == analyses)
+  static uint64_t chosen;
+  if (chosen == analyses)
     return;
-  choose(analyses);
+  chosen = analyses;
+  /* Time takes no events, so a client that runs beside it still has them to itself. */
+  choose(analyses & ~(UINT64_C(1) << CTX_ANALYSIS_time));
   update();
 }
 

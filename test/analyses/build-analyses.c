@@ -1,7 +1,7 @@
 // -fsanitize-ctx-analyses sets the default analyses, and one that the build lacks names the flag.
 // RUN: ran() { ctxsan report --format=json %t.prof | %python -c 'import json, sys; print(*json.load(sys.stdin)["analyses"])'; }
 // RUN: %clang_ctx -O1 %s -o %t
-// RUN: %run %t && test "$(ran)" = 'dead-store silent-store redundant-load'
+// RUN: %run %t && test "$(ran)" = 'dead-store silent-store redundant-load time'
 // RUN: %run_with(analyses=redundant-load,calls) %t && test "$(ran)" = 'redundant-load calls' && %expect loads
 // RUN: %run_with(analyses=silent-store) %t && test "$(ran)" = silent-store && %expect silent
 

@@ -38,6 +38,7 @@ class Run:
     ctxsan: str = ""  # The fingerprint of the CtxSan that made it.
     counts: dict[str, int] = field(default_factory=dict)  # Of a simulation.
     report_times: dict[str, float] = field(default_factory=dict)
+    time_shares: dict[str, float] = field(default_factory=dict)  # By function.
     top_rows: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
 

@@ -15,9 +15,10 @@ import merging
 import page
 import reporting
 import simulation
+import timing
 from commands import Error, Usage, output_of, progress
 from results import Built, Missing, Results, Run
-from setups import COMMON_FLAGS, MERGE, PAGE, REPORT, TRACE, Build, Setup
+from setups import COMMON_FLAGS, MERGE, PAGE, PERF, REPORT, TIME, TRACE, Build, Setup
 from subjects import PROGRAMS, Subject
 from toolchain import Toolchain, digest
 
@@ -144,6 +145,8 @@ class Runner:
             if not profile.exists():
                 return Run(failure=f"wrote no profile; see {stem}.stderr")
             self._study(subject, setup, profile, run)
+        if setup == PERF:
+            run.time_shares = timing.sampled(self.toolchain.stock_compilers, folder / subject.name)
         run.counts = simulation.counts(setup, self.toolchain.ctxsan, profile)
         return run
 
@@ -153,6 +156,8 @@ class Runner:
         run.ctxsan, run.profile_size = self.toolchain.fingerprint, profile.stat().st_size
         if setup == PAGE:
             run.page_size, run.page_opening = page.measure(ctxsan, profile)
+        if setup == TIME:
+            run.time_shares = timing.estimated(ctxsan, profile)
         if setup == MERGE:
             run.merge_growth = merging.growth(self._measure, ctxsan, profile)
         if setup == REPORT:

@@ -84,6 +84,11 @@ PAGE = Setup("page", "HTML page", DEFAULT, once=True)
 REPORT = Setup("report", "report", DEFAULT, "recursion=keep:top=0", once=True)
 MERGE = Setup("merge", "merge", DEFAULT, timed=False, only=("svm",))
 
+PERF_FILE = "perf.data"
+PERF = Setup("perf", "perf", PLAIN, once=True, launcher=(
+    "perf", "record", "--quiet", "--event=cpu-clock", "--freq=10000", f"--output={PERF_FILE}"))
+TIME = Setup("time", "time", DEFAULT, once=True)
+
 # The simulators get one geometry, whatever the machine has.
 CACHEGRIND_FILE = "cachegrind.out"
 _GEOMETRY = ("--cache-sim=yes", "--I1=32768,8,64", "--D1=32768,8,64", "--LL=1048576,16,64")
@@ -137,6 +142,8 @@ SETUPS = (
     RACE,
     PAGE,
     MERGE,
+    PERF,
+    TIME,
     *MACHINE,
     TRACE,
     REPLAY,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean
 from typing import NamedTuple
 
 import cases
@@ -11,6 +11,7 @@ import fidelity
 import reporting
 import setups as s
 import simulation
+import timing
 from results import Failed, Missing, Results
 from subjects import BARRIER, EMPTY, LIBRARY_CALLS, MILLION, ONE_THREAD, OSTREAM, TEN_MILLION
 from subjects import TWO_THREADS, WORKING_SET, Probe
@@ -174,6 +175,17 @@ def _cachegrind(results: Results) -> Figure:
     return Figure(max(abs(each) for each in differences.values()), text)
 
 
+def _time_overlap(results: Results) -> Figure:
+    def overlap(results: Results, program: str) -> float:
+        ours, theirs = (results.run(program, each).time_shares for each in (s.TIME, s.PERF))
+        return timing.overlap(ours, theirs)
+
+    overlaps = each_program(results, overlap)
+    value = fmean(overlaps.values())
+    text = ", ".join(f"{program} {each:.2f}" for program, each in overlaps.items())
+    return Figure(value, f"{value:.2f}: {text}")
+
+
 def _ranking(example: str) -> Target:
     def measure(results: Results) -> Figure:
         wrong, figures = simulation.ranking(results, example)
@@ -312,6 +324,10 @@ ROWS = {
         (Target("10,000 merged, peak memory", "at most {}x that of 2", 1.5, worst(merge_growth),
                 caption="Peak memory to merge 10,000 profiles, over 2"),),
         (s.MERGE,),
+    ),
+    "time": Row(
+        (Target("time, overlap with perf", "at least {}", 0.85, _time_overlap, at_least=True),),
+        (s.PERF, s.TIME),
     ),
     "cache": _time_row("cache build, two levels", 0.25, s.CACHE, s.CALLGRIND_CACHE),
     "reuse": _time_row("reuse build", 40, s.REUSE),

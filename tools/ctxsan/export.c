@@ -198,6 +198,7 @@ static void export(struct ctx_arena *arena, struct request *request) {
 int ctx_command_export(struct ctx_arena *arena, char **argv) {
   struct request request = {0};
   ctx_request_init(&request.shared, arena);
+  request.shared.options.with_time = true;
   parse_request(&request, argv);
   export(arena, &request);
   return CTX_EXIT_DONE;

@@ -34,6 +34,7 @@ export function brief(value) {
 export function amount(value, metric) {
   if (metric.combine === "ratio") return value.toFixed(3);
   if (metric.unit === "bytes") return value < 10000 ? counted(value, "byte") : bytes(value);
+  if (metric.unit === "nanoseconds") return scaled(value, 1000, [" ns", " us", " ms", " s"]);
   return value < 1e5 ? count(value) : brief(value);
 }
 

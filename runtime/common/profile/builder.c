@@ -113,6 +113,7 @@ uint32_t ctx_builder_context(struct ctx_builder *builder, struct ctx_profile_con
   }
   struct ctx_profile_context *known = &p->contexts[id];
   known->instructions = ctx_add(known->instructions, context.instructions);
+  known->access_time = ctx_add(known->access_time, context.access_time);
   /* Copies of a site may lie in different loops, as after peeling: the inner one wins. Loops from
    * one macro share a place, and must not end up inside themselves. */
   bool inner = !known->loop || p->contexts[context.loop].loop == known->loop;

@@ -39,7 +39,7 @@ uint32_t ctx_builder_substring(struct ctx_builder *builder, const char *text, si
 uint32_t ctx_builder_function(struct ctx_builder *builder, struct ctx_profile_function function);
 
 /* A context is known by its parent, function, file, line, column and CTXSAN_CONTEXT_LOOP. Adding it
- * again ORs in the flags, adds the instructions, sets the note if it had none, and the loop if it
+ * again ORs in the flags, adds the counts, sets the note if it had none, and the loop if it
  * is further in. Add a loop before the contexts that name it. */
 uint32_t ctx_builder_context(struct ctx_builder *builder, struct ctx_profile_context context);
 

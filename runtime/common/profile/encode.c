@@ -108,6 +108,11 @@ static void put_contexts(struct writer *w, const struct ctx_profile *p) {
     put(w, c->note);
     put(w, c->instructions);
   }
+  uint32_t end = p->context_count;
+  while (end > 1 && !p->contexts[end - 1].access_time)
+    end--;
+  for (uint32_t i = 1; i < end; i++)
+    put(w, p->contexts[i].access_time);
 }
 
 static void put_objects(struct writer *w, const struct ctx_profile *p) {

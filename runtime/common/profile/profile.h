@@ -29,6 +29,7 @@ struct ctx_profile_context {
   uint32_t loop; /* The innermost loop around it in its compiled function, as a context. */
   uint32_t note; /* A site's callee or bulk operation ("free", "memset"); a loop's remark. */
   uint64_t instructions; /* Run here and not in callees, by all threads. */
+  uint64_t access_time;  /* Nanoseconds in its access, and in the instructions that only feed it. */
 };
 
 struct ctx_profile_object {
@@ -70,6 +71,7 @@ enum ctx_analysis_flags {
   CTX_ANALYSIS_QUIET = 4,      /* Nobody named it, and it found too little to be shown unasked. */
   CTX_ANALYSIS_RECORDS_ADVICE = 8, /* Its advisor's words and advice are in the profile. */
   CTX_ANALYSIS_WEAK_IS_EXACT = 16, /* That advisor's is_weak_exact. */
+  CTX_ANALYSIS_TIME = 32,          /* Its first metric is what shares of the run are shares of. */
 };
 
 enum ctx_spread_grouping {

@@ -40,6 +40,10 @@ struct ctxsan_context_facts ctxsan_facts_at(const struct ctxsan_evidence *e, uin
                                        .is_long_search = tree->is_long_search[context]};
 }
 
+double ctxsan_time_share(const struct ctxsan_evidence *e, uint32_t context) {
+  return ctx_tree_time_share(tree_of(e), context);
+}
+
 double ctxsan_loop_share(const struct ctxsan_evidence *e, uint32_t loop) {
   return ctx_tree_loop_share(tree_of(e), loop);
 }

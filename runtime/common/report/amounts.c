@@ -19,8 +19,18 @@ const char *ctx_singular(struct ctx_arena *arena, const char *words) {
   return words;
 }
 
-static bool is_in_bytes(const struct ctx_selection *s, uint32_t metric) {
-  return !strcmp(s->profile->strings[s->analysis->metrics[metric].unit], "bytes");
+static bool is_in(const struct ctx_selection *s, uint32_t metric, const char *unit) {
+  return !strcmp(s->profile->strings[s->analysis->metrics[metric].unit], unit);
+}
+
+static const char *duration(struct ctx_arena *arena, uint64_t nanoseconds) {
+  if (nanoseconds < 1000)
+    return ctx_arena_format(arena, "%lu ns", nanoseconds);
+  const char *const *unit = (const char *const[]){"us", "ms", "s", NULL};
+  double scaled = (double)nanoseconds / 1000;
+  for (; scaled >= 1000 && unit[1]; unit++)
+    scaled /= 1000;
+  return ctx_arena_format(arena, "%.*f %s", scaled < 99.95, scaled, *unit);
 }
 
 /* "1 call", "2 calls", "8 bytes dead" */
@@ -31,7 +41,9 @@ static const char *counted(const struct ctx_selection *s, uint32_t metric, uint6
 }
 
 const char *ctx_amount(const struct ctx_selection *s, uint32_t metric, uint64_t value) {
-  if (!is_in_bytes(s, metric))
+  if (is_in(s, metric, "nanoseconds"))
+    return duration(s->arena, value);
+  if (!is_in(s, metric, "bytes"))
     return ctx_arena_format(s->arena, "%'lu", value);
   if (value < 10000)
     return ctx_arena_format(s->arena, "%lu byte%s", value, ctx_plural(value));
@@ -56,7 +68,8 @@ const char *ctx_metric_text(const struct ctx_selection *s, const uint64_t *value
     return ctx_arena_format(s->arena, "%.3f %s", ctx_real_value(s, values, metric), name);
   const char *amount = ctx_amount(s, metric, values[metric]);
   bool has_verb = metric == s->base && verb;
-  if (!is_in_bytes(s, metric) || (strcmp(name, "bytes") && !has_verb))
+  bool names_unit = is_in(s, metric, "bytes") || is_in(s, metric, "nanoseconds");
+  if (!names_unit || (!is_in(s, metric, name) && !has_verb))
     amount = counted(s, metric, values[metric], name);
   return has_verb ? ctx_arena_format(s->arena, "%s %s", amount, verb) : amount;
 }

@@ -6,18 +6,18 @@
 
 #include <string.h>
 
-/* The share of the run in functions with a flag. With no instructions counted, all or none. */
+/* The share of the run in functions with a flag. With nothing counted, all or none. */
 static double share_with(const struct ctx_tree *tree, uint32_t flag) {
   const struct ctx_profile *p = tree->profile;
-  uint64_t instructions = 0;
+  uint64_t time = 0;
   for (uint32_t i = 1; i < p->context_count; i++) {
     if (!(p->functions[p->contexts[i].function].flags & flag))
       continue;
-    if (!tree->instructions)
+    if (!tree->time)
       return 1;
-    instructions = ctx_add(instructions, p->contexts[i].instructions);
+    time = ctx_add(time, tree->own_time[i]);
   }
-  return ctx_share(instructions, tree->instructions);
+  return ctx_share(time, tree->time);
 }
 
 struct ctx_notes ctx_notes_of(const struct ctx_tree *tree) {

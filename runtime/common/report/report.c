@@ -15,8 +15,12 @@ const char *const ctx_report_by_names[] = {
 
 bool ctx_shows_analysis(const struct ctx_report_options *options, const struct ctx_profile *profile,
                         const struct ctx_profile_analysis *analysis) {
-  return options->analysis ? !strcmp(options->analysis, profile->strings[analysis->name])
-                           : !(analysis->flags & CTX_ANALYSIS_QUIET);
+  if (options->analysis)
+    return !strcmp(options->analysis, profile->strings[analysis->name]);
+  if (analysis->flags & CTX_ANALYSIS_TIME && analysis->flags & CTX_ANALYSIS_INCIDENTAL &&
+      options->format == CTX_FORMAT_TEXT && !options->with_time)
+    return false;
+  return !(analysis->flags & CTX_ANALYSIS_QUIET);
 }
 
 static void print_table(struct ctx_printer *p, const struct ctx_selection *s,

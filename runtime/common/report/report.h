@@ -52,6 +52,7 @@ struct ctx_report_options {
   uint32_t top; /* Findings or rows for each analysis; 0 for the default. */
   bool all;     /* Every finding, row and frame, whatever `top` is. */
   bool totals_only;
+  bool with_time; /* Even in text, and though nobody named that analysis. */
   bool color;
   const struct ctx_suppressions *suppressions;
   const struct ctx_suppressions *focus, *ignore; /* The paths to keep, and to leave out. */
@@ -59,7 +60,8 @@ struct ctx_report_options {
   const char *profile_path; /* If set, the text ends by saying how to see more. */
 };
 
-/* Whether views have an analysis: the one that the options name, or else each but the quiet. */
+/* Whether views have an analysis: the one that the options name, or else each but the quiet.
+ * Text keeps to the findings, and leaves out a `time` that nobody named. */
 bool ctx_shows_analysis(const struct ctx_report_options *options, const struct ctx_profile *profile,
                         const struct ctx_profile_analysis *analysis);
 

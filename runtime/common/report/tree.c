@@ -34,27 +34,56 @@ static bool inside_itself(const struct ctx_tree *tree, uint32_t loop) {
   return false;
 }
 
+static void measure_contexts(struct ctx_tree *tree) {
+  const struct ctx_profile *p = tree->profile;
+  const struct ctx_profile_analysis *a = p->analyses, *end = a + p->analysis_count;
+  while (a < end && !(a->flags & CTX_ANALYSIS_TIME && a->row_count))
+    a++;
+  for (size_t row = 0; a < end && row < a->row_count; row++) {
+    uint64_t *own = &tree->own_time[a->rows[row].context];
+    *own = ctx_add(*own, a->values[row * a->metric_count]);
+  }
+  for (uint32_t i = p->context_count; --i;) {
+    if (a == end)
+      tree->own_time[i] = p->contexts[i].instructions;
+    uint64_t *above = &tree->inner_time[p->contexts[i].parent];
+    *above = ctx_add(*above, ctx_add(tree->own_time[i], tree->inner_time[i]));
+  }
+  tree->time = tree->inner_time[0];
+  tree->inner_time[0] = 0;
+}
+
 static void measure_loops(struct ctx_tree *tree) {
   const struct ctx_profile *p = tree->profile;
-  uint64_t *inside = CTX_NEW_DENSE(tree->arena, uint64_t, p->context_count); /* For each loop. */
+  uint64_t *inside = tree->inner_time; /* A loop is no context's parent. */
   for (uint32_t i = 1; i < p->context_count; i++) {
-    const struct ctx_profile_context *c = &p->contexts[i];
-    tree->instructions = ctx_add(tree->instructions, c->instructions);
-    uint32_t loop = c->flags & CTXSAN_CONTEXT_LOOP ? i : tree->around[i];
-    inside[loop] = ctx_add(inside[loop], c->instructions);
+    uint32_t loop = p->contexts[i].flags & CTXSAN_CONTEXT_LOOP ? i : tree->around[i];
+    inside[loop] = ctx_add(inside[loop], tree->own_time[i]);
   }
   for (uint32_t loop = p->context_count; --loop;) {
     if (!(p->contexts[loop].flags & CTXSAN_CONTEXT_LOOP))
       continue;
-    uint64_t count = inside[loop];
+    uint64_t time = inside[loop];
     uint64_t *sum = &inside[outer_loop(tree, loop)];
-    *sum = ctx_add(*sum, count);
+    *sum = ctx_add(*sum, time);
     if (!inside_itself(tree, loop)) {
-      sum = ctx_map_at(tree->arena, &tree->loop_instructions, ctx_place(&p->contexts[loop], true));
-      *sum = ctx_add(*sum, count);
+      sum = ctx_map_at(tree->arena, &tree->loop_time, ctx_place(&p->contexts[loop], true));
+      *sum = ctx_add(*sum, time);
     }
   }
-  ctx_arena_release(tree->arena, inside, p->context_count, sizeof *inside);
+  inside[0] = 0;
+}
+
+/* A line that only has time is no site, and a callee that never called back is no frame. */
+static void count_members(struct ctx_tree *tree) {
+  const struct ctx_profile *p = tree->profile;
+  for (uint32_t i = p->context_count; --i;) {
+    const struct ctx_profile_context *c = &p->contexts[i];
+    if (tree->members[i] || !(p->functions[c->function].flags & CTX_FUNCTION_UNINSTRUMENTED))
+      tree->members[c->parent] += tree->members[c->parent] < UINT8_MAX;
+    if (c->column || c->flags & ~CTXSAN_CONTEXT_INLINED)
+      tree->members[c->loop] += tree->members[c->loop] < UINT8_MAX;
+  }
 }
 
 /* Names the straight code that a context is in: by its loop, or by the call of its function. */
@@ -88,6 +117,8 @@ void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
                             .sites = CTX_NEW_DENSE(arena, uint32_t, profile->context_count),
                             .around = CTX_NEW_DENSE(arena, uint32_t, profile->context_count),
                             .members = CTX_NEW_DENSE(arena, uint8_t, profile->context_count),
+                            .own_time = CTX_NEW_DENSE(arena, uint64_t, profile->context_count),
+                            .inner_time = CTX_NEW_DENSE(arena, uint64_t, profile->context_count),
                             .is_long_search = CTX_NEW(arena, bool, profile->context_count)};
   for (uint32_t i = 1; i < profile->function_count; i++) {
     const struct ctx_profile_function *f = &profile->functions[i];
@@ -100,9 +131,9 @@ void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
     bool folds = ctx_tree_in_library(tree, i) && above && !ctx_tree_in_library(tree, above);
     tree->sites[i] = folds ? above : i;
     tree->around[i] = c->loop ? c->loop : tree->around[c->parent];
-    tree->members[c->parent] += tree->members[c->parent] < UINT8_MAX;
-    tree->members[c->loop] += tree->members[c->loop] < UINT8_MAX;
   }
+  count_members(tree);
+  measure_contexts(tree);
   measure_loops(tree);
   measure_searches(tree);
 }
@@ -143,8 +174,13 @@ uint32_t ctx_tree_user_loop(const struct ctx_tree *tree, uint32_t context, bool 
   return 0;
 }
 
+double ctx_tree_time_share(const struct ctx_tree *tree, uint32_t context) {
+  uint64_t time = ctx_add(tree->profile->contexts[context].access_time, tree->inner_time[context]);
+  return time < tree->time ? ctx_share(time, tree->time) : time > 0;
+}
+
 double ctx_tree_loop_share(struct ctx_tree *tree, uint32_t loop) {
   uint64_t place = ctx_place(&tree->profile->contexts[loop], true);
-  double share = ctx_share(ctx_map_get(&tree->loop_instructions, place), tree->instructions);
+  double share = ctx_share(ctx_map_get(&tree->loop_time, place), tree->time);
   return share < 1 ? share : 1;
 }

@@ -14,8 +14,11 @@ struct ctx_tree {
   uint32_t *around; /* For each context: the innermost loop running, in its function or a caller. */
   uint8_t *members; /* For each context: a loop's sites, or a call's frames, up to 255. */
   bool *is_long_search; /* For each loop: whether it is a search that usually takes many steps. */
-  struct ctx_map loop_instructions; /* By the loop's place in the source, callees included. */
-  uint64_t instructions;
+  /* These are nanoseconds; or instructions, in a profile that has no time. */
+  uint64_t *own_time;   /* For each context. */
+  uint64_t *inner_time; /* For each context: in its callees; or for a loop, all that runs in it. */
+  struct ctx_map loop_time; /* By the loop's place in the source, callees included. */
+  uint64_t time;
 };
 
 void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
@@ -39,7 +42,10 @@ uint32_t ctx_tree_common(const struct ctx_tree *tree, uint32_t a, uint32_t b);
  * must be in the same compiled function. */
 uint32_t ctx_tree_user_loop(const struct ctx_tree *tree, uint32_t context, bool through_calls);
 
-/* The share of all instructions that ran in a loop of the source, from any caller. */
+/* The share of the run that would go with an access, a call or a loop, on this path alone. */
+double ctx_tree_time_share(const struct ctx_tree *tree, uint32_t context);
+
+/* The share of the run in a loop of the source, from any caller. */
 double ctx_tree_loop_share(struct ctx_tree *tree, uint32_t loop);
 
 /* Equal for contexts at one place in the source. It is a hash, whose collisions are ignored. */

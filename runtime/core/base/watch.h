@@ -17,6 +17,7 @@ struct ctx_watch {
   /* The shadow's table, for short cuts that tell no listener; or an empty one. */
   char *const *chunks;
   const struct ctxsan_access_hooks *hooks; /* Where accesses go; see accesses/dispatch.c. */
+  uint32_t timing; /* The modes in which uninstrumented callees are timed now. */
   uint64_t analyses;
   uint64_t tolerance;
 };

@@ -3,20 +3,24 @@
 
 #include "common/support/map.h"
 #include "common/support/pages.h"
+#include "common/support/starts.h"
 #include "core/base/lock.h"
 #include "core/base/watch.h"
 #include "core/calls/call.h"
 #include "core/contexts/thread.h"
+#include "core/contexts/timer.h"
 #include "core/contexts/tree.h"
 #include "core/modules/globals.h"
 #include "core/modules/module.h"
 #include "core/modules/stubs.h"
 #include "core/objects/escape.h"
 #include "core/objects/named.h"
+#include "platform/clock.h"
 
 #include <string.h>
 
-enum { TICKET_SHIFT = 48 };
+/* The first word of a call's state holds its model, if that has more to do, and these. */
+enum { IS_TIMED = 1, TICKET_SHIFT = 48 };
 /* In a callee's mask: an allocator that is uninstrumented code, and that no interceptor sees. */
 #define HIDES_ALLOCATIONS (1u << 31)
 
@@ -49,11 +53,15 @@ CTX_NOINLINE CTXSAN_HOOK static const struct ctx_model *resolve(struct ctxsan_ca
     model = is_instrumented ? &harmless : &unknown;
   if (model == &unknown)
     ctx_named_by(found.function);
-  if (found.is_a_guess)
+  bool is_timed = !is_instrumented && !ctx_starts_with(symbol, "ctxsan_");
+  uint32_t timing = is_timed ? CTXSAN_MODE_TIMING | CTXSAN_MODE_TIMING_GAPS : 0;
+  if (found.is_a_guess) {
+    callee->mask |= timing;
     return model;
+  }
   CTX_STORE(callee->model, model);
   uint32_t always = CTXSAN_MODE_ALWAYS | (is_instrumented ? 0 : HIDES_ALLOCATIONS);
-  callee->mask = model->before ? CTXSAN_MODE_WATCHING | (model->always ? always : 0) : 0;
+  callee->mask = timing | (model->before ? CTXSAN_MODE_WATCHING | (model->always ? always : 0) : 0);
   return model;
 }
 
@@ -73,6 +81,7 @@ static struct ctx_target *find_target(const void *address) {
   target->number = ctx_targets ? ctx_targets->number + 1 : 1;
   target->next = ctx_targets;
   resolve(&target->callee);
+  target->callee.mask &= ~CTXSAN_MODE_TIMING_GAPS; /* An indirect call has no hook there. */
   CTX_STORE(ctx_targets, target);
   ctx_table_set(&known, key, (uintptr_t)target);
   ctx_unlock();
@@ -90,7 +99,7 @@ CTX_INLINE struct ctx_call unpack(const struct ctxsan_call *record, uint64_t sha
 CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
                                                    const void *address, struct ctxsan_call *record,
                                                    uint64_t shape, uint32_t handle) {
-  if (!callee && (!ctx_watch.accesses || ctx_is_instrumented(address)))
+  if (!callee && (!(ctx_watch.accesses || ctx_watch.timing) || ctx_is_instrumented(address)))
     return false;
   struct ctx_call call = unpack(record, shape, handle);
   /* The caller is about to say that this call is in progress, and a client may ask before that. */
@@ -109,11 +118,13 @@ CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
   call.hides_allocations = callee->mask & HIDES_ALLOCATIONS;
   if (model != &unknown && ctx_watch.history)
     ctx_set_call_out(handle, call.hides_allocations);
-  if (!model->before || !(ctx_watch.accesses || model->always) || !model->before(model, &call))
-    return false;
-  record->state[0] = (uintptr_t)model | (uint64_t)call.ticket << TICKET_SHIFT;
+  bool has_after =
+      model->before && (ctx_watch.accesses || model->always) && model->before(model, &call);
+  record->state[0] = has_after ? (uintptr_t)model | (uint64_t)call.ticket << TICKET_SHIFT : 0;
   record->state[1] = call.note;
-  return true;
+  if (callee->mask & ctx_watch.timing && ctx_timer_calling(callee, handle, call.target))
+    record->state[0] |= IS_TIMED;
+  return record->state[0] != 0;
 }
 
 /* A call to a bad address faults here and not there, but with the same signal. */
@@ -128,7 +139,12 @@ CTXSAN_HOOK uint32_t __ctxsan_before_call(struct ctxsan_callee *callee, const vo
 
 CTXSAN_HOOK void __ctxsan_after_call(struct ctxsan_call *record, uint64_t shape, uint32_t handle,
                                      uint64_t result) {
-  const struct ctx_model *model = (const void *)(record->state[0] & ctx_low_bits(TICKET_SHIFT));
+  if (record->state[0] & IS_TIMED)
+    ctx_timer_returned(handle, ctx_timer.timing ? ctx_ticks() : 0);
+  const struct ctx_model *model =
+      (const void *)(record->state[0] & ctx_low_bits(TICKET_SHIFT) & ~(uint64_t)IS_TIMED);
+  if (!model)
+    return;
   struct ctx_call call = unpack(record, shape, handle);
   call.result = result;
   call.ticket = record->state[0] >> TICKET_SHIFT;

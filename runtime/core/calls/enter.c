@@ -5,6 +5,7 @@
 #include "core/calls/call.h"
 #include "core/calls/callback.h"
 #include "core/clients/clients.h"
+#include "core/contexts/timer.h"
 #include "core/modules/marks.h"
 #include "core/objects/escape.h"
 #include "core/objects/lifetimes.h"
@@ -51,6 +52,8 @@ CTX_NOINLINE CTXSAN_HOOK static struct ctx_frame *enter_new(const struct ctxsan_
                                                             void *const *return_slot) {
   if (!CTX_LOAD(ctx_running))
     return ctx_tree_orphan(function);
+  if (ctx_timer.timing)
+    ctx_timer_called_back();
   struct ctx_thread *thread = ctx_thread();
   uint64_t word = __ctxsan_tls.call;
   if (!word)
@@ -89,11 +92,7 @@ CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_function *fu
 }
 
 /* In recursion, an indirect call's slot may since have served another target. */
-CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, uintptr_t first, uintptr_t second) {
-  __ctxsan_tls.call =
-      saved & ~(uint64_t)(saved & CTX_CALL_WAS_NOTIFY ? CTX_CALL_WAS_NOTIFY : CTXSAN_CALL_NOTIFY);
-  if (!ctx_watch.history)
-    return;
+CTX_INLINE void lend_result(uint64_t saved, uintptr_t first, uintptr_t second) {
   if (!ctx_is_call_out(saved)) {
     if (!(ctx_call_site(saved)->flags & CTXSAN_SITE_INDIRECT))
       return;
@@ -102,6 +101,15 @@ CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, uintptr_t first, uintptr_t secon
   ctx_lend((const void *)first);
   ctx_lend((const void *)second);
   ctx_leave_instrumented_code();
+}
+
+CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, uintptr_t first, uintptr_t second) {
+  __ctxsan_tls.call =
+      saved & ~(uint64_t)(saved & CTX_CALL_WAS_NOTIFY ? CTX_CALL_WAS_NOTIFY : CTXSAN_CALL_NOTIFY);
+  if (ctx_watch.history)
+    lend_result(saved, first, second);
+  if (ctx_watch.timing)
+    ctx_timer_resume(ctx_call_handle(saved));
 }
 
 void __ctxsan_called(uint32_t handle) {

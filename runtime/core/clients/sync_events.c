@@ -4,12 +4,14 @@
 #include "common/support/starts.h"
 #include "common/support/syscall.h"
 #include "core/contexts/thread.h"
+#include "core/contexts/timer.h"
 #include "core/contexts/tree.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 void ctx_sync_deliver(struct ctxsan_sync sync) {
+  CTX_UNTIMED;
   if (!sync.context)
     sync.context = ctx_call_handle(__ctxsan_tls.call);
   CTX_DELIVER(on_sync, &sync);

@@ -27,6 +27,7 @@ struct ctx_thread {
   struct ctx_table children;
   struct ctx_table merged; /* The frames made past max_contexts, by function. */
   struct ctx_table tallies, math_calls;
+  struct ctx_table timings; /* See timer.c. */
   struct ctx_frame *frames; /* The newest first. */
   struct ctx_frame *root;
   struct ctx_loop loops; /* The bottom of its own stack's. */

@@ -25,6 +25,8 @@ static bool names_an_analysis(uint64_t mask) {
   return mask & ~ctx_analyses_of_kind(CTXSAN_KIND_ADD_ON);
 }
 
+bool ctx_runs_defaults(void) { return !names_an_analysis(named); }
+
 static uint64_t defaults_of(const struct ctxsan_registration *unit) {
   uint64_t chosen = ctx_parse_analyses("-fsanitize-ctx-analyses=", unit->analyses);
   named |= chosen;
@@ -61,6 +63,20 @@ static void refuse(unsigned analysis, const struct lack *lack, bool is_starting)
   CTX_LOSE(analyses);
 }
 
+/* Findings are ranked by time. */
+static uint64_t with_time(uint64_t analyses) {
+  enum { NO_ADVISOR, ADVISOR };
+  uint64_t advised = 0;
+#define CTXSAN_ANALYSIS(identifier, name, needs, uses, kind, advisor)                              \
+  advised |= (uint64_t)(advisor) << CTX_ANALYSIS_##identifier;
+#include "ctxsan/analyses.def"
+  return analyses | (analyses & advised ? UINT64_C(1) << CTX_ANALYSIS_time : 0);
+}
+
+static uint64_t running(void) { return with_time(wanted & ~impossible) & ~impossible; }
+
+bool ctx_runs_time(void) { return running() >> CTX_ANALYSIS_time & 1; }
+
 void ctx_choose_analyses(const struct ctxsan_registration *unit, bool is_starting) {
   static struct lack lacks[CTX_MOST_ANALYSES];
   static bool has_defaults;
@@ -76,5 +92,5 @@ void ctx_choose_analyses(const struct ctxsan_registration *unit, bool is_startin
     if ((wanted & impossible & ~refused) >> i & 1)
       refuse(i, &lacks[i], is_starting);
   }
-  ctx_watch_choose(wanted & ~impossible);
+  ctx_watch_choose(running());
 }

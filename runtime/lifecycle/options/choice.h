@@ -12,4 +12,10 @@ void ctx_choose_analyses(const struct ctxsan_registration *unit, bool is_startin
 /* Whether the options or a build asked for it by name. */
 bool ctx_was_named(enum ctx_analysis analysis);
 
+/* Ask this, and not ctx_runs: `time` is not among the analyses that watch. */
+bool ctx_runs_time(void);
+
+/* Whether they named none but add-ons. */
+bool ctx_runs_defaults(void);
+
 #endif

@@ -1,5 +1,6 @@
 #include "lifecycle/output/collect.h"
 
+#include "analyses/time/time.h"
 #include "core/base/lock.h"
 #include "core/base/losses.h"
 #include "core/base/options.h"
@@ -8,6 +9,7 @@
 #include "core/clients/rows.h"
 #include "core/clients/tallies.h"
 #include "core/shadow/shadow.h"
+#include "lifecycle/options/choice.h"
 #include "lifecycle/output/counted.h"
 #include "lifecycle/output/run.h"
 
@@ -22,6 +24,10 @@ static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
   for (unsigned i = 0; i < ctx_analysis_count; i++)
     if (ctx_clients.running >> i & 1)
       ctx_rows_collect(&paths, i);
+  if (ctx_runs_time())
+    ctx_time_collect(&paths, ctx_was_named(CTX_ANALYSIS_time) ? 0
+                             : ctx_runs_defaults() ? CTX_ANALYSIS_INCIDENTAL
+                                                   : CTX_ANALYSIS_INCIDENTAL | CTX_ANALYSIS_QUIET);
   ctx_tallies_collect(&paths, ctx_watch.analyses);
   ctx_notes_collect(builder);
   if (ctx_watch.has_gaps)

@@ -5,6 +5,7 @@
 #include "lifecycle/output/output.h"
 #include "lifecycle/process/exec.h"
 #include "lifecycle/process/signals.h"
+#include "platform/clock.h"
 #include "platform/seccomp.h"
 
 #include <linux/fcntl.h>
@@ -13,6 +14,7 @@
 #include <stddef.h>
 
 static struct ctx_seccomp_filter *before_filter(bool is_strict, long program) {
+  ctx_clock.is_forbidden |= is_strict;
   struct ctx_seccomp_filter *filter =
       is_strict ? ctx_seccomp_add_strict() : ctx_seccomp_add((const struct sock_fprog *)program);
   if (filter)
@@ -28,9 +30,13 @@ static long after_filter(struct ctx_seccomp_filter *filter, long result) {
   return result;
 }
 
+static struct ctx_seccomp_filter *before_prctl(int option, long a, long b) {
+  ctx_clock.is_forbidden |= option == PR_SET_TSC && (unsigned)a == PR_TSC_SIGSEGV;
+  return option == PR_SET_SECCOMP ? before_filter(a == SECCOMP_MODE_STRICT, b) : NULL;
+}
+
 CTX_BOUND_INTERCEPTOR(int, prctl, int option, long a, long b, long c, long d) {
-  struct ctx_seccomp_filter *filter =
-      option == PR_SET_SECCOMP ? before_filter(a == SECCOMP_MODE_STRICT, b) : NULL;
+  struct ctx_seccomp_filter *filter = before_prctl(option, a, b);
   return (int)after_filter(filter, CTX_REAL(prctl)(option, a, b, c, d));
 }
 
@@ -38,8 +44,8 @@ CTX_BOUND_INTERCEPTOR(long, syscall, long number, long a, long b, long c, long d
   struct ctx_seccomp_filter *filter = NULL;
   if (number == SYS_seccomp && (unsigned)a <= SECCOMP_SET_MODE_FILTER)
     filter = before_filter((unsigned)a == SECCOMP_SET_MODE_STRICT, c);
-  else if (number == SYS_prctl && (int)a == PR_SET_SECCOMP)
-    filter = before_filter(b == SECCOMP_MODE_STRICT, c);
+  else if (number == SYS_prctl)
+    filter = before_prctl((int)a, b, c);
   else if (number == SYS_exit_group)
     ctx_output_finish(CTX_ENDING_SUDDEN, "_exit");
   else if (number == SYS_execve || number == SYS_execveat)

@@ -178,9 +178,10 @@ static void send_sample(struct writer *w, const struct ctx_selection *s, uint32_
 static void send_types(struct writer *w, const struct ctx_column *columns, uint32_t count) {
   for (uint32_t i = 0; i < count; i++) {
     uint64_t name = new_string(w, columns[i].label);
-    bool is_bytes = !strcmp(w->profile->strings[columns[i].metric->unit], "bytes");
+    const char *unit = w->profile->strings[columns[i].metric->unit];
+    bool is_known = !strcmp(unit, "bytes") || !strcmp(unit, "nanoseconds");
     put_field(w, &w->outer, TYPE_NAME, name);
-    put_field(w, &w->outer, TYPE_UNIT, new_string(w, is_bytes ? "bytes" : "count"));
+    put_field(w, &w->outer, TYPE_UNIT, new_string(w, is_known ? unit : "count"));
     send(w, SAMPLE_TYPE, &w->outer);
     if (!i)
       put_field(w, &w->head, DEFAULT_SAMPLE_TYPE, name);

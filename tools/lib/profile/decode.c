@@ -151,6 +151,8 @@ static void get_contexts(struct reader *r, struct ctx_profile *p) {
     if (c->flags & CTXSAN_CONTEXT_LOOP && c->loop >= i)
       fail(r, "a loop comes before the loop around it");
   }
+  for (uint32_t i = 1; i < p->context_count && r->next < r->end; i++)
+    p->contexts[i].access_time = get(r);
   for (uint32_t i = 1; i < p->context_count; i++)
     check_loop(r, p->contexts[i].loop);
   check_depth(r, p);

@@ -1,0 +1,191 @@
+#include "core/contexts/timer.h"
+
+#include "common/support/map.h"
+#include "core/base/options.h"
+#include "core/contexts/tree.h"
+#include "platform/clock.h"
+
+enum {
+  PER_NANOSECOND = 1000,
+  /* A batch is at most this part of the stretches before it, and lasts about this long. */
+  GROWTH = 16,
+  BATCH_NANOSECONDS = 10000,
+  LARGEST_BATCH = 128,
+  SHORT_BATCH = 16, /* One this large is of stretches that are both short and frequent. */
+  /* The counter goes on while a thread sleeps or waits for a processor. A stretch long enough for
+   * that is timed by the kernel, from a reading that is too recent to hide a time slice. */
+  LONG_NANOSECONDS = 10000,
+  RECENT_NANOSECONDS = 250000,
+  /* The hooks' own instructions within a stretch, and around a pause. */
+  HOOK_PICOSECONDS = 4000,
+  PAUSE_PICOSECONDS = 2000,
+  /* A long stretch may allocate millions of blocks: after this many pauses, one in so many counts.
+   */
+  PAUSE_BATCH = 17,
+};
+
+struct ctx_timing *ctx_timings;
+_Thread_local struct ctx_timer ctx_timer;
+
+/* The counters of two processors may disagree, and a forbidden one is 0. */
+static int64_t picoseconds(uint64_t from, uint64_t to) {
+  return to > from
+             ? (int64_t)ctx_min(to - from, INT64_MAX / ctx_max(ctx_clock.tick, 1)) * ctx_clock.tick
+             : 0;
+}
+
+static void check_cpu_time(void) {
+  ctx_timer.check_time = ctx_thread_cpu_time();
+  ctx_timer.check_ticks = ctx_ticks();
+}
+
+CTX_INLINE void start(struct ctx_timing *timing, int64_t batch) {
+  /* The kernel may switch threads at this call. A short stretch would then find its caches cold. */
+  if (batch < SHORT_BATCH &&
+      picoseconds(ctx_timer.check_ticks, ctx_ticks()) / PER_NANOSECOND > RECENT_NANOSECONDS)
+    check_cpu_time();
+  ctx_timer.weight = batch * timing->scale;
+  ctx_timer.paused = ctx_timer.pauses = 0;
+  ctx_timer.start = UINT64_MAX; /* A signal handler that comes now finds that no time has passed. */
+  CTX_STORE(ctx_timer.timing, timing);
+  ctx_timer.start = ctx_ticks();
+}
+
+static void stop(uint32_t handle, uint64_t ticks) {
+  struct ctx_timer timer = ctx_timer;
+  CTX_STORE(ctx_timer.timing, NULL);
+  if (!timer.timing || timer.timing->handle != handle) /* The callee threw, or jumped away. */
+    return;
+  int64_t elapsed = picoseconds(timer.start, ticks);
+  if (elapsed / PER_NANOSECOND > LONG_NANOSECONDS) {
+    check_cpu_time();
+    int64_t used = ctx_timer.check_time - timer.check_time -
+                   picoseconds(timer.check_ticks, timer.start) / PER_NANOSECOND;
+    if (!ctx_timer.check_time) /* It may have been asleep. */
+      used = LONG_NANOSECONDS;
+    if (used < elapsed / PER_NANOSECOND)
+      elapsed = used * PER_NANOSECOND;
+    if (elapsed < timer.paused)
+      elapsed = timer.paused;
+  }
+  elapsed -= timer.paused + ctx_clock.reading + HOOK_PICOSECONDS;
+  timer.timing->nanoseconds += elapsed / PER_NANOSECOND * timer.weight +
+                               elapsed % PER_NANOSECOND * timer.weight / PER_NANOSECOND;
+  timer.timing->stretches += timer.weight;
+}
+
+CTX_NOINLINE static void begin_batch(const struct ctx_timing *timing, struct ctx_batch *batch) {
+  int64_t stretches = CTX_LOAD(timing->stretches); /* Another thread may reset it. */
+  int64_t mean = stretches ? timing->nanoseconds / stretches : 0;
+  uint64_t size = ctx_min(stretches / timing->scale / GROWTH, LARGEST_BATCH);
+  size = ctx_max(mean > 0 ? ctx_min(size, BATCH_NANOSECONDS / mean) : size, 1);
+  uint64_t drawn = (ctx_hash(ctx_hash(0, stretches), timing->handle) >> 32) % size;
+  *batch = (struct ctx_batch){size, size, drawn};
+}
+
+CTX_INLINE bool is_drawn(const struct ctx_timing *timing, struct ctx_batch *batch) {
+  if (CTX_UNLIKELY(!batch->left))
+    begin_batch(timing, batch);
+  return --batch->left == batch->drawn;
+}
+
+/* The handle alone is the key of its latest callee. A record outlives its thread. */
+CTX_NOINLINE static struct ctx_timing *find_timing(struct ctx_thread *thread,
+                                                   const struct ctxsan_callee *callee,
+                                                   uint32_t handle, uint32_t target) {
+  uint64_t key = ctx_pair(target, handle);
+  struct ctx_timing *timing = (struct ctx_timing *)ctx_table_get(&thread->timings, key);
+  if (!timing || timing->target != target || timing->thread != thread->number) {
+    if (!ctx_table_at(&thread->timings, key) ||
+        !(timing = ctx_pool_take(&thread->pool, sizeof *timing)))
+      return NULL;
+    *timing = (struct ctx_timing){handle, target, callee, .thread = thread->number, .scale = 1};
+    timing->next = CTX_LOAD(ctx_timings);
+    while (!CTX_SWAP_IF(ctx_timings, &timing->next, timing))
+      ;
+    ctx_table_set(&thread->timings, key, (uintptr_t)timing);
+  }
+  ctx_table_set(&thread->timings, handle, (uintptr_t)timing);
+  return timing;
+}
+
+CTX_INLINE struct ctx_timing *latest_timing(uint32_t handle) {
+  return (struct ctx_timing *)ctx_table_get(&ctx_thread()->timings, handle);
+}
+
+/* A library may jump to an instrumented function, whose later entries then have no hook. */
+static bool enters_unseen(const struct ctx_timing *timing) {
+  const struct ctx_frame *frame = timing->target ? NULL : ctx_frame_of(timing->handle);
+  const struct ctxsan_frame *child =
+      frame ? frame->slots[timing->handle - frame->shared.base] : NULL;
+  return child && child->key;
+}
+
+bool ctx_timer_calling(struct ctxsan_callee *callee, uint32_t handle, uint32_t target) {
+  ctx_timer.timing = NULL;
+  struct ctx_thread *thread = ctx_thread();
+  struct ctx_timing *timing = handle ? latest_timing(handle) : NULL;
+  if (CTX_UNLIKELY(!timing || timing->target != target || timing->thread != thread->number) &&
+      !(handle && (timing = find_timing(thread, callee, handle, target))))
+    return false;
+  timing->scale = callee->mask & CTXSAN_MODE_TIMING_GAPS ? 1 : ctx_options.sample;
+  if (CTX_LIKELY(!is_drawn(timing, &timing->calls)) || enters_unseen(timing))
+    return timing->is_followed = timing->calls_back;
+  /* A rare or long call must not be left to chance, but the bursts see enough of the others. */
+  if (timing->calls.size >= SHORT_BATCH && callee->mask & CTXSAN_MODE_TIMING_GAPS)
+    callee->mask &= ~CTXSAN_MODE_TIMING_GAPS;
+  timing->is_followed = true;
+  start(timing, timing->calls.size);
+  return true;
+}
+
+void ctx_timer_returned(uint32_t handle, uint64_t ticks) {
+  stop(handle, ticks);
+  struct ctx_timing *timing = latest_timing(handle);
+  if (timing)
+    timing->is_followed = false;
+}
+
+void ctx_timer_called_back(void) {
+  uint64_t ticks = ctx_ticks();
+  stop(ctx_call_handle(__ctxsan_tls.call), ticks);
+}
+
+void ctx_timer_resume(uint32_t handle) {
+  struct ctx_timing *timing = handle ? latest_timing(handle) : NULL;
+  if (!timing)
+    return;
+  timing->calls_back = true;
+  if (timing->is_followed && is_drawn(timing, &timing->returns))
+    start(timing, timing->returns.size);
+}
+
+uint64_t ctx_timer_pause(void) {
+  uint32_t count = ++ctx_timer.pauses;
+  return count <= PAUSE_BATCH || count % PAUSE_BATCH == 0 ? ctx_ticks() : 0;
+}
+
+void ctx_timer_unpause(uint64_t paused) {
+  int64_t length = picoseconds(paused, ctx_ticks());
+  ctx_timer.paused += length + ctx_clock.reading + PAUSE_PICOSECONDS;
+  /* A long one is a large block's, or an interruption, and says nothing of the others. */
+  if (ctx_timer.pauses > PAUSE_BATCH && length / PER_NANOSECOND < LONG_NANOSECONDS)
+    ctx_timer.paused += (PAUSE_BATCH - 1) * (length - ctx_clock.reading);
+}
+
+/* A stretch is timed alone, but in the plain build its ends overlap with the code around it. */
+uint64_t ctx_timing_total(const struct ctx_timing *timing) {
+  enum { OVERLAP_NANOSECONDS = 14, LEAST_FIFTHS = 2 };
+  int64_t stretches = timing->stretches, alone = timing->nanoseconds;
+  int64_t total = alone - stretches * OVERLAP_NANOSECONDS, least = alone / 5 * LEAST_FIFTHS;
+  total = total > least ? total : least;
+  return total > stretches ? total : stretches;
+}
+
+void ctx_timings_reset(void) {
+  ctx_timer = (struct ctx_timer){0}; /* A forked child's CPU time begins again. */
+  for (struct ctx_timing *timing = CTX_LOAD(ctx_timings); timing; timing = timing->next) {
+    timing->stretches = timing->nanoseconds = 0;
+    timing->calls.left = timing->returns.left = 0;
+  }
+}
