@@ -24,7 +24,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${CTXSAN_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
-include_directories(include runtime)
+include_directories(include runtime "${PROJECT_BINARY_DIR}/generated")
+include(runtime/analyses/Analyses.cmake)
 
 # The layout under a prefix. The build tree has it too, so everything works uninstalled.
 set(CTXSAN_LIB_DIR lib/ctxsan)

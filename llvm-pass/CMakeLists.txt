@@ -8,6 +8,7 @@ add_custom_command(
   COMMAND "${CMAKE_C_COMPILER}" -std=gnu11 -O2 -fPIC -ftls-model=initial-exec -fno-strict-aliasing
           -Xclang -no-enable-noundef-analysis
           -Wall -Wextra -I "${PROJECT_SOURCE_DIR}/runtime" -I "${PROJECT_SOURCE_DIR}/include"
+          -I "${PROJECT_BINARY_DIR}/generated"
           -MD -MF "${bitcode}.d" -emit-llvm -c "${PROJECT_SOURCE_DIR}/runtime/analyses/waste/inlined.c"
           -o "${bitcode}"
   VERBATIM)

@@ -30,7 +30,6 @@ ctxsan_tool_library(ctxsan-library
                     FOLDERS runtime/common/model runtime/common/profile runtime/common/report
                             runtime/common/trace tools/lib/profile tools/lib/command tools/ctxsan
                     USES ctxsan-driver-library ctxsan-viewer ZLIB::ZLIB)
-file(GLOB advice_sources CONFIGURE_DEPENDS ../runtime/analyses/*/*advice.c)
 target_sources(ctxsan-library PRIVATE ${advice_sources})
 
 file(GLOB main CONFIGURE_DEPENDS ctxsan/main.c)

@@ -22,6 +22,12 @@
 
 #define CTXSAN_ABI_VERSION 6
 
+#ifdef __x86_64__
+#define CTXSAN_ADDRESS_BITS 47
+#else
+#define CTXSAN_ADDRESS_BITS 48
+#endif
+
 /* The hooks in a build. Each set includes those that it cannot do without. */
 enum ctxsan_hooks {
   CTXSAN_HOOKS_TREE = 1,
@@ -52,10 +58,12 @@ enum ctxsan_hooks {
 
 /* The kinds of row in analyses.def. A list of add-ons alone means the defaults too. */
 enum ctxsan_analysis_kind {
-  CTXSAN_KIND_DEFAULT,
-  CTXSAN_KIND_COUNTED,
-  CTXSAN_KIND_CLIENT,
-  CTXSAN_KIND_ADD_ON,
+  CTXSAN_KIND_DEFAULT = 1,
+  CTXSAN_KIND_COUNTED = 2,
+  CTXSAN_KIND_CLIENT = 4,
+  CTXSAN_KIND_ADD_ON = 8,
+  /* A client that runs by default, and is shown once it finds something. */
+  CTXSAN_KIND_CAUSE = CTXSAN_KIND_DEFAULT | CTXSAN_KIND_CLIENT,
 };
 
 /* ---- Descriptions ----------------------------------------------------------------------------

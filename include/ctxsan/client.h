@@ -1,5 +1,5 @@
 /* client.h: write an analysis, and get call paths, data objects, shadow memory and reports for it.
- * docs/clients.md is the tutorial.
+ * docs/clients.md is the tutorial. advice.h and inline.h add advice, and a faster way for accesses.
  *
  * A callback runs on the program's thread and stack, perhaps in a signal handler, and only while
  * the program is watched. One thread's callbacks never nest. */
@@ -13,7 +13,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-#define CTXSAN_CLIENT_ABI 1
+#define CTXSAN_CLIENT_ABI 2
 
 /* ---- Declaring a client -------------------------------------------------------------------- */
 
@@ -32,6 +32,23 @@ enum ctxsan_client_flags {
   CTXSAN_NEEDS_NUMBERS = 16, /* It follows operands' value numbers through memory. */
 };
 
+enum ctxsan_option_kind {
+  CTXSAN_OPTION_FLAG,     /* Read it with ctxsan_flag. */
+  CTXSAN_OPTION_COUNT,    /* ctxsan_count_option */
+  CTXSAN_OPTION_FRACTION, /* From 0 to 1: ctxsan_fraction_option */
+  CTXSAN_OPTION_TEXT,     /* ctxsan_option */
+  CTXSAN_OPTION_LIST,     /* The same, but it goes on past commas and spaces. */
+};
+
+/* An option in CTXSAN_OPTIONS. Its name must be no other's. */
+struct ctxsan_client_option {
+  const char *name;
+  enum ctxsan_option_kind kind;
+  const char *initial; /* The default, as a user would write it. */
+  const char *help;
+  uint32_t least, greatest; /* Of a count; a greatest of 0 is no limit. */
+};
+
 struct ctxsan_self;
 
 /* Leave out the callbacks that are not wanted: the events then cost nothing. */
@@ -41,7 +58,7 @@ struct ctxsan_client {
   const char *name, *help;
   const struct ctxsan_metric *metrics; /* Ended by one with no name. Rows rank by `wasted`. */
   size_t state_size;                   /* Of each thread's zeroed `state`. */
-  size_t row_size; /* Of a row, if it has zeroed room of the client's own after its values. */
+  size_t row_size; /* Of a row, if it has zeroed space of the client's own after its values. */
   uint32_t shadow_size, shadow_unit; /* A cell of this size for each unit, a power of two. */
 
   /* Once, before any other. It may still change the fields of the client. */
@@ -75,6 +92,18 @@ struct ctxsan_client {
   void (*on_loop)(struct ctxsan_self *self, const struct ctxsan_loop_event *loop);
   void (*on_branch)(struct ctxsan_self *self, const struct ctxsan_branch *branch);
   void (*on_operation)(struct ctxsan_self *self, const struct ctxsan_operation *operation);
+  /* A call to a long function of libm, in any build with accesses. Only the bits of its first and
+   * last operands are known, as operands 0 and 1. */
+  void (*on_math_call)(struct ctxsan_self *self, const struct ctxsan_operation *call);
+
+  /* As each profile is made. It fills in a zeroed row, which is added to that context's. */
+  void (*on_counts)(const struct ctxsan_counts *counts, uint64_t *row);
+
+  const struct ctxsan_client_option *options; /* Ended by one with no name. */
+  /* Once the options are read, whether or not the client is to run. It may call ctxsan_refuse. */
+  void (*on_options)(void);
+  const struct ctxsan_advisor *advisor;    /* See advice.h. */
+  const struct ctxsan_access_hooks *hooks; /* See inline.h. */
 };
 
 void ctxsan_register(struct ctxsan_client *client);
@@ -224,7 +253,9 @@ static inline uint64_t ctxsan_sample_weight(uint64_t count) {
 void ctxsan_tally(struct ctxsan_self *self, ctxsan_context context, unsigned operand,
                   struct ctxsan_value value, uint64_t weight);
 
-/* Tallies an argument; or a result, and the operands that are not constants. */
+/* Tallies the operands that are not constants. The second adds the result, or an argument. */
+void ctxsan_tally_operands(struct ctxsan_self *self, const struct ctxsan_operation *operation,
+                           uint64_t weight);
 void ctxsan_tally_operation(struct ctxsan_self *self, const struct ctxsan_operation *operation,
                             uint64_t weight);
 
@@ -343,10 +374,11 @@ const char *ctxsan_option(const char *name);
 /* Whether an option that is 0 or 1 is on, however that was spelt. */
 bool ctxsan_flag(const char *name);
 
-/* The value of an option that is a count, or 0. */
+/* The value of an option of that kind, or 0. */
 uint64_t ctxsan_count_option(const char *name);
+double ctxsan_fraction_option(const char *name);
 
-/* For on_start: prints one line, and ends the program before it begins. */
+/* For on_options and on_start: prints one line, and ends the program before it begins. */
 __attribute__((noreturn, format(printf, 1, 2))) void ctxsan_refuse(const char *format, ...);
 
 /* Counts what a limit cost, under `losses`. The advice names the option to raise. These two keep

@@ -106,6 +106,15 @@ struct ctxsan_sync {
   uint8_t operation, kind, flags;
 };
 
+/* ---- What ran ------------------------------------------------------------------------------ */
+
+/* Part of what one thread ran at one context, from the counters that every build has. */
+struct ctxsan_counts {
+  uint64_t calls;        /* Entries, at a function's first line. */
+  uint64_t instructions; /* Of LLVM's IR. */
+  uint64_t loads, stores;
+};
+
 /* ---- Loops --------------------------------------------------------------------------------- */
 
 enum ctxsan_loop_step { CTXSAN_LOOP_ENTERED, CTXSAN_LOOP_ITERATED, CTXSAN_LOOP_LEFT };

@@ -38,9 +38,15 @@ static SetVector<Function *> clientCode(Module &M) {
                        : nullptr;
     if (!Client || !Client->hasInitializer())
       continue;
-    for (Value *Field : Client->getInitializer()->operands())
-      if (auto *Callback = dyn_cast<Function>(Field))
-        Code.insert(Callback);
+    SetVector<GlobalVariable *> Tables; // The client, its advisor and its hooks.
+    Tables.insert(Client);
+    for (size_t Next = 0; Next < Tables.size(); Next++)
+      for (Value *Field : Tables[Next]->getInitializer()->operands()) {
+        if (auto *Callback = dyn_cast<Function>(Field))
+          Code.insert(Callback);
+        if (auto *Table = dyn_cast<GlobalVariable>(Field); Table && Table->hasInitializer())
+          Tables.insert(Table);
+      }
     for (User *Registers : Client->users())
       if (auto *Call = dyn_cast<CallBase>(Registers);
           Call && Call->getFunction()->hasLocalLinkage() &&

@@ -54,7 +54,7 @@ void ctxsan_register(struct ctxsan_client *client) {
   if (index == ctx_analysis_count)
     ctx_analyses[ctx_analysis_count++] =
         (struct ctx_known_analysis){client->name, hooks_of(client), CTXSAN_KIND_CLIENT, client};
-  else if (ctx_analyses[index].kind == CTXSAN_KIND_CLIENT && !ctx_analyses[index].client)
+  else if (ctx_analyses[index].kind & CTXSAN_KIND_CLIENT && !ctx_analyses[index].client)
     ctx_analyses[index].client = client;
   else
     ctx_die("two analyses are named '%s'; rename the client", client->name);
@@ -91,7 +91,7 @@ void ctx_analyses_init(void) {
 uint64_t ctx_analyses_of_kind(enum ctxsan_analysis_kind kind) {
   uint64_t mask = 0;
   for (unsigned i = 0; i < ctx_analysis_count; i++)
-    mask |= (uint64_t)(ctx_analyses[i].kind == kind) << i;
+    mask |= (uint64_t)((ctx_analyses[i].kind & kind) == kind) << i;
   return mask;
 }
 

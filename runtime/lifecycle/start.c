@@ -19,12 +19,14 @@
 #include "interceptors/libc/lookup.h"
 #include "interceptors/libstdcxx/models.h"
 #include "lifecycle/options/choice.h"
+#include "lifecycle/options/options.h"
 #include "lifecycle/output/output.h"
 #include "lifecycle/process/process.h"
 #include "platform/limits.h"
 
 static void begin_thread(uintptr_t stack, uint64_t size) {
-  ctx_audience.gate = 0; /* A signal handler may have run already, with another thread's record. */
+  __ctxsan_delivery.guard =
+      0; /* A signal handler may have run already, with another thread's record. */
   ctx_unseen_variables(stack, size);
   ctx_thread_locals_begin();
 }
@@ -45,7 +47,7 @@ void ctx_start(void) {
   if (!ctx_shadow_init())
     ctx_chunks = ctx_shadow_table(CTX_CHUNK_COUNT * sizeof *ctx_chunks);
   ctx_analyses_init();
-  ctx_options_help();
+  ctx_options_finish();
   ctx_enlarge_main_stack();
   ctx_allocators_init();
   ctx_choice_init();

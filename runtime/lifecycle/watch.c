@@ -3,7 +3,7 @@
 #include "core/accesses/dispatch.h"
 #include "core/base/lock.h"
 #include "core/base/options.h"
-#include "core/clients/direct.h"
+#include "core/clients/clients.h"
 #include "core/clients/numbers.h"
 #include "core/contexts/thread.h"
 #include "core/modules/module.h"
@@ -95,7 +95,7 @@ void ctx_watch_init(void) {
   ctx_watch.tolerance = tolerance >= 1 ? UINT64_MAX : (uint64_t)(tolerance * 0x1p64);
   ctx_floats_restore(floats);
   ctx_watch.chunks = ctx_chunks;
-  ctx_watch.hooks = &ctx_general_hooks;
+  ctx_watch.hooks = &__ctxsan_general_hooks;
   is_enabled = ctx_options.start;
   ctx_watch.has_gaps = !is_enabled;
   ctx_bursts_init();

@@ -37,11 +37,13 @@ static const char examples[] = "  ctxsan run -- ctest -j8\n"
 struct runtime_options {
   const char *output, *top, *log_path, *suppressions;
   const char *others;
+  bool has_clients;
 };
 
-static const char *set(const struct ctx_settings *settings, size_t index, const char *value) {
+static const char *set(const struct ctx_settings *settings, const char *name, const char *value) {
   struct runtime_options *options = settings->values;
-  const char *name = settings->names[index], *quote = strchr(value, '"') ? "'" : "\"";
+  const char *quote = strchr(value, '"') ? "'" : "\"";
+  options->has_clients |= !strcmp(name, "client") && *value;
   if (!strcmp(name, "output"))
     options->output = value;
   else if (!strcmp(name, "top"))
@@ -60,15 +62,24 @@ static struct runtime_options parse_runtime_options(struct ctx_arena *arena, con
   static const char *const names[] = {
 #define CTX_OPTION(kind, name, ...) #name,
 #include "common/options/options.def"
+#define CTX_OPTION(kind, name, ...) #name,
+#include "ctxsan/analyses.def"
   };
   static const char *const kinds[] = {
 #define CTX_OPTION(kind, ...) #kind,
 #include "common/options/options.def"
+#define CTX_OPTION(kind, ...) #kind,
+#include "ctxsan/analyses.def"
   };
-  struct runtime_options options = {"", NULL, "", "", ""};
-  const char *error = ctx_settings_parse(
-      &(struct ctx_settings){arena, names, kinds, sizeof names / sizeof *names, set, &options},
-      text);
+  struct runtime_options options = {"", NULL, "", "", "", false};
+  struct ctx_settings settings = {arena, names,    kinds, sizeof names / sizeof *names,
+                                  set,   &options, true};
+  const char *error = ctx_settings_parse(&settings, text);
+  if (!error && !options.has_clients) { /* Only the program knows a client's options. */
+    settings.allows_unknown = false;
+    options.others = "";
+    error = ctx_settings_parse(&settings, text);
+  }
   if (error)
     ctx_fail("CTXSAN_OPTIONS: %s", error);
   return options;

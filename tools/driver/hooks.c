@@ -36,7 +36,7 @@ char *ctx_hooks_for_analyses(const struct ctx_words *names, unsigned *hooks) {
   unsigned defaults = 0;
   bool only_add_ons = true;
   for (size_t i = 0; i < ANALYSIS_COUNT; i++) {
-    if (analyses[i].kind == CTXSAN_KIND_DEFAULT)
+    if (analyses[i].kind & CTXSAN_KIND_DEFAULT)
       defaults |= analyses[i].hooks;
     if (ctx_words_contain(names, analysis_names[i])) {
       *hooks |= analyses[i].hooks;

@@ -8,6 +8,7 @@
 #define NAME_OF_DEFAULT(name) " " name
 #define NAME_OF_COUNTED(name) " " name
 #define NAME_OF_CLIENT(name) " " name
+#define NAME_OF_CAUSE(name) " " name
 #define NAME_OF_ADD_ON(name)
 static const char analyses[] =
 #include "ctxsan/analyses.def"

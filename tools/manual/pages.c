@@ -188,6 +188,9 @@ void ctx_write_options_page(FILE *file) {
 #define CTX_OPTION(kind, name, by_default, least, greatest, help)                                  \
   put_entry(file, #name, '=', by_default, help);
 #include "common/options/options.def"
+#define CTX_OPTION(kind, name, by_default, least, greatest, help)                                  \
+  put_entry(file, #name, '=', by_default, help);
+#include "ctxsan/analyses.def"
   put_examples(file, (char *[]){"CTXSAN_OPTIONS=analyses=dead-store,cache:top=5 ./a.out"}, 1);
   put_references(file);
 }

@@ -3,10 +3,10 @@
  * An access and all its misses go in one row, whose `earlier` is the access that took the line from
  * the innermost level that blames one. So every row adds up by itself. */
 #include "common/model/cache.h"
+#include "common/support/basics.h"
 #include "common/support/out.h"
 #include "common/support/syscall.h"
-#include "core/clients/direct.h"
-#include "ctxsan/client.h"
+#include "ctxsan/inline.h"
 
 #include <sys/mman.h>
 #include <sys/single_threaded.h>
@@ -243,6 +243,16 @@ static void declare_level(unsigned level) {
   }
 }
 
+/* These two depend on each other. A mistake in them is one even if no analysis reads them. */
+static void on_options(void) {
+  const char *levels = ctxsan_option("cache"), *line = ctxsan_option("cache_line");
+  struct ctx_geometry geometry;
+  char error[CTX_GEOMETRY_TEXT];
+  if (*levels ? !ctx_geometry_parse(&geometry, levels, line, error)
+              : *line && !ctx_geometry_parse_line(&geometry, line, error))
+    ctxsan_refuse("CTXSAN_OPTIONS: %s", error);
+}
+
 static void on_start(struct ctxsan_client *client) {
   static char text[CTX_GEOMETRY_TEXT], line[8];
   (void)client;
@@ -265,17 +275,20 @@ static void on_start(struct ctxsan_client *client) {
     declare_level(level);
 }
 
+CTXSAN_INLINE_HOOKS(hooks, on_load, on_store);
+
 static struct ctxsan_client cache = {.abi = CTXSAN_CLIENT_ABI,
                                      .name = "cache",
                                      .help = "Misses in a model of the caches, and their causes.",
                                      .metrics = metrics,
                                      .state_size = sizeof(struct state),
+                                     .on_options = on_options,
                                      .on_start = on_start,
                                      .on_thread_begin = on_thread_begin,
                                      .on_thread_end = on_thread_end,
                                      .on_fork = on_fork,
                                      .on_load = on_load,
                                      .on_store = on_store,
-                                     .on_prefetch = on_prefetch};
+                                     .on_prefetch = on_prefetch,
+                                     .hooks = &hooks};
 CTXSAN_REGISTER(cache);
-CTX_DIRECT(cache, on_load, on_store);

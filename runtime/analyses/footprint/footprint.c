@@ -1,6 +1,5 @@
 /* footprint.c: the distinct bytes that each context touches. */
-#include "core/clients/direct.h"
-#include "ctxsan/client.h"
+#include "ctxsan/inline.h"
 
 enum { FOOTPRINT, BYTES };
 
@@ -15,11 +14,13 @@ static void on_access(struct ctxsan_self *self, const struct ctxsan_access *acce
   ctxsan_include(self, &row[FOOTPRINT], access->address, access->size);
 }
 
+CTXSAN_INLINE_HOOKS(hooks, on_access, on_access);
+
 static struct ctxsan_client footprint = {.abi = CTXSAN_CLIENT_ABI,
                                          .name = "footprint",
                                          .help = "How much memory each part of the program uses.",
                                          .metrics = metrics,
                                          .on_load = on_access,
-                                         .on_store = on_access};
+                                         .on_store = on_access,
+                                         .hooks = &hooks};
 CTXSAN_REGISTER(footprint);
-CTX_DIRECT(footprint, on_access, on_access);

@@ -2,8 +2,9 @@
  * order. A record's label is its context, so both paths are whole however old the first is.
  * All that a program does before its second thread is before everything else, and is skipped. */
 #include "analyses/shared/order.h"
+#include "common/support/basics.h"
 #include "common/support/starts.h"
-#include "core/clients/direct.h"
+#include "ctxsan/inline.h"
 
 #include <string.h>
 #include <sys/single_threaded.h>
@@ -179,6 +180,8 @@ static void on_thread_end(struct ctxsan_self *self) {
 
 static void catch_up(struct ctxsan_self *self) { ctx_order_catch_up(&order, self, self->state); }
 
+CTXSAN_INLINE_HOOKS(hooks, on_load, on_store);
+
 static struct ctxsan_client race = {.abi = CTXSAN_CLIENT_ABI,
                                     .flags = CTXSAN_NEEDS_THREADS,
                                     .name = "race",
@@ -195,6 +198,6 @@ static struct ctxsan_client race = {.abi = CTXSAN_CLIENT_ABI,
                                     .on_load = on_load,
                                     .on_store = on_store,
                                     .on_free = on_free,
-                                    .on_sync = on_sync};
+                                    .on_sync = on_sync,
+                                    .hooks = &hooks};
 CTXSAN_REGISTER(race);
-CTX_DIRECT(race, on_load, on_store);

@@ -2,8 +2,7 @@
 #include "common/model/reuse.h"
 #include "common/model/geometry.h"
 #include "common/support/out.h"
-#include "core/clients/direct.h"
-#include "ctxsan/client.h"
+#include "ctxsan/inline.h"
 
 enum { COLD, FIRST_BIN };
 
@@ -63,6 +62,8 @@ static void on_start(struct ctxsan_client *client) {
   }
 }
 
+CTXSAN_INLINE_HOOKS(hooks, on_access, on_access);
+
 static struct ctxsan_client reuse = {.abi = CTXSAN_CLIENT_ABI,
                                      .name = "reuse",
                                      .help = "Distinct lines touched between two uses of a line.",
@@ -72,6 +73,6 @@ static struct ctxsan_client reuse = {.abi = CTXSAN_CLIENT_ABI,
                                      .on_thread_begin = on_thread_begin,
                                      .on_thread_end = on_thread_end,
                                      .on_load = on_access,
-                                     .on_store = on_access};
+                                     .on_store = on_access,
+                                     .hooks = &hooks};
 CTXSAN_REGISTER(reuse);
-CTX_DIRECT(reuse, on_access, on_access);

@@ -8,7 +8,7 @@
 #define CTX_ANALYSES_HISTORY_H
 
 #include "analyses/shared/clock.h"
-#include "core/base/common.h"
+#include "common/support/basics.h"
 
 enum {
   CTX_CELL_BYTES = 8,

@@ -3,9 +3,8 @@
  * The shadow cell of an object's first byte leads to a short list, with a record for each thread
  * that has loaded from there. A record stays with its address, and is emptied for each new object.
  */
-#define CTX_INLINE_OBJECTS
-#include "core/clients/direct.h"
-#include "ctxsan/client.h"
+#include "common/support/basics.h"
+#include "ctxsan/inline.h"
 
 enum { BYTES, WASTED, APPROX };
 
@@ -18,7 +17,7 @@ static const struct ctxsan_metric metrics[] = {
 
 struct last_load {
   struct last_load *next;
-  const struct ctxsan_self *seat; /* Threads that follow one another share a seat. */
+  const struct ctxsan_self *owner; /* Threads that follow one another share it. */
   uintptr_t address;
   uint64_t value;
   ctxsan_moment when;
@@ -68,7 +67,7 @@ __attribute__((noinline)) static struct last_load *add(struct ctxsan_self *self,
     state->used = 0;
   }
   struct last_load *last = &state->current->records[state->used++];
-  *last = (struct last_load){.next = *list, .seat = self, .begin = begin % UNIT};
+  *last = (struct last_load){.next = *list, .owner = self, .begin = begin % UNIT};
   while (!__atomic_compare_exchange_n(list, &last->next, last, false, __ATOMIC_RELEASE,
                                       __ATOMIC_RELAXED))
     continue;
@@ -86,7 +85,7 @@ __attribute__((noinline)) static struct last_load *find(struct ctxsan_self *self
   if (!list)
     return NULL;
   EACH_RECORD(last, list) {
-    if (last->seat == self && last->begin == begin % UNIT)
+    if (last->owner == self && last->begin == begin % UNIT)
       return last;
   }
   return add(self, list, begin);
@@ -139,7 +138,7 @@ static void on_load(struct ctxsan_self *self, const struct ctxsan_access *load) 
   if (__builtin_expect(site->key != key || !site->row, 0))
     *site = (struct site){.key = key, .row = ctxsan_row(self, load->context)};
   site->row[BYTES] += load->size;
-  uintptr_t begin = ctxsan_object_at(load->address).begin;
+  uintptr_t begin = ctxsan_inline_object_at(load->address).begin;
   if (begin != site->begin) {
     site->begin = begin;
     site->last = begin ? find(self, begin) : NULL;
@@ -162,6 +161,8 @@ static void on_load(struct ctxsan_self *self, const struct ctxsan_access *load) 
   }
 }
 
+CTXSAN_INLINE_HOOKS(hooks, on_load, NULL);
+
 static struct ctxsan_client spatial_load = {
     .abi = CTXSAN_CLIENT_ABI,
     .flags = CTXSAN_NEEDS_OBJECTS | CTXSAN_KEEPS_SHADOW,
@@ -173,6 +174,6 @@ static struct ctxsan_client spatial_load = {
     .shadow_unit = UNIT,
     .on_resume = on_resume,
     .on_load = on_load,
-    .on_allocate = on_allocate};
+    .on_allocate = on_allocate,
+    .hooks = &hooks};
 CTXSAN_REGISTER(spatial_load);
-CTX_DIRECT(spatial_load, on_load, NULL);

@@ -9,8 +9,9 @@
  * A barrier is judged round by round. A lock is judged by its uses: all that one thread takes it
  * from one path stand or fall together, since which of them meets another thread is only luck. */
 #include "analyses/sync/needs.h"
+#include "common/support/basics.h"
 #include "common/support/starts.h"
-#include "core/clients/direct.h"
+#include "ctxsan/inline.h"
 
 #include <string.h>
 #include <sys/single_threaded.h>
@@ -242,6 +243,8 @@ static void on_resume(struct ctxsan_self *self) {
   change_section(state);
 }
 
+CTXSAN_INLINE_HOOKS(hooks, on_load, on_store);
+
 static struct ctxsan_client needless_sync = {
     .abi = CTXSAN_CLIENT_ABI,
     .name = "sync",
@@ -257,6 +260,6 @@ static struct ctxsan_client needless_sync = {
     .on_resume = on_resume,
     .on_load = on_load,
     .on_store = on_store,
-    .on_sync = on_sync};
+    .on_sync = on_sync,
+    .hooks = &hooks};
 CTXSAN_REGISTER(needless_sync);
-CTX_DIRECT(needless_sync, on_load, on_store);

@@ -1,10 +1,11 @@
 #include "analyses/trace/extents.h"
 
+#include "common/support/basics.h"
 #include "common/support/map.h"
-#include "core/owners/owners.h"
+#include "ctxsan/inline.h"
 
 static inline bool holds(struct ctxsan_instance instance, uint64_t offset) {
-  struct ctxsan_instance found = ctx_instance_at(instance.begin + offset);
+  struct ctxsan_instance found = ctxsan_inline_object_at(instance.begin + offset);
   return found.begin == instance.begin && found.object == instance.object;
 }
 
@@ -25,7 +26,7 @@ static uint64_t measure(struct ctxsan_instance instance, uint64_t size) {
 
 ctxsan_object ctx_extent_at(uint64_t address, struct ctx_trace_extent *extent) {
   enum { NEAR = 256 };
-  struct ctxsan_instance instance = ctx_instance_at(address);
+  struct ctxsan_instance instance = ctxsan_inline_object_at(address);
   if (!instance.object) {
     *extent = (struct ctx_trace_extent){address - address % NEAR, NEAR};
     return 0;

@@ -2,8 +2,8 @@
  * thread's queue, are encoded a few hundred at a time, and go to the file in blocks. */
 #include "analyses/trace/extents.h"
 #include "analyses/trace/file.h"
-#include "core/clients/queue.h"
-#include "ctxsan/client.h"
+#include "common/support/basics.h"
+#include "ctxsan/inline.h"
 
 #include <string.h>
 
@@ -176,6 +176,8 @@ static void on_start(struct ctxsan_client *client) {
   ctx_trace_file_open();
 }
 
+CTXSAN_QUEUE_HOOKS(hooks);
+
 static struct ctxsan_client trace = {.abi = CTXSAN_CLIENT_ABI,
                                      .flags = CTXSAN_NEEDS_OBJECTS,
                                      .name = "trace",
@@ -191,6 +193,6 @@ static struct ctxsan_client trace = {.abi = CTXSAN_CLIENT_ABI,
                                      .on_store = on_store,
                                      .on_prefetch = on_prefetch,
                                      .on_free = on_free,
-                                     .on_branch = on_branch};
+                                     .on_branch = on_branch,
+                                     .hooks = &hooks};
 CTXSAN_REGISTER(trace);
-CTX_QUEUED(trace);

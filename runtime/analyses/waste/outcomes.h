@@ -16,7 +16,7 @@ enum ctx_outcome {
   CTX_STORED, /* The bytes of sites whose size is not in their description. */
   CTX_LOADED,
 };
-_Static_assert((int)CTX_LOADED < CTX_MATH_CALL, "the last outcomes are the core's");
+_Static_assert((int)CTX_LOADED < CTX_UNKNOWN_CALL, "the last outcomes are the core's");
 
 /* What counts all the bytes of an access that had this outcome. */
 CTX_INLINE unsigned ctx_bytes_outcome(unsigned outcome) {

@@ -1,7 +1,6 @@
 /* zero_bytes.c: loads that fetch more than their values need. A narrower type, or a sparse layout,
  * would spare the cache those bytes. */
-#include "core/clients/direct.h"
-#include "ctxsan/client.h"
+#include "ctxsan/inline.h"
 
 enum { BYTES, WASTED };
 
@@ -73,11 +72,13 @@ static void on_load(struct ctxsan_self *self, const struct ctxsan_access *load) 
     row[WASTED] += zeros_in_lanes(load->value, size, load->lane, step);
 }
 
+CTXSAN_INLINE_HOOKS(hooks, on_load, NULL);
+
 static struct ctxsan_client zero_bytes = {.abi = CTXSAN_CLIENT_ABI,
                                           .name = "zero-bytes",
                                           .help = "Loaded bytes that hold no information.",
                                           .metrics = metrics,
                                           .state_size = sizeof(struct state),
-                                          .on_load = on_load};
+                                          .on_load = on_load,
+                                          .hooks = &hooks};
 CTXSAN_REGISTER(zero_bytes);
-CTX_DIRECT(zero_bytes, on_load, NULL);

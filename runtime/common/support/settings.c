@@ -45,14 +45,16 @@ static const char *parse_option(const struct ctx_settings *s, const char **text,
   size_t length = strcspn(at, SEPARATORS "="), option;
   if (!length)
     return "'=' has no option's name before it";
-  if ((error = ctx_choose(arena, "option", at, length, s->names, s->count, &option)))
+  if ((error = ctx_choose(arena, "option", at, length, s->names, s->count, &option)) &&
+      !s->allows_unknown)
     return starts_option(at) || is_first
                ? error
                : ctx_arena_format(arena, "%s (Quote a value that has spaces, commas or colons.)",
                                   error);
-  const char *name = s->names[option];
+  const char *name = ctx_arena_string(arena, at, length);
+  *text = at + length;
   if (!starts_option(at))
-    return ctx_arena_format(arena, "'%s' needs a value, as in %s=VALUE", name, name);
+    return error ? NULL : ctx_arena_format(arena, "'%s' needs a value, as in %s=VALUE", name, name);
 
   at = strchr(at, '=') + 1;
   const char *value = at + strspn(at, SPACES);
@@ -63,12 +65,12 @@ static const char *parse_option(const struct ctx_settings *s, const char **text,
     length = (size_t)(close - ++value);
     *text = close + 1;
   } else {
-    length = value != at && starts_option(value) ? 0
-             : !strcmp(s->kinds[option], "list") ? list_length(value)
-                                                 : strcspn(value, SEPARATORS);
+    length = value != at && starts_option(value)          ? 0
+             : error || !strcmp(s->kinds[option], "list") ? list_length(value)
+                                                          : strcspn(value, SEPARATORS);
     *text = value + length;
   }
-  return s->set(s, option, ctx_arena_string(arena, value, length));
+  return s->set(s, name, ctx_arena_string(arena, value, length));
 }
 
 const char *ctx_settings_parse(const struct ctx_settings *s, const char *text) {

@@ -4,6 +4,8 @@
 
 #include "common/support/arena.h"
 
+#include <stdbool.h>
+
 #define CTX_SETTING_SEPARATORS " \t,:"
 
 struct ctx_settings {
@@ -12,8 +14,9 @@ struct ctx_settings {
   const char *const *kinds; /* A value of the kind "list" may have commas and spaces. */
   size_t count;
   /* Takes a value, which stays in the arena. Returns null, or what is wrong with it. */
-  const char *(*set)(const struct ctx_settings *settings, size_t index, const char *value);
-  void *values; /* For `set`. */
+  const char *(*set)(const struct ctx_settings *settings, const char *name, const char *value);
+  void *values;        /* For `set`. */
+  bool allows_unknown; /* `set` then gets other names too, and their values as lists. */
 };
 
 /* Both return null, or a message. The second sets `index` to the word's place among the valid. */

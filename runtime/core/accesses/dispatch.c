@@ -4,7 +4,7 @@
 #include "core/accesses/dispatch.h"
 
 #include "core/base/watch.h"
-#include "core/clients/direct.h"
+#include "core/clients/clients.h"
 #include "core/clients/numbers.h"
 #include "core/owners/owners.h"
 #include "core/shadow/analysis.h"
@@ -16,15 +16,6 @@ static const struct ctx_shadow_mode *shadow;
 
 /* ---- Choosing ------------------------------------------------------------------------------ */
 
-/* Null unless that client has hooks with its callbacks inlined. */
-static const struct ctxsan_access_hooks *hooks_of(const struct ctxsan_client *client) {
-  extern CTX_HIDDEN const struct ctx_direct_routes __start_ctx_direct[], __stop_ctx_direct[];
-  for (const struct ctx_direct_routes *at = __start_ctx_direct; at < __stop_ctx_direct; at++)
-    if (at->client == client)
-      return &at->routes;
-  return NULL;
-}
-
 const struct ctxsan_access_hooks *ctx_dispatch_choose(bool uses_shadow) {
   CTX_STORE(shadow, ctx_shadow_analysis->choose());
   const struct ctxsan_access_hooks *own = NULL;
@@ -32,7 +23,7 @@ const struct ctxsan_access_hooks *ctx_dispatch_choose(bool uses_shadow) {
   for (unsigned i = 0; i < ctx_analysis_count; i++) {
     const struct ctxsan_client *client = ctx_analyses[i].client;
     if (ctx_clients.running >> i & 1 && (client->on_load || client->on_store)) {
-      own = hooks_of(client);
+      own = client->hooks;
       clients++;
     }
   }
@@ -40,7 +31,7 @@ const struct ctxsan_access_hooks *ctx_dispatch_choose(bool uses_shadow) {
     return &shadow->hooks;
   if (!uses_shadow && clients == 1 && own && !ctx_watch.objects)
     return own;
-  return &ctx_general_hooks;
+  return &__ctxsan_general_hooks;
 }
 
 /* ---- To the clients ------------------------------------------------------------------------ */
@@ -109,8 +100,8 @@ CTXSAN_EACH_SCALAR(DEFINE_SCALAR)
 CTXSAN_EACH_VECTOR(DEFINE_VECTOR)
 
 #define LIST(kind, ...) general_load_##kind, general_store_##kind,
-const struct ctxsan_access_hooks ctx_general_hooks = {CTXSAN_EACH_SCALAR(LIST)
-                                                          CTXSAN_EACH_VECTOR(LIST)};
+const struct ctxsan_access_hooks __ctxsan_general_hooks = {CTXSAN_EACH_SCALAR(LIST)
+                                                               CTXSAN_EACH_VECTOR(LIST)};
 
 /* ---- To all: the rest ---------------------------------------------------------------------- */
 

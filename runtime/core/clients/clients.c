@@ -2,15 +2,16 @@
 #include "core/clients/clients.h"
 
 #include "common/profile/format.h"
+#include "core/clients/listeners.h"
 #include "core/clients/rows.h"
-#include "core/clients/seats.h"
 #include "core/clients/shadow.h"
 #include "platform/floats.h"
 #include "platform/message.h"
 
 #include <string.h>
 
-struct ctx_clients ctx_clients = {.generation = CTX_FIRST_GENERATION};
+struct ctx_clients ctx_clients;
+struct ctxsan_generation __ctxsan_generation = {CTX_FIRST_GENERATION};
 
 static uint64_t started;
 
@@ -44,8 +45,6 @@ static void check(const struct ctxsan_client *client) {
 
 static void start(unsigned analysis) {
   struct ctxsan_client *client = ctx_analyses[analysis].client;
-  if (!client)
-    ctx_die("this runtime was built without '%s'", ctx_analyses[analysis].name);
   uint32_t floats = ctx_floats_hold();
   if (client->on_start)
     client->on_start(client);
@@ -56,15 +55,17 @@ static void start(unsigned analysis) {
 
 void ctx_clients_run(uint64_t analyses) {
   ctx_clients.running = analyses & ctx_analyses_of_kind(CTXSAN_KIND_CLIENT);
-  ctx_clients.wanted = 0;
+  ctx_clients.wanted = ctx_clients.only_counting = 0;
   EACH_RUNNING(i) {
     if (!(started >> i & 1))
       start(i);
     started |= UINT64_C(1) << i;
+    uint32_t events = 0;
 #define WANT(callback, ...)                                                                        \
-  ctx_clients.wanted |= (uint32_t)(ctx_analyses[i].client->callback != NULL)                       \
-                        << CTX_EVENT_##callback;
+  events |= (uint32_t)(ctx_analyses[i].client->callback != NULL) << CTX_EVENT_##callback;
     CTX_EACH_EVENT(WANT)
+    ctx_clients.wanted |= events;
+    ctx_clients.only_counting |= (uint64_t)!events << i;
   }
 }
 
@@ -76,7 +77,7 @@ void ctx_clients_watch(bool now) {
   }
   has_watched |= was_watching = now;
   CTX_STORE(ctx_clients.events, now ? ctx_clients.wanted : 0);
-  CTX_STORE(ctx_clients.generation, ctx_clients.generation + CTX_GENERATION_STEP);
+  CTX_STORE(__ctxsan_generation.now, __ctxsan_generation.now + CTX_GENERATION_STEP);
 }
 
 bool ctx_clients_have(uint32_t flags) {
@@ -96,7 +97,7 @@ bool ctx_clients_need_lifetimes(void) {
 void ctx_clients_exit(void) {
   if (!ctx_clients.running)
     return;
-  ctx_seats_end_all();
+  ctx_listeners_end_all();
   EACH_RUNNING(i) {
     if (ctx_analyses[i].client->on_exit)
       ctx_analyses[i].client->on_exit();

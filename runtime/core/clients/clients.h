@@ -1,13 +1,13 @@
 /* clients.h: delivers events to the clients that run.
  *
- * Each client has a seat on each thread. A thread's gate keeps its callbacks from nesting: it holds
- * the current generation while it is open, and the address of a word on the stack while a callback
- * runs. A new generation sends every thread through ctx_gate_unlock, to catch up. */
+ * A listener is one client on one thread. The reentrancy guard of inline.h keeps a thread's
+ * callbacks from nesting, and a new generation sends every thread through ctx_clients_catch_up. */
 #ifndef CTX_CORE_CLIENTS_CLIENTS_H
 #define CTX_CORE_CLIENTS_CLIENTS_H
 
 #include "core/analyses.h"
 #include "core/base/table.h"
+#include "ctxsan/inline.h"
 
 struct ctx_thread;
 
@@ -24,7 +24,8 @@ struct ctx_thread;
   X(on_return, ctxsan_context, CALLS)                                                              \
   X(on_loop, const struct ctxsan_loop_event *, LOOPS)                                              \
   X(on_branch, const struct ctxsan_branch *, BRANCHES)                                             \
-  X(on_operation, const struct ctxsan_operation *, OPERATIONS)
+  X(on_operation, const struct ctxsan_operation *, OPERATIONS)                                     \
+  X(on_math_call, const struct ctxsan_operation *, VALUES)
 
 enum ctx_event {
 #define CTX_NAME_EVENT(callback, ...) CTX_EVENT_##callback,
@@ -38,9 +39,9 @@ struct ctx_client_row {
   uint64_t values[];
 };
 
-struct ctx_seat {
-  const struct ctxsan_client *calls; /* The client, or for a guest the guard that calls it. */
-  struct ctx_seat *next[CTX_EVENT_COUNT];
+struct ctx_listener {
+  const struct ctxsan_client *calls; /* The client, or for an outside one its wrappers. */
+  struct ctx_listener *next[CTX_EVENT_COUNT];
   const struct ctxsan_client *client;
   struct ctx_thread *thread;
   unsigned analysis, metric_count;
@@ -54,58 +55,46 @@ struct ctx_seat {
   struct ctxsan_self self;
 };
 
-CTX_INLINE struct ctx_seat *ctx_seat_of(struct ctxsan_self *self) {
-  return (struct ctx_seat *)((char *)self - offsetof(struct ctx_seat, self));
+CTX_INLINE struct ctx_listener *ctx_listener_of(struct ctxsan_self *self) {
+  return (struct ctx_listener *)((char *)self - offsetof(struct ctx_listener, self));
 }
 
-struct ctx_audience {
-  volatile uintptr_t gate;
-  struct ctx_seat *first[CTX_EVENT_COUNT];
-};
-extern CTX_HIDDEN _Thread_local struct ctx_audience ctx_audience;
+extern CTX_HIDDEN _Thread_local struct ctx_listener *ctx_first_listener[CTX_EVENT_COUNT];
 
 struct ctx_clients {
-  _Alignas(64) uintptr_t generation;
-  uint32_t events; /* A bit for each that some client wants now; none while nothing is watched. */
+  /* A bit for each that some client wants now; none while nothing is watched. */
+  _Alignas(64) uint32_t events;
   uint32_t wanted; /* The same, watched or not. */
   uint64_t running, gaps;
+  uint64_t only_counting; /* Those that run, and want no events. */
 };
 extern CTX_HIDDEN struct ctx_clients ctx_clients;
 
 #define CTX_WANTS(callback) (ctx_clients.events >> CTX_EVENT_##callback & 1)
 
 /* Returns the generation to go on with, or 0 if the event cannot be delivered now. */
-uintptr_t ctx_gate_unlock(enum ctx_event event, uintptr_t argument);
+uintptr_t ctx_clients_catch_up(enum ctx_event event, uintptr_t argument);
 
-/* The fences keep a signal handler from seeing the callbacks' work outside the gate. */
-#define CTX_HOLDING_GATE(generation, ...)                                                          \
+#define CTX_EACH_LISTENER(callback, argument, ...)                                                 \
   do {                                                                                             \
-    volatile uintptr_t mark = generation;                                                          \
-    ctx_audience.gate = (uintptr_t)&mark;                                                          \
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);                                                       \
-    __VA_ARGS__;                                                                                   \
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);                                                       \
-    ctx_audience.gate = mark;                                                                      \
-  } while (0)
-
-#define CTX_THROUGH_GATE(callback, argument, ...)                                                  \
-  do {                                                                                             \
-    uintptr_t found = ctx_audience.gate;                                                           \
-    if (CTX_LIKELY(found == ctx_clients.generation) ||                                             \
-        (found = ctx_gate_unlock(CTX_EVENT_##callback, (uintptr_t)(argument))))                    \
-      CTX_HOLDING_GATE(                                                                            \
-          found, for (struct ctx_seat *seat = ctx_audience.first[CTX_EVENT_##callback]; seat;      \
-                      seat = seat->next[CTX_EVENT_##callback]) { __VA_ARGS__; });                  \
+    uintptr_t found = __ctxsan_delivery.guard;                                                     \
+    if (CTX_LIKELY(found == __ctxsan_generation.now) ||                                            \
+        (found = ctx_clients_catch_up(CTX_EVENT_##callback, (uintptr_t)(argument))))               \
+      CTXSAN_GUARDED(                                                                              \
+          found,                                                                                   \
+          for (struct ctx_listener *listener = ctx_first_listener[CTX_EVENT_##callback]; listener; \
+               listener = listener->next[CTX_EVENT_##callback]) { __VA_ARGS__; });                 \
   } while (0)
 
 /* Test CTX_WANTS first. */
 #define CTX_DELIVER(callback, argument)                                                            \
-  CTX_THROUGH_GATE(callback, argument, seat->calls->callback(&seat->self, argument))
+  CTX_EACH_LISTENER(callback, argument, listener->calls->callback(&listener->self, argument))
 
 /* The same, with an object at hand. */
 #define CTX_DELIVER_WITH(callback, argument, at_hand)                                              \
-  CTX_THROUGH_GATE(callback, argument, seat->self.object = (at_hand);                              \
-                   seat->calls->callback(&seat->self, argument); seat->self.object = 0)
+  CTX_EACH_LISTENER(callback, argument, listener->self.object = (at_hand);                         \
+                    listener->calls->callback(&listener->self, argument);                          \
+                    listener->self.object = 0)
 
 /* Call these with the lock held. The first starts the clients among these analyses, and stops the
  * others. */

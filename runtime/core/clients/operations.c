@@ -72,3 +72,11 @@ uint64_t __ctxsan_operation3(uint32_t handle, uint64_t op, uint64_t result, uint
   event.operands[2] = (struct ctxsan_operand){c, c_number};
   return report(&event, 3, handle, op);
 }
+
+void __ctxsan_math_call(uint32_t handle, uint64_t op, uint64_t first, uint64_t last) {
+  if (!CTX_WANTS(on_math_call))
+    return;
+  struct ctxsan_operation call = {handle, __builtin_bit_cast(struct ctxsan_operator, op),
+                                  .operands = {{first, 0}, {last, 0}}};
+  CTX_DELIVER(on_math_call, &call);
+}

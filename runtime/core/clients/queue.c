@@ -1,9 +1,10 @@
-#include "core/clients/queue.h"
-
+/* queue.c: lends the hooks a client's queue. ctxsan_enqueue, in inline.h, fills it. */
 #include "core/base/watch.h"
+#include "core/clients/clients.h"
 
 bool ctxsan_open_queue(struct ctxsan_step *steps, size_t count) {
-  uint64_t analyses = ctx_watch.analyses & ~(UINT64_C(1) << CTX_ANALYSIS_calls);
+  uint64_t analyses =
+      ctx_watch.analyses & ~ctx_clients.only_counting & ~ctx_analyses_of_kind(CTXSAN_KIND_COUNTED);
   if (analyses & (analyses - 1))
     return false;
   __ctxsan_tls.next_step = (uintptr_t)steps;

@@ -1,8 +1,7 @@
-/* services.c: memory and options for clients. */
+/* services.c: memory, and other small things, for clients. */
 #include "common/support/out.h"
 #include "common/support/pages.h"
 #include "core/base/near.h"
-#include "core/base/options.h"
 #include "core/base/pool.h"
 #include "core/base/watch.h"
 #include "core/contexts/thread.h"
@@ -27,9 +26,6 @@ bool ctxsan_near(uint64_t a, uint64_t b, unsigned size, enum ctxsan_lane lane) {
   unsigned width = ctx_float_size(lane);
   return width && width <= size && size <= 8 && ctx_near(a, b, size, lane, ctx_watch.tolerance);
 }
-
-const char *ctxsan_option(const char *name) { return ctx_option_text(name); }
-bool ctxsan_flag(const char *name) { return ctx_option_is_on(name); }
 
 void ctxsan_refuse(const char *format, ...) {
   char buffer[1024] = {0};

@@ -26,13 +26,13 @@ CTX_INLINE uint64_t key_of(uint64_t set, uint64_t index) {
   return ctx_hash(0, set << INDEX_BITS | index);
 }
 
-CTX_NOINLINE static struct block *add_block(struct ctx_seat *seat, struct block *last, uint64_t set,
-                                            uint64_t index) {
+CTX_NOINLINE static struct block *add_block(struct ctx_listener *listener, struct block *last,
+                                            uint64_t set, uint64_t index) {
   static uint64_t spent;
   enum { COST = sizeof(struct block) + 3 * sizeof(struct ctx_entry) };
   bool fits = set && CTX_LOAD(spent) >> 20 < ctx_options.max_set_data;
-  struct ctx_entry *entry = fits ? ctx_table_at(&seat->blocks, key_of(set, index)) : NULL;
-  struct block *block = entry ? ctx_pool_take(&seat->thread->pool, sizeof *block) : NULL;
+  struct ctx_entry *entry = fits ? ctx_table_at(&listener->blocks, key_of(set, index)) : NULL;
+  struct block *block = entry ? ctx_pool_take(&listener->thread->pool, sizeof *block) : NULL;
   if (!block) {
     CTX_LOSE(sets);
     return NULL;
@@ -52,13 +52,13 @@ CTX_INLINE struct block *block_at(struct ctxsan_self *self, uint64_t *value, uin
   uint64_t index = address / BLOCK_BYTES & ctx_low_bits(INDEX_BITS);
   if (CTX_LIKELY(last && last->part.index == index))
     return last;
-  struct ctx_seat *seat = ctx_seat_of(self);
-  uint64_t set = last ? last->set : seat->set_count + 1 < MOST_SETS ? ++seat->set_count : 0;
+  struct ctx_listener *listener = ctx_listener_of(self);
+  uint64_t set = last ? last->set : listener->set_count + 1 < MOST_SETS ? ++listener->set_count : 0;
   /* The ring is in the order of first use, which a loop that runs again follows. */
   struct block *block = last && last->next->part.index == index
                             ? last->next
-                            : (struct block *)ctx_table_get(&seat->blocks, key_of(set, index));
-  if (CTX_UNLIKELY(!block) && !(block = add_block(seat, last, set, index)))
+                            : (struct block *)ctx_table_get(&listener->blocks, key_of(set, index));
+  if (CTX_UNLIKELY(!block) && !(block = add_block(listener, last, set, index)))
     return NULL;
   CTX_STORE(*value, (uintptr_t)&block->part);
   return block;

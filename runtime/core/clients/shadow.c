@@ -45,7 +45,7 @@ char **ctx_client_shadow_table(unsigned analysis) { return planes[analysis].tabl
 
 char *ctxsan_make_shadow(struct ctxsan_self *self, uintptr_t address) {
   static struct ctx_pool pool;
-  struct plane *plane = &planes[ctx_seat_of(self)->analysis];
+  struct plane *plane = &planes[ctx_listener_of(self)->analysis];
   char **entry = entry_of(plane, address);
   if (!CTX_LOAD(plane->is_exhausted)) {
     ctx_lock();

@@ -32,9 +32,9 @@ void ctx_tally_add(struct ctx_tally *tally, uint64_t bits, uint64_t weight) {
   *weakest = (struct ctx_candidate){bits, weakest->weight + weight, weakest->weight};
 }
 
-static void add_value(unsigned analysis, uint32_t handle, unsigned operand,
-                      struct ctxsan_value value, uint64_t weight) {
-  struct ctx_tally *tally = ctx_tally_of(analysis, handle, operand);
+void ctxsan_tally(struct ctxsan_self *self, ctxsan_context context, unsigned operand,
+                  struct ctxsan_value value, uint64_t weight) {
+  struct ctx_tally *tally = ctx_tally_of(ctx_listener_of(self)->analysis, context, operand);
   if (!tally)
     return;
   tally->lane = value.lane;
@@ -42,18 +42,13 @@ static void add_value(unsigned analysis, uint32_t handle, unsigned operand,
   ctx_tally_add(tally, value.bits, weight);
 }
 
-void ctxsan_tally(struct ctxsan_self *self, ctxsan_context context, unsigned operand,
-                  struct ctxsan_value value, uint64_t weight) {
-  add_value(ctx_seat_of(self)->analysis, context, operand, value, weight);
-}
-
-void ctx_tally_operands(unsigned analysis, const struct ctxsan_operation *operation,
-                        uint64_t weight) {
+void ctxsan_tally_operands(struct ctxsan_self *self, const struct ctxsan_operation *operation,
+                           uint64_t weight) {
   struct ctxsan_operator op = operation->op;
   for (unsigned i = 0; i < op.count; i++)
     if (!ctxsan_is_constant(op, i))
-      add_value(
-          analysis, operation->context, i + 1,
+      ctxsan_tally(
+          self, operation->context, i + 1,
           (struct ctxsan_value){operation->operands[i].bits, op.operand_lane, op.operand_size},
           weight);
 }
@@ -63,7 +58,7 @@ void ctxsan_tally_operation(struct ctxsan_self *self, const struct ctxsan_operat
   struct ctxsan_operator op = operation->op;
   ctxsan_tally(self, operation->context, op.count ? 0 : op.position,
                (struct ctxsan_value){operation->result.bits, op.lane, op.size}, weight);
-  ctx_tally_operands(ctx_seat_of(self)->analysis, operation, weight);
+  ctxsan_tally_operands(self, operation, weight);
 }
 
 /* ---- Into a profile ------------------------------------------------------------------------ */

@@ -23,9 +23,6 @@ struct ctx_tally {
 struct ctx_tally *ctx_tally_of(unsigned analysis, uint32_t handle, uint8_t operand);
 void ctx_tally_add(struct ctx_tally *tally, uint64_t bits, uint64_t weight);
 
-void ctx_tally_operands(unsigned analysis, const struct ctxsan_operation *operation,
-                        uint64_t weight);
-
 /* Call these with the lock held. */
 void ctx_tallies_collect(struct ctx_paths *paths, uint64_t analyses);
 void ctx_tallies_reset(void);

@@ -6,7 +6,7 @@
 
 /* The outcomes below these are for the shadow's analysis to define. An unknown call has the number
  * of an indirect call's target in place of an earlier context. */
-enum { CTX_MATH_CALL = 13, CTX_REPEATED_CALL, CTX_UNKNOWN_CALL, CTX_OUTCOMES };
+enum { CTX_UNKNOWN_CALL = 15, CTX_OUTCOMES };
 
 /* Each half of a key is a handle below some bits of the outcome. */
 #define CTX_HANDLE_BITS 29

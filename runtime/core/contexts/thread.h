@@ -26,7 +26,7 @@ struct ctx_thread {
    * start; and the loops of fibers. */
   struct ctx_table children;
   struct ctx_table merged; /* The frames made past max_contexts, by function. */
-  struct ctx_table tallies, math_calls;
+  struct ctx_table tallies;
   struct ctx_table timings; /* See timer.c. */
   struct ctx_frame *frames; /* The newest first. */
   struct ctx_frame *root;
@@ -39,7 +39,7 @@ struct ctx_thread {
   void *outermost_return;
   struct ctx_thread_start start;
   const uint64_t *call_word; /* Its own, in thread-local storage. */
-  struct ctx_seats *seats;
+  struct ctx_listeners *listeners;
   uint32_t number, serial; /* They differ only once threads are merged. */
   int32_t id; /* The kernel's; 0 until the thread runs, and -1 when the record is free. */
   struct ctx_thread *next;

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_OBJECTS = 1 << CTX_OBJECT_BITS };
+enum { MOST_OBJECTS = 1 << CTXSAN_OBJECT_BITS };
 
 struct ctx_identity *ctx_identities;
 
@@ -102,5 +102,5 @@ struct ctxsan_object_info ctxsan_describe_object(ctxsan_object object) {
   const struct ctx_identity *identity = ctx_identity_of(object);
   return (struct ctxsan_object_info){
       identity->kind, identity->name, identity->allocated,
-      identity->layout ? identity->layout->fields[object >> CTX_OBJECT_BITS].name : NULL};
+      identity->layout ? identity->layout->fields[object >> CTXSAN_OBJECT_BITS].name : NULL};
 }

@@ -1,12 +1,10 @@
-/* identities.h: numbers the objects that rows name. Finding a known one takes no lock. */
+/* identities.h: numbers the objects that rows name. Finding a known one takes no lock.
+ * Above CTXSAN_OBJECT_BITS, an object may have the number of a field. */
 #ifndef CTX_CORE_OWNERS_IDENTITIES_H
 #define CTX_CORE_OWNERS_IDENTITIES_H
 
 #include "core/owners/layouts.h"
-#include "ctxsan/client.h"
-
-/* Above these bits, an object may have the number of a field. */
-enum { CTX_OBJECT_BITS = 24 };
+#include "ctxsan/inline.h"
 
 struct ctx_identity {
   const struct ctx_layout *layout;
@@ -19,7 +17,7 @@ struct ctx_identity {
 extern CTX_HIDDEN struct ctx_identity *ctx_identities;
 
 CTX_INLINE const struct ctx_identity *ctx_identity_of(ctxsan_object object) {
-  return &ctx_identities[object & ctx_low_bits(CTX_OBJECT_BITS)];
+  return &ctx_identities[object & ctx_low_bits(CTXSAN_OBJECT_BITS)];
 }
 
 void ctx_identities_init(void);

@@ -7,9 +7,9 @@
 #include "core/owners/identities.h"
 #include "core/shadow/shadow.h"
 
-struct ctx_owner_root *ctx_owner_roots;
+struct ctxsan_owner_root *__ctxsan_owner_roots;
 
-static struct ctx_owner_span *spans;
+static struct ctxsan_owner_span *spans;
 
 CTX_INLINE void fill(uint64_t *entries, uint64_t count, uint64_t owner) {
   for (uint64_t i = 0; i < count; i++)
@@ -21,40 +21,40 @@ CTX_NOINLINE static void split(uint64_t *entry, uint64_t *below, uint64_t count)
   static struct ctxsan_lock locks[64];
   struct ctxsan_lock *lock = &locks[(uintptr_t)entry / sizeof *entry % 64];
   ctxsan_lock(lock);
-  if (*entry != CTX_OWNER_SPLIT) {
+  if (*entry != CTXSAN_OWNER_SPLIT) {
     fill(below, count, *entry);
-    CTX_STORE(*entry, CTX_OWNER_SPLIT);
+    CTX_STORE(*entry, CTXSAN_OWNER_SPLIT);
   }
   ctxsan_unlock(lock);
 }
 
-CTX_INLINE void set_bytes(struct ctx_owner_span *span, uint64_t begin, uint64_t end,
+CTX_INLINE void set_bytes(struct ctxsan_owner_span *span, uint64_t begin, uint64_t end,
                           uint64_t owner) {
-  uint64_t *word = &span->words[begin / CTX_OWNER_WORD];
-  if (*word != CTX_OWNER_SPLIT)
-    split(word, &span->bytes[ctx_round_down(begin, CTX_OWNER_WORD)], CTX_OWNER_WORD);
+  uint64_t *word = &span->words[begin / CTXSAN_OWNER_WORD];
+  if (*word != CTXSAN_OWNER_SPLIT)
+    split(word, &span->bytes[ctx_round_down(begin, CTXSAN_OWNER_WORD)], CTXSAN_OWNER_WORD);
   fill(&span->bytes[begin], end - begin, owner);
 }
 
 /* Within one page. */
-CTX_INLINE void set_words(struct ctx_owner_span *span, uint64_t begin, uint64_t end,
+CTX_INLINE void set_words(struct ctxsan_owner_span *span, uint64_t begin, uint64_t end,
                           uint64_t owner) {
-  uint64_t *page = &span->pages[begin / CTX_OWNER_PAGE];
-  if (CTX_UNLIKELY(*page != CTX_OWNER_SPLIT))
-    split(page, &span->words[ctx_round_down(begin, CTX_OWNER_PAGE) / CTX_OWNER_WORD],
-          CTX_OWNER_PAGE / CTX_OWNER_WORD);
-  uint64_t first = ctx_min(ctx_round_up(begin, CTX_OWNER_WORD), end);
-  uint64_t last = ctx_max(ctx_round_down(end, CTX_OWNER_WORD), first);
+  uint64_t *page = &span->pages[begin / CTXSAN_OWNER_PAGE];
+  if (CTX_UNLIKELY(*page != CTXSAN_OWNER_SPLIT))
+    split(page, &span->words[ctx_round_down(begin, CTXSAN_OWNER_PAGE) / CTXSAN_OWNER_WORD],
+          CTXSAN_OWNER_PAGE / CTXSAN_OWNER_WORD);
+  uint64_t first = ctx_min(ctx_round_up(begin, CTXSAN_OWNER_WORD), end);
+  uint64_t last = ctx_max(ctx_round_down(end, CTXSAN_OWNER_WORD), first);
   if (begin < first)
     set_bytes(span, begin, first, owner);
-  fill(&span->words[first / CTX_OWNER_WORD], (last - first) / CTX_OWNER_WORD, owner);
+  fill(&span->words[first / CTXSAN_OWNER_WORD], (last - first) / CTXSAN_OWNER_WORD, owner);
   if (last < end)
     set_bytes(span, last, end, owner);
 }
 
-CTX_NOINLINE static struct ctx_owner_span *make_span(struct ctx_owner_root *root) {
+CTX_NOINLINE static struct ctxsan_owner_span *make_span(struct ctxsan_owner_root *root) {
   ctx_lock();
-  struct ctx_owner_span *span = root->span ? NULL : ctx_shadow_map(sizeof *span);
+  struct ctxsan_owner_span *span = root->span ? NULL : ctx_shadow_map(sizeof *span);
   if (span) {
     fill(span->pages, sizeof span->pages / sizeof *span->pages, root->whole);
     span->next = spans;
@@ -71,23 +71,25 @@ CTX_NOINLINE static struct ctx_owner_span *make_span(struct ctx_owner_root *root
 static void set(uintptr_t begin, uint64_t size, ctxsan_object object, uintptr_t origin,
                 bool is_variable) {
   uint64_t owner =
-      object ? (uint64_t)object << CTX_OWNER_SHIFT | (origin & ctx_low_bits(CTX_OWNER_SHIFT)) : 0;
+      object ? (uint64_t)object << CTXSAN_OWNER_SHIFT | (origin & ctx_low_bits(CTXSAN_OWNER_SHIFT))
+             : 0;
   for (uint64_t step; size; begin += step, size -= step) {
-    struct ctx_owner_root *root = &ctx_owner_roots[begin / CTX_OWNER_SPAN % CTX_OWNER_ROOTS];
-    uint64_t offset = begin % CTX_OWNER_SPAN;
-    step = ctx_min(size, CTX_OWNER_SPAN - offset);
-    struct ctx_owner_span *span = CTX_LOAD(root->span);
+    struct ctxsan_owner_root *root =
+        &__ctxsan_owner_roots[begin / CTXSAN_OWNER_SPAN % CTXSAN_OWNER_ROOTS];
+    uint64_t offset = begin % CTXSAN_OWNER_SPAN;
+    step = ctx_min(size, CTXSAN_OWNER_SPAN - offset);
+    struct ctxsan_owner_span *span = CTX_LOAD(root->span);
     if (CTX_UNLIKELY(!span)) {
-      if (step == CTX_OWNER_SPAN && !is_variable)
+      if (step == CTXSAN_OWNER_SPAN && !is_variable)
         root->whole = owner;
       if (root->whole == owner || !(span = make_span(root)))
         continue;
     }
-    step = ctx_min(step, CTX_OWNER_PAGE - offset % CTX_OWNER_PAGE);
+    step = ctx_min(step, CTXSAN_OWNER_PAGE - offset % CTXSAN_OWNER_PAGE);
     if (is_variable)
-      span->has_variables[offset / CTX_OWNER_PAGE] = true;
-    if (step == CTX_OWNER_PAGE)
-      span->pages[offset / CTX_OWNER_PAGE] = owner;
+      span->has_variables[offset / CTXSAN_OWNER_PAGE] = true;
+    if (step == CTXSAN_OWNER_PAGE)
+      span->pages[offset / CTXSAN_OWNER_PAGE] = owner;
     else
       set_words(span, offset, offset + step, owner);
   }
@@ -95,16 +97,16 @@ static void set(uintptr_t begin, uint64_t size, ctxsan_object object, uintptr_t 
 
 /* No allocator puts another block in the rest of an aligned block's last word. */
 static uint64_t extent_of(struct ctxsan_allocation allocation) {
-  return allocation.kind == CTXSAN_OBJECT_HEAP && allocation.address % (2 * CTX_OWNER_WORD) == 0
-             ? ctx_round_up(allocation.size, CTX_OWNER_WORD)
+  return allocation.kind == CTXSAN_OBJECT_HEAP && allocation.address % (2 * CTXSAN_OWNER_WORD) == 0
+             ? ctx_round_up(allocation.size, CTXSAN_OWNER_WORD)
              : allocation.size;
 }
 
 void ctx_owners_begin(struct ctxsan_allocation allocation, const char *name) {
   ctxsan_object object = 0;
   if (allocation.kind == CTXSAN_OBJECT_CUSTOM) {
-    uint64_t pool = ctx_owner_at(allocation.address);
-    const struct ctx_identity *under = ctx_identity_of(pool >> CTX_OWNER_SHIFT);
+    uint64_t pool = ctxsan_owner_at(allocation.address);
+    const struct ctx_identity *under = ctx_identity_of(pool >> CTXSAN_OWNER_SHIFT);
     /* A pool may be a custom object itself, but one that begins here was only never ended. */
     if (under->kind == CTXSAN_OBJECT_CUSTOM && under->size <= allocation.size)
       pool = under->pool;
@@ -117,10 +119,11 @@ void ctx_owners_begin(struct ctxsan_allocation allocation, const char *name) {
 }
 
 void ctx_owners_end(struct ctxsan_allocation allocation) {
-  uint64_t pool = allocation.kind == CTXSAN_OBJECT_CUSTOM
-                      ? ctx_identity_of(ctx_owner_at(allocation.address) >> CTX_OWNER_SHIFT)->pool
-                      : 0;
-  set(allocation.address, extent_of(allocation), pool >> CTX_OWNER_SHIFT, pool, false);
+  uint64_t pool =
+      allocation.kind == CTXSAN_OBJECT_CUSTOM
+          ? ctx_identity_of(ctxsan_owner_at(allocation.address) >> CTXSAN_OWNER_SHIFT)->pool
+          : 0;
+  set(allocation.address, extent_of(allocation), pool >> CTXSAN_OWNER_SHIFT, pool, false);
 }
 
 void ctx_owners_add_static(uintptr_t begin, uint64_t size, ctxsan_object object) {
@@ -136,7 +139,7 @@ void ctx_owners_add_module(const struct ctx_module *module) {
 }
 
 void ctx_owners_init(void) {
-  ctx_owner_roots = ctx_shadow_table(CTX_OWNER_ROOTS * sizeof *ctx_owner_roots);
+  __ctxsan_owner_roots = ctx_shadow_table(CTXSAN_OWNER_ROOTS * sizeof *__ctxsan_owner_roots);
   ctx_identities_init();
   for (const struct ctx_module *module = ctx_modules; module; module = module->next)
     if (module->state)
@@ -145,27 +148,27 @@ void ctx_owners_init(void) {
 
 /* Returns whether the entry leads to the level below. */
 static bool forget_variable(uint64_t *entry) {
-  if (ctx_identity_of(*entry >> CTX_OWNER_SHIFT)->kind == CTXSAN_OBJECT_STACK)
+  if (ctx_identity_of(*entry >> CTXSAN_OWNER_SHIFT)->kind == CTXSAN_OBJECT_STACK)
     *entry = 0;
-  return *entry == CTX_OWNER_SPLIT;
+  return *entry == CTXSAN_OWNER_SPLIT;
 }
 
 void ctx_owners_forget_variables(void) {
-  for (struct ctx_owner_span *span = spans; span; span = span->next)
+  for (struct ctxsan_owner_span *span = spans; span; span = span->next)
     for (uint64_t page = 0; page < sizeof span->has_variables; page++) {
       if (!span->has_variables[page])
         continue;
       span->has_variables[page] = false;
       if (!forget_variable(&span->pages[page]))
         continue;
-      for (uint64_t at = page * CTX_OWNER_PAGE; at < (page + 1) * CTX_OWNER_PAGE;
-           at += CTX_OWNER_WORD)
-        if (forget_variable(&span->words[at / CTX_OWNER_WORD]))
-          for (unsigned i = 0; i < CTX_OWNER_WORD; i++)
+      for (uint64_t at = page * CTXSAN_OWNER_PAGE; at < (page + 1) * CTXSAN_OWNER_PAGE;
+           at += CTXSAN_OWNER_WORD)
+        if (forget_variable(&span->words[at / CTXSAN_OWNER_WORD]))
+          for (unsigned i = 0; i < CTXSAN_OWNER_WORD; i++)
             forget_variable(&span->bytes[at + i]);
     }
 }
 
 struct ctxsan_instance ctxsan_object_at(uintptr_t address) {
-  return ctx_watch.owners ? ctx_instance_at(address) : (struct ctxsan_instance){0};
+  return ctx_watch.owners ? ctxsan_inline_object_at(address) : (struct ctxsan_instance){0};
 }

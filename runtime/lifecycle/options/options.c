@@ -1,7 +1,5 @@
-/* options.c: reads CTXSAN_OPTIONS at start-up, and stops the program at a mistake. */
-#include "core/base/options.h"
+#include "lifecycle/options/options.h"
 
-#include "common/model/geometry.h"
 #include "common/support/out.h"
 #include "core/analyses.h"
 #include "lifecycle/options/syntax.h"
@@ -18,31 +16,23 @@
 
 struct ctx_options ctx_options;
 
-static const struct {
-  const char *initial, *help;
-} table[] = {
-#define CTX_OPTION(kind, name, initial, least, greatest, help) {initial, help},
-#include "common/options/options.def"
-};
-
 static struct ctx_arena arena;
+static struct ctx_option_table table;
 
 static void check(const char *error) {
   if (error)
     ctx_die(VARIABLE ": %s", error);
 }
 
-void ctx_options_help(void) {
-  if (!ctx_options.help)
-    return;
+static void print_help(void) {
   char buffer[512];
   struct ctx_out out = ctx_out_to(STDERR_FILENO, buffer, sizeof buffer);
   struct ctx_signal_shield shield = ctx_shield_begin();
   ctx_out_string(&out, "CtxSan's options, with their defaults. Set them as in " VARIABLE
                        "=analyses=dead-store,calls:top=5\n");
-  for (size_t i = 0; i < CTX_OPTION_COUNT; i++)
-    ctx_out_format(&out, "  %s=%s\n      %s\n", ctx_option_names[i], table[i].initial,
-                   table[i].help);
+  for (const struct ctx_option *at = table.options; at < table.options + table.count; at++)
+    ctx_out_format(&out, "  %s=%s\n      %s\n", at->declared.name, at->declared.initial,
+                   at->declared.help);
   ctx_out_string(&out, "Analyses:");
   for (unsigned i = 0; i < ctx_analysis_count; i++)
     ctx_out_format(&out, " %s", ctx_analyses[i].name);
@@ -51,56 +41,69 @@ void ctx_options_help(void) {
   ctx_shield_end(shield);
 }
 
-/* These two depend on each other. A mistake in them is one even if no analysis reads them. */
-static void check_geometry(void) {
-  const char *levels = ctx_option_text("cache"), *line = ctx_option_text("cache_line");
-  struct ctx_geometry geometry;
-  char error[CTX_GEOMETRY_TEXT];
-  if (*levels ? !ctx_geometry_parse(&geometry, levels, line, error)
-              : *line && !ctx_geometry_parse_line(&geometry, line, error))
-    check(error);
-}
-
-static void read_options(void) {
-  if (_setjmp(arena.exhausted))
-    ctx_die("no memory is left to read " VARIABLE);
-  for (enum ctx_option_index i = 0; i < CTX_OPTION_COUNT; i++)
-    check(ctx_options_set(&arena, &ctx_options, i, table[i].initial));
+static void parse(bool skips_unknown) {
   /* Whoever starts a privileged program must not choose the files that it reads and writes. */
   if (getauxval(AT_SECURE))
     return;
   const char *text = ctx_environment(VARIABLE);
-  check(ctx_options_parse(&arena, ctx_family_options(&arena), &ctx_options));
-  check(ctx_options_parse(&arena, text ? text : "", &ctx_options));
-  check_geometry();
+  check(ctx_options_parse(&arena, ctx_family_options(&arena), &table, skips_unknown));
+  check(ctx_options_parse(&arena, text ? text : "", &table, skips_unknown));
 }
 
-void ctx_options_init(void) {
+static void read_own(void) {
+  ctx_options_declare_built_in(&arena, &table);
+  parse(true);
+#define CTX_OPTION(kind, name, ...) ctx_options.name = ctx_option_named(&table, #name)->value.kind;
+#include "common/options/options.def"
+}
+
+static void declare(const struct ctxsan_client *client) {
+  for (const struct ctxsan_client_option *at = client->options; at && at->name; at++) {
+    const char *error = at->kind > CTXSAN_OPTION_LIST ? "its kind is unknown"
+                                                      : ctx_options_declare(&arena, &table, *at);
+    if (error)
+      ctx_die("the option '%s' of the client '%s': %s", at->name, client->name, error);
+  }
+}
+
+static void read_clients(void) {
+  for (unsigned i = 0; i < ctx_analysis_count; i++)
+    if (ctx_analyses[i].client)
+      declare(ctx_analyses[i].client);
+  parse(false);
+  for (unsigned i = 0; i < ctx_analysis_count; i++)
+    if (ctx_analyses[i].client && ctx_analyses[i].client->on_options)
+      ctx_analyses[i].client->on_options();
+  if (ctx_options.help)
+    print_help();
+}
+
+static void take_step(void (*step)(void)) {
+  if (_setjmp(arena.exhausted))
+    ctx_die("no memory is left to read " VARIABLE);
   uint32_t floats = ctx_floats_hold();
-  read_options();
+  step();
   ctx_floats_restore(floats);
 }
 
-const char *ctx_option_text(const char *name) {
-  for (size_t i = 0; i < CTX_OPTION_COUNT; i++)
-    if (!strcmp(name, ctx_option_names[i]))
-      return ctx_options.texts[i];
-  return NULL;
+void ctx_options_init(void) { take_step(read_own); }
+void ctx_options_finish(void) { take_step(read_clients); }
+
+const char *ctxsan_option(const char *name) {
+  const struct ctx_option *option = ctx_option_named(&table, name);
+  return option ? option->text : NULL;
 }
 
-bool ctx_option_is_on(const char *wanted) {
-#define CTX_OPTION(kind, name, ...)                                                                \
-  _Generic(ctx_options.name, bool: ctx_options.name, default: false) && !strcmp(wanted, #name),
-  const bool matches[] = {
-#include "common/options/options.def"
-  };
-  return memchr(matches, true, sizeof matches);
+static const union ctx_option_value *value_of(const char *name, enum ctxsan_option_kind kind) {
+  static const union ctx_option_value zero;
+  const struct ctx_option *option = ctx_option_named(&table, name);
+  return option && option->declared.kind == kind ? &option->value : &zero;
 }
 
+bool ctxsan_flag(const char *name) { return value_of(name, CTXSAN_OPTION_FLAG)->flag; }
 uint64_t ctxsan_count_option(const char *name) {
-#define CTX_OPTION(kind, option, ...)                                                              \
-  if (!strcmp(#kind, "count") && !strcmp(name, #option))                                           \
-    return (uint64_t)ctx_options.option;
-#include "common/options/options.def"
-  return 0;
+  return value_of(name, CTXSAN_OPTION_COUNT)->count;
+}
+double ctxsan_fraction_option(const char *name) {
+  return value_of(name, CTXSAN_OPTION_FRACTION)->fraction;
 }

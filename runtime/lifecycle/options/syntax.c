@@ -9,15 +9,23 @@
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define DIGITS "0123456789"
 
-const char *const ctx_option_names[CTX_OPTION_COUNT] = {
-#define CTX_OPTION(kind, name, ...) #name,
-#include "common/options/options.def"
+/* The kinds of options.def. The last two are the runtime's own. */
+enum kind {
+  KIND_flag = CTXSAN_OPTION_FLAG,
+  KIND_count = CTXSAN_OPTION_COUNT,
+  KIND_fraction = CTXSAN_OPTION_FRACTION,
+  KIND_path = CTXSAN_OPTION_TEXT,
+  KIND_list = CTXSAN_OPTION_LIST,
+  KIND_pattern,
+  KIND_recursion
 };
 
-static const char *const kinds[CTX_OPTION_COUNT] = {
-#define CTX_OPTION(kind, ...) #kind,
-#include "common/options/options.def"
-};
+struct ctx_option *ctx_option_named(const struct ctx_option_table *table, const char *name) {
+  for (uint32_t i = 0; i < table->count; i++)
+    if (!strcmp(table->options[i].declared.name, name))
+      return &table->options[i];
+  return NULL;
+}
 
 struct value {
   struct ctx_arena *arena;
@@ -39,24 +47,12 @@ const char *ctx_names_mask(struct ctx_arena *arena, const char *what, const char
   return NULL;
 }
 
-/* Whoever uses a list checks its items. */
-static const char *read_list(struct value value, ctx_option_list *out) {
-  *out = value.text;
-  return NULL;
-}
-
-static const char *read_path(struct value value, ctx_option_path *out) {
-  *out = value.text;
-  return NULL;
-}
-
-static const char *read_pattern(struct value value, ctx_option_pattern *out) {
+static const char *read_pattern(struct value value) {
   if (!*value.text)
     return "expected a path; /dev/null discards the profile";
   for (const char *at = value.text; (at = strchr(at, '%')); at += 2)
     if (!at[1] || !strchr("nphr%", at[1]))
       return "a % must be one of %n, %p, %h, %r and %%";
-  *out = value.text;
   return NULL;
 }
 
@@ -126,29 +122,73 @@ static const char *read_fraction(struct value value, ctx_option_fraction *out) {
   return count && !*at && *out <= 1 ? NULL : "expected a number from 0 to 1, such as 0.01 or 1e-6";
 }
 
-const char *ctx_options_set(struct ctx_arena *arena, struct ctx_options *options,
-                            enum ctx_option_index option, const char *value) {
-  const char *error = NULL;
-  options->texts[option] = value;
-  switch (option) {
-#define CTX_OPTION(kind, name, initial, least, greatest, help)                                     \
-  case CTX_OPTION_##name:                                                                          \
-    error = read_##kind((struct value){arena, value, least, greatest}, &options->name);            \
-    break;
-#include "common/options/options.def"
-  case CTX_OPTION_COUNT:
-    break;
+static const char *read_value(struct value value, enum kind kind, union ctx_option_value *out) {
+  switch (kind) {
+  case KIND_flag:
+    return read_flag(value, &out->flag);
+  case KIND_count:
+    return read_count(value, &out->count);
+  case KIND_fraction:
+    return read_fraction(value, &out->fraction);
+  case KIND_recursion:
+    return read_recursion(value, &out->recursion);
+  default: /* Whoever uses a list checks its items. */
+    out->list = value.text;
+    return kind == KIND_pattern ? read_pattern(value) : NULL;
   }
-  return error ? ctx_arena_format(arena, "%s=%s: %s", ctx_option_names[option], value, error)
-               : NULL;
 }
 
-static const char *set(const struct ctx_settings *settings, size_t index, const char *value) {
-  return ctx_options_set(settings->arena, settings->values, (enum ctx_option_index)index, value);
+static const char *set(struct ctx_arena *arena, struct ctx_option *option, const char *text) {
+  const struct ctxsan_client_option *is = &option->declared;
+  struct value value = {arena, option->text = text, is->least,
+                        is->greatest ? is->greatest : UINT32_MAX};
+  const char *error = read_value(value, (enum kind)is->kind, &option->value);
+  return error ? ctx_arena_format(arena, "%s=%s: %s", is->name, text, error) : NULL;
+}
+
+static const char *set_by_name(const struct ctx_settings *settings, const char *name,
+                               const char *text) {
+  struct ctx_option *option = ctx_option_named(settings->values, name);
+  return option ? set(settings->arena, option, text) : NULL;
 }
 
 const char *ctx_options_parse(struct ctx_arena *arena, const char *text,
-                              struct ctx_options *options) {
+                              struct ctx_option_table *table, bool skips_unknown) {
+  const char **names = CTX_NEW(arena, const char *, table->count);
+  const char **kinds = CTX_NEW(arena, const char *, table->count);
+  for (uint32_t i = 0; i < table->count; i++) {
+    names[i] = table->options[i].declared.name;
+    kinds[i] = table->options[i].declared.kind == CTXSAN_OPTION_LIST ? "list" : "";
+  }
   return ctx_settings_parse(
-      &(struct ctx_settings){arena, ctx_option_names, kinds, CTX_OPTION_COUNT, set, options}, text);
+      &(struct ctx_settings){arena, names, kinds, table->count, set_by_name, table, skips_unknown},
+      text);
+}
+
+/* ---- Declaring ----------------------------------------------------------------------------- */
+
+const char *ctx_options_declare(struct ctx_arena *arena, struct ctx_option_table *table,
+                                struct ctxsan_client_option declared) {
+  if (!*declared.name || strpbrk(declared.name, CTX_SETTING_SEPARATORS "='\""))
+    return "its name must be one word";
+  if (!declared.initial || !declared.help)
+    return "it needs a default and help";
+  if (ctx_option_named(table, declared.name))
+    return "another option has that name";
+  struct ctx_option *option = CTX_PUSH(arena, table->options, table->count);
+  option->declared = declared;
+  return set(arena, option, declared.initial);
+}
+
+void ctx_options_declare_built_in(struct ctx_arena *arena, struct ctx_option_table *table) {
+#define DECLARE(kind, name, initial, least, greatest, help)                                        \
+  {#name, (enum ctxsan_option_kind)KIND_##kind, initial, help, least, greatest},
+  static const struct ctxsan_client_option built_in[] = {
+#define CTX_OPTION DECLARE
+#include "common/options/options.def"
+#define CTX_OPTION DECLARE
+#include "ctxsan/analyses.def"
+  };
+  for (size_t i = 0; i < COUNT(built_in); i++)
+    ctx_options_declare(arena, table, built_in[i]);
 }

@@ -5,11 +5,12 @@
 #include "core/base/losses.h"
 #include "core/base/options.h"
 #include "core/base/watch.h"
+#include "core/clients/clients.h"
 #include "core/clients/notes.h"
-#include "core/clients/rows.h"
 #include "core/clients/tallies.h"
 #include "core/shadow/shadow.h"
 #include "lifecycle/options/choice.h"
+#include "lifecycle/output/clients.h"
 #include "lifecycle/output/counted.h"
 #include "lifecycle/output/run.h"
 
@@ -21,9 +22,7 @@ static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
   struct ctx_paths paths;
   ctx_paths_init(&paths, builder);
   ctx_counted_collect(&paths);
-  for (unsigned i = 0; i < ctx_analysis_count; i++)
-    if (ctx_clients.running >> i & 1)
-      ctx_rows_collect(&paths, i);
+  ctx_clients_collect(&paths);
   if (ctx_runs_time())
     ctx_time_collect(&paths, ctx_was_named(CTX_ANALYSIS_time) ? 0
                              : ctx_runs_defaults() ? CTX_ANALYSIS_INCIDENTAL
@@ -34,6 +33,7 @@ static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
     ctx_builder_property(builder, CTX_PARTIAL_RUN, "1");
 #define CTX_LOSS(name, advice) ctx_builder_loss(builder, #name, advice, ctx_losses.name);
 #include "core/base/losses.def"
+  ctx_clients_record_advice(builder);
   *profile = *ctx_builder_finish(builder);
 }
 

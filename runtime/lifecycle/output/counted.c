@@ -6,12 +6,14 @@
 #include "core/base/watch.h"
 #include "core/contexts/retired.h"
 #include "lifecycle/output/blind_spots.h"
+#include "lifecycle/output/clients.h"
 #include "lifecycle/output/descriptions.h"
 
 struct collector {
   struct ctx_paths *paths;
   uint32_t analyses[CTX_BUILT_IN_COUNT]; /* Their indexes in the profile. */
   uint32_t thread;
+  bool has_counting_clients;
   struct ctx_map unknown_calls;
 };
 
@@ -53,12 +55,6 @@ static void add_count(struct collector *collector, struct ctxsan_key key, unsign
     break;
   case CTX_LOADED:
     ADD(redundant_load, CTX_METRIC_ALL);
-    break;
-  case CTX_MATH_CALL:
-    ADD(repeated_call, CTX_METRIC_ALL);
-    break;
-  case CTX_REPEATED_CALL:
-    ADD(repeated_call, CTX_METRIC_WASTED);
     break;
   case CTX_UNKNOWN_CALL:
     ctx_blind_spots_add(collector->paths->builder->arena, &collector->unknown_calls, key.context,
@@ -137,11 +133,16 @@ static void add_entries(struct collector *collector, const struct ctx_entry *ent
       add_entry(collector, entries[i]);
 }
 
+static void offer(struct collector *collector, uint32_t handle, struct ctxsan_counts counts) {
+  if (collector->has_counting_clients && counts.calls | counts.loads | counts.stores)
+    ctx_clients_add_counts(collector->paths->builder, collector->thread,
+                           ctx_paths_site(collector->paths, handle), counts);
+}
+
 static void add_sites(struct collector *collector, const struct ctx_frame *frame,
                       const uint64_t *counters) {
   const struct ctxsan_site *sites = ctx_sites_of(frame->function);
-  add(collector, CTX_ANALYSIS_calls, CTX_METRIC_CALLS,
-      (struct ctxsan_key){.context = frame->shared.base}, counters[sites[0].counter]);
+  offer(collector, frame->shared.base, (struct ctxsan_counts){.calls = counters[sites[0].counter]});
   for (uint32_t i = frame->function->slot_count; i < frame->function->site_count; i++) {
     struct ctxsan_key key = {.context = frame->shared.base + i};
     uint64_t runs = counters[sites[i].counter];
@@ -151,19 +152,20 @@ static void add_sites(struct collector *collector, const struct ctx_frame *frame
       continue;
     if (!ctx_watch.objects) /* The hooks then count bytes, by object. */
       add_count(collector, key, loads ? CTX_LOADED : CTX_STORED, runs * sites[i].bytes);
-    add(collector, CTX_ANALYSIS_calls, CTX_METRIC_LOADS, key, loads ? runs : 0);
-    add(collector, CTX_ANALYSIS_calls, CTX_METRIC_STORES, key, stores ? runs : 0);
+    offer(collector, key.context,
+          (struct ctxsan_counts){.loads = loads ? runs : 0, .stores = stores ? runs : 0});
   }
 }
 
-/* Only `calls` needs instructions by line. The others need them by loop, in far fewer contexts. */
+/* Only on_counts needs instructions by line. The report needs them by loop, in far fewer contexts.
+ */
 static void add_work(struct collector *collector, struct ctx_frame *frame,
                      const uint64_t *counters) {
   const struct ctxsan_function *function = frame->function;
   const struct ctxsan_unit *unit = ctx_unit_of(function);
   const struct ctxsan_work *work =
       CTX_UNIT_TABLE(unit, struct ctxsan_work, work) + function->first_work;
-  bool by_line = ctx_runs(CTX_ANALYSIS_calls);
+  bool by_line = collector->has_counting_clients;
   uint32_t context = 0, loop = 0;
   for (uint32_t i = 0; i < function->work_count; i++) {
     uint64_t count = counters[work[i].counter] * work[i].instructions;
@@ -178,8 +180,8 @@ static void add_work(struct collector *collector, struct ctx_frame *frame,
     }
     collector->paths->builder->profile.contexts[context].instructions += count * ctx_options.sample;
     if (by_line)
-      add_row(collector, CTX_ANALYSIS_calls, CTX_METRIC_INSTRUCTIONS,
-              (struct ctx_profile_row){.context = context}, count);
+      ctx_clients_add_counts(collector->paths->builder, collector->thread, context,
+                             (struct ctxsan_counts){.instructions = count});
   }
 }
 
@@ -212,6 +214,7 @@ static void add_threads(struct collector *collector) {
 void ctx_counted_collect(struct ctx_paths *paths) {
   struct collector collector = {.paths = paths};
   ctx_describe_built_ins(paths->builder, collector.analyses);
+  collector.has_counting_clients = ctx_clients_describe(paths->builder);
   add_threads(&collector);
   ctx_blind_spots_collect(paths->builder, &collector.unknown_calls);
 }

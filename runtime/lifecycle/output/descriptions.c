@@ -1,9 +1,7 @@
 #include "lifecycle/output/descriptions.h"
 
 #include "core/base/watch.h"
-#include "core/calls/math_calls.h"
 #include "core/clients/rows.h"
-#include "lifecycle/options/choice.h"
 
 #define METRICS(...)                                                                               \
   .metrics = (const struct ctxsan_metric[]) { __VA_ARGS__, {0} }
@@ -28,26 +26,10 @@ static const struct ctxsan_client descriptions[] = {
                                          ALL_BYTES("All bytes loaded."),
                                          BYTES_METRIC(wasted, "Loaded again with the same value."),
                                          APPROX)},
-    [CTX_ANALYSIS_repeated_call] =
-        {.help = "Calls to libm that repeat the last one's arguments.",
-         METRICS({"calls", "calls", "All calls to long functions of libm.", .is_base = true},
-                 {"wasted", "calls", .help = "Made with the same arguments as the last."})},
-    [CTX_ANALYSIS_calls] = {.help = "Where the program runs.",
-                            METRICS(
-                                {"calls", "calls", .help = "Entries to the function."},
-                                {"instructions", "instructions", .help = "IR instructions run."},
-                                {"loads", "accesses", .help = "Instructions that load."},
-                                {"stores", "accesses", .help = "Instructions that store."})},
 };
 
 void ctx_describe_built_ins(struct ctx_builder *builder, uint32_t indexes[CTX_BUILT_IN_COUNT]) {
   for (unsigned i = 0; i < sizeof descriptions / sizeof *descriptions; i++)
     if (ctx_runs(i))
       indexes[i] = ctx_describe_analysis(builder, ctx_analyses[i].name, &descriptions[i]);
-  if (!ctx_runs(CTX_ANALYSIS_repeated_call))
-    return;
-  /* Few programs repeat math calls, and the others' reports need not mention them. */
-  bool is_quiet = !ctx_was_named(CTX_ANALYSIS_repeated_call) && !ctx_math_calls_repeat();
-  builder->profile.analyses[indexes[CTX_ANALYSIS_repeated_call]].flags |=
-      CTX_ANALYSIS_INCIDENTAL | (is_quiet ? CTX_ANALYSIS_QUIET : 0);
 }

@@ -5,10 +5,8 @@
 #include "common/profile/builder.h"
 #include "core/analyses.h"
 
-/* The metrics of each default analysis, the last being `unread` or `approx`; and those of `calls`.
- */
+/* The metrics of each default analysis, the last being `unread` or `approx`. */
 enum { CTX_METRIC_ALL, CTX_METRIC_WASTED, CTX_METRIC_OTHER };
-enum { CTX_METRIC_CALLS, CTX_METRIC_INSTRUCTIONS, CTX_METRIC_LOADS, CTX_METRIC_STORES };
 
 /* Adds those that run, and gives each one's index in the profile. */
 void ctx_describe_built_ins(struct ctx_builder *builder, uint32_t indexes[CTX_BUILT_IN_COUNT]);

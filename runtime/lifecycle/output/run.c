@@ -143,7 +143,7 @@ void ctx_run_describe(struct ctx_arena *arena, struct ctx_profile *profile, cons
                {"directory", ctx_run.directory},
                {"build", find_build(arena)},
                {"fp_tolerance", fraction_text(arena, ctx_options.fp_tolerance)},
-               {"recursion", ctx_option_text("recursion")},
+               {"recursion", ctxsan_option("recursion")},
                {"objects", ctx_watch.objects ? "1" : NULL},
                {"scope", ctx_watch.scope ? "1" : NULL},
                {"counted_from", time_text(arena, ctx_run.counted_from)},

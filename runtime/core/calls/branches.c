@@ -1,7 +1,6 @@
 /* branches.c: the hooks of branches and software prefetches, which only clients want. */
 #include "core/base/watch.h"
 #include "core/clients/clients.h"
-#include "core/clients/queue.h"
 #include "core/modules/marks.h"
 #include "core/modules/module.h"
 #include "core/owners/owners.h"
@@ -21,12 +20,12 @@ CTX_NOINLINE static void deliver_conditional(uint32_t base, uint32_t site, uint3
 }
 
 void __ctxsan_branch(uint32_t base, uint32_t site, uint32_t function, uint64_t is_taken) {
-  if (!ctx_enqueue(CTXSAN_STEP_BRANCH, base + site, is_taken, 0))
+  if (!ctxsan_enqueue(CTXSAN_STEP_BRANCH, base + site, is_taken, 0))
     deliver_conditional(base, site, function, is_taken);
 }
 
 void __ctxsan_jumped(uint32_t base, uint32_t site, uint32_t function, uint64_t destination) {
-  if (ctx_enqueue(CTXSAN_STEP_JUMP, base + site, (uint32_t)destination, 0))
+  if (ctxsan_enqueue(CTXSAN_STEP_JUMP, base + site, (uint32_t)destination, 0))
     return;
   deliver(base, site, function,
           (struct ctxsan_branch){.kind = CTXSAN_BRANCH_JUMP,
