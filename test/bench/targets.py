@@ -326,7 +326,8 @@ ROWS = {
         (s.MERGE,),
     ),
     "time": Row(
-        (Target("time, overlap with perf", "at least {}", 0.85, _time_overlap, at_least=True),),
+        (Target("time, overlap with perf", "at least {}", 0.85, _time_overlap, at_least=True,
+                caption="Overlap of `time` with perf's shares, by function"),),
         (s.PERF, s.TIME),
     ),
     "cache": _time_row("cache build, two levels", 0.25, s.CACHE, s.CALLGRIND_CACHE),
