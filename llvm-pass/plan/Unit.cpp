@@ -48,8 +48,9 @@ uint32_t Unit::file(const DIFile *File) {
 uint32_t Unit::routine(const DISubprogram *Routine) {
   if (auto Entry = Known.find(Routine); Entry != Known.end())
     return Entry->second;
-  Routines.push_back(
-      {string(readableName(*Routine)), file(Routine->getFile()), Routine->getLine()});
+  std::optional<OpenMPRegion> Region = regionOf(*Routine, M);
+  Routines.push_back({string(Region ? Region->Name : readableName(*Routine)),
+                      file(Routine->getFile()), Region ? Region->Line : Routine->getLine()});
   return Known[Routine] = Routines.size() - 1;
 }
 

@@ -3,6 +3,8 @@
 #include "common/support/demangle.h"
 #include "ctxsan/abi.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Instruction.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -30,6 +32,60 @@ std::string readableName(const DISubprogram &Routine) {
   if ((Symbol == "_QQmain" && Name != Symbol) || Symbol == (Name + "_").str())
     return Name.lower();
   return readableName(Symbol);
+}
+
+static bool isOutlined(const DISubprogram &Routine) { return symbolOf(Routine).contains(".omp"); }
+
+// Clang puts a task's body, and with -g a region's, in a second function that the first calls.
+static bool isBody(const DISubprogram &Routine) {
+  StringRef Symbol = symbolOf(Routine).rtrim(".0123456789");
+  return Symbol.ends_with("_debug__") || Symbol == ".omp_outlined";
+}
+
+// Where the outlined function is handed to the OpenMP runtime; or null.
+static const DILocation *directiveOf(const DISubprogram &Routine, const Module &M) {
+  const Function *Outlined = nullptr;
+  for (const Function &F : M) {
+    const DISubprogram *Other = F.getSubprogram();
+    if (!Other || !isOutlined(*Other) || isBody(*Other) || Other->getFile() != Routine.getFile())
+      continue;
+    bool IsNearer = Other->getLine() <= Routine.getScopeLine() &&
+                    (!Outlined || Other->getLine() > Outlined->getSubprogram()->getLine());
+    if (isBody(Routine) ? IsNearer : Other == &Routine)
+      Outlined = &F;
+  }
+  if (Outlined)
+    for (const User *U : Outlined->users())
+      if (const auto *I = dyn_cast<Instruction>(U); I && I->getDebugLoc())
+        return I->getDebugLoc();
+  return nullptr;
+}
+
+std::optional<OpenMPRegion> regionOf(const DISubprogram &Routine, const Module &M) {
+  constexpr int DeepestNest = 16;
+  if (!isOutlined(Routine))
+    return std::nullopt;
+  unsigned Line = 0;
+  const DISubprogram *Owner = &Routine;
+  for (int Depth = 0; Depth < DeepestNest && isOutlined(*Owner); Depth++) {
+    // Most symbols begin with their owner's, which is sure even for a template.
+    if (Line && !symbolOf(*Owner).starts_with(".omp"))
+      break;
+    const DILocation *Directive = directiveOf(*Owner, M);
+    if (!Directive)
+      break;
+    Line = Line ? Line : Directive->getLine();
+    if (!symbolOf(*Owner).starts_with(".omp") && isBody(*Owner))
+      break;
+    Owner = Directive->getScope()->getSubprogram();
+  }
+  Line = Line ? Line : std::max(Routine.getLine(), Routine.getScopeLine());
+  std::string Name = isOutlined(*Owner)
+                         ? readableName(symbolOf(*Owner).split(".omp").first.rtrim('.'))
+                         : readableName(*Owner);
+  return OpenMPRegion{Name + (Name.empty() ? "" : "::") + "{OpenMP region at line " +
+                          std::to_string(Line) + "}",
+                      Line};
 }
 
 bool isRustAllocator(const Function &F) {

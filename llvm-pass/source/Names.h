@@ -5,6 +5,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Function.h"
 
+#include <optional>
 #include <string>
 
 namespace ctxsan {
@@ -15,6 +16,14 @@ uint32_t symbolHash(const llvm::Function &F);
 
 std::string readableName(llvm::StringRef Symbol);
 std::string readableName(const llvm::DISubprogram &Routine);
+
+// What the front end outlined from an OpenMP construct goes by the function and the line that have
+// the directive.
+struct OpenMPRegion {
+  std::string Name;
+  unsigned Line;
+};
+std::optional<OpenMPRegion> regionOf(const llvm::DISubprogram &Routine, const llvm::Module &M);
 
 bool isRustAllocator(const llvm::Function &F);
 
