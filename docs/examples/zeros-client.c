@@ -24,7 +24,8 @@ static void on_store(struct ctxsan_self *self, const struct ctxsan_access *store
   row[WASTED] += store->size >= width && !ctxsan_bits(store->value, store->size);
 }
 
-static double gain(const struct ctxsan_evidence *e) { return 8 * ctxsan_avoidable(e); }
+/* calloc makes these stores for nothing, so a fix saves all their time. */
+static double gain(const struct ctxsan_evidence *e) { return e->time; }
 
 static const char *advise(const struct ctxsan_evidence *e) {
   if (e->site.is_all_wasted)

@@ -68,6 +68,12 @@ struct ctxsan_evidence {
   enum ctxsan_waste kind;
   uint64_t waste; /* The row's, of that kind. */
   double share;   /* Of its context's accesses to the object, those wasted so or more plainly. */
+  /* The share of the run that the row's waste takes: ctxsan_time_share of the blamed context, times
+   * the part of that context's base metric that this row wastes. */
+  double time;
+  /* The share of the run in `loop`, split among the loop's rows by their waste. It is split once
+   * among invariant accesses, and once among the others. */
+  double loop_time;
 
   uint32_t loop; /* The innermost around the blamed context, perhaps in a caller; or 0. */
   enum ctxsan_carrier carrier;
@@ -80,11 +86,12 @@ struct ctxsan_evidence {
   bool same_loop;  /* Both have the same innermost loop in their function, a small one. */
   bool in_loop;    /* A small loop runs around the blamed access, perhaps in a caller. */
 
-  /* These are for advice alone, and are all zero when the gain is asked for. */
-  struct ctxsan_site_totals site;      /* Of the blamed access. */
   struct ctxsan_call_target call;      /* What the row's context calls. */
   struct ctxsan_call_target loop_call; /* Something that `loop` calls. */
-  uint32_t reader;                     /* The context that loads most from the object, or 0. */
+
+  /* These are for advice alone, and are all zero when the gain is asked for. */
+  struct ctxsan_site_totals site; /* Of the blamed access. */
+  uint32_t reader;                /* The context that loads most from the object, or 0. */
 
   /* These serve the functions below. */
   const struct ctx_assessor *assessor;
@@ -107,20 +114,24 @@ struct ctxsan_advisor {
   struct ctxsan_waste_words words[CTXSAN_WASTE_KINDS];
   bool needs_pair;    /* A row with no earlier access gets no advice. */
   bool is_weak_exact; /* The weak kind is waste for certain, and no approximation. */
+  bool is_bug;        /* Its findings come first, always show, and have no gain. */
+  /* It counts what a cause leaves behind, as a copy leaves dead stores. Where findings overlap, a
+   * cause leads, and a symptom becomes its evidence. */
+  bool is_symptom;
 
-  /* The time that a fix of this row would save, where a byte of a hot repeated load takes 1. A
-   * finding's score is the sum over its rows. It is asked of every row, so keep it cheap. If it is
-   * left out, it is ctxsan_avoidable. */
+  /* The share of the run, from 0 to 1, that a fix of this row would save. A finding's gain is the
+   * sum over its rows. It is asked of every row, so keep it cheap. If it is left out, it is
+   * ctxsan_avoidable. */
   double (*gain)(const struct ctxsan_evidence *evidence);
-  /* A sentence on the likely fix, or null if the evidence supports none. It may say to remove
-   * something only if `site.is_all_wasted`, and otherwise says which part is needed. */
+  /* A sentence on the likely fix, or null if the evidence supports none, and a finding with none
+   * gains nearly nothing. It may say to remove something only if `site.is_all_wasted`, and
+   * otherwise says which part is needed. */
   const char *(*advise)(const struct ctxsan_evidence *evidence);
 };
 
-/* The waste that a fix can hope to remove: less where it is rare at its site, or of the weak kind.
- */
+/* The time that a fix can hope to save: less where waste is rare at its site, or weak. */
 static inline double ctxsan_avoidable(const struct ctxsan_evidence *e) {
-  return (double)e->waste * e->share * (e->kind == CTXSAN_WASTE_WEAK ? 0.25 : 1);
+  return e->time * e->share * (e->kind == CTXSAN_WASTE_WEAK ? 0.25 : 1);
 }
 
 /* ---- More facts ---------------------------------------------------------------------------- */
@@ -151,6 +162,13 @@ struct ctxsan_context_facts ctxsan_facts_at(const struct ctxsan_evidence *eviden
 /* The share of the run's time that would go with a context, on its path alone: an access with the
  * instructions that only feed it, a call with its callees, or a loop with all that runs in it. */
 double ctxsan_time_share(const struct ctxsan_evidence *evidence, uint32_t context);
+
+/* A time as a share of the run. */
+double ctxsan_nanoseconds(const struct ctxsan_evidence *evidence, double nanoseconds);
+
+/* The same for a wait that `time` leaves out, of so many cycles for each of the row's `metric`. The
+ * run counts as longer by all such waits. */
+double ctxsan_stall(const struct ctxsan_evidence *evidence, const char *metric, double cycles);
 
 /* The share of the run that a loop of the source takes, from any caller and with its callees. */
 double ctxsan_loop_share(const struct ctxsan_evidence *evidence, uint32_t loop);

@@ -2,7 +2,7 @@
 // them. The first 256 at a site are all tallied; of more, a sample.
 // RUN: %clang_ctx -O1 %s -o %t && %run %t
 // RUN: %python %S/Inputs/dominant.py %t.prof silent-store | %check
-// RUN: ctxsan report %t.prof | FileCheck %s --check-prefix=TEXT
+// RUN: ctxsan report --analysis=silent-store %t.prof | FileCheck %s --check-prefix=TEXT
 // TEXT: #1 silent-store: {{.*}} in many
 // TEXT: = value: {{(8[7-9]|9[0-3])}}% zero
 

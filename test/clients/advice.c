@@ -10,7 +10,7 @@
 // ALL: ^ stores zero
 // ALL: advice.c:[[#@LINE+30]] only ever stores zero. Use calloc, and drop the store.
 // RUN: ctxsan report --format=json all.prof | FileCheck %s --check-prefix=JSON
-// JSON: "score": 800
+// JSON: "score": 25.0
 // JSON: "advice": "advice.c:{{[0-9]+}} only ever stores zero.
 //
 // RUN: ctxsan report some.prof | FileCheck %s --check-prefix=SOME --implicit-check-not=drop
@@ -20,7 +20,7 @@
 // A sum keeps the advice and adds up the gains. It does not say to drop what one process needed.
 // RUN: ctxsan merge -o twice.prof all.prof all.prof
 // RUN: ctxsan report --format=json twice.prof | FileCheck %s --check-prefix=TWICE
-// TWICE: "score": 1600
+// TWICE: "score": 50.0
 // TWICE: drop the store
 // RUN: ctxsan report none.prof all.prof | FileCheck %s --check-prefix=MIXED --implicit-check-not=drop
 // MIXED: Use calloc, and skip the zeros.

@@ -5,8 +5,8 @@
 // RUN: %cases ./ours --options sample=3 --only 'reuse|ordered_threads'
 //
 // A race comes before any waste.
-// RUN: env CTXSAN_OPTIONS=analyses=race,dead-store,objects:output=both.prof ./ours long_ago 2>&1 \
-// RUN:   | FileCheck %s
+// RUN: env CTXSAN_OPTIONS=analyses=race,dead-store,objects:output=both.prof ./ours long_ago
+// RUN: ctxsan report --all both.prof | FileCheck %s
 // CHECK: #1 race: 1 found in get
 // CHECK: data race
 // CHECK: help: Nothing orders these two threads' accesses to `cell`

@@ -3,10 +3,12 @@
 // RUN: CTXSAN_OPTIONS="top=1:output=\"Ann's run.prof\"" %t 2>&1 | sed -n 's/^more: //p' > quoted.sh
 // RUN: bash quoted.sh | grep '^#2 dead-store'
 // RUN: CTXSAN_OPTIONS=top=1:output=plain.prof %t 2>&1 | grep 'more: ctxsan report --top=10 .*plain.prof$'
-volatile long first, second;
+long first, second;
+__attribute__((noinline)) void set_first(long value) { first = value; }
+__attribute__((noinline)) void set_second(long value) { second = value; }
 int main(void) {
-  first = 1;
-  first = 2;
-  second = 1;
-  second = 2;
+  for (long i = 0; i < 100000; i++) {
+    set_first(i);
+    set_second(i);
+  }
 }

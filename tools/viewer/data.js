@@ -9,7 +9,7 @@ export function section(name) {
 export const run = section("run");
 /** @type {Analysis[]} */
 export const analyses = section("analyses");
-/** @type {Table<Finding>} */
+/** @type {Table<Finding> & {minor: number, hot: {place: number, share: number}[]}} */
 export const findings = section("findings");
 /** @type {Diff | null} */
 export const diff = section("diff");

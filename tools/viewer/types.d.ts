@@ -69,7 +69,11 @@ interface Row extends Pair {
 
 interface Finding extends Pair {
   analysis: number;
-  score: number;
+  /** The share of the run that a fix would save. */
+  gain: number;
+  isBug: number;
+  /** The findings that the same fix would remove. */
+  evidence: { place: number; text: string }[];
   kind: number;
   waste: number;
   siteCount: number;

@@ -1,15 +1,13 @@
 #include "ctxsan/advice.h"
 #include "common/model/predictor.h"
 
-/* A lost cycle against a repeated load's byte. */
-#define CYCLE_WEIGHT 2.0
-
 /* A jump that is wrong less often than this is about as predictable as it can be made. */
 #define RARELY 0.05
 
-/* No jump is wrong much more than half the time, so a share of a half counts in full. */
+/* The cure costs something on every run of the jump, so it pays as mispredictions near a half. */
 static double gain(const struct ctxsan_evidence *e) {
-  return ctxsan_avoidable(e) * 2 * CYCLE_WEIGHT * CTX_MISPREDICTION_CYCLES;
+  return ctxsan_stall(e, "mispredicted", CTX_MISPREDICTION_CYCLES) *
+         (e->share < 0.5 ? 2 * e->share : 1);
 }
 
 /* Needs a jump that is often mispredicted. */
@@ -27,6 +25,7 @@ static const char *advise(const struct ctxsan_evidence *e) {
 const struct ctxsan_advisor ctx_branch_advisor = {
     .words = {{"mispredicted", "mispredicted", "one destination", "mispredicted", "jumps to",
                "jumps from", "jumps within"}},
+    .is_symptom = true,
     .gain = gain,
     .advise = advise,
 };

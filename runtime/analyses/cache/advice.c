@@ -2,8 +2,8 @@
 #include "common/model/cache.h"
 #include "common/support/out.h"
 
-/* A stalled cycle against a repeated load's byte; and the part of a cold miss that can be saved. */
-#define CYCLE_WEIGHT 2.0
+/* The part of a miss that the core cannot hide; and of a cold one, what can be saved. */
+#define EXPOSED_FACTOR 0.5
 #define COLD_FACTOR 0.25
 
 /* An outer level has the say if this share of L1's misses reach it. */
@@ -25,7 +25,7 @@ static double gain(const struct ctxsan_evidence *e) {
   if (!misses)
     return 0;
   double avoidable = 1 - (1 - COLD_FACTOR) * (double)ctxsan_count(e, "l1_cold") / misses;
-  return CYCLE_WEIGHT * avoidable * (double)ctxsan_count(e, "cycles");
+  return avoidable * ctxsan_stall(e, "cycles", EXPOSED_FACTOR);
 }
 
 static enum ctx_miss_class main_class(const struct ctxsan_evidence *e, unsigned level) {
@@ -134,6 +134,7 @@ static const char *advise(const struct ctxsan_evidence *e) {
 const struct ctxsan_advisor ctx_cache_advisor = {
     .words = {{"l1_misses", "L1 misses", "took the line away", "misses", "line taken in",
                "missed in", "taken and missed"}},
+    .is_symptom = true,
     .gain = gain,
     .advise = advise,
 };

@@ -1,13 +1,5 @@
 #include "ctxsan/advice.h"
 
-/* A race is a bug, and so goes before any amount of waste. How often it came about says little. */
-#define RACE_SCORE 1e15
-
-static double gain(const struct ctxsan_evidence *e) {
-  (void)e;
-  return RACE_SCORE;
-}
-
 static bool frees(struct ctxsan_instruction access) {
   return ctxsan_made_by(access, "free") || ctxsan_made_by(access, "delete") ||
          ctxsan_made_by(access, "_Zd") || ctxsan_made_by(access, "realloc") ||
@@ -45,6 +37,6 @@ const struct ctxsan_advisor ctx_race_advisor = {
     .words = {{"races", "found", "another thread's access", "data race", "earlier in", "later in",
                "both threads in"}},
     .needs_pair = true,
-    .gain = gain,
+    .is_bug = true,
     .advise = advise,
 };

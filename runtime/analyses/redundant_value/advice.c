@@ -1,9 +1,9 @@
 #include "analyses/shared/operation_advice.h"
 
-/* An argument costs one move. At an indirect call it also hints that the call could be direct, and
- * then inlined. */
-#define ARGUMENT_COST 0.25
-#define INDIRECT_ARGUMENT_COST 4.0
+/* An argument costs one move, in nanoseconds. At an indirect call it also hints that the call could
+ * be direct, and then inlined. */
+#define ARGUMENT_TIME 0.02
+#define INDIRECT_ARGUMENT_TIME 0.25
 
 static bool is_indirect(const struct ctxsan_evidence *e) {
   return !*ctxsan_facts_at(e, e->row.context).note;
@@ -12,7 +12,7 @@ static bool is_indirect(const struct ctxsan_evidence *e) {
 static double gain(const struct ctxsan_evidence *e) {
   if (!ctx_is_argument(e))
     return ctx_operation_gain(e);
-  return ctxsan_avoidable(e) * (is_indirect(e) ? INDIRECT_ARGUMENT_COST : ARGUMENT_COST);
+  return ctx_gain_at(e, is_indirect(e) ? INDIRECT_ARGUMENT_TIME : ARGUMENT_TIME);
 }
 
 /* "Argument 2 seldom changes", "Arguments 1, 3 and 4 seldom change" */
@@ -75,6 +75,7 @@ const struct ctxsan_advisor ctx_redundant_value_advisor = {
                "nearly the same value as last time", "yielded in", "yielded again in",
                "yielded twice in"}},
     .needs_pair = true,
+    .is_symptom = true,
     .gain = gain,
     .advise = advise,
 };

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
-/* A hot repeated load of 8 bytes weighs 8, and takes about a cycle. */
-#define MATH_COST 200.0
-#define DIVISION_COST 32.0
-#define FLOAT_COST 4.0
-#define INTEGER_COST 1.0
+/* Nanoseconds. */
+#define MATH_COST 10.0
+#define DIVISION_COST 1.5
+#define FLOAT_COST 0.14
+#define INTEGER_COST 0.05
+#define APPROXIMATE_FACTOR 0.25
 #define LANE_FACTOR 0.4
 
 bool ctx_is_argument(const struct ctxsan_evidence *e) {
@@ -31,8 +32,14 @@ static double cost_of(const struct ctxsan_evidence *e) {
   return e->later.flags & CTXSAN_CONTEXT_VECTOR ? cost * LANE_FACTOR : cost;
 }
 
+double ctx_gain_at(const struct ctxsan_evidence *e, double nanoseconds) {
+  return ctxsan_nanoseconds(e, (double)e->waste * nanoseconds) * e->share *
+         (e->kind == CTXSAN_WASTE_WEAK ? APPROXIMATE_FACTOR : 1);
+}
+
 double ctx_operation_gain(const struct ctxsan_evidence *e) {
-  return ctxsan_avoidable(e) * cost_of(e);
+  return is_math(e) && ctxsan_time_share(e, e->blamed) > 0 ? ctxsan_avoidable(e)
+                                                           : ctx_gain_at(e, cost_of(e));
 }
 
 const char *ctx_operation_phrase(const struct ctxsan_evidence *e) {

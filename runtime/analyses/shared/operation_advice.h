@@ -6,6 +6,8 @@
 
 bool ctx_is_argument(const struct ctxsan_evidence *evidence);
 
+/* The first is for an operation that takes so long. */
+double ctx_gain_at(const struct ctxsan_evidence *evidence, double nanoseconds);
 double ctx_operation_gain(const struct ctxsan_evidence *evidence);
 
 /* "pow", "this division", "this operation" */

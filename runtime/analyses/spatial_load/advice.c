@@ -2,13 +2,15 @@
 
 /* Equal neighbours are common, and pay only where one site meets little else. */
 #define RARELY_PAYS 0.05
+#define REUSED_PART 0.5 /* Of the loop's time. */
 
 static bool is_a_sweep(const struct ctxsan_evidence *e) {
   return e->in_loop && e->share >= CTXSAN_MOSTLY && !*e->later.callee;
 }
 
 static double gain(const struct ctxsan_evidence *e) {
-  return ctxsan_avoidable(e) * (is_a_sweep(e) ? 1 : RARELY_PAYS);
+  return is_a_sweep(e) && e->loop_time > 0 ? REUSED_PART * e->loop_time * e->share
+                                           : RARELY_PAYS * ctxsan_avoidable(e);
 }
 
 /* Needs a loop that meets little but one value, and does more with it than copy it. */
@@ -36,6 +38,7 @@ const struct ctxsan_advisor ctx_spatial_load_advisor = {
               {"approx", "nearly repeated", "nearly the same value loaded here from elsewhere",
                "nearly repeats a value", "loaded in", "repeated in", "both loaded in"}},
     .needs_pair = true,
+    .is_symptom = true,
     .gain = gain,
     .advise = advise,
 };

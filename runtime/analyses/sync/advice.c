@@ -1,8 +1,9 @@
 #include "ctxsan/advice.h"
 
-/* In loads: a lock that nobody else wants costs two atomic updates, and a barrier a long wait. */
-#define LOCK_WEIGHT 40.0
-#define BARRIER_WEIGHT 1000.0
+/* Nanoseconds, for a profile that did not time the call: a lock that nobody else wants costs two
+ * atomic updates, and a barrier a long wait. */
+#define LOCK_TIME 5.0
+#define BARRIER_TIME 500.0
 
 #define CAVEAT "That is one run's evidence, not proof: if no input can make it matter, "
 
@@ -11,7 +12,10 @@ static bool is_barrier(const struct ctxsan_evidence *e) {
 }
 
 static double gain(const struct ctxsan_evidence *e) {
-  return ctxsan_avoidable(e) * (is_barrier(e) ? BARRIER_WEIGHT : LOCK_WEIGHT);
+  if (ctxsan_time_share(e, e->blamed) > 0)
+    return ctxsan_avoidable(e);
+  return ctxsan_nanoseconds(e, (double)e->waste * (is_barrier(e) ? BARRIER_TIME : LOCK_TIME)) *
+         e->share;
 }
 
 /* Removal needs a site that ordered nothing, for any caller or thread. */

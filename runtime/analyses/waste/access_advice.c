@@ -1,10 +1,12 @@
 #include "analyses/waste/access_advice.h"
 
-#define STORE_WEIGHT 4.0       /* Dropping a store drops the work behind it, */
-#define CONSTANT_FACTOR 0.5    /* of which a constant has none. */
-#define SELDOM 0.25            /* Waste this rare at its site is chance. */
-#define BULK_FACTOR 0.25       /* memset and memcpy move many bytes in a cycle. */
-#define DELIBERATE_FACTOR 0.05 /* volatile and atomic accesses are there on purpose. */
+#define SELDOM 0.25 /* Waste this rare at its site is chance. */
+
+/* The parts of an access's time that a fix saves, where it cannot simply go. */
+#define DELIBERATE_FACTOR 0.08 /* volatile and atomic accesses are there on purpose. */
+#define PARTIAL_FACTOR 0.1     /* A test for each access costs about what it saves. */
+#define SIDE_EFFECT_FACTOR 0.1 /* A function such as fgets does more than store. */
+#define LIBRARY_FACTOR 0.25    /* The user cannot change a store of the standard library's. */
 
 bool ctx_fills(struct ctxsan_instruction a) {
   return ctxsan_made_by(a, "memset") || ctxsan_made_by(a, "bzero") || ctxsan_made_by(a, "calloc");
@@ -23,15 +25,15 @@ bool ctx_is_deliberate(const struct ctxsan_evidence *e) {
          (CTXSAN_CONTEXT_VOLATILE | CTXSAN_CONTEXT_ATOMIC);
 }
 
-double ctx_discount(const struct ctxsan_evidence *e, struct ctxsan_instruction blamed) {
-  return (ctx_fills(blamed) || ctx_copies(blamed) ? BULK_FACTOR : 1) *
-         (ctx_is_deliberate(e) ? DELIBERATE_FACTOR : 1);
+double ctx_discount(const struct ctxsan_evidence *e) {
+  return ctx_is_deliberate(e) ? DELIBERATE_FACTOR : ctx_is_curable(e) ? 1 : PARTIAL_FACTOR;
 }
 
 double ctx_store_gain(const struct ctxsan_evidence *e, struct ctxsan_instruction wasted) {
-  bool is_constant = wasted.flags & CTXSAN_CONTEXT_CONSTANT && !*wasted.callee;
-  return ctxsan_avoidable(e) * STORE_WEIGHT * (is_constant ? CONSTANT_FACTOR : 1) *
-         ctx_discount(e, wasted);
+  double factor = *wasted.callee && !ctx_store_noun(wasted) ? SIDE_EFFECT_FACTOR
+                  : ctx_advise_library(e, wasted)           ? LIBRARY_FACTOR
+                                                            : 1;
+  return e->time * factor * ctx_discount(e);
 }
 
 bool ctx_is_partial(const struct ctxsan_evidence *e) {

@@ -8,8 +8,8 @@ bool ctx_fills(struct ctxsan_instruction access);
 bool ctx_clears(struct ctxsan_instruction access);
 bool ctx_copies(struct ctxsan_instruction access);
 
-/* The factor for waste that is cheap or deliberate. */
-double ctx_discount(const struct ctxsan_evidence *evidence, struct ctxsan_instruction blamed);
+/* The factor for waste that is deliberate, or only some of what its site does. */
+double ctx_discount(const struct ctxsan_evidence *evidence);
 
 double ctx_store_gain(const struct ctxsan_evidence *evidence, struct ctxsan_instruction wasted);
 

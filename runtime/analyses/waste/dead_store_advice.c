@@ -1,7 +1,5 @@
 #include "analyses/waste/access_advice.h"
 
-static double gain(const struct ctxsan_evidence *e) { return ctx_store_gain(e, e->earlier); }
-
 /* Needs a store that overwrites itself. Its last value stays. */
 static const char *advise_same_site(const struct ctxsan_evidence *e) {
   if (e->carrier == CTXSAN_CARRIER_INNER && e->same_loop)
@@ -114,6 +112,16 @@ static const char *advise_storing_less(const struct ctxsan_evidence *e) {
       ctx_most(e), ctx_at_object(e, "of"), ctxsan_user_line(e, e->row.context));
 }
 
+/* Needs a killer that replaces the value in some iterations, and does not build on it. */
+static bool can_choose_first(const struct ctxsan_evidence *e) {
+  return ctx_is_partial(e) && is_overwritten_nearby(e) && !(e->later.flags & CTXSAN_CONTEXT_UPDATE);
+}
+
+/* A dead store's time has that of the instructions that feed only it. */
+static double gain(const struct ctxsan_evidence *e) {
+  return can_choose_first(e) ? e->time : ctx_store_gain(e, e->earlier);
+}
+
 #define NEEDED "is read, or never overwritten"
 
 static const char *with_reader(const struct ctxsan_evidence *e, const char *advice) {
@@ -130,8 +138,7 @@ static const char *advise(const struct ctxsan_evidence *e) {
   const char *cure = NULL;
   if (ctx_is_curable(e))
     cure = advise_storing_less(e);
-  else if (ctx_is_partial(e) && is_overwritten_nearby(e) &&
-           !(e->later.flags & CTXSAN_CONTEXT_UPDATE))
+  else if (can_choose_first(e))
     cure =
         ctxsan_say(e,
                    "In some iterations the store at %s replaces this one. Choose the case first, "
@@ -148,6 +155,7 @@ const struct ctxsan_advisor ctx_dead_store_advisor = {
                "both in"}},
     .needs_pair = true,
     .is_weak_exact = true,
+    .is_symptom = true,
     .gain = gain,
     .advise = advise,
 };

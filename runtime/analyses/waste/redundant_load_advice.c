@@ -1,16 +1,23 @@
 /* redundant_load_advice.c: why a load repeats, and what its cure is worth.
  *
- * Reading a table or an array again is normal, and weighs little. Hoisting a load seldom pays
- * unless the loop then vectorises, so its weight follows the compiler's remark. A string that is
+ * Reading a table or an array again is normal, and has no fix. Hoisting a load seldom pays
+ * unless the loop then vectorises, so its gain follows the compiler's remark. A string that is
  * scanned again is often quadratic. */
 #include "analyses/waste/access_advice.h"
 
 #include <string.h>
 
-#define DISTANT_LOAD_FACTOR 0.05
-#define UNPROVEN_FACTOR 0.25
-#define UNBLOCKING_FACTOR 2.0
-#define SEARCH_WEIGHT 4.0 /* A better search drops the work behind each load too. */
+/* The parts of a load's own time that a fix saves. A load that hits the cache is nearly free. */
+#define DISTANT_FACTOR 0.005
+#define HOISTED_FACTOR 0.1
+#define REORDERED_FACTOR 0.5
+#define INLINED_FACTOR 6.0 /* The call that the loads serve goes with them. */
+#define APPROXIMATE_FACTOR 0.1
+
+/* The parts of its loop's time. */
+#define VECTORIZED_PART 0.5
+#define INLINED_PART 0.6
+#define SEARCH_PART 0.75
 
 #define MUCH_OF_LOOP 0.5
 #define MOST_OF_RUN 0.5
@@ -71,52 +78,71 @@ static enum cause cause_of(const struct ctxsan_evidence *e) {
              : REREAD_BY_CALLER;
 }
 
-/* Hoisting a load gains little by itself. It pays if the loop then vectorises. */
-static double hoisting_factor(const struct ctxsan_evidence *e) {
+/* Whether the compiler's remark names what a load in the loop causes. */
+static bool may_vectorize(const struct ctxsan_evidence *e) {
   static const char *const cured[] = {"number of loop iterations", "array bounds",
                                       "memory operations", "uncountable"};
-  const char *remark = loop_of(e).note;
-  if (loop_of(e).flags & CTXSAN_CONTEXT_VECTORIZED)
-    return UNPROVEN_FACTOR;
   for (size_t i = 0; i < sizeof cured / sizeof *cured; i++)
-    if (strstr(remark, cured[i]))
-      return UNBLOCKING_FACTOR;
-  return *remark ? UNPROVEN_FACTOR : 1;
+    if (strstr(loop_of(e).note, cured[i]))
+      return !(loop_of(e).flags & CTXSAN_CONTEXT_VECTORIZED);
+  return false;
 }
 
-static double weight_of(const struct ctxsan_evidence *e) {
+static bool is_kept_by_call(const struct ctxsan_evidence *e) {
+  return e->loop_call.context && strstr(loop_of(e).note, "call instruction");
+}
+
+/* Hoisting a load gains nearly nothing, unless the loop then vectorises or loses a call. A loop
+ * that calls, or that leaves on what it finds, stays scalar whatever the remark begins with. */
+static double hoisting_gain(const struct ctxsan_evidence *e) {
+  if (is_kept_by_call(e) && e->loop_call.is_indirect) {
+    double most = INLINED_PART * e->loop_time;
+    return INLINED_FACTOR * e->time < most ? INLINED_FACTOR * e->time : most;
+  }
+  bool unblocks = may_vectorize(e) && !e->loop_call.context &&
+                  !(loop_of(e).flags & CTXSAN_CONTEXT_SEARCH) &&
+                  !strstr(loop_of(e).note, "call instruction");
+  return unblocks && e->loop_time > 0 ? VECTORIZED_PART * e->loop_time : HOISTED_FACTOR * e->time;
+}
+
+static double gain_of_cure(const struct ctxsan_evidence *e) {
   switch (cause_of(e)) {
   case RESCANNED_STRING:
-    return 1;
+    return e->time;
   case REPEATED_SEARCH:
-    return SEARCH_WEIGHT;
+    return e->later.flags & CTXSAN_CONTEXT_INVARIANT ? HOISTED_FACTOR * e->time
+                                                     : SEARCH_PART * e->loop_time;
   case INVARIANT:
-    return hoisting_factor(e);
+    return hoisting_gain(e);
   case LOADED_TWICE:
-    return hoisting_factor(e) < 1 ? UNPROVEN_FACTOR : 1;
+    return HOISTED_FACTOR * e->time;
   case REREAD_BY_NEST:
-    return loop_of(e).flags & CTXSAN_CONTEXT_VECTORIZED ? DISTANT_LOAD_FACTOR : UNPROVEN_FACTOR;
+  case REREAD_BY_CALLER:
+    return (loop_of(e).flags & CTXSAN_CONTEXT_VECTORIZED ? HOISTED_FACTOR : REORDERED_FACTOR) *
+           e->time;
   default:
-    return DISTANT_LOAD_FACTOR;
+    return DISTANT_FACTOR * e->time;
   }
 }
 
 static double gain(const struct ctxsan_evidence *e) {
-  return ctxsan_avoidable(e) * weight_of(e) * ctx_discount(e, e->later);
+  return gain_of_cure(e) * ctx_discount(e) *
+         (e->kind == CTXSAN_WASTE_WEAK ? APPROXIMATE_FACTOR : 1);
 }
 
 /* Inlining needs a callee whose source is the user's: libm's exp, say, has none. */
-static const char *hoisting_gain(const struct ctxsan_evidence *e) {
-  if (e->loop_call.context && strstr(loop_of(e).note, "call instruction"))
+static const char *hoisting_outlook(const struct ctxsan_evidence *e) {
+  if (is_kept_by_call(e))
     return e->loop_call.is_indirect ? "The loop also calls through a pointer: choose the callee "
                                       "first, so that it can be "
                                       "inlined."
                                     : ctxsan_say(e, "If %s is short, expect more from inlining it.",
                                                  ctxsan_function_name(e, e->loop_call.context));
-  double factor = hoisting_factor(e);
-  return factor > 1   ? "That may let the loop vectorise."
-         : factor < 1 ? "Expect little: it will not change whether the loop vectorises."
-                      : "That pays most if the loop then vectorises.";
+  if (may_vectorize(e))
+    return "That may let the loop vectorise.";
+  return *loop_of(e).note || loop_of(e).flags & CTXSAN_CONTEXT_VECTORIZED
+             ? "Expect little: it will not change whether the loop vectorises."
+             : "That pays most if the loop then vectorises.";
 }
 
 /* Needs an address that the loop does not change, and a value that seldom does, for any caller. */
@@ -141,12 +167,12 @@ static const char *advise_hoisting(const struct ctxsan_evidence *e) {
     return ctxsan_say(e,
                       "The loop at %s reloads %s, and stores to it too. If nothing else there uses "
                       "it, work on a local variable and store that back afterwards. %s",
-                      place, object, hoisting_gain(e));
+                      place, object, hoisting_outlook(e));
   return ctxsan_say(
       e,
       "Each iteration of the loop at %s reloads %s. If nothing can change it meanwhile, "
       "load it into a local variable before the loop.%s %s",
-      place, object, ctx_or_restrict(e, e->later), hoisting_gain(e));
+      place, object, ctx_or_restrict(e, e->later), hoisting_outlook(e));
 }
 
 /* Needs one other load of the same loop as the usual partner. */
@@ -234,6 +260,7 @@ const struct ctxsan_advisor ctx_redundant_load_advisor = {
               {"approx", "nearly redundant", "nearly the same value loaded here before",
                "nearly redundant load", "loaded in", "loaded again in", "loaded twice in"}},
     .needs_pair = true,
+    .is_symptom = true,
     .gain = gain,
     .advise = advise,
 };

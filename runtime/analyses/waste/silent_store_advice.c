@@ -1,6 +1,13 @@
 #include "analyses/waste/access_advice.h"
 
-static double gain(const struct ctxsan_evidence *e) { return ctx_store_gain(e, e->later); }
+/* Unlike a dead store, a silent one needs some work to tell that it can go. */
+#define TESTED_FACTOR 0.7
+#define APPROXIMATE_FACTOR 0.1
+
+static double gain(const struct ctxsan_evidence *e) {
+  return ctx_store_gain(e, e->later) *
+         (e->kind == CTXSAN_WASTE_WEAK ? APPROXIMATE_FACTOR : TESTED_FACTOR);
+}
 
 static bool is_carried(const struct ctxsan_evidence *e) {
   return e->carrier >= CTXSAN_CARRIER_INNER && e->in_loop;
@@ -132,6 +139,7 @@ const struct ctxsan_advisor ctx_silent_store_advisor = {
               {"approx", "nearly silent", "nearly the same value stored here before",
                "nearly silent store", "stored in", "stored again in", "stored twice in"}},
     .needs_pair = true,
+    .is_symptom = true,
     .gain = gain,
     .advise = advise,
 };

@@ -1,7 +1,7 @@
 #include "ctxsan/advice.h"
 
 /* Narrower data pays only when it is too much for the cache, which these counts do not show. */
-#define WEIGHT 0.05
+#define NARROWED_FACTOR 0.1
 #define HALF 0.5
 
 static bool is_in_bulk(const struct ctxsan_evidence *e) {
@@ -15,9 +15,9 @@ static bool is_float(const struct ctxsan_evidence *e) {
 
 /* A zero operand often makes the arithmetic on it needless too. */
 static double gain(const struct ctxsan_evidence *e) {
-  return ctxsan_avoidable(e) * (!is_in_bulk(e)                             ? WEIGHT * WEIGHT
-                                : is_float(e) && e->share >= CTXSAN_MOSTLY ? 1
-                                                                           : WEIGHT);
+  if (is_in_bulk(e) && is_float(e) && e->share >= CTXSAN_MOSTLY && e->loop_time > 0)
+    return HALF * e->loop_time * e->share;
+  return ctxsan_avoidable(e) * NARROWED_FACTOR * (is_in_bulk(e) ? 1 : NARROWED_FACTOR);
 }
 
 /* Needs an array that is mostly zeros. Skipping them needs work to skip, which a copy lacks. */
@@ -43,6 +43,7 @@ static const char *advise(const struct ctxsan_evidence *e) {
 const struct ctxsan_advisor ctx_zero_bytes_advisor = {
     .verb = "loaded",
     .words = {{"wasted", "zero", "earlier", "loads zeros", "earlier in", "loaded in", "both in"}},
+    .is_symptom = true,
     .gain = gain,
     .advise = advise,
 };

@@ -72,6 +72,8 @@ enum ctx_analysis_flags {
   CTX_ANALYSIS_RECORDS_ADVICE = 8, /* Its advisor's words and advice are in the profile. */
   CTX_ANALYSIS_WEAK_IS_EXACT = 16, /* That advisor's is_weak_exact. */
   CTX_ANALYSIS_TIME = 32,          /* Its first metric is what shares of the run are shares of. */
+  CTX_ANALYSIS_BUG = 64,           /* That advisor's is_bug and is_symptom. */
+  CTX_ANALYSIS_SYMPTOM = 128,
 };
 
 enum ctx_spread_grouping {

@@ -11,6 +11,8 @@
 /* So that 87.5% wasted and the rest do not both round up. */
 #define JUST_UNDER_ONE (1 - 1e-9)
 
+#define CYCLE_NANOSECONDS 0.28
+
 static struct ctx_tree *tree_of(const struct ctxsan_evidence *e) { return e->assessor->tree; }
 static struct ctx_arena *arena_of(const struct ctxsan_evidence *e) { return tree_of(e)->arena; }
 
@@ -42,6 +44,19 @@ struct ctxsan_context_facts ctxsan_facts_at(const struct ctxsan_evidence *e, uin
 
 double ctxsan_time_share(const struct ctxsan_evidence *e, uint32_t context) {
   return ctx_tree_time_share(tree_of(e), context);
+}
+
+double ctxsan_nanoseconds(const struct ctxsan_evidence *e, double nanoseconds) {
+  return nanoseconds / e->assessor->run;
+}
+
+double ctxsan_stall(const struct ctxsan_evidence *e, const char *name, double cycles) {
+  const struct ctx_selection *s = e->assessor->selection;
+  uint32_t metric = ctx_find_metric(s, name);
+  if (metric == CTX_NO_METRIC)
+    return 0;
+  double each = cycles * CYCLE_NANOSECONDS;
+  return each * (double)e->values[metric] / (e->assessor->run + each * (double)s->totals[metric]);
 }
 
 double ctxsan_loop_share(const struct ctxsan_evidence *e, uint32_t loop) {

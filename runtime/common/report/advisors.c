@@ -64,7 +64,7 @@ static struct ctx_profile_advice look_up(const struct ctxsan_evidence *e) {
 
 static double recorded_gain(const struct ctxsan_evidence *e) {
   struct ctx_profile_advice entry = look_up(e);
-  return entry.waste ? (double)entry.gain / GAIN_SCALE * ctx_share(e->waste, entry.waste) : 0;
+  return ctxsan_nanoseconds(e, (double)entry.gain / GAIN_SCALE * ctx_share(e->waste, entry.waste));
 }
 
 /* Another process of a merged profile may have needed what this one only wasted. */
@@ -79,6 +79,8 @@ static struct ctxsan_advisor *read_record(struct ctx_arena *arena, const struct 
   struct recorded *recorded = CTX_NEW(arena, struct recorded, 1);
   recorded->advisor = ctx_plain_advisor;
   recorded->advisor.is_weak_exact = analysis->flags & CTX_ANALYSIS_WEAK_IS_EXACT;
+  recorded->advisor.is_bug = analysis->flags & CTX_ANALYSIS_BUG;
+  recorded->advisor.is_symptom = analysis->flags & CTX_ANALYSIS_SYMPTOM;
   recorded->advisor.gain = recorded_gain;
   recorded->advisor.advise = recorded_advice;
   struct words words = words_of(&recorded->advisor);
@@ -104,7 +106,7 @@ const struct ctxsan_advisor *ctx_advisor_for(struct ctx_arena *arena, const stru
 static void record_row(struct ctx_builder *builder, const struct ctxsan_advisor *advisor,
                        struct ctxsan_evidence e) {
   struct ctx_profile_advice entry = key_of(&e);
-  double gain = GAIN_SCALE * ctx_gain(advisor, &e) + 0.5;
+  double gain = GAIN_SCALE * ctx_score(advisor, &e) + 0.5;
   entry.gain = gain >= 0x1p64 ? UINT64_MAX : gain > 0 ? (uint64_t)gain : 0;
   entry.waste = e.waste;
   entry.text = entry.cautious_text = ctx_builder_string(builder, ctx_advise(advisor, &e));
@@ -119,7 +121,8 @@ void ctx_record_advice(struct ctx_builder *builder, uint32_t analysis,
                        const struct ctxsan_advisor *advisor) {
   struct ctx_profile_analysis *a = &builder->profile.analyses[analysis];
   a->flags |=
-      CTX_ANALYSIS_RECORDS_ADVICE | (advisor->is_weak_exact ? CTX_ANALYSIS_WEAK_IS_EXACT : 0);
+      CTX_ANALYSIS_RECORDS_ADVICE | (advisor->is_weak_exact ? CTX_ANALYSIS_WEAK_IS_EXACT : 0) |
+      (advisor->is_bug ? CTX_ANALYSIS_BUG : 0) | (advisor->is_symptom ? CTX_ANALYSIS_SYMPTOM : 0);
   struct ctxsan_advisor copy = *advisor;
   struct words words = words_of(&copy);
   for (unsigned i = 0; i < CTX_ADVISOR_WORDS; i++)

@@ -21,8 +21,12 @@ struct ctx_assessor {
   struct ctx_tree *tree;
   uint32_t metrics[CTXSAN_WASTE_KINDS]; /* Or CTX_NO_METRIC. */
   struct ctx_usage *usage;              /* For each context, what it is blamed for. */
-  struct ctx_map *by_object;      /* By such a context and an object: a pointer to the same. */
-  struct ctx_map *by_pair;        /* The waste of two sites of one loop. */
+  struct ctx_map *by_object; /* By such a context and an object: a pointer to the same. */
+  struct ctx_map *by_pair;   /* The waste of two sites of one loop. */
+  struct ctx_map *by_loop;   /* A loop's waste, at its invariant accesses and at the others. */
+  uint32_t *targets; /* For a call, or a loop with one: a context in the user's function called. */
+  double run;        /* Its nanoseconds. */
+  bool counts_bytes;
   struct ctx_advice_facts *facts; /* Gathered when advice is first asked for. */
 };
 
@@ -52,9 +56,15 @@ struct ctxsan_evidence ctx_assess(const struct ctx_assessor *assessor,
                                   const struct ctx_profile_row *row, const uint64_t *values,
                                   enum ctxsan_waste kind);
 
-static inline double ctx_gain(const struct ctxsan_advisor *advisor,
-                              const struct ctxsan_evidence *evidence) {
-  return advisor->gain ? advisor->gain(evidence) : ctxsan_avoidable(evidence);
+/* The plain build's time, and at least 1. A profile with no `time` has it from its instructions. */
+double ctx_run_nanoseconds(const struct ctx_tree *tree);
+
+/* The nanoseconds that a fix would save. */
+double ctx_score(const struct ctxsan_advisor *advisor, const struct ctxsan_evidence *evidence);
+
+static inline double ctx_gain_of(const struct ctx_tree *tree, double score) {
+  double gain = score / ctx_run_nanoseconds(tree);
+  return gain < 1 ? gain : 1;
 }
 
 /* These give null if there is none to give. The first completes the evidence. */

@@ -1,7 +1,7 @@
 /* findings.h: rows gathered into what a person would fix at once, and ranked.
  *
  * A finding is a loop of the user's source, or a line outside any loop of its function, from all
- * its callers. Its best row stands for it. */
+ * its callers. Its best row stands for it. A score is the nanoseconds that a fix would save. */
 #ifndef CTX_COMMON_REPORT_FINDINGS_H
 #define CTX_COMMON_REPORT_FINDINGS_H
 
@@ -23,27 +23,62 @@ struct ctx_finding_site {
 struct ctx_finding {
   const struct ctx_selection *selection;
   double score;
+  double gain; /* That as a share of the run. */
   uint64_t waste[CTXSAN_WASTE_KINDS];
   uint32_t loop;                        /* Its own, or 0. */
   const struct ctx_finding_site *sites; /* Those with waste, best first. */
   uint32_t site_count;
-  uint32_t place; /* Among its analysis's findings, from 0. */
 
-  const char *advice; /* Or null. */
+  const char *advice; /* Null only if its analysis gives none. */
+
+  struct ctx_finding *lead; /* One whose fix would remove this too, or null. */
+  /* The first finding that this one leads, directly or not; and the next that its lead does. */
+  const struct ctx_finding *evidence, *next_evidence;
 };
+
+/* A smaller gain is not worth fixing. */
+#define CTX_LEAST_GAIN 0.01
+
+/* With the time of the libraries that it calls. */
+struct ctx_hot_function {
+  uint32_t context; /* One inside it. */
+  double share;
+};
+
+enum { CTX_HOT_FUNCTIONS = 5, CTX_SHOWN_EVIDENCE = 4 };
 
 struct ctx_findings {
-  struct ctx_finding *list;
+  struct ctx_finding *list; /* Best first. */
   uint32_t count;
-  uint64_t omitted;
-  bool were_sought; /* By ctx_findings_of: some analysis could have had one. */
+  uint64_t omitted;                               /* For lack of room. */
+  uint64_t minor;                                 /* Left out as not worth fixing. */
+  bool were_sought;                               /* Some analysis could have had one. */
+  struct ctx_hot_function hot[CTX_HOT_FUNCTIONS]; /* Those with no finding that is worth fixing. */
+  uint32_t hot_count;
 };
 
-/* Adds as many of an analysis's findings as the options ask for. The list stays best first. */
-void ctx_findings_add(struct ctx_findings *findings, const struct ctx_assessor *assessor);
+/* All the findings of one analysis, none merged. */
+struct ctx_findings ctx_findings_in(const struct ctx_assessor *assessor);
 
-/* Those of every analysis, `by_default` for each unless the options give a number. */
-struct ctx_findings ctx_findings_of(struct ctx_view *view, uint32_t by_default);
+/* Those of every analysis, merged; `by_default` for each unless the options give a number. */
+struct ctx_findings ctx_findings_of(struct ctx_view *view, uint32_t by_default, bool with_minor);
+
+/* Whether views for people show the findings that are not worth fixing. */
+static inline bool ctx_wants_minor(const struct ctx_report_options *options) {
+  return options->all || options->analysis;
+}
+
+/* "34%". It is an estimate, so it has no decimals and stops short of the whole run. */
+const char *ctx_gain_text(struct ctx_arena *arena, double gain);
+
+/* "silent-store, 8 bytes silent" */
+const char *ctx_evidence_text(const struct ctx_finding *finding);
+
+static inline struct ctx_finding *ctx_lead_of(struct ctx_finding *finding) {
+  while (finding->lead)
+    finding = finding->lead;
+  return finding;
+}
 
 static inline const struct ctx_profile_row *ctx_finding_row(const struct ctx_finding *finding) {
   return &finding->selection->analysis->rows[finding->sites->best_row];

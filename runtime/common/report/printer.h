@@ -70,7 +70,7 @@ void ctx_print_snippet(struct ctx_printer *printer, size_t margin, struct ctx_ma
 void ctx_print_paths(struct ctx_printer *printer, size_t indent, const struct ctx_profile_row *row,
                      const struct ctxsan_waste_words *words);
 void ctx_print_finding(struct ctx_printer *printer, const struct ctx_finding *finding,
-                       uint32_t number, bool briefly);
+                       uint32_t number);
 /* For the summary; null unless the metrics are a histogram of distances. */
 const char *ctx_histogram_summary(const struct ctx_selection *selection);
 /* These two print nothing unless the metrics have their shape. The second says if it printed. */

@@ -6,11 +6,6 @@
 
 enum { COMMAND_WIDTH = 64 };
 
-/* Shares of the best finding's score, and of the run. */
-#define MINOR_SCORE 0.1
-#define NEGLIGIBLE_SCORE 0.001
-#define COLD_LOOP 0.01
-
 /* Tells apart the reports of several processes or dumps, and says if the run was cut short. */
 static void print_occasion(struct ctx_printer *p) {
   const struct ctx_profile *profile = p->view->profile;
@@ -80,44 +75,38 @@ void ctx_print_summary(struct ctx_printer *p) {
   }
 }
 
-/* The short report gives such a finding one line. The first few are given in full unless they score
- * little, and so is each analysis's best unless it is negligible and in a cold loop. */
-static bool is_minor(struct ctx_view *v, const struct ctx_findings *findings, uint32_t index) {
-  const struct ctx_finding *finding = &findings->list[index];
-  double score = finding->score / findings->list->score;
-  if (finding->place)
-    return index >= CTX_DEFAULT_FINDINGS || score < MINOR_SCORE;
-  uint32_t loop = ctx_tree_user_loop(&v->tree, finding->sites->context, true);
-  return score < NEGLIGIBLE_SCORE && loop && ctx_tree_loop_share(&v->tree, loop) < COLD_LOOP;
+static void print_findings(struct ctx_printer *p, const struct ctx_findings *findings) {
+  if (findings->were_sought && !findings->count && !findings->omitted) {
+    ctx_print(p, CTX_PLAIN, "\n");
+    ctx_print(p, CTX_HELP, "%s\n",
+              findings->minor ? "Nothing is worth fixing: no finding would save 1% of the run. "
+                                "--all shows the smaller ones."
+                              : "No findings. CtxSan sees nothing worth fixing.");
+  }
+  for (uint32_t i = 0; i < findings->count && !p->view->out->error; i++) {
+    ctx_print(p, CTX_PLAIN, "\n");
+    ctx_print_finding(p, &findings->list[i], i + 1);
+  }
 }
 
-/* Returns whether any was left out or cut short. */
-static bool print_findings(struct ctx_printer *p) {
-  struct ctx_view *v = p->view;
-  struct ctx_findings findings = ctx_findings_of(v, CTX_DEFAULT_FINDINGS);
-  if (findings.were_sought && !findings.count && !findings.omitted) {
-    ctx_print(p, CTX_PLAIN, "\n");
-    ctx_print(p, CTX_HELP, "No findings.\n");
-  }
-
-  bool is_short = !v->options->all && v->options->top <= CTX_DEFAULT_FINDINGS;
-  bool after_brief = false, any_brief = false;
-  for (uint32_t i = 0; i < findings.count && !v->out->error; i++) {
-    const struct ctx_finding *finding = &findings.list[i];
-    bool brief = is_short && is_minor(v, &findings, i);
-    if (!brief || !after_brief)
-      ctx_print(p, CTX_PLAIN, "\n");
-    ctx_print_finding(p, finding, i + 1, brief);
-    any_brief |= after_brief = brief;
-  }
-  return findings.omitted || any_brief;
+static void print_hot_functions(struct ctx_printer *p, const struct ctx_findings *findings) {
+  if (!findings->hot_count)
+    return;
+  ctx_print(p, CTX_PLAIN, "\n");
+  ctx_print(p, CTX_STRONG, "Hot functions with no finding, by share of the run:\n");
+  for (uint32_t i = 0; i < findings->hot_count; i++)
+    ctx_print(p, CTX_PLAIN, "  %5s  %s\n", ctx_percent(p->view->arena, findings->hot[i].share),
+              ctx_function_name(p, findings->hot[i].context));
 }
 
 void ctx_print_results(struct ctx_printer *p, ctx_flat_table_printer *print_table) {
   const struct ctx_view *v = p->view;
   const struct ctx_report_options *options = v->options;
   bool tables = ctx_wants_tables(options);
-  bool there_is_more = !tables && print_findings(p);
+  struct ctx_findings findings = {0};
+  if (!tables)
+    findings = ctx_findings_of(p->view, CTX_DEFAULT_FINDINGS, ctx_wants_minor(options));
+  print_findings(p, &findings);
   for (uint32_t i = 0; i < v->selection_count; i++) {
     ctx_print_levels(p, &v->selections[i]);
     bool is_drawn =
@@ -128,5 +117,6 @@ void ctx_print_results(struct ctx_printer *p, ctx_flat_table_printer *print_tabl
     ctx_print(p, CTX_PLAIN, "\n");
     print_table(p, &v->selections[i], ctx_text_grouping(options));
   }
-  ctx_print_footer(p, there_is_more);
+  print_hot_functions(p, &findings);
+  ctx_print_footer(p, findings.omitted);
 }

@@ -163,10 +163,36 @@ static void print_value(const struct page *page) {
     print_fact(page, CTX_STRONG, "value", ctx_dominant_text(page->arena, &dominant));
 }
 
+static void print_gain(const struct page *page) {
+  double gain = page->finding->gain;
+  if (gain >= CTX_LEAST_GAIN)
+    print_fact(page, CTX_STRONG, "gain",
+               ctx_arena_format(page->arena, "a fix would save about %s of the run",
+                                ctx_gain_text(page->arena, gain)));
+  else if (!page->selection->advisor->is_bug)
+    print_fact(page, CTX_STRONG, "gain", "under 1% of the run");
+}
+
+static void print_evidence(const struct page *page) {
+  const char *text = "";
+  uint32_t count = 0;
+  for (const struct ctx_finding *f = page->finding->evidence; f; f = f->next_evidence)
+    if (count++ < CTX_SHOWN_EVIDENCE || page->selection->options->all)
+      text =
+          ctx_arena_format(page->arena, "%s%s%s at %s", text, *text ? "; " : "",
+                           ctx_evidence_text(f), ctx_short_place(page->printer, f->sites->context));
+  if (count > CTX_SHOWN_EVIDENCE && !page->selection->options->all)
+    text = ctx_arena_format(page->arena, "%s; and %'u more", text, count - CTX_SHOWN_EVIDENCE);
+  if (count)
+    print_fact(page, CTX_STRONG, "explains", text);
+}
+
 static void print_facts(const struct page *page) {
+  print_gain(page);
   print_value(page);
   print_loop(page);
   print_other_lines(page);
+  print_evidence(page);
   if (page->row->scope)
     print_fact(page, CTX_STRONG, "scope",
                ctx_arena_format(page->arena, "%s of the loop at %s",
@@ -190,8 +216,7 @@ static size_t margin_for(const struct page *page) {
   return digits > SMALLEST_MARGIN ? digits : SMALLEST_MARGIN;
 }
 
-void ctx_print_finding(struct ctx_printer *p, const struct ctx_finding *finding, uint32_t number,
-                       bool briefly) {
+void ctx_print_finding(struct ctx_printer *p, const struct ctx_finding *finding, uint32_t number) {
   const struct ctx_selection *s = finding->selection;
   const struct ctx_profile_row *row = ctx_finding_row(finding);
   uint32_t blamed = ctx_blamed_context(s, row);
@@ -208,10 +233,6 @@ void ctx_print_finding(struct ctx_printer *p, const struct ctx_finding *finding,
   page.margin = margin_for(&page);
 
   print_heading(&page, number);
-  if (briefly) {
-    ctx_print(p, CTX_FAINT, " (%s)\n", ctx_short_place(p, page.blamed));
-    return;
-  }
   ctx_print(p, CTX_PLAIN, "\n");
   print_source(&page);
   print_facts(&page);

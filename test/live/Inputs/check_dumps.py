@@ -9,7 +9,8 @@ from reports import report_of
 def load(number):
     report = report_of(f"{sys.argv[1]}.{number}.prof")
     assert report["threads"] == 4 and not report["losses"]
-    for analysis in report["analyses"].values():
+    for name in "dead-store", "silent-store", "redundant-load":
+        analysis = report["analyses"][name]
         wasted = sum(row["metrics"].get("wasted", 0) for row in analysis["rows"])
         assert wasted == analysis["totals"]["wasted"] <= analysis["totals"]["bytes"], number
     return report["analyses"]["dead-store"]

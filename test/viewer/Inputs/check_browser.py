@@ -170,7 +170,7 @@ def check_diff():
     browser.open(export("new", "--before=old.prof"), "#view=diff")
     expect(texts("a.total")[0], "dead-store +100% wasted: 300 bytes → 600 bytes")
     expect([row.split()[:3] for row in rows("changes")],
-           [["new", "dead-store", "main"], ["shrank", "dead-store", "put"]])
+           [["shrank", "dead-store", "put"], ["new", "dead-store", "main"]])
     click(".toggle a", "By line")
     expect(rows("rows")[0], "main app.c:12 std::fill(); 0 bytes 500 bytes +500 bytes new")
     assert rows("rows")[1].endswith("300 bytes 100 bytes −200 bytes −67%")
@@ -208,7 +208,7 @@ def check_empty():
     profile.waste("dead-store")
     profile.write("empty.prof")
     browser.open(export("empty"))
-    expect(texts(".empty"), ["No findings."])
+    expect(texts(".empty"), ["No findings. CtxSan sees nothing worth fixing."])
     expect(len(list(every_view())), 8)
 
 

@@ -129,17 +129,11 @@ static void judge(struct ctx_change *c, bool two_inputs) {
 
 static void gather(struct gatherer *g) {
   struct ctx_diff *diff = g->diff;
-  struct ctx_report_options *every = CTX_NEW(diff->arena, struct ctx_report_options, 1);
-  *every = *diff->options;
-  every->all = true;
   struct ctx_assessor assessors[CTX_SIDES];
   for (enum ctx_side side = CTX_SIDES; side--;) { /* AFTER's findings shape the changes. */
-    struct ctx_selection *s = CTX_NEW(diff->arena, struct ctx_selection, 1);
-    *s = *diff->analyses[g->analysis].sides[side];
-    s->options = every;
-    struct ctx_findings findings = {0};
+    const struct ctx_selection *s = diff->analyses[g->analysis].sides[side];
     ctx_assessor_init(&assessors[side], s, &diff->views[side].tree);
-    ctx_findings_add(&findings, &assessors[side]);
+    struct ctx_findings findings = ctx_findings_in(&assessors[side]);
     for (uint32_t i = 0; i < findings.count; i++)
       add_finding(g, side, &findings.list[i]);
   }

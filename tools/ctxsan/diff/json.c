@@ -124,6 +124,7 @@ static void put_findings(const struct writer *w) {
     ctx_json(w->json, "\n{analysis:%s row:%u score:%.*f status:%s holds:%s",
              finding->selection->name, section->positions[row - 1] - 1, c->weight < 1 ? 6 : 1,
              c->weight, ctx_status_names[c->status], ctx_side_names[c->only]);
+    ctx_json(w->json, "gain:%.6f", finding->gain);
     for (enum ctx_side side = 0; side < CTX_SIDES; side++)
       ctx_json(w->json, "%s:%lu", ctx_side_names[side], c->usage[side].waste[c->kind]);
     if (finding->loop)

@@ -124,7 +124,7 @@ static void print_worst(struct page *page) {
         c->weight < page->changes.list->weight / 100)
       continue;
     ctx_print(page->p, CTX_PLAIN, "\n");
-    ctx_print_finding(page->p, c->findings[CTX_AFTER], ++shown, false);
+    ctx_print_finding(page->p, c->findings[CTX_AFTER], ++shown);
   }
 }
 

@@ -20,14 +20,27 @@ static void put_sites(struct ctx_html_page *page, const struct ctx_finding *find
   ctx_json(page->json, "]");
 }
 
+static void put_evidence(struct ctx_html_page *page, const struct ctx_finding *finding) {
+  ctx_json(page->json, "evidence:[");
+  const struct ctx_finding *f = finding->evidence;
+  for (uint32_t i = 0; f && i < SHOWN_SITES; i++, f = f->next_evidence) {
+    ctx_json(page->json, "{place:%u text:%s}", ctx_html_place(page, f->sites->context),
+             ctx_evidence_text(f));
+    ctx_html_quote(page, f->sites->context, FINDING_WEIGHT);
+  }
+  ctx_json(page->json, "]");
+}
+
 static void put_finding(struct ctx_html_page *page, const struct ctx_finding *finding) {
   const struct ctx_profile_row *row = ctx_finding_row(finding);
   enum ctxsan_waste kind = finding->sites->best_kind;
-  ctx_json(page->json, "{analysis:%u score:%.9f kind:%u waste:%lu advice:%s",
-           (unsigned)(finding->selection - page->view.selections), finding->score, kind,
+  ctx_json(page->json, "{analysis:%u gain:%.9f kind:%u waste:%lu advice:%s",
+           (unsigned)(finding->selection - page->view.selections), finding->gain, kind,
            finding->waste[kind], ctx_html_text(finding->advice));
   ctx_html_put_pair(page, row, FINDING_WEIGHT, true);
   put_sites(page, finding);
+  put_evidence(page, finding);
+  ctx_json(page->json, "isBug:%u", (unsigned)finding->selection->advisor->is_bug);
   struct ctx_dominant dominant = ctx_dominant_at(finding->selection, row->context);
   if (dominant.share > 0 && kind == CTXSAN_WASTE_PLAIN)
     ctx_json(page->json, "value:%s", ctx_dominant_text(page->view.arena, &dominant));
@@ -40,8 +53,14 @@ static void put_finding(struct ctx_html_page *page, const struct ctx_finding *fi
 }
 
 void ctx_html_findings(struct ctx_html_page *page) {
-  struct ctx_findings findings = ctx_findings_of(&page->view, FINDINGS);
-  ctx_json(page->json, "{count:%lu rows:[", findings.count + findings.omitted);
+  struct ctx_findings findings =
+      ctx_findings_of(&page->view, FINDINGS, ctx_wants_minor(page->view.options));
+  ctx_json(page->json, "{count:%lu minor:%lu hot:[", findings.count + findings.omitted,
+           findings.minor);
+  for (uint32_t i = 0; i < findings.hot_count; i++)
+    ctx_json(page->json, "{place:%u share:%.9f}", ctx_html_place(page, findings.hot[i].context),
+             findings.hot[i].share);
+  ctx_json(page->json, "] rows:[");
   for (uint32_t i = 0; i < findings.count; i++)
     put_finding(page, &findings.list[i]);
   ctx_json(page->json, "]}");

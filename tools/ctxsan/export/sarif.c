@@ -133,6 +133,13 @@ static void put_other_sites(const struct log *log, const struct ctx_finding *fin
         ctx_waste_text(finding->selection, site->best_kind, site->usage.waste[site->best_kind]));
     ctx_json(log->json, "}");
   }
+  uint32_t id = finding->site_count;
+  for (const struct ctx_finding *f = finding->evidence; f; f = f->next_evidence) {
+    ctx_json(log->json, "\n{id:%u", id++);
+    put_place(log, f->sites->context);
+    put_message(log, "message", ctx_evidence_text(f));
+    ctx_json(log->json, "}");
+  }
   ctx_json(log->json, "]");
 }
 
@@ -142,13 +149,18 @@ static void put_finding(struct log *log, const struct ctx_finding *finding) {
   enum ctxsan_waste kind = finding->sites->best_kind;
   const char *text = summary(log, ctx_waste_text(s, kind, finding->waste[kind]),
                              finding->sites->context, row->object);
+  bool pays = finding->gain >= CTX_LEAST_GAIN;
+  if (pays)
+    text = ctx_arena_format(log->arena, "%s A fix would save about %s of the run.", text,
+                            ctx_gain_text(log->arena, finding->gain));
   if (finding->advice)
     text = ctx_arena_format(log->arena, "%s %s", text, finding->advice);
-  begin_result(log, s, "warning", text, finding->sites->context);
+  begin_result(log, s, pays || s->advisor->is_bug ? "warning" : "note", text,
+               finding->sites->context);
   put_flows(log, row, &s->advisor->words[kind]);
-  if (finding->site_count > 1)
+  if (finding->site_count > 1 || finding->evidence)
     put_other_sites(log, finding);
-  ctx_json(log->json, "\nproperties:{score:%f metrics:{", finding->score);
+  ctx_json(log->json, "\nproperties:{score:%f gain:%.6f metrics:{", finding->score, finding->gain);
   for (kind = 0; kind < CTXSAN_WASTE_KINDS; kind++) {
     uint32_t metric = ctx_waste_metric(s, kind);
     if (metric == CTX_NO_METRIC || (kind && metric == ctx_waste_metric(s, CTXSAN_WASTE_PLAIN)))
@@ -184,7 +196,7 @@ static void put_rows(struct log *log, const struct ctx_selection *s) {
 
 static void put_results(struct log *log) {
   struct ctx_view *v = log->view;
-  struct ctx_findings findings = ctx_findings_of(v, DEFAULT_RESULTS);
+  struct ctx_findings findings = ctx_findings_of(v, DEFAULT_RESULTS, true);
   log->omitted = findings.omitted;
   ctx_json(log->json, "\nresults:[");
   for (uint32_t i = 0; i < findings.count; i++)

@@ -88,7 +88,17 @@ static void put_analysis(struct ctx_json *json, const struct ctx_view *v,
   ctx_json(json, "]}");
 }
 
-/* Takes the largest rows and, unless the user has limited their number, those of the findings. */
+static void pin(const struct ctx_flat_table *table, const struct ctx_finding *finding,
+                bool *pinned) {
+  uint32_t group = finding->selection == table->selection
+                       ? ctx_flat_table_group_of(table, finding->sites->best_row)
+                       : CTX_NO_GROUP;
+  if (group != CTX_NO_GROUP)
+    pinned[group] = true;
+}
+
+/* Takes the largest rows and, unless the user has limited their number, those of the findings and
+ * of their best evidence. */
 static void choose_rows(const struct ctx_view *v, struct section *section,
                         const struct ctx_selection *s, const struct ctx_findings *findings) {
   struct ctx_flat_table *table = &section->table;
@@ -98,11 +108,10 @@ static void choose_rows(const struct ctx_view *v, struct section *section,
     ctx_flat_table_gather(table, s, v->options->by);
     bool *pinned = CTX_NEW(v->arena, bool, table->group_count);
     for (uint32_t i = 0; i < findings->count && !v->options->top; i++) {
-      uint32_t group = findings->list[i].selection == s
-                           ? ctx_flat_table_group_of(table, findings->list[i].sites->best_row)
-                           : CTX_NO_GROUP;
-      if (group != CTX_NO_GROUP)
-        pinned[group] = true;
+      pin(table, &findings->list[i], pinned);
+      const struct ctx_finding *f = findings->list[i].evidence;
+      for (uint32_t left = CTX_SHOWN_EVIDENCE; f && left; f = f->next_evidence, left--)
+        pin(table, f, pinned);
     }
     ctx_flat_table_order(table, ctx_shown_count(v->options, table->listed, CTX_DEFAULT_ROWS),
                          pinned);
@@ -124,19 +133,25 @@ static const char **advise(const struct ctx_assessor *assessor,
   return advice;
 }
 
+/* A finding's index in "rows" plus one, or 0. */
+static uint32_t position_of(const struct section *section, const struct ctx_finding *finding) {
+  uint32_t group = ctx_flat_table_group_of(&section->table, finding->sites->best_row);
+  return group == CTX_NO_GROUP ? 0 : section->positions[group];
+}
+
 static void prepare(struct ctx_view *v, struct section *section, const struct ctx_selection *s,
-                    struct ctx_findings *findings) {
-  if (!ctx_has_findings(s) || v->options->tree) {
-    choose_rows(v, section, s, findings);
+                    const struct ctx_findings *findings) {
+  choose_rows(v, section, s, findings);
+  if (!ctx_has_findings(s) || v->options->tree || section->table.by != CTX_BY_CONTEXT)
     return;
-  }
   struct ctx_assessor assessor;
   ctx_assessor_init(&assessor, s, &v->tree);
-  ctx_findings_add(findings, &assessor);
-  choose_rows(v, section, s, findings);
-  if (section->table.by == CTX_BY_CONTEXT)
-    section->advice = advise(&assessor, &section->table);
+  section->advice = advise(&assessor, &section->table);
   ctx_assessor_free(&assessor);
+  /* A row with both kinds of waste may stand for a finding by its weak kind. */
+  for (const struct ctx_finding *f = findings->list; f < findings->list + findings->count; f++)
+    if (f->selection == s && f->gain >= CTX_LEAST_GAIN && position_of(section, f))
+      section->advice[position_of(section, f) - 1] = f->advice;
 }
 
 static void put_loop(struct ctx_json *json, struct ctx_view *v, uint32_t loop) {
@@ -150,21 +165,43 @@ static void put_loop(struct ctx_json *json, struct ctx_view *v, uint32_t loop) {
     ctx_json(json, "remark:%s", remark);
 }
 
-static void put_findings(struct ctx_json *json, struct ctx_view *v, struct section *sections,
+/* Leaves the object open. Returns false, having written nothing, if its row is not listed. */
+static bool begin_finding(struct ctx_json *json, const struct ctx_view *v,
+                          const struct section *sections, const struct ctx_finding *finding) {
+  uint32_t position = position_of(&sections[finding->selection - v->selections], finding);
+  if (position)
+    ctx_json(json, "\n{analysis:%s row:%u score:%.*f gain:%.6f", finding->selection->name,
+             position - 1, finding->score < 1 ? 6 : 1, finding->score, finding->gain);
+  return position;
+}
+
+static void put_findings(struct ctx_json *json, struct ctx_view *v, const struct section *sections,
                          const struct ctx_findings *findings) {
   ctx_json(json, "\nfindings:[");
   for (uint32_t i = 0; i < findings->count; i++) {
     const struct ctx_finding *finding = &findings->list[i];
-    struct section *section = &sections[finding->selection - v->selections];
-    uint32_t group = ctx_flat_table_group_of(&section->table, finding->sites->best_row);
-    uint32_t position = group == CTX_NO_GROUP ? 0 : section->positions[group];
-    if (!position)
+    if (!begin_finding(json, v, sections, finding))
       continue;
-    ctx_json(json, "\n{analysis:%s row:%u score:%.*f", finding->selection->name, position - 1,
-             finding->score < 1 ? 6 : 1, finding->score);
     if (finding->loop)
       put_loop(json, v, finding->loop);
+    if (finding->evidence) {
+      ctx_json(json, "evidence:[");
+      for (const struct ctx_finding *f = finding->evidence; f; f = f->next_evidence)
+        if (begin_finding(json, v, sections, f))
+          ctx_json(json, "}");
+      ctx_json(json, "]");
+    }
     ctx_json(json, "}");
+  }
+  ctx_json(json, "]");
+  if (!findings->hot_count)
+    return;
+  ctx_json(json, "\nhot_without_findings:[");
+  for (const struct ctx_hot_function *f = findings->hot; f < findings->hot + findings->hot_count;
+       f++) {
+    const struct ctx_profile *p = v->profile;
+    ctx_json(json, "{function:%s share:%.4f}",
+             p->strings[p->functions[p->contexts[f->context].function].name], f->share);
   }
   ctx_json(json, "]");
 }
@@ -172,6 +209,8 @@ static void put_findings(struct ctx_json *json, struct ctx_view *v, struct secti
 void ctx_render_json(struct ctx_view *v) {
   struct section *sections = CTX_NEW(v->arena, struct section, v->selection_count);
   struct ctx_findings findings = {0};
+  if (!v->options->tree)
+    findings = ctx_findings_of(v, CTX_DEFAULT_FINDINGS, true);
   for (uint32_t i = 0; i < v->selection_count; i++)
     prepare(v, &sections[i], &v->selections[i], &findings);
 

@@ -2,7 +2,7 @@
 import { analyses, findings, functions, places, placeText } from "../data.js";
 import { h } from "../dom.js";
 import { amount } from "../format.js";
-import { badge, bar } from "./widgets.js";
+import { badge, bar, empty } from "./widgets.js";
 
 /** "8 bytes dead in a loop of main" @param {Finding} finding */
 export function findingTitle({ analysis, kind, waste, sites, loop = 0, ownsLoop }) {
@@ -18,10 +18,25 @@ export function findingTitle({ analysis, kind, waste, sites, loop = 0, ownsLoop 
   return `${what} in ${where.filter(Boolean).join(", in ")}`;
 }
 
+/** "about 34%" @param {number} gain */
+export function gainText(gain) {
+  return gain < 0.01 ? "under 1%" : `about ${Math.min(99, Math.round(100 * gain))}%`;
+}
+
+export function noFindings() {
+  return empty(
+    findings.minor
+      ? "Nothing is worth fixing: no finding would save 1% of the run. Export with --all to see the smaller ones."
+      : "No findings. CtxSan sees nothing worth fixing.",
+  );
+}
+
 /** @param {Finding} finding @param {Attributes} attributes Of its link. @param {Child[]} more */
 export function findingEntry(finding, attributes, ...more) {
-  const score = bar(finding.score / findings.rows[0].score);
-  score.title = "Its score beside the best: how likely a fix is to pay";
+  const gain = !finding.isBug && [
+    h("span", {}, `saves ${gainText(finding.gain)}`),
+    bar(finding.gain),
+  ];
   return h(
     "a.finding",
     { "data-step": true, ...attributes },
@@ -35,7 +50,7 @@ export function findingEntry(finding, attributes, ...more) {
         {},
         badge(analyses[finding.analysis]),
         h("span.place", {}, placeText(finding.sites[0].place)),
-        score,
+        gain,
       ),
       more,
     ),

@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { amount, counted, percent, shareOf } from "../format.js";
 import { link, matches, numberParam, sourceLink } from "../link.js";
 import { quoted } from "../parts/code.js";
-import { findingEntry, findingTitle } from "../parts/finding.js";
+import { findingEntry, findingTitle, gainText, noFindings } from "../parts/finding.js";
 import { FRAME_PARAMS, pairFacts, pairPanels } from "../parts/pair.js";
 import { table } from "../parts/table.js";
 import { badge, card, empty, placeName, split } from "../parts/widgets.js";
@@ -51,10 +51,15 @@ function details(finding) {
   return [
     h("h1", {}, badge(analysis), findingTitle(finding)),
     pairFacts(analysis, finding, [
+      !finding.isBug && ["Gain", `a fix would save ${gainText(finding.gain)} of the run`],
       base &&
         best.base && ["Rate", `${percent(rateOf(best))} of the ${base.name} ${analysis.verb} here`],
       finding.value && ["Value", finding.value],
       finding.loop && ["Loop", loopText(finding, showing)],
+      finding.evidence.length > 0 && [
+        "Explains",
+        finding.evidence.map(({ text, place }) => h("div", {}, `${text} at `, placeName(place))),
+      ],
       best.paths > 1 && [
         "Path",
         `one of ${counted(best.paths, "caller")}, with ${pathShare} of the waste`,
@@ -73,7 +78,7 @@ function render() {
   const rows = findings.rows.filter((each) =>
     matches(findingTitle(each), analyses[each.analysis].name, placeText(each.sites[0].place)),
   );
-  if (!rows.length) return empty(findings.rows.length ? "No finding matches." : "No findings.");
+  if (!rows.length) return findings.rows.length ? empty("No finding matches.") : noFindings();
   const wanted = findings.rows[numberParam("finding") - 1];
   const chosen = rows.includes(wanted) ? wanted : rows[0];
   const entries = rows.map((finding) => {

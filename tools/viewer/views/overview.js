@@ -1,13 +1,13 @@
 // The totals, the best findings, and what limits the profile.
-import { analyses, findings, functions, run } from "../data.js";
+import { analyses, findings, functions, places, run } from "../data.js";
 import { h } from "../dom.js";
 import { amount, count, percent } from "../format.js";
 import { functionLink, link } from "../link.js";
 import { measureOf, ranked } from "../measure.js";
 import { quote } from "../parts/code.js";
-import { findingEntry } from "../parts/finding.js";
+import { findingEntry, noFindings } from "../parts/finding.js";
 import { measureColumn, table } from "../parts/table.js";
-import { badge, bar, card, empty, prose, seriesColor, warning } from "../parts/widgets.js";
+import { badge, bar, card, prose, seriesColor, warning } from "../parts/widgets.js";
 import { pruningSummary } from "./about.js";
 
 const hasFindings = analyses.some((analysis) => analysis.hasFindings);
@@ -75,9 +75,28 @@ function bestFindings() {
   });
   const all = h("a.more", { href: link({ view: "findings" }) }, "More findings");
   return card(
-    ["Findings", h("small", {}, "best first, by how likely a fix is to pay")],
-    entries.length ? entries : empty("No findings."),
+    ["Findings", h("small", {}, "best first, by the time that a fix would save")],
+    entries.length ? entries : noFindings(),
     findings.rows.length > FINDINGS && all,
+  );
+}
+
+function hotFunctions() {
+  if (!findings.hot.length) return "";
+  return card(
+    "Hot functions with no finding",
+    table({
+      id: "hot",
+      rows: findings.hot,
+      href: ({ place }) => functionLink(places[place].fn, {}),
+      columns: [
+        {
+          title: "Function",
+          cell: ({ place }) => h("span.name", {}, functions[places[place].fn].name),
+        },
+        { title: "Of the run", cell: ({ share }) => percent(share), value: ({ share }) => share },
+      ],
+    }),
   );
 }
 
@@ -120,7 +139,12 @@ export const overview = {
       caveats(),
       h("div.totals", {}, analyses.map(total)),
       hasFindings
-        ? h("div.lead", {}, bestFindings(), h("div.stack", {}, analyses.map(topFunctions)))
+        ? h(
+            "div.lead",
+            {},
+            h("div.stack", {}, bestFindings(), hotFunctions()),
+            h("div.stack", {}, analyses.map(topFunctions)),
+          )
         : h("div.columns", {}, analyses.map(topFunctions)),
       footnote(),
     ),
