@@ -8,6 +8,7 @@
 #include "hooks/Inliner.h"
 #include "hooks/LoopHooks.h"
 #include "hooks/OperationHooks.h"
+#include "hooks/PureCalls.h"
 #include "hooks/Queue.h"
 #include "hooks/Registration.h"
 #include "plan/TailCalls.h"
@@ -15,6 +16,7 @@
 #include "support/Options.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
@@ -77,7 +79,8 @@ static void countLengths(Frame &Own, ArrayRef<LengthCount> Lengths) {
 
 // Returns the hook calls that are worth inlining.
 static SmallVector<CallInst *> instrument(Function &F, FunctionAnalysisManager &Manager,
-                                          Runtime &RT, Unit &Described, Exclusions &Excluded) {
+                                          Runtime &RT, Unit &Described, Exclusions &Excluded,
+                                          PureFunctions &Pure) {
   EliminateUnreachableBlocks(F);
   gatherFixedVariables(F);
   exposeTailCalls(F);
@@ -87,6 +90,7 @@ static SmallVector<CallInst *> instrument(Function &F, FunctionAnalysisManager &
   for (Loop *L : Loops.getLoopsInPreorder())
     if (L->isInnermost())
       formLCSSA(*L, Dominators, &Loops, nullptr);
+  const PureFunctions::Facts *Purity = Pure.factsOf(F, Loops);
   Costs Times(F, Loops, Manager.getResult<TargetIRAnalysis>(F));
   LoopHooks InLoops(F, Dominators, Loops);
   Operations Computed(F, Loops, Excluded);
@@ -110,10 +114,17 @@ static SmallVector<CallInst *> instrument(Function &F, FunctionAnalysisManager &
   for (const Tick &T : Ticks)
     insertTick(RT, T);
   countLengths(Own, P.Lengths);
+  SmallVector<AllocaInst *> Digest;
+  if (Purity)
+    Digest = hookPureFunction(F, Own, Key, P, *Purity);
   hookOperations(Own, Computed, P);
   std::vector<HookCall> Calls = hookGroups(Own, P.Groups, Split);
   hookBranches(Own, Branches);
   hookCallsAndReturns(F, Own, P.Calls);
+  if (Purity) {
+    Dominators.recalculate(F);
+    PromoteMemToReg(Digest, Dominators);
+  }
   padAlignedVariables(F, P);
   inlineQueue(F, RT);
 
@@ -139,13 +150,14 @@ void instrumentModule(Module &M, ModuleAnalysisManager &Manager, bool Optimized)
   Exclusions Excluded(M);
   SmallVector<DescribedGlobal> Globals = globalsToDescribe(M, Excluded);
   keepLoops(M);
+  PureFunctions Pure(M, Excluded);
   Runtime RT(M);
   Unit Described(M, (Optimized ? 0 : CTXSAN_UNIT_UNOPTIMIZED) | (ForLto ? CTXSAN_UNIT_LTO : 0));
   auto &Functions = Manager.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   std::vector<CallInst *> ToInline;
   for (Function *F : to_vector(make_pointer_range(M)))
     if (Excluded.instruments(*F))
-      append_range(ToInline, instrument(*F, Functions, RT, Described, Excluded));
+      append_range(ToInline, instrument(*F, Functions, RT, Described, Excluded, Pure));
   for (Function *Resolver : Excluded.resolvers())
     hookResolver(*Resolver, RT);
   inlineHooks(M, ToInline);

@@ -6,6 +6,7 @@
 #ifndef CTXSAN_CLIENT_H
 #define CTXSAN_CLIENT_H
 
+#include "call_events.h"
 #include "events.h"
 
 #ifdef __cplusplus
@@ -95,6 +96,8 @@ struct ctxsan_client {
   /* A call to a long function of libm, in any build with accesses. Only the bits of its first and
    * last operands are known, as operands 0 and 1. */
   void (*on_math_call)(struct ctxsan_self *self, const struct ctxsan_operation *call);
+  void (*on_pure_call)(struct ctxsan_self *self, const struct ctxsan_pure_call *call);
+  void (*on_io)(struct ctxsan_self *self, const struct ctxsan_io *io);
 
   /* As each profile is made. It fills in a zeroed row, which is added to that context's. */
   void (*on_counts)(const struct ctxsan_counts *counts, uint64_t *row);
@@ -344,6 +347,10 @@ void ctxsan_unmap(void *pages, size_t size);
 
 /* Small zeroed memory that is never freed; null if there is none. */
 void *ctxsan_take(size_t size);
+
+/* These two ask the kernel. */
+enum ctxsan_medium ctxsan_medium_of(int descriptor);
+struct ctxsan_open_file ctxsan_open_file_of(int descriptor);
 
 /* A lock that starts zeroed. One whose holder has gone, by a fork or a jump, is taken over. */
 struct ctxsan_lock {

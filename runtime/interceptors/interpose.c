@@ -14,7 +14,7 @@ bool ctx_interpose_hand_over(const struct ctxsan_registration *unit) {
 
 #include "common/support/starts.h"
 #include "common/support/syscall.h"
-#include "ctxsan/abi.h"
+#include "ctxsan/abi_pure.h"
 #include "interceptors/libc/lookup.h"
 #include "platform/dynamic.h"
 #include "platform/layout.h"
@@ -183,10 +183,12 @@ static bool has_one_destination(const struct import *import) {
 }
 
 static void *own_export(const struct import *import) {
-  if (import->type == TLS_OFFSET) { /* The runtime exports one such variable. */
+  if (import->type == TLS_OFFSET) { /* Instrumented code uses two such variables. */
     if (!is_in_first_namespace(import->image))
       ctx_has_second_libc = true;
-    return (void *)((uintptr_t)&__ctxsan_tls - (uintptr_t)__builtin_thread_pointer());
+    void *variable = ctx_starts_with(import->name, "__ctxsan_summary") ? (void *)&__ctxsan_summary
+                                                                       : (void *)&__ctxsan_tls;
+    return (void *)((uintptr_t)variable - (uintptr_t)__builtin_thread_pointer());
   }
   const struct link_map *map = _r_debug.r_map;
   while (!is_own(map))

@@ -16,7 +16,7 @@
 
 struct ctx_watch ctx_watch;
 
-static bool uses_shadow, is_enabled, is_paused, has_ended, has_threads;
+static bool uses_shadow, uses_models, is_enabled, is_paused, has_ended, has_threads;
 
 /* Whether one of these analyses runs, and needs these hooks. */
 static bool needs(uint64_t among, uint32_t hooks) {
@@ -60,6 +60,8 @@ static void choose(uint64_t analyses) {
   ctx_watch.lifetimes = ctx_watch.owners || ctx_clients_need_lifetimes();
   ctx_watch.has_listeners =
       ctx_watch.lifetimes || needs(ctx_clients.running, CTXSAN_HOOKS_ACCESSES);
+  uses_models = uses_shadow || ctx_watch.has_listeners ||
+                ctx_clients.wanted & (1u << CTX_EVENT_on_io | 1u << CTX_EVENT_on_pure_call);
   CTX_STORE(ctx_watch.hooks, ctx_dispatch_choose(uses_shadow));
 }
 
@@ -82,7 +84,7 @@ static void update(void) {
   CTX_STORE(ctx_watch.chunks,
             uses_shadow && !ctx_watch.has_listeners ? ctx_chunks : ctx_no_chunks());
   CTX_STORE(ctx_watch.history, now && uses_shadow);
-  CTX_STORE(ctx_watch.accesses, now && (uses_shadow || ctx_watch.has_listeners));
+  CTX_STORE(ctx_watch.accesses, now && uses_models);
   ctx_clients_watch(now);
   for (struct ctx_module *module = ctx_modules; module; module = module->next)
     if (module->state)

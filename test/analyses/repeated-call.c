@@ -14,7 +14,7 @@
 
 // The counts are there all the same, for a view that names them, a gate, a comparison and a sum.
 // RUN: %run_with(output=loud.prof) %t && %run_with(output=quiet.prof) %t controls
-// RUN: %rows quiet.prof repeated-call --analysis=repeated-call | grep -x 'total calls=400 wasted=0'
+// RUN: %rows quiet.prof repeated-call --analysis=repeated-call | grep '^total calls=400 wasted=0\b'
 // RUN: ctxsan diff --fail-above=repeated-call.wasted=0 --format=json quiet.prof quiet.prof > same.json
 // RUN: not grep '"repeated-call"' same.json
 // RUN: ctxsan diff --format=json loud.prof quiet.prof | grep '"calls": -400, "wasted": -199'

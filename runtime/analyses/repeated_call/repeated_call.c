@@ -1,67 +1,108 @@
-/* repeated_call.c: compares a math call's arguments with the last in its context, and then with the
- * thread's last for that function. A call is kept as a hash of its arguments above its context. */
-#include "common/support/map.h"
-#include "ctxsan/client.h"
+/* repeated_call.c: looks up the inputs of each call that has no effect among those that the thread
+ * has seen, and runs them through a model of a small cache of results. */
+#include "analyses/repeated_call/repeated_call.h"
 
-enum { CALLS, WASTED, LAST_CALL }; /* The last is no metric, but the row's own space. */
+#include "analyses/shared/recent.h"
+
+enum { CALLS, WASTED, CONSECUTIVE, CACHED, READING, CHANGING, INSTRUCTIONS, METRICS };
 
 static const struct ctxsan_metric metrics[] = {
-    [CALLS] = {"calls", "calls", "All calls to long functions of libm.", .is_base = true},
-    [WASTED] = {"wasted", "calls", .help = "Made with the same arguments as the last."},
+    [CALLS] = {"calls", "calls", "Costly calls that only compute a result.", .is_base = true},
+    [WASTED] = {"wasted", "calls", .help = "Made with the inputs of an earlier call."},
+    [CONSECUTIVE] = {"consecutive", "calls", .help = "Made with those of the context's last call."},
+    [CACHED] = {"cached", "calls", .help = "The wasted ones that a small cache would have served."},
+    [READING] = {"reading", "calls", .help = "The wasted ones that have inputs in memory."},
+    [CHANGING] = {"changing", "calls", .help = "Those whose memory has differed between calls."},
+    [INSTRUCTIONS] = {"instructions", "instructions",
+                      .help = "About how many the wasted ones ran in the program's own code."},
     {0}};
 
-enum { FUNCTIONS = 256 }; /* More than libm has. */
+enum { ENTRIES = 1 << 16, ARGUMENTS = 1 << 13, FUNCTIONS = 1 << 10 };
 
-struct state {
-  uint32_t resumptions;
-  struct function {
-    uint64_t key, last_call;
-  } functions[FUNCTIONS];
+struct row {
+  uint64_t values[METRICS];
+  uint64_t last; /* The digest of the context's last call. */
 };
 
-static void on_resume(struct ctxsan_self *self) { ((struct state *)self->state)->resumptions++; }
+struct state {
+  uint32_t gaps, used, used_arguments;
+  /* For each function's cache, which drops its oldest entry. An entry's stamp is this count as it
+   * went in. */
+  uint32_t insertions[FUNCTIONS];
+  struct ctx_recent entries[ENTRIES], arguments[ARGUMENTS];
+};
 
-static uint64_t *last_call_of(struct state *state, uint64_t key) {
-  struct function *at = &state->functions[key % FUNCTIONS];
-  for (unsigned i = 1; at->key && at->key != key && i < FUNCTIONS; i++)
-    at = &state->functions[(key + i) % FUNCTIONS];
-  at->key = key;
-  return &at->last_call;
+/* Whether these arguments have ever come with other memory. Their entry's stamp is part of the last
+ * digest, and has its low bit set from then on. */
+static bool has_changed(struct state *state, const struct ctxsan_pure_call *call, uint64_t function,
+                        uint64_t digest) {
+  if (!call->reads_memory || !call->instructions)
+    return false;
+  struct ctx_recent *entry = ctx_recent_at(state->arguments, ARGUMENTS, &state->used_arguments,
+                                           ctx_digest(function, call->arguments));
+  uint32_t stamp = (uint32_t)digest & ~1u;
+  entry->stamp = stamp | (entry->context && entry->stamp != stamp);
+  entry->context = call->context;
+  return entry->stamp & 1;
 }
 
-/* Returns the context of the last call, if it had the same arguments. */
-static ctxsan_context exchange(uint64_t *last_call, uint64_t call) {
-  uint64_t last = *last_call;
-  *last_call = call;
-  return (last ^ call) >> CTXSAN_CONTEXT_BITS ? 0 : ctxsan_context_of(last);
-}
-
-static void on_math_call(struct ctxsan_self *self, const struct ctxsan_operation *event) {
+/* Returns the weight with which to tally the arguments. */
+static uint64_t count(struct ctxsan_self *self, const struct ctxsan_pure_call *call) {
   struct state *state = self->state;
-  uint64_t function = ctx_pair(event->op.size, event->op.code);
   /* No pair spans two threads that used one row, or a time unwatched. */
-  uint64_t hash = ctx_hash(function, ctx_pair(self->thread, state->resumptions));
-  hash = ctx_hash(ctx_hash(ctx_hash(hash, event->operands[0].bits), event->operands[1].bits), 0);
-  uint64_t call = hash >> CTXSAN_CONTEXT_BITS << CTXSAN_CONTEXT_BITS | event->context;
-  uint64_t *row = ctxsan_row(self, event->context);
-  row[CALLS]++;
-  ctxsan_context own = exchange(&row[LAST_CALL], call);
-  ctxsan_context other = exchange(last_call_of(state, function), call);
-  if (!own && !other)
-    return;
-  struct ctxsan_key pair = {.context = event->context, .earlier = own ? own : other};
-  uint64_t weight = ctxsan_sample_weight(ctxsan_row_at(self, pair)[WASTED]++);
-  if (weight)
-    ctxsan_tally_operands(self, event, weight);
+  uint64_t function =
+      ctx_digest(ctx_digest(0, call->function), (uint64_t)self->thread << 32 | state->gaps);
+  uint64_t digest = ctx_digest(function, call->inputs);
+  struct row *own = (struct row *)ctxsan_row(self, call->context);
+  own->values[CALLS]++;
+  bool is_consecutive = own->last == digest;
+  own->last = digest;
+  bool is_changing = has_changed(state, call, function, digest);
+
+  struct ctx_recent *entry = ctx_recent_at(state->entries, ENTRIES, &state->used, digest);
+  uint32_t *insertions = &state->insertions[function % FUNCTIONS];
+  bool is_cached = entry->context && *insertions - entry->stamp < CTX_CACHED_RESULTS;
+  ctxsan_context earlier = is_consecutive ? call->context : entry->context;
+  entry->context = call->context;
+  if (!is_cached)
+    entry->stamp = ++*insertions;
+  if (!earlier)
+    return 0;
+
+  uint64_t *row = ctxsan_pair(self, call->context, earlier);
+  uint64_t weight = ctxsan_sample_weight(row[WASTED]++);
+  row[CONSECUTIVE] += is_consecutive;
+  row[CACHED] += is_cached;
+  row[READING] += call->reads_memory;
+  row[CHANGING] += is_changing;
+  row[INSTRUCTIONS] += call->instructions;
+  return weight;
 }
 
-static struct ctxsan_client repeated_call = {
-    .abi = CTXSAN_CLIENT_ABI,
-    .name = "repeated-call",
-    .help = "Calls to libm that repeat the last one's arguments.",
-    .metrics = metrics,
-    .state_size = sizeof(struct state),
-    .row_size = (LAST_CALL + 1) * sizeof(uint64_t),
-    .on_resume = on_resume,
-    .on_math_call = on_math_call};
+static void on_pure_call(struct ctxsan_self *self, const struct ctxsan_pure_call *call) {
+  count(self, call);
+}
+
+static void on_math_call(struct ctxsan_self *self, const struct ctxsan_operation *math) {
+  struct ctxsan_pure_call call = {
+      .context = math->context,
+      .function = (uint64_t)math->op.size << 16 | math->op.code,
+      .inputs = ctx_digest(ctx_digest(0x2545F4914F6CDD1Du, math->operands[0].bits),
+                           math->operands[1].bits)};
+  uint64_t weight = count(self, &call);
+  if (weight)
+    ctxsan_tally_operands(self, math, weight);
+}
+
+static void on_resume(struct ctxsan_self *self) { ((struct state *)self->state)->gaps++; }
+
+static struct ctxsan_client repeated_call = {.abi = CTXSAN_CLIENT_ABI,
+                                             .name = "repeated-call",
+                                             .help = "Calls that repeat an earlier one's inputs.",
+                                             .metrics = metrics,
+                                             .state_size = sizeof(struct state),
+                                             .row_size = sizeof(struct row),
+                                             .on_resume = on_resume,
+                                             .on_math_call = on_math_call,
+                                             .on_pure_call = on_pure_call};
 CTXSAN_REGISTER(repeated_call);

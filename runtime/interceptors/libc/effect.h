@@ -40,6 +40,10 @@
   BEFORE(options)                                                                                  \
   /* ordering.c */                                                                                 \
   BEFORE(release) AROUND(acquire) AROUND(atomic) AROUND(loader)                                    \
+  /* io.c */                                                                                       \
+  AROUND(moves) BEFORE(io) AFTER(opens) BEFORE(drains) AROUND(emits) AROUND(draws)                 \
+  /* pure.c */                                                                                     \
+  BEFORE(pure)                                                                                     \
   /* syscall.c */                                                                                  \
   AROUND(syscall)
 // clang-format on
@@ -72,6 +76,7 @@ enum ctx_effect_flags {
   CTX_STDERR = 3,
   CTX_STANDARD_STREAM = 3, /* A mask. */
   CTX_OUTGOING = 1,
+  CTX_AT_OFFSET = 2,
   CTX_APPENDING = 1,
   CTX_PADDING = 2,
   CTX_ANY_CASE = 1,

@@ -5,7 +5,7 @@
 #ifndef CTX_LIBC_NOTATION_H
 #define CTX_LIBC_NOTATION_H
 
-#include "ctxsan/events.h"
+#include "ctxsan/call_events.h"
 #include "interceptors/libc/effect.h"
 
 #define EFFECT(name, ...) {.operation = CTX_OP_##name, __VA_ARGS__}
@@ -108,15 +108,15 @@
 /* A null stream means all of them. */
 #define FLUSH(stream) EFFECT(flush, stream)
 #define FLUSH_ALL EFFECT(flush, .at = 0)
-#define CLOSE(stream) EFFECT(close, stream)
+#define CLOSE(stream) EFFECT(close, stream), CLOSES(stream)
 #define PUT_CHAR(stream) EFFECT(put_char, stream)
 #define PUT_STRING(stream, string) EFFECT(put_string, stream, WITH(string))
 #define PUT_ITEMS(stream) EFFECT(put_items, stream, WITH(0), EXTRA(1), COUNT(2))
 /* Writes as many characters as the result says. */
-#define PUT_TEXT(stream) EFFECT(put_text, stream)
+#define PUT_TEXT(stream) EFFECT(put_text, stream), EMITS(stream)
 /* Reads at most this extent from the stream. */
 #define GET(stream, ...) EFFECT(get, stream, __VA_ARGS__)
-#define GET_TEXT(stream) EFFECT(get, stream)
+#define GET_TEXT(stream) EFFECT(get, stream), DRAWS(stream)
 #define GET_LINE EFFECT(get_line, AT(0), WITH(1))
 
 /* A format of this character type. Its arguments follow it, or are in a va_list that does. */
@@ -142,9 +142,39 @@
 #define RECEIVE_MESSAGES EFFECT(message, AT(1), COUNT(2), EXTRA(3))
 /* Stores a socket address, given a pointer to its length. */
 #define ADDRESS(at, length) EFFECT(address, AT(at), WITH(length))
-#define POLL EFFECT(poll, AT(0), COUNT(1))
+#define POLL EFFECT(poll, AT(0), COUNT(1)), WAITS
 /* Runs the row that belongs to the system call's number. */
 #define SYSCALL EFFECT(syscall, EXTRA(0))
+
+/* ---- Input and output, as clients hear of it ------------------------------------------------ */
+
+/* On the descriptor that comes first: COUNT(2) bytes, or PARTS; then perhaps PACKET_FLAGS. */
+#define READS(...) EFFECT(moves, __VA_ARGS__)
+#define WRITES(...) EFFECT(moves, .flags = CTX_OUTGOING, __VA_ARGS__)
+#define READS_AT_OFFSET(...) EFFECT(moves, .flags = CTX_AT_OFFSET, EXTRA(3), __VA_ARGS__)
+#define WRITES_AT_OFFSET(...)                                                                      \
+  EFFECT(moves, .flags = CTX_OUTGOING | CTX_AT_OFFSET, EXTRA(3), __VA_ARGS__)
+#define PARTS AT(1), COUNT(2)
+#define PACKET_FLAGS(index) EXTRA(index)
+#define OPENS EFFECT(opens, .size = 0)
+#define OPENS_STREAM EFFECT(opens, .size = 1)
+/* These two take DESCRIPTOR(index), or a stream's AT(index). */
+#define SEEKS(which) EFFECT(io, which, .size = CTXSAN_IO_SEEK)
+#define CLOSES(which) EFFECT(io, which, .size = CTXSAN_IO_CLOSE)
+#define DESCRIPTOR(index) EXTRA(index)
+#define WAITS EFFECT(io, .size = CTXSAN_IO_WAIT)
+/* It writes what a stream holds. */
+#define DRAINS(stream) EFFECT(drains, stream)
+/* It puts the string WITH(index), ONE(char), both, or else as many items as the result says. */
+#define EMITS(...) EFFECT(emits, __VA_ARGS__)
+/* It gets this extent from a stream; or, with none, text of any length. */
+#define DRAWS(...) EFFECT(draws, __VA_ARGS__)
+
+/* ---- A costly result that depends on these inputs. Masks have a bit for each argument. ------ */
+
+#define PURE(...) EFFECT(pure, __VA_ARGS__)
+#define OF_VALUES(mask) .extent = (mask)
+#define OF_STRINGS(mask) .flags = (mask)
 
 /* ---- Order between threads. An acquire goes first in its row, and so before its stores. ------ */
 

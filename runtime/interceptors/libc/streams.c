@@ -8,6 +8,7 @@
 #include <stdio_ext.h>
 
 #include "core/clients/sync_events.h"
+#include "interceptors/libc/io.h"
 #include "interceptors/libc/ranges.h"
 
 extern FILE *_IO_list_all;
@@ -22,7 +23,7 @@ static FILE *standard_stream(FILE **variable) {
   return *variable;
 }
 
-static FILE *stream_named(const struct ctx_effect *effect, const struct ctx_call *call) {
+FILE *ctx_stream_named(const struct ctx_effect *effect, const struct ctx_call *call) {
   switch (effect->flags & CTX_STANDARD_STREAM) {
   case CTX_STDIN:
     return standard_stream(&stdin);
@@ -38,7 +39,7 @@ static FILE *stream_named(const struct ctx_effect *effect, const struct ctx_call
 /* A cookie's functions may be anyone's. Those of fmemopen read the array that it was lent. */
 static FILE *stream_of(const struct ctx_effect *effect, const struct ctx_call *call) {
   CTX_SYNC(UNSEEN, CHANNEL, 0, .context = call->handle);
-  FILE *stream = stream_named(effect, call);
+  FILE *stream = ctx_stream_named(effect, call);
   if (stream && stream->_fileno == COOKIE_DESCRIPTOR)
     ctx_call_out(call);
   else
@@ -50,7 +51,7 @@ static size_t distance(const char *begin, const char *end) {
   return begin && begin < end ? (size_t)(end - begin) : 0;
 }
 
-static size_t pending_size(const FILE *stream) {
+size_t ctx_stream_pending(const FILE *stream) {
   return ctx_min(distance(stream->_IO_write_base, stream->_IO_write_ptr),
                  distance(stream->_IO_buf_base, stream->_IO_buf_end));
 }
@@ -61,7 +62,7 @@ static void take_cursors(const FILE *stream) {
 
 static void take_pending(const FILE *stream) {
   ctx_take_as_read(stream, sizeof *stream);
-  ctx_take_as_read(stream->_IO_write_base, pending_size(stream));
+  ctx_take_as_read(stream->_IO_write_base, ctx_stream_pending(stream));
 }
 
 static void take_buffer(const FILE *stream) {
@@ -78,7 +79,7 @@ void ctx_libc_flush(const struct ctx_effect *effect, struct ctx_call *call) {
   stream = _IO_list_all;
   for (int i = 0; i < MAX_STREAMS && stream && ctx_peek(&copy, stream, sizeof copy); i++) {
     ctx_take_as_read(stream, sizeof *stream);
-    ctx_take_as_read(copy._IO_write_base, pending_size(&copy));
+    ctx_take_as_read(copy._IO_write_base, ctx_stream_pending(&copy));
     stream = copy._chain;
   }
 }
@@ -133,7 +134,7 @@ void ctx_libc_put_items_after(const struct ctx_effect *effect, struct ctx_call *
  * until afterwards, when it is clear whether there was a flush. */
 bool ctx_libc_put_text(const struct ctx_effect *effect, struct ctx_call *call) {
   const FILE *stream = stream_of(effect, call);
-  size_t pending = pending_size(stream), recent = ctx_min(pending, BUFSIZ);
+  size_t pending = ctx_stream_pending(stream), recent = ctx_min(pending, BUFSIZ);
   ctx_take_as_read(stream, sizeof *stream);
   if (recent)
     ctx_take_as_read(stream->_IO_write_ptr - recent, recent);
@@ -142,7 +143,7 @@ bool ctx_libc_put_text(const struct ctx_effect *effect, struct ctx_call *call) {
 
 void ctx_libc_put_text_after(const struct ctx_effect *effect, struct ctx_call *call) {
   const FILE *stream = stream_of(effect, call);
-  if (pending_size(stream) <= call->result) /* As is a result of -1. */
+  if (ctx_stream_pending(stream) <= call->result) /* As is a result of -1. */
     take_buffer(stream);
 }
 

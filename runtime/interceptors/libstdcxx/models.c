@@ -7,6 +7,7 @@
 #include "common/support/starts.h"
 #include "interceptors/libstdcxx/exceptions.h"
 #include "interceptors/libstdcxx/nodes.h"
+#include "interceptors/libstdcxx/streams.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -215,6 +216,7 @@ static bool before(const struct ctx_model *model, struct ctx_call *call) {
   if (shape == STREAM_BYTES || shape == STREAM_TEXT || shape == STREAM_STRING) {
     ctx_lend(argument(call, 0));
     ctx_call_out(call);
+    ctx_iostream_used(call, shape == STREAM_BYTES && call->arg_count > 2 ? call->args[2] : 0);
   }
   return false;
 }
@@ -284,9 +286,9 @@ const struct ctx_model *ctx_libstdcxx_model(const char *symbol, const void *addr
       {"NSt6thread6detachE", THREAD},
       {"NSt6thread6_StateD2E", NOTHING},
   };
-  const struct ctx_model *of_exceptions = ctx_exception_model(symbol);
-  if (of_exceptions)
-    return of_exceptions;
+  const struct ctx_model *other = ctx_exception_model(symbol);
+  if (other || (other = ctx_iostream_model(symbol)))
+    return other;
   if (!ctx_skip_start(&symbol, "_Z"))
     return NULL;
   for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)

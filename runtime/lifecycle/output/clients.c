@@ -78,15 +78,20 @@ static void add_row(void *data, uint32_t thread, struct ctxsan_key key, const ui
     ctx_builder_row(current->builder, c->index, ctx_paths_row(current, thread, key), c->values);
 }
 
-/* Whether it found more waste than chance would explain. */
+/* Whether it found more waste than chance would explain, or a little that was large. */
 static bool has_found_something(const struct ctx_profile *p, const struct collector *c) {
-  enum { MANY = 32 };
+  enum { MANY = 32, LARGE = 1 << 20 };
   const struct ctx_profile_analysis *a = &p->analyses[c->index];
   uint64_t total = 0;
   for (unsigned i = 0; i < c->metric_count; i++)
     if (!strcmp(c->client->metrics[i].name, "wasted"))
-      for (size_t row = 0; row < a->row_count; row++)
-        total += a->values[row * a->metric_count + i];
+      for (size_t row = 0; row < a->row_count; row++) {
+        const uint64_t *values = &a->values[row * a->metric_count];
+        total += values[i];
+        for (unsigned other = 0; values[i] && other < c->metric_count; other++)
+          if (!c->client->metrics[other].is_base && values[other] >= LARGE)
+            return true;
+      }
   return total / ctx_options.sample >= MANY;
 }
 

@@ -1,0 +1,10 @@
+/* pure_calls.h: tells clients of calls that only compute a result. */
+#ifndef CTX_CORE_CALLS_PURE_CALLS_H
+#define CTX_CORE_CALLS_PURE_CALLS_H
+
+#include "ctxsan/abi_pure.h"
+
+/* For a library's model. `inputs` is a digest, as from __ctxsan_digest. */
+void ctx_pure_library_call(uint32_t handle, uint64_t function, uint64_t inputs);
+
+#endif
