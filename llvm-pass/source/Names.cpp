@@ -3,7 +3,7 @@
 #include "common/support/demangle.h"
 #include "ctxsan/abi.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/Instruction.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -61,6 +61,17 @@ static const DILocation *directiveOf(const DISubprogram &Routine, const Module &
   return nullptr;
 }
 
+// Flang puts the fork on its procedure's first line, and the region's code starts at the directive.
+static unsigned firstLineAfter(unsigned Line, const Function *F) {
+  unsigned First = 0;
+  if (F)
+    for (const Instruction &I : instructions(*F))
+      if (const DILocation *At = I.getDebugLoc();
+          At && !At->getInlinedAt() && At->getLine() > Line && (!First || At->getLine() < First))
+        First = At->getLine();
+  return First ? First : Line;
+}
+
 std::optional<OpenMPRegion> regionOf(const DISubprogram &Routine, const Module &M) {
   constexpr int DeepestNest = 16;
   if (!isOutlined(Routine))
@@ -80,6 +91,8 @@ std::optional<OpenMPRegion> regionOf(const DISubprogram &Routine, const Module &
     Owner = Directive->getScope()->getSubprogram();
   }
   Line = Line ? Line : std::max(Routine.getLine(), Routine.getScopeLine());
+  if (symbolOf(Routine).contains(".omp_par") && Line == Owner->getLine())
+    Line = firstLineAfter(Line, M.getFunction(symbolOf(Routine)));
   std::string Name = isOutlined(*Owner)
                          ? readableName(symbolOf(*Owner).split(".omp").first.rtrim('.'))
                          : readableName(*Owner);
