@@ -181,6 +181,8 @@ static void add_findings(struct pool *pool, const struct ctx_assessor *assessor)
                        .site_of = CTX_NEW_DENSE(s->arena, uint32_t, contexts),
                        .scores = CTX_NEW(s->arena, double, contexts)};
   gather_contexts(&g);
+  if (!g.sites)
+    return;
   for (uint32_t row = 0; row < s->analysis->row_count; row++) {
     ctx_prefetch_after(assessor, row);
     for (enum ctxsan_waste kind = 0; kind < CTXSAN_WASTE_KINDS; kind++)
@@ -277,7 +279,7 @@ static void find_hot_functions(struct ctx_findings *findings, const struct ctx_t
   for (uint32_t i = 1; i < p->context_count; i++) {
     uint32_t loop = p->contexts[i].loop;
     if (!tree->own_time[i] || (loop && ctx_map_get(&loops, ctx_place(&p->contexts[loop], true))) ||
-        (holders[i] && !is_minor(ctx_lead_of(&pool->findings[holders[i] - 1]))))
+        (holders[i] && pool->findings && !is_minor(ctx_lead_of(&pool->findings[holders[i] - 1]))))
       continue;
     uint32_t frame = user_frame(tree, i);
     struct ctx_hot_function *function = &all[p->contexts[frame].function];

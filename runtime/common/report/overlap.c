@@ -176,10 +176,9 @@ uint32_t *ctx_find_overlaps(const struct ctx_tree *tree, struct ctx_finding *fin
                      .findings = findings,
                      .holders = CTX_NEW_DENSE(tree->arena, uint32_t, count),
                      .above = CTX_NEW_DENSE(tree->arena, uint32_t, count)};
-  if (blame_count) {
-    gather_regions(&s, blames, blame_count);
+  gather_regions(&s, blames, blame_count);
+  if (s.regions)
     find_holders(&s);
-  }
   for (uint32_t i = 0; i < blame_count; i++) {
     explain(&s, blames, i, region_at(&s, user_line_key(&s, blames[i].context))->heaviest);
     uint32_t context = blames[i].context;
