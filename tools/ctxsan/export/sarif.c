@@ -4,6 +4,7 @@
 #include "common/report/text_columns.h"
 #include "config.h"
 #include "ctxsan/export/columns.h"
+#include "ctxsan/export/sarif_source.h"
 #include "lib/profile/json_parts.h"
 
 #include <ctype.h>
@@ -15,13 +16,17 @@
 
 enum { DEFAULT_RESULTS = 100, DEFAULT_NOTES = 10 };
 
+/* GitHub refuses a whole file for one result with too many locations. */
+enum { MOST_STEPS = 500, MOST_RELATED = 100, LONGEST_DESCRIPTION = 1000 };
+
 struct log {
   struct ctx_view *view;
   struct ctx_arena *arena;
   const struct ctx_profile *profile;
   struct ctx_json *json;
   struct ctx_printer printer;
-  uint64_t omitted;
+  struct ctx_map line_hashes;
+  uint64_t omitted, sourceless;
 };
 
 /* In a message, a single brace would start a placeholder. */
@@ -55,28 +60,35 @@ static void put_file(const struct log *log, const char *path) {
   ctx_json(log->json, "}");
 }
 
-/* The members of a location. */
-static void put_place(const struct log *log, uint32_t context) {
-  const struct ctx_profile_context *c = &log->profile->contexts[context];
-  if (c->file) {
-    ctx_json(log->json, "physicalLocation:{");
-    put_file(log, log->profile->strings[c->file]);
-    if (c->line && c->column)
-      ctx_json(log->json, "region:{startLine:%u startColumn:%u}", c->line, c->column);
-    else if (c->line)
-      ctx_json(log->json, "region:{startLine:%u}", c->line);
-    ctx_json(log->json, "}");
-  }
-  ctx_json(log->json, "logicalLocations:[{kind:%s fullyQualifiedName:%s}]", "function",
+/* The innermost frame of a path that has a file, or 0. */
+static uint32_t with_source(const struct log *log, uint32_t context) {
+  while (context && !log->profile->contexts[context].file)
+    context = log->profile->contexts[context].parent;
+  return context;
+}
+
+/* The members of a location. A function with no source stands at the call that led to it. */
+static void put_place(struct log *log, uint32_t context) {
+  const struct ctx_profile_context *c = &log->profile->contexts[with_source(log, context)];
+  struct ctx_sarif_region region = ctx_sarif_region(&log->printer.sources, c);
+  ctx_json(log->json, "physicalLocation:{");
+  put_file(log, log->profile->strings[c->file]);
+  ctx_json(log->json, "region:{startLine:%u startColumn:%u endLine:%u", region.line, region.start,
+           region.line);
+  if (region.end)
+    ctx_json(log->json, "endColumn:%u", region.end);
+  ctx_json(log->json, "}} logicalLocations:[{kind:%s fullyQualifiedName:%s}]", "function",
            ctx_frame_name(log->profile, context));
 }
 
 /* From the outermost call inward, which is the order in which they ran. */
 static void put_flow(struct log *log, uint32_t context, const char *label) {
   uint32_t *path = NULL, depth = 0;
-  do
+  for (; depth < MOST_STEPS && with_source(log, context);
+       context = log->profile->contexts[context].parent)
     *CTX_PUSH(log->arena, path, depth) = context;
-  while ((context = log->profile->contexts[context].parent));
+  if (!depth)
+    return;
   ctx_json(log->json, "\n{");
   put_message(log, "message", label);
   ctx_json(log->json, "threadFlows:[{locations:[");
@@ -94,15 +106,22 @@ static void put_flow(struct log *log, uint32_t context, const char *label) {
   ctx_arena_release_grown(path);
 }
 
-/* Leaves the result open, for more members. */
-static void begin_result(struct log *log, const struct ctx_selection *s, const char *level,
+/* Leaves the result open, for more members. Returns false if it has no place to be shown at. */
+static bool begin_result(struct log *log, const struct ctx_selection *s, const char *level,
                          const char *text, uint32_t context) {
+  uint32_t place = with_source(log, context);
+  log->sourceless += !place;
+  if (!place)
+    return false;
   ctx_json(log->json, "\n{ruleId:%s ruleIndex:%u level:%s\n", s->name,
            (unsigned)(s - log->view->selections), level);
   put_message(log, "message", text);
   ctx_json(log->json, "\nlocations:[{");
   put_place(log, context);
-  ctx_json(log->json, "}]");
+  ctx_json(log->json, "}] \npartialFingerprints:{primaryLocationLineHash:%s}",
+           ctx_sarif_line_hash(&log->printer.sources, &log->line_hashes,
+                               &log->profile->contexts[place]));
+  return true;
 }
 
 static void put_flows(struct log *log, const struct ctx_profile_row *row,
@@ -122,24 +141,25 @@ static const char *summary(struct log *log, const char *cost, uint32_t context, 
                 : ctx_arena_format(log->arena, "%s.", text);
 }
 
-static void put_other_sites(const struct log *log, const struct ctx_finding *finding) {
+static void put_related(struct log *log, uint32_t *count, uint32_t context, const char *text) {
+  if (*count == MOST_RELATED || !with_source(log, context))
+    return;
+  ctx_json(log->json, "\n{id:%u", ++*count);
+  put_place(log, context);
+  put_message(log, "message", text);
+  ctx_json(log->json, "}");
+}
+
+static void put_other_sites(struct log *log, const struct ctx_finding *finding) {
+  uint32_t count = 0;
   ctx_json(log->json, "\nrelatedLocations:[");
-  for (uint32_t i = 1; i < finding->site_count; i++) {
-    const struct ctx_finding_site *site = &finding->sites[i];
-    ctx_json(log->json, "\n{id:%u", i);
-    put_place(log, site->context);
-    put_message(
-        log, "message",
+  for (const struct ctx_finding_site *site = finding->sites + 1;
+       site < finding->sites + finding->site_count; site++)
+    put_related(
+        log, &count, site->context,
         ctx_waste_text(finding->selection, site->best_kind, site->usage.waste[site->best_kind]));
-    ctx_json(log->json, "}");
-  }
-  uint32_t id = finding->site_count;
-  for (const struct ctx_finding *f = finding->evidence; f; f = f->next_evidence) {
-    ctx_json(log->json, "\n{id:%u", id++);
-    put_place(log, f->sites->context);
-    put_message(log, "message", ctx_evidence_text(f));
-    ctx_json(log->json, "}");
-  }
+  for (const struct ctx_finding *f = finding->evidence; f; f = f->next_evidence)
+    put_related(log, &count, f->sites->context, ctx_evidence_text(f));
   ctx_json(log->json, "]");
 }
 
@@ -155,8 +175,9 @@ static void put_finding(struct log *log, const struct ctx_finding *finding) {
                             ctx_gain_text(log->arena, finding->gain));
   if (finding->advice)
     text = ctx_arena_format(log->arena, "%s %s", text, finding->advice);
-  begin_result(log, s, pays || s->advisor->is_bug ? "warning" : "note", text,
-               finding->sites->context);
+  if (!begin_result(log, s, pays || s->advisor->is_bug ? "warning" : "note", text,
+                    finding->sites->context))
+    return;
   put_flows(log, row, &s->advisor->words[kind]);
   if (finding->site_count > 1 || finding->evidence)
     put_other_sites(log, finding);
@@ -186,7 +207,8 @@ static void put_rows(struct log *log, const struct ctx_selection *s) {
     const struct ctx_profile_row *row = &table.groups[table.order[i]];
     const uint64_t *values = ctx_flat_table_values(&table, table.order[i]);
     uint32_t site = log->view->tree.sites[row->context];
-    begin_result(log, s, "note", summary(log, cost_text(s, values), site, row->object), site);
+    if (!begin_result(log, s, "note", summary(log, cost_text(s, values), site, row->object), site))
+      continue;
     put_flows(log, row, s->advisor->words);
     ctx_json(log->json, "\nproperties:{");
     ctx_json_metrics(log->json, "metrics", s, values, true);
@@ -207,18 +229,44 @@ static void put_results(struct log *log) {
   ctx_json(log->json, "]");
 }
 
+static const char *metric_list(const struct ctx_selection *s) {
+  const char *list = "";
+  for (uint32_t i = 0; i < s->analysis->metric_count; i++) {
+    const char *help = s->profile->strings[s->analysis->metrics[i].help];
+    list = ctx_arena_format(s->arena, "%s\n- %s%s%s", list, ctx_metric_name(s, i),
+                            *help ? ": " : "", help);
+  }
+  return list;
+}
+
+static void put_rule(const struct log *log, const struct ctx_selection *s) {
+  const char *help = s->analysis->help ? log->profile->strings[s->analysis->help] : s->name;
+  const char *results =
+      ctx_has_findings(s) ? "Each result stands at the line to change, and sums what a real run "
+                            "did there for all callers."
+                          : "Each result is one of the call paths that had the most in a real run.";
+  int room = LONGEST_DESCRIPTION - (int)strlen(results) - 1;
+  ctx_json(log->json, "\n{id:%s name:%s", s->name, s->name);
+  put_message(log, "shortDescription", ctx_arena_format(log->arena, "%.*s", room, help));
+  put_message(log, "fullDescription", ctx_arena_format(log->arena, "%.*s %s", room, help, results));
+  put_message(log, "help",
+              ctx_arena_format(
+                  log->arena,
+                  "%s %s\n\nMetrics:%s\n\n`ctxsan report --analysis=%s PROFILE` shows more. To "
+                  "hide a known result, put `%s:FUNCTION` in a file, and export with "
+                  "`--suppressions=FILE`.",
+                  help, results, metric_list(s), s->name, s->name));
+  ctx_json(log->json, "defaultConfiguration:{level:%s} properties:{tags:[%s]",
+           ctx_has_findings(s) ? "warning" : "note", "performance");
+  ctx_json_metrics(log->json, "totals", s, s->totals, true);
+  ctx_json(log->json, "}}");
+}
+
 static void put_tool(const struct log *log) {
   ctx_json(log->json, "\ntool:{driver:{name:%s version:%s rules:[", "CtxSan", CTX_VERSION);
-  for (uint32_t i = 0; i < log->view->selection_count; i++) {
-    const struct ctx_selection *s = &log->view->selections[i];
-    ctx_json(log->json, "\n{id:%s", s->name);
-    put_message(log, "shortDescription",
-                s->analysis->help ? log->profile->strings[s->analysis->help] : s->name);
-    ctx_json(log->json, "properties:{tags:[%s]", "performance");
-    ctx_json_metrics(log->json, "totals", s, s->totals, true);
-    ctx_json(log->json, "}}");
-  }
-  ctx_json(log->json, "]}}");
+  for (uint32_t i = 0; i < log->view->selection_count; i++)
+    put_rule(log, &log->view->selections[i]);
+  ctx_json(log->json, "]}} \ncolumnKind:%s", CTX_SARIF_COLUMN_KIND);
 }
 
 static void put_caveat(const struct log *log, const char *text) {
@@ -234,6 +282,12 @@ static void put_caveats(const struct log *log) {
     put_caveat(log, notes.list[i].text);
   for (uint32_t i = 0; i < log->profile->loss_count; i++)
     put_caveat(log, log->profile->strings[log->profile->losses[i].advice]);
+  if (log->sourceless)
+    put_caveat(log,
+               ctx_arena_format(
+                   log->arena,
+                   "Results left out for want of a source line: %'lu. `ctxsan report` shows them.",
+                   log->sourceless));
   if (log->omitted)
     put_caveat(log,
                ctx_arena_format(log->arena, "Smaller results left out: %'lu. --all keeps them.",
