@@ -20,6 +20,7 @@
 #include "interceptors/libstdcxx/models.h"
 #include "lifecycle/options/choice.h"
 #include "lifecycle/options/options.h"
+#include "lifecycle/options/registry.h"
 #include "lifecycle/output/output.h"
 #include "lifecycle/process/process.h"
 #include "platform/limits.h"

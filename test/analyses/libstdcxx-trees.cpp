@@ -1,6 +1,6 @@
 // The models of std::map's compiled code name every node that it reads: it does the same when all
 // the other nodes hold rubbish.
-// RUN: %clang -O1 -I%checkout/runtime -c %checkout/runtime/interceptors/libstdcxx/nodes.c -o %t.o
+// RUN: %clang -O1 -I%checkout/runtime -I%checkout/include -c %checkout/runtime/interceptors/libstdcxx/nodes.c -o %t.o
 // RUN: %clangxx -O1 -I%checkout/runtime %s %t.o -o %t && %t
 #include <algorithm>
 #include <cassert>

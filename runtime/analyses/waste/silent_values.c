@@ -1,6 +1,6 @@
 #include "analyses/waste/silent_values.h"
 
-#include "core/analyses.h"
+#include "analyses/built_in.h"
 #include "core/clients/tallies.h"
 
 uint64_t *ctx_silent_stretches(uint32_t handle) {

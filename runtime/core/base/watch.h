@@ -2,7 +2,7 @@
 #ifndef CTX_CORE_BASE_WATCH_H
 #define CTX_CORE_BASE_WATCH_H
 
-#include "core/analyses.h"
+#include "core/base/analyses.h"
 
 struct ctx_watch {
   _Alignas(64) bool now;
@@ -24,7 +24,7 @@ struct ctx_watch {
 
 extern CTX_HIDDEN struct ctx_watch ctx_watch;
 
-CTX_INLINE bool ctx_runs(enum ctx_analysis analysis) { return ctx_watch.analyses >> analysis & 1; }
+CTX_INLINE bool ctx_runs(unsigned analysis) { return ctx_watch.analyses >> analysis & 1; }
 
 void ctx_watch_init(void);
 

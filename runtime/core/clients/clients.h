@@ -5,7 +5,7 @@
 #ifndef CTX_CORE_CLIENTS_CLIENTS_H
 #define CTX_CORE_CLIENTS_CLIENTS_H
 
-#include "core/analyses.h"
+#include "core/base/analyses.h"
 #include "core/base/table.h"
 #include "ctxsan/inline.h"
 

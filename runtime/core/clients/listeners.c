@@ -68,7 +68,7 @@ static struct ctx_listener *make_listener(struct ctx_thread *thread, unsigned an
   if (!listener)
     return NULL;
   listener->client = client;
-  listener->calls = analysis < CTX_BUILT_IN_COUNT ? client : &wrappers;
+  listener->calls = ctx_analyses[analysis].is_guest ? &wrappers : client;
   listener->thread = thread;
   listener->analysis = analysis;
   listener->metric_count = metric_count;

@@ -2,7 +2,7 @@
 #ifndef CTX_CORE_CLIENTS_SHADOW_H
 #define CTX_CORE_CLIENTS_SHADOW_H
 
-#include "core/analyses.h"
+#include "core/base/analyses.h"
 
 CTX_INLINE bool ctx_client_forgets(const struct ctxsan_client *client) {
   return client->shadow_size && !(client->flags & CTXSAN_KEEPS_SHADOW);

@@ -12,7 +12,7 @@
 #include "core/clients/rows.h"
 #include "core/contexts/retired.h"
 #include "core/contexts/tree.h"
-#include "lifecycle/output/run.h"
+#include "lifecycle/run/run.h"
 
 #include <time.h>
 

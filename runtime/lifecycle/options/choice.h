@@ -2,7 +2,7 @@
 #ifndef CTX_LIFECYCLE_OPTIONS_CHOICE_H
 #define CTX_LIFECYCLE_OPTIONS_CHOICE_H
 
-#include "core/analyses.h"
+#include "lifecycle/options/registry.h"
 
 void ctx_choice_init(void);
 

@@ -1,9 +1,9 @@
 #include "lifecycle/options/options.h"
 
 #include "common/support/out.h"
-#include "core/analyses.h"
+#include "core/base/analyses.h"
 #include "lifecycle/options/syntax.h"
-#include "lifecycle/output/family.h"
+#include "lifecycle/run/family.h"
 #include "platform/floats.h"
 #include "platform/message.h"
 #include "platform/system.h"

@@ -12,7 +12,7 @@
 #include "lifecycle/options/choice.h"
 #include "lifecycle/output/clients.h"
 #include "lifecycle/output/counted.h"
-#include "lifecycle/output/run.h"
+#include "lifecycle/run/run.h"
 
 static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
   struct ctx_builder *builder = CTX_NEW(arena, struct ctx_builder, 1);

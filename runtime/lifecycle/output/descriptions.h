@@ -3,7 +3,7 @@
 #define CTX_LIFECYCLE_OUTPUT_DESCRIPTIONS_H
 
 #include "common/profile/builder.h"
-#include "core/analyses.h"
+#include "lifecycle/options/registry.h"
 
 /* The metrics of each default analysis, the last being `unread` or `approx`. */
 enum { CTX_METRIC_ALL, CTX_METRIC_WASTED, CTX_METRIC_OTHER };

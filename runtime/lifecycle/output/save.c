@@ -7,7 +7,7 @@
 #include "common/support/syscall.h"
 #include "core/base/options.h"
 #include "core/base/process.h"
-#include "lifecycle/output/run.h"
+#include "lifecycle/run/run.h"
 #include "platform/message.h"
 #include "platform/system.h"
 

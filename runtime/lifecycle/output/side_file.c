@@ -4,8 +4,8 @@
 #include "common/support/syscall.h"
 #include "core/base/process.h"
 #include "ctxsan/client.h"
-#include "lifecycle/output/run.h"
 #include "lifecycle/output/save.h"
+#include "lifecycle/run/run.h"
 #include "platform/message.h"
 #include "platform/system.h"
 

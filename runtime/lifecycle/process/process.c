@@ -13,9 +13,9 @@
 #include "interceptors/conversions.h"
 #include "interceptors/interpose.h"
 #include "interceptors/signal_stack.h"
-#include "lifecycle/output/family.h"
 #include "lifecycle/output/output.h"
 #include "lifecycle/process/signals.h"
+#include "lifecycle/run/family.h"
 #include "platform/log.h"
 #include "platform/unwind.h"
 

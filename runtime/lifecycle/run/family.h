@@ -3,8 +3,8 @@
  * A note in the environment would be seen by the program, and lost when a child is given another.
  * So the first process marks its soft RLIMIT_LOCKS, which Linux has long ceased to enforce, and
  * which survives fork, exec, uninstrumented programs and the parent's death. */
-#ifndef CTX_LIFECYCLE_OUTPUT_FAMILY_H
-#define CTX_LIFECYCLE_OUTPUT_FAMILY_H
+#ifndef CTX_LIFECYCLE_RUN_FAMILY_H
+#define CTX_LIFECYCLE_RUN_FAMILY_H
 
 #include "common/support/arena.h"
 

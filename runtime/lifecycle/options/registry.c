@@ -1,4 +1,4 @@
-#include "core/analyses.h"
+#include "lifecycle/options/registry.h"
 
 #include "core/clients/clients.h"
 #include "interceptors/loader.h"
@@ -8,12 +8,11 @@
 #include <limits.h>
 #include <string.h>
 
-struct ctx_known_analysis ctx_analyses[CTX_MOST_ANALYSES] = {
+static const struct ctx_known_analysis built_in[] = {
 #define CTXSAN_ANALYSIS(identifier, name, needs, uses, kind, ...)                                  \
-  {name, CTXSAN_HOOKS_##needs, CTXSAN_KIND_##kind, NULL},
+  {name, CTXSAN_HOOKS_##needs, CTXSAN_KIND_##kind, NULL, false},
 #include "ctxsan/analyses.def"
 };
-unsigned ctx_analysis_count = CTX_BUILT_IN_COUNT;
 
 static bool is_closed;
 static unsigned registrations;
@@ -31,6 +30,9 @@ static bool is_a_name(const char *name) {
 }
 
 void ctxsan_register(struct ctxsan_client *client) {
+  /* Not in ctx_analyses_init: a client's constructor may run before it. */
+  for (; ctx_analysis_count < CTX_BUILT_IN_COUNT; ctx_analysis_count++)
+    ctx_analyses[ctx_analysis_count] = built_in[ctx_analysis_count];
   if (client->abi != CTXSAN_CLIENT_ABI)
     ctx_die("a client has abi = %u, but this runtime has CTXSAN_CLIENT_ABI %u; set that field, and "
             "rebuild the client",
@@ -52,8 +54,8 @@ void ctxsan_register(struct ctxsan_client *client) {
   if (index == CTX_MOST_ANALYSES)
     ctx_die("the client '%s' is one too many", client->name);
   if (index == ctx_analysis_count)
-    ctx_analyses[ctx_analysis_count++] =
-        (struct ctx_known_analysis){client->name, hooks_of(client), CTXSAN_KIND_CLIENT, client};
+    ctx_analyses[ctx_analysis_count++] = (struct ctx_known_analysis){
+        client->name, hooks_of(client), CTXSAN_KIND_CLIENT, client, true};
   else if (ctx_analyses[index].kind & CTXSAN_KIND_CLIENT && !ctx_analyses[index].client)
     ctx_analyses[index].client = client;
   else
@@ -86,17 +88,6 @@ void ctx_analyses_init(void) {
     ctxsan_register(*at);
   load(ctx_options.client);
   is_closed = true;
-}
-
-uint64_t ctx_analyses_of_kind(enum ctxsan_analysis_kind kind) {
-  uint64_t mask = 0;
-  for (unsigned i = 0; i < ctx_analysis_count; i++)
-    mask |= (uint64_t)((ctx_analyses[i].kind & kind) == kind) << i;
-  return mask;
-}
-
-uint64_t ctx_guest_analyses(void) {
-  return ctx_low_bits(ctx_analysis_count) & ~ctx_low_bits(CTX_BUILT_IN_COUNT);
 }
 
 const char *const *ctx_analysis_names(void) {

@@ -1,7 +1,7 @@
 /* run.h: what was true of the process when it started. The program may change its directory, its
  * environment and its arguments before the profile is written. */
-#ifndef CTX_LIFECYCLE_OUTPUT_RUN_H
-#define CTX_LIFECYCLE_OUTPUT_RUN_H
+#ifndef CTX_LIFECYCLE_RUN_RUN_H
+#define CTX_LIFECYCLE_RUN_RUN_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "lifecycle/output/family.h"
+#include "lifecycle/run/family.h"
 
 #include "common/support/digits.h"
 #include "common/support/family_mark.h"
@@ -7,7 +7,7 @@
 #include "common/support/starts.h"
 #include "common/support/syscall.h"
 #include "core/base/process.h"
-#include "lifecycle/output/run.h"
+#include "lifecycle/run/run.h"
 #include "platform/system.h"
 
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
 /* run.c: gathers the facts about the process that name a profile and go into it. */
-#include "lifecycle/output/run.h"
+#include "lifecycle/run/run.h"
 
 #include "common/profile/profile.h"
 #include "common/support/digits.h"
