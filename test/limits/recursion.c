@@ -28,8 +28,11 @@ typedef long step(long depth);
 #define FIVE(name, how)               \
   static step *const name[FUNCTIONS]; \
   ONE(name, 0, how)                   \
-  ONE(name, 1, how) ONE(name, 2, how) \
-      ONE(name, 3, how) ONE(name, 4, how) static step *const name[] = {name##0, name##1, name##2, name##3, name##4};
+  ONE(name, 1, how)                   \
+  ONE(name, 2, how)                   \
+  ONE(name, 3, how)                   \
+  ONE(name, 4, how)                   \
+  static step *const name[] = {name##0, name##1, name##2, name##3, name##4};
 #define ONE(name, number, how)                    \
   NOINLINE static long name##number(long depth) { \
     put();                                        \
