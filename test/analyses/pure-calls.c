@@ -58,7 +58,7 @@ int main(void) {
   REPEAT(10, FENCED(keep(total(numbers))));   // @unchanged
   REPEAT(10, FENCED(keep(find(name))));       // @same_text
   REPEAT(10, FENCED(fill(OPAQUE(5))));        // @silent
-  REPEAT(10, FENCED(keep_real(atof(name))));  // @library
+  REPEAT(10, FENCED(keep_real(strtod(name, NULL))));  // @library
   REPEAT(10, FENCED((numbers[2] = 1 + i % 2, keep(total(numbers))))); // @toggled
 
   // The results of the first two repeat, but not their inputs.
