@@ -27,15 +27,8 @@ void hookIteration(Runtime &RT, Builder &B, Value *Run) {
   tellClients(RT, B, "loop_iterated", Run);
 }
 
-// A loop that a computed goto or an exception enters has no place to begin, and is not seen.
-static bool canBeEntered(const Loop *L) {
-  return !L->getHeader()->isEHPad() && none_of(predecessors(L->getHeader()), [&](BasicBlock *From) {
-    return !L->contains(From) && isa<CallBrInst, IndirectBrInst>(From->getTerminator());
-  });
-}
-
 LoopHooks::LoopHooks(Function &F, DominatorTree &Dominators, LoopInfo &Loops)
-    : Dominators(Dominators), Loops(Loops) {
+    : Dominators(Dominators), Loops(Loops), Walking(F, Dominators, Loops) {
   if (!hasHooks(CTXSAN_HOOKS_LOOPS))
     return;
   Sources = sourceLoops(F, Dominators, Loops);
@@ -52,6 +45,7 @@ LoopHooks::LoopHooks(Function &F, DominatorTree &Dominators, LoopInfo &Loops)
 }
 
 void LoopHooks::prepare(Plan &P, Unit &Described) {
+  Walking.addSites(P, Described);
   for (const SourceLoop &Source : Sources) {
     Instruction *Before = Source.Start;
     if (!Before)

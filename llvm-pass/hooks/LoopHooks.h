@@ -1,9 +1,10 @@
 // LoopHooks.h: keeps the thread's innermost loop and its clock, as struct ctxsan_run describes.
+// It also has the function's walks marked, which builds with no such hooks count too.
 #ifndef CTXSAN_PASS_LOOPHOOKS_H
 #define CTXSAN_PASS_LOOPHOOKS_H
 
 #include "hooks/Frame.h"
-#include "plan/Plan.h"
+#include "plan/Walks.h"
 
 namespace ctxsan {
 
@@ -20,6 +21,7 @@ public:
 private:
   llvm::DominatorTree &Dominators;
   llvm::LoopInfo &Loops;
+  Walks Walking;
   std::vector<SourceLoop> Sources;
   InstructionSet Iterations;
   struct Entry {

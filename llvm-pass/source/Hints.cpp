@@ -17,8 +17,7 @@ bool isInvariant(const Value *Address, const Loop &L) {
   return L.isLoopInvariant(Address) || (Offset && L.hasLoopInvariantOperands(Offset));
 }
 
-// Looking at a huge loop for each of its accesses would take quadratic time.
-static bool isSmall(const Loop &L) {
+bool isSmall(const Loop &L) {
   constexpr size_t MostBlocks = 32, MostInstructions = 512;
   size_t Size = 0;
   for (const BasicBlock *Block : L.getBlocks().take_front(MostBlocks))

@@ -10,6 +10,9 @@ namespace ctxsan {
 
 bool isInvariant(const llvm::Value *Address, const llvm::Loop &L);
 
+// Looking at a huge loop for each of its accesses would take quadratic time.
+bool isSmall(const llvm::Loop &L);
+
 // Whether it steps through an array or a list until an element compares with one fixed value.
 bool isLinearSearch(const llvm::Loop &L);
 

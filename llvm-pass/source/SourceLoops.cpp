@@ -26,6 +26,12 @@ bool isVectorized(const Loop &L) {
          });
 }
 
+bool canBeEntered(const Loop *L) {
+  return !L->getHeader()->isEHPad() && none_of(predecessors(L->getHeader()), [&](BasicBlock *From) {
+    return !L->contains(From) && isa<CallBrInst, IndirectBrInst>(From->getTerminator());
+  });
+}
+
 // A location and the calls that it was inlined at, outermost first.
 static SmallVector<const DILocation *> inlinedChain(const DILocation *At) {
   SmallVector<const DILocation *> Chain;

@@ -18,6 +18,9 @@ const llvm::DILocation *startOf(const llvm::Loop &L);
 
 bool isVectorized(const llvm::Loop &L);
 
+// A loop that a computed goto or an exception enters has no place to begin, and is not seen.
+bool canBeEntered(const llvm::Loop *L);
+
 // One execution of a loop of the source may begin before its compiled loop, with a copy of its test
 // or of its first iterations; and it may have parts: a vectorised or unrolled body, and what takes
 // the iterations left over.

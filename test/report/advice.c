@@ -17,7 +17,7 @@ int size = 500, keys[500], results[500], codes[16];
 double matrix[500][64], weights[64], sums[500];
 char line[4096];
 
-// CHECK-DAG: redundant-load find: {{.*}} The loop at advice.c:[[#]] repeats the linear search at advice.c:[[#@LINE+2]] over `keys`. Use a better search
+// CHECK-DAG: repeated-walk find: {{.*}} 500 walks took 251 steps on average{{.*}} Use a better search
 NOINLINE int find(const int *table, int count, int key) {
   for (int i = 0; i < count; i++)
     if (table[i] == key)

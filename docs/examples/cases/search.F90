@@ -15,8 +15,8 @@ contains
       width = width - width/2
     end do
 #else
-    do cell = 1, size(edges) - 2
-      if (x < edges(cell + 1)) exit ! The cause.
+    do cell = 1, size(edges) - 2 ! The cause.
+      if (x < edges(cell + 1)) exit
     end do
 #endif
   end function

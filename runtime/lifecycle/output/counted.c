@@ -1,10 +1,12 @@
 #include "lifecycle/output/counted.h"
 
+#include "analyses/repeated_walk/repeated_walk.h"
 #include "analyses/waste/add_ons.h"
 #include "common/support/sort.h"
 #include "core/base/options.h"
 #include "core/base/watch.h"
 #include "core/contexts/retired.h"
+#include "lifecycle/options/choice.h"
 #include "lifecycle/output/blind_spots.h"
 #include "lifecycle/output/clients.h"
 #include "lifecycle/output/descriptions.h"
@@ -15,6 +17,7 @@ struct collector {
   uint32_t thread;
   bool has_counting_clients;
   struct ctx_map unknown_calls;
+  struct ctx_walks walks;
 };
 
 static void add_row(struct collector *collector, enum ctx_analysis analysis, unsigned metric,
@@ -45,6 +48,9 @@ static void add_count(struct collector *collector, struct ctxsan_key key, unsign
     break;
   case CTX_REDUNDANT:
     ADD(redundant_load, CTX_METRIC_WASTED);
+    if (ctx_runs(CTX_ANALYSIS_repeated_walk))
+      ctx_walks_add_redundant(&collector->walks, collector->thread, key.context, key.earlier,
+                              count);
     break;
   case CTX_NEARLY_REDUNDANT:
     ADD(redundant_load, CTX_METRIC_OTHER);
@@ -55,6 +61,8 @@ static void add_count(struct collector *collector, struct ctxsan_key key, unsign
     break;
   case CTX_LOADED:
     ADD(redundant_load, CTX_METRIC_ALL);
+    if (ctx_runs(CTX_ANALYSIS_repeated_walk))
+      ctx_walks_add_loaded(&collector->walks, collector->thread, key.context, count);
     break;
   case CTX_UNKNOWN_CALL:
     ctx_blind_spots_add(collector->paths->builder->arena, &collector->unknown_calls, key.context,
@@ -189,6 +197,8 @@ static void add_frame(struct collector *collector, struct ctx_frame *frame,
                       const uint64_t *counters) {
   add_sites(collector, frame, counters);
   add_work(collector, frame, counters);
+  if (ctx_runs(CTX_ANALYSIS_repeated_walk))
+    ctx_walks_add_frame(&collector->walks, collector->thread, frame, counters);
 }
 
 static void add_threads(struct collector *collector) {
@@ -212,9 +222,11 @@ static void add_threads(struct collector *collector) {
 }
 
 void ctx_counted_collect(struct ctx_paths *paths) {
-  struct collector collector = {.paths = paths};
+  struct collector collector = {.paths = paths, .walks.paths = paths};
   ctx_describe_built_ins(paths->builder, collector.analyses);
   collector.has_counting_clients = ctx_clients_describe(paths->builder);
   add_threads(&collector);
+  if (ctx_runs(CTX_ANALYSIS_repeated_walk))
+    ctx_walks_collect(&collector.walks, ctx_was_named(CTX_ANALYSIS_repeated_walk));
   ctx_blind_spots_collect(paths->builder, &collector.unknown_calls);
 }

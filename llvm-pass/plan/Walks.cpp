@@ -1,0 +1,73 @@
+#include "plan/Walks.h"
+
+#include "ctxsan/walks.h"
+#include "source/Steps.h"
+#include "support/Options.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace ctxsan {
+
+// Null if a computed goto or an exception enters the loop.
+static const Instruction *entryOf(Loop &L, DominatorTree &Dominators, LoopInfo &Loops) {
+  if (!L.getLoopPreheader() && canBeEntered(&L))
+    if (BasicBlock *Added = InsertPreheaderForLoop(&L, &Dominators, &Loops, nullptr, true))
+      Added->getTerminator()->setMetadata(LLVMContext::MD_nosanitize,
+                                          MDNode::get(Added->getContext(), {}));
+  return L.getLoopPreheader() ? L.getLoopPreheader()->getTerminator() : nullptr;
+}
+
+Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) {
+  if (!hasHooks(CTXSAN_HOOKS_VALUES))
+    return;
+  for (const Instruction *Step : stepsOfRecursion(F))
+    AllSteps.insert(Step);
+  IsRecursion = !AllSteps.empty();
+  if (IsRecursion)
+    return;
+  SmallPtrSet<const Loop *, 8> Found;
+  for (const Loop *L : Loops.getLoopsInPreorder())
+    for (const Instruction *Step : stepsOfLoop(*L, Dominators)) {
+      AllSteps.insert(Step);
+      Found.insert(L);
+    }
+  if (Found.empty())
+    return;
+  for (const SourceLoop &Source : sourceLoops(F, Dominators, Loops)) {
+    const auto *Part = find_if(Source.Parts, [&](const Loop *L) { return Found.contains(L); });
+    if (Part == Source.Parts.end())
+      continue;
+    if (const Instruction *Start =
+            Source.Parts.size() > 1 ? Source.Start : entryOf(**Part, Dominators, Loops))
+      Starts.emplace_back(*Part, Start);
+  }
+}
+
+void Walks::addSites(Plan &P, Unit &Described) const {
+  if (AllSteps.empty())
+    return;
+  DenseMap<const BasicBlock *, uint32_t> Counters;
+  for (const Group &G : P.Groups) {
+    if (G.Counter)
+      Counters[G.Before->getParent()] = *G.Counter;
+    for (const Event &E : G.Members)
+      if (E.Kind == Event::Load && AllSteps.contains(E.I))
+        P.Sites[E.Site].flags |= CTXSAN_SITE_STEP;
+  }
+  for (const CallSite &Call : P.Calls)
+    if (AllSteps.contains(Call.Call))
+      P.Sites[Call.Site].flags |= CTXSAN_SITE_STEP;
+  if (IsRecursion)
+    P.Sites[0].flags |= CTXSAN_SITE_BEGINS_WALK;
+  for (auto [L, Start] : Starts) {
+    ctxsan_site &Site = P.Sites.emplace_back();
+    Site.kind = CTXSAN_SITE_LOOP;
+    Site.flags = CTXSAN_SITE_BEGINS_WALK;
+    Site.counter = Counters.lookup(Start->getParent());
+    Site.loop = Described.loop(L);
+    Site.place = Described.loopPlace(Site.loop);
+  }
+}
+
+} // namespace ctxsan

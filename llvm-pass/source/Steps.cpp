@@ -1,0 +1,203 @@
+#include "source/Steps.h"
+
+#include "source/Hints.h"
+#include "llvm/ADT/SetOperations.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace ctxsan {
+namespace {
+
+using Values = SmallPtrSet<const Value *, 8>;
+
+bool isLinear(const Instruction &I) {
+  return isa<GetElementPtrInst, CastInst, FreezeInst>(I) ||
+         is_contained({Instruction::Add, Instruction::Sub, Instruction::Or, Instruction::Shl,
+                       Instruction::Mul},
+                      I.getOpcode());
+}
+
+// What an address or an index is the sum of, apart from numbers.
+Values termsOf(const Value *Sum, const Loop &L) {
+  Values Terms;
+  SmallSetVector<const Value *, 8> Seen;
+  Seen.insert(Sum);
+  for (size_t Index = 0; Index < Seen.size(); Index++) {
+    const auto *I = dyn_cast<Instruction>(Seen[Index]);
+    if (I && L.contains(I) && isLinear(*I))
+      Seen.insert(I->value_op_begin(), I->value_op_end());
+    else if (!isa<ConstantData>(Seen[Index]))
+      Terms.insert(Seen[Index]);
+  }
+  return Terms;
+}
+
+bool isFixed(const Value *V, const Loop &L) {
+  const auto *Load = dyn_cast<LoadInst>(V);
+  return L.isLoopInvariant(V) || (Load && isInvariant(Load->getPointerOperand(), L));
+}
+
+// Null unless exactly one term changes in the loop.
+const Value *movingTerm(const Values &Terms, const Loop &L) {
+  auto Moves = [&](const Value *Term) { return !isFixed(Term, L); };
+  return count_if(Terms, Moves) == 1 ? *find_if(Terms, Moves) : nullptr;
+}
+
+// The loads by which a cursor follows a list, several if the loop is unrolled. A descent that
+// chooses its link has none.
+Steps linksOf(const PHINode &Cursor, const Loop &L) {
+  Steps Links;
+  const Value *At = movingTerm(termsOf(Cursor.getIncomingValueForBlock(L.getLoopLatch()), L), L);
+  while (const auto *Link = dyn_cast_or_null<LoadInst>(At)) {
+    Links.push_back(Link);
+    At = movingTerm(termsOf(Link->getPointerOperand(), L), L);
+  }
+  return At == &Cursor ? Links : Steps();
+}
+
+bool isCursor(const Value *V, const Loop &L) {
+  const auto *Phi = dyn_cast_or_null<PHINode>(V);
+  return Phi && Phi->getParent() == L.getHeader() &&
+         (!linksOf(*Phi, L).empty() ||
+          movingTerm(termsOf(Phi->getIncomingValueForBlock(L.getLoopLatch()), L), L) == Phi);
+}
+
+bool isComparison(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && !isa<IntrinsicInst>(Call) && Call->mayReadFromMemory() && Call->hasOneUse() &&
+         isa<CmpInst, BranchInst, SelectInst>(Call->user_back());
+}
+
+// A total that is made so can be kept up to date. A hash or a recurrence cannot.
+bool accumulates(const Instruction &I, const Values &Carried) {
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return isa<MinMaxIntrinsic>(Call) ||
+           is_contained({Intrinsic::minnum, Intrinsic::maxnum}, Call->getIntrinsicID()) ||
+           (Call->getIntrinsicID() == Intrinsic::fmuladd &&
+            !Carried.contains(Call->getArgOperand(0)) && !Carried.contains(Call->getArgOperand(1)));
+  return isa<PHINode, SelectInst, CmpInst, CastInst, FreezeInst, BranchInst>(I) ||
+         is_contained({Instruction::Add, Instruction::FAdd, Instruction::Sub, Instruction::FSub,
+                       Instruction::And, Instruction::Or, Instruction::Xor},
+                      I.getOpcode());
+}
+
+// Whether it reads one stream of elements, and meets values from outside only in comparisons.
+bool onlyLooks(const Loop &L) {
+  Values Data, Inputs, Carried, Stream;
+  auto IsInput = [&](const Value *V) {
+    return Inputs.contains(V) || (isa<Argument, Instruction>(V) && L.isLoopInvariant(V));
+  };
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block) {
+      if (isAssumeLikeIntrinsic(&I) || (isa<PHINode>(I) && Block == L.getHeader()))
+        continue;
+      if (I.mayWriteToMemory() || (I.mayReadFromMemory() && !isa<LoadInst>(I) && !isComparison(I)))
+        return false;
+      const auto *Load = dyn_cast<LoadInst>(&I);
+      if (!Load || isFixed(Load, L))
+        continue;
+      Values Terms = termsOf(Load->getPointerOperand(), L);
+      const Value *Moving = movingTerm(Terms, L);
+      if (Terms.size() == 1 && isa_and_nonnull<LoadInst>(Moving)) // Through an element's pointer.
+        continue;
+      const auto *Cursor = dyn_cast_or_null<PHINode>(Moving);
+      if (!isCursor(Cursor, L) || (!Stream.empty() && Stream != Terms))
+        return false;
+      Stream = Terms;
+    }
+  for (const PHINode &Phi : L.getHeader()->phis())
+    if (!Stream.contains(&Phi) && !(Stream.empty() && isCursor(&Phi, L)))
+      Carried.insert(&Phi);
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block) {
+      if (isAssumeLikeIntrinsic(&I) || (isa<PHINode>(I) && Block == L.getHeader()))
+        continue;
+      auto Uses = [&](const Values &Set) {
+        return any_of(I.operand_values(), [&](const Value *V) { return Set.contains(V); });
+      };
+      bool UsesInput = any_of(I.operand_values(), IsInput);
+      if (Uses(Carried)) {
+        if (!accumulates(I, Carried) || (isa<IntrinsicInst>(I) && UsesInput))
+          return false;
+        Carried.insert(&I);
+      } else if (isa<LoadInst>(I)) {
+        (isFixed(&I, L) ? Inputs : Data).insert(&I);
+      } else if (Uses(Data) || isComparison(I)) {
+        if (UsesInput && !isComparison(I) && !isa<CmpInst, GetElementPtrInst>(I))
+          return false;
+        Data.insert(&I);
+      } else if (UsesInput) {
+        Inputs.insert(&I);
+      }
+    }
+  return true;
+}
+
+} // namespace
+
+// Links stay the same while the values change, so they count only where nothing else is loaded.
+Steps stepsOfLoop(const Loop &L, const DominatorTree &Dominators) {
+  if (!L.getLoopLatch() || !isSmall(L))
+    return {};
+  bool Searches = isLinearSearch(L);
+  if (!Searches && !onlyLooks(L))
+    return {};
+  Steps Elements, Links, Comparisons;
+  Values Pointers;
+  for (const PHINode &Phi : L.getHeader()->phis())
+    for (const Instruction *Link : linksOf(Phi, L)) {
+      Links.push_back(Link);
+      Pointers.insert(Link);
+    }
+  for (const BasicBlock *Block : L.blocks()) {
+    if (Searches && !Dominators.dominates(Block, L.getLoopLatch()))
+      continue;
+    for (const Instruction &I : *Block)
+      if (const auto *Load = dyn_cast<LoadInst>(&I); Load && !isFixed(Load, L)) {
+        Elements.push_back(Load);
+        set_union(Pointers, termsOf(Load->getPointerOperand(), L));
+      } else if (isComparison(I) && any_of(I.operand_values(), [&](const Value *V) {
+                   return V->getType()->isPointerTy() && isCursor(movingTerm(termsOf(V, L), L), L);
+                 })) {
+        Comparisons.push_back(&I);
+      }
+  }
+  erase_if(Elements, [&](const Instruction *I) { return Pointers.contains(I); });
+  return !Elements.empty() ? Elements : !Links.empty() ? Links : Comparisons;
+}
+
+Steps stepsOfRecursion(const Function &F) {
+  if (!F.onlyReadsMemory() || F.doesNotRecurse())
+    return {};
+  Steps Elements, Links;
+  const Argument *Node = nullptr;
+  for (const Instruction &I : instructions(F)) {
+    if (const auto *Load = dyn_cast<LoadInst>(&I)) {
+      if (!isa<Argument, PHINode, LoadInst>(
+              Load->getPointerOperand()->stripInBoundsConstantOffsets()))
+        return {};
+      (Load->getType()->isPointerTy() ? Links : Elements).push_back(Load);
+    } else if (const auto *Call = dyn_cast<CallBase>(&I); Call && Call->getCalledFunction() == &F) {
+      for (const Argument &Parameter : F.args())
+        if (const Value *Passed = Call->getArgOperand(Parameter.getArgNo());
+            isa<LoadInst>(Passed) && Passed->getType()->isPointerTy())
+          Node = &Parameter;
+    } else if (I.mayReadFromMemory() && !isComparison(I)) {
+      return {};
+    }
+  }
+  auto IsKey = [&](const Argument &Parameter) {
+    return all_of(Parameter.users(), [](const User *Use) {
+      return isa<CmpInst>(Use) || (isa<CallBase>(Use) && !isa<IntrinsicInst>(Use));
+    });
+  };
+  if (!Node || !all_of(F.args(), [&](const Argument &A) { return &A == Node || IsKey(A); }))
+    return {};
+  return Elements.empty() ? Links : Elements;
+}
+
+} // namespace ctxsan

@@ -1,0 +1,206 @@
+#include "analyses/repeated_walk/repeated_walk.h"
+
+#include "analyses/repeated_walk/scans.h"
+#include "core/base/options.h"
+#include "core/clients/rows.h"
+#include "ctxsan/advice.h"
+#include "ctxsan/walks.h"
+
+enum { STEPS, WASTED, WALKS };
+
+/* A walk that is shorter on average, as along a hash table's chain, is as good as any look-up. */
+enum { SHORTEST_WALK = 8, SHORTEST_SCAN = 32 };
+
+enum { WORTH_SHOWING = 100000 }; /* Wasted steps. */
+
+static const struct ctxsan_client description = {
+    .help = "Loops, recursions and libc scans that go over the same data again.",
+    .metrics = (const struct ctxsan_metric[]){
+        [STEPS] = {"steps", "steps", "Elements that walks read, and bytes that libc scanned.",
+                   .is_base = true},
+        [WASTED] = {"wasted", "steps", .help = "Read unchanged by a walk before."},
+        [WALKS] = {"walks", "walks", .help = "Runs of the walks that have wasted steps."},
+        {0}}};
+
+struct walk {
+  uint64_t runs, steps, bytes;
+  struct ctx_map repeats;  /* The redundant bytes, by the walk or loop that loaded them last. */
+  uint64_t repeated_bytes; /* Those that count. */
+  uint32_t partner;        /* The earlier walk that has most of them. */
+  bool is_scan;
+  bool is_fresh; /* Much of what it reads is new or has changed. */
+};
+
+static struct ctx_arena *arena_of(const struct ctx_walks *walks) {
+  return walks->paths->builder->arena;
+}
+
+static bool is_scan(struct ctx_walks *walks, const struct ctxsan_unit *unit,
+                    const struct ctxsan_site *site) {
+  if (site->kind != CTXSAN_SITE_CALL)
+    return false;
+  const char *symbol = ctx_unit_string(unit, site->callee);
+  uint64_t *known = ctx_map_at(arena_of(walks), &walks->scans, (uintptr_t)symbol);
+  if (!*known)
+    *known = ctx_scan_of(symbol) + 1;
+  return *known - 1 != CTX_NO_SCAN;
+}
+
+static bool is_recursive(const struct ctx_frame *frame) {
+  return frame->parent && frame->parent->function == frame->function;
+}
+
+/* Each answer is kept, since with recursion=keep a chain may be millions deep. */
+static const struct ctx_frame *outermost(struct ctx_walks *walks, const struct ctx_frame *frame) {
+  const struct ctx_frame *known = frame;
+  while (is_recursive(known) && !ctx_map_get(&walks->outermost, (uintptr_t)known))
+    known = known->parent;
+  uintptr_t first =
+      is_recursive(known) ? ctx_map_get(&walks->outermost, (uintptr_t)known) : (uintptr_t)known;
+  for (; frame != known; frame = frame->parent)
+    *ctx_map_at(arena_of(walks), &walks->outermost, (uintptr_t)frame) = first;
+  return (const struct ctx_frame *)first;
+}
+
+/* A scan's context is its call, a loop's its first line, and a recursion's its outermost call. */
+static uint32_t find_place(struct ctx_walks *walks, uint32_t handle, const struct ctxsan_unit *unit,
+                           const struct ctxsan_site *site) {
+  const struct ctx_profile *profile = &walks->paths->builder->profile;
+  if (site->kind == CTXSAN_SITE_LOOP || is_scan(walks, unit, site))
+    return ctx_paths_site(walks->paths, handle);
+  if (!(site->flags & (CTXSAN_SITE_STEP | CTXSAN_SITE_BEGINS_WALK)))
+    return 0;
+  const struct ctx_frame *frame = ctx_frame_of(handle);
+  bool recurses = ctx_sites_of(frame->function)[0].flags & CTXSAN_SITE_BEGINS_WALK;
+  uint32_t context =
+      ctx_paths_site(walks->paths, recurses ? outermost(walks, frame)->shared.base : handle);
+  return recurses ? profile->contexts[context].parent : profile->contexts[context].loop;
+}
+
+/* 0 if the site is no part of a walk. */
+static uint32_t place_of(struct ctx_walks *walks, uint32_t handle) {
+  const struct ctxsan_unit *unit;
+  const struct ctxsan_site *site = ctx_site_of(handle, &unit);
+  if (!site || !(site->kind == CTXSAN_SITE_CALL ||
+                 site->flags & (CTXSAN_SITE_STEP | CTXSAN_SITE_BEGINS_WALK)))
+    return 0;
+  uint64_t *known = ctx_map_at(arena_of(walks), &walks->places, handle);
+  if (!*known)
+    *known = find_place(walks, handle, unit, site) + 1;
+  return (uint32_t)*known - 1;
+}
+
+static struct walk *walk_at(struct ctx_walks *walks, uint32_t thread, uint32_t handle) {
+  uint32_t context = place_of(walks, handle);
+  if (!context)
+    return NULL;
+  uint64_t *entry = ctx_map_at(arena_of(walks), &walks->by_context, ctx_pair(thread, context));
+  if (!*entry)
+    *entry = (uintptr_t)CTX_NEW(arena_of(walks), struct walk, 1);
+  return (struct walk *)*entry;
+}
+
+void ctx_walks_add_loaded(struct ctx_walks *walks, uint32_t thread, uint32_t handle,
+                          uint64_t bytes) {
+  struct walk *walk = bytes ? walk_at(walks, thread, handle) : NULL;
+  if (!walk)
+    return;
+  const struct ctxsan_unit *unit;
+  const struct ctxsan_site *site = ctx_site_of(handle, &unit);
+  walk->bytes += bytes;
+  walk->is_scan = is_scan(walks, unit, site);
+  if (walk->is_scan)
+    walk->steps += bytes;
+  else if (site->kind == CTXSAN_SITE_LOAD)
+    walk->steps += bytes >> site->lane_shift;
+}
+
+void ctx_walks_add_redundant(struct ctx_walks *walks, uint32_t thread, uint32_t handle,
+                             uint32_t earlier, uint64_t bytes) {
+  uint32_t context = place_of(walks, handle);
+  if (!context)
+    return;
+  uint32_t partner = place_of(walks, earlier);
+  if (!partner) { /* A walk also loads what is no step, such as the links beside its keys. */
+    uint32_t site = ctx_paths_site(walks->paths, earlier);
+    partner = walks->paths->builder->profile.contexts[site].loop;
+  }
+  *ctx_map_at(arena_of(walks), &walk_at(walks, thread, handle)->repeats, partner) += bytes;
+}
+
+void ctx_walks_add_frame(struct ctx_walks *walks, uint32_t thread, const struct ctx_frame *frame,
+                         const uint64_t *counters) {
+  const struct ctxsan_unit *unit = ctx_unit_of(frame->function);
+  const struct ctxsan_site *sites = ctx_sites_of(frame->function);
+  for (uint32_t i = is_recursive(frame); i < frame->function->site_count; i++) {
+    const struct ctxsan_site *site = &sites[i];
+    uint64_t count = counters[site->counter];
+    bool begins = count && (site->flags & CTXSAN_SITE_BEGINS_WALK || is_scan(walks, unit, site));
+    bool compares = count && site->kind == CTXSAN_SITE_CALL && site->flags & CTXSAN_SITE_STEP;
+    struct walk *walk = begins || compares ? walk_at(walks, thread, frame->shared.base + i) : NULL;
+    if (walk)
+      *(begins ? &walk->runs : &walk->steps) += count;
+  }
+}
+
+/* Returns whether it has just turned out to be fresh. */
+static bool add_up_repeats(struct ctx_walks *walks, struct ctx_map_entry entry) {
+  struct walk *walk = (struct walk *)entry.value;
+  uint64_t most = walk->repeated_bytes = 0;
+  for (uint32_t i = 0; i < walk->repeats.count; i++) {
+    struct ctx_map_entry repeat = walk->repeats.entries[i];
+    const struct walk *earlier = (const struct walk *)ctx_map_get(
+        &walks->by_context, ctx_pair(entry.key >> 32, (uint32_t)repeat.key));
+    if (!earlier || (earlier != walk && earlier->is_fresh))
+      continue;
+    walk->repeated_bytes += repeat.value;
+    if (repeat.value > most) {
+      most = repeat.value;
+      walk->partner = (uint32_t)repeat.key;
+    }
+  }
+  bool was_fresh = walk->is_fresh;
+  walk->is_fresh = (double)walk->repeated_bytes < CTXSAN_MOSTLY * (double)walk->bytes;
+  return walk->is_fresh && !was_fresh;
+}
+
+/* A walk that follows a fresh one, as a sum may follow a maximum, has new data to read too. */
+static void discount_fresh_walks(struct ctx_walks *walks) {
+  for (bool has_changed = true; has_changed;) {
+    has_changed = false;
+    for (uint32_t i = 0; i < walks->by_context.count; i++)
+      has_changed |= add_up_repeats(walks, walks->by_context.entries[i]);
+  }
+}
+
+static uint64_t wasted_steps(const struct walk *walk) {
+  if (!walk->runs || !walk->bytes ||
+      walk->steps / walk->runs < (walk->is_scan ? SHORTEST_SCAN : SHORTEST_WALK))
+    return 0;
+  return (unsigned __int128)walk->steps * ctx_min(walk->repeated_bytes, walk->bytes) / walk->bytes;
+}
+
+void ctx_walks_collect(struct ctx_walks *walks, bool was_named) {
+  struct ctx_builder *builder = walks->paths->builder;
+  uint32_t analysis = ctx_describe_analysis(builder, "repeated-walk", &description);
+  discount_fresh_walks(walks);
+  uint64_t all_wasted = 0, scale = ctx_options.sample;
+  for (uint32_t i = 0; i < walks->by_context.count; i++) {
+    struct ctx_map_entry entry = walks->by_context.entries[i];
+    const struct walk *walk = (const struct walk *)entry.value;
+    uint64_t wasted = wasted_steps(walk) * scale;
+    struct ctx_profile_row row = {.thread = entry.key >> 32};
+    if (wasted) { /* The others share one row. */
+      row.context = (uint32_t)entry.key;
+      row.earlier = walk->partner;
+    }
+    uint64_t values[] = {[STEPS] = walk->steps * scale,
+                         [WASTED] = wasted,
+                         [WALKS] = wasted ? walk->runs * scale : 0};
+    if (walk->steps)
+      ctx_builder_row(builder, analysis, row, values);
+    all_wasted += wasted;
+  }
+  builder->profile.analyses[analysis].flags |=
+      CTX_ANALYSIS_INCIDENTAL | (was_named || all_wasted >= WORTH_SHOWING ? 0 : CTX_ANALYSIS_QUIET);
+}
