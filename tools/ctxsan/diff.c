@@ -10,7 +10,7 @@ static const struct ctx_cli_option cli_options[] = {
     CTX_VIEW_OPTIONS("findings or rows"),
     CTX_TABLE_OPTIONS,
     [FAIL_ABOVE] = {"--fail-above", "GATE",
-                    "Exit with 1 if ANALYSIS.METRIC=LIMIT grew by more; may be repeated"},
+                    "Exit with 1 above ANALYSIS.METRIC=GROWTH or a new finding's gain=SHARE"},
     [INPUTS] = {"--inputs", NULL, "The two are one program on two inputs"},
     {0},
 };

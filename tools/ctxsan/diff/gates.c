@@ -50,6 +50,8 @@ static bool parse_limit(struct ctx_gate *gate) {
   return has_digit && unit > 0;
 }
 
+static bool is_on_gain(const struct ctx_gate *gate) { return !strcmp(gate->name, "gain"); }
+
 struct ctx_gate ctx_gate_parse(struct ctx_arena *arena, const char *text) {
   const char *equals = strrchr(text, '=');
   struct ctx_gate gate = {.text = text};
@@ -57,12 +59,15 @@ struct ctx_gate ctx_gate_parse(struct ctx_arena *arena, const char *text) {
     gate.name = ctx_arena_string(arena, text, (size_t)(equals - text));
     gate.limit = equals + 1;
   }
-  if (!equals || !strchr(gate.name, '.'))
-    ctx_fail("--fail-above takes ANALYSIS.METRIC=LIMIT, as in dead-store.wasted=5%%, not '%s'",
+  if (!equals || !(is_on_gain(&gate) || strchr(gate.name, '.')))
+    ctx_fail("--fail-above takes ANALYSIS.METRIC=LIMIT or gain=LIMIT, as in dead-store.wasted=5%%, "
+             "not '%s'",
              text);
   if (!parse_limit(&gate))
     ctx_fail("--fail-above=%s: The limit is a percentage or an amount, as in 5%%, 4096 or 2MiB",
              text);
+  if (is_on_gain(&gate) && (gate.is_duration || gate.digits < 0 || gate.digits >= gate.scale))
+    ctx_fail("--fail-above=%s: A gain is a share of the run, as in 5%% or 0.05", text);
   return gate;
 }
 
@@ -86,8 +91,27 @@ static uint32_t select_metric(const struct ctx_gate *gate, const struct ctx_view
            count ? ctx_nearest(gate->name, strlen(gate->name), names, count) : "");
 }
 
-void ctx_gate_check(struct ctx_gate *gate, const struct ctx_diff *diff,
+static void check_gain(struct ctx_gate *gate, struct ctx_diff *diff) {
+  struct ctx_changes changes;
+  ctx_find_changes(&changes, diff);
+  double most = 0;
+  for (const struct ctx_change *c = changes.list; c < changes.list + changes.count; c++)
+    if (!c->findings[CTX_BEFORE] && (c->status == CTX_NEW_WASTE || c->status == CTX_GREW) &&
+        c->findings[CTX_AFTER]->gain > most)
+      most = c->findings[CTX_AFTER]->gain;
+  gate->has_failed = most * gate->scale > gate->digits;
+  gate->verdict =
+      ctx_arena_format(diff->arena, "the largest gain of a new finding is %s, %s the limit of %s",
+                       most > 0 ? ctx_gain_text(diff->arena, most) : "0",
+                       gate->has_failed ? "above" : "within", gate->limit);
+}
+
+void ctx_gate_check(struct ctx_gate *gate, struct ctx_diff *diff,
                     const char *const paths[CTX_SIDES]) {
+  if (is_on_gain(gate)) {
+    check_gain(gate, diff);
+    return;
+  }
   struct ctx_selection sides[CTX_SIDES];
   const uint64_t *totals[CTX_SIDES];
   long double values[CTX_SIDES];

@@ -1,4 +1,5 @@
-/* gates.h: limits on the growth of a total, as --fail-above gives them. */
+/* gates.h: limits on the growth of a total, or on the gain of a new finding, as --fail-above gives
+ * them. */
 #ifndef CTX_CTXSAN_DIFF_GATES_H
 #define CTX_CTXSAN_DIFF_GATES_H
 
@@ -17,7 +18,7 @@ struct ctx_gate {
 
 /* Both fail on a bad gate. `paths` are the profiles'. */
 struct ctx_gate ctx_gate_parse(struct ctx_arena *arena, const char *text);
-void ctx_gate_check(struct ctx_gate *gate, const struct ctx_diff *diff,
+void ctx_gate_check(struct ctx_gate *gate, struct ctx_diff *diff,
                     const char *const paths[CTX_SIDES]);
 
 #endif
