@@ -147,6 +147,7 @@ int main(int argc, char **argv) {
   for (int i = 0; i < 4 * N; i++)
     text[i] = i % 4 == 3 ? ' ' : '1';
   for (long i = 0, value; i < N; i++)
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
     FENCED(kept = sscanf(text + 4 * i, "%ld", &value)); // @sscanf
 }
 // repeated-walk(all): wasted=79401 walks=400 append@append | append@append
