@@ -98,6 +98,11 @@ struct ctxsan_client {
   void (*on_math_call)(struct ctxsan_self *self, const struct ctxsan_operation *call);
   void (*on_pure_call)(struct ctxsan_self *self, const struct ctxsan_pure_call *call);
   void (*on_io)(struct ctxsan_self *self, const struct ctxsan_io *io);
+  /* The heap alone. Unlike on_allocate, it leaves stack variables on their fast path. */
+  void (*on_block)(struct ctxsan_self *self, const struct ctxsan_block *block);
+
+  /* How many innermost frames of a row's path the profile leaves out, such as a wrapper's. */
+  size_t (*hidden_frames)(ctxsan_context context);
 
   /* As each profile is made. It fills in a zeroed row, which is added to that context's. */
   void (*on_counts)(const struct ctxsan_counts *counts, uint64_t *row);
@@ -290,7 +295,7 @@ static inline void *ctxsan_shadow(struct ctxsan_self *self, uintptr_t address, s
 ctxsan_context ctxsan_current(void);
 
 struct ctxsan_location {
-  const char *function; /* Its symbol, not demangled; "" if it is uninstrumented. */
+  const char *function; /* Its name, demangled; "" if it is uninstrumented. */
   const char *file;
   uint32_t line, column;
 };
@@ -338,6 +343,26 @@ struct ctxsan_object_info {
 };
 
 struct ctxsan_object_info ctxsan_describe_object(ctxsan_object object);
+
+/* ---- History: what the default analyses know of each byte, for any client beside them ------- */
+
+/* Whether that is all that happened to the object here. Uninstrumented code may add to it. */
+bool ctxsan_has_history(uintptr_t address);
+
+struct ctxsan_stretch {
+  uint64_t size;
+  ctxsan_context context; /* 0 if none of the bytes had such an access. */
+};
+
+/* Some of the first of these bytes, at least one, that share their last load or last store. Bytes
+ * that had none go with any. */
+struct ctxsan_stretch ctxsan_last_access(uintptr_t address, uint64_t size, bool is_store);
+
+/* Just past the last of these bytes that was loaded or stored, as an offset. */
+uint64_t ctxsan_used_size(uintptr_t address, uint64_t size);
+
+/* Whether all these bytes were last loaded with this value, and not stored since. */
+bool ctxsan_still_holds(uintptr_t address, const void *bytes, uint64_t size);
 
 /* ---- Services that are safe in a signal handler, and that the program does not notice ------- */
 

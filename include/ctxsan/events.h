@@ -45,6 +45,23 @@ struct ctxsan_allocation {
   enum ctxsan_object_kind kind;
 };
 
+enum ctxsan_block_step {
+  CTXSAN_BLOCK_ALLOCATED,
+  CTXSAN_BLOCK_FILLED, /* A bulk copy goes to the start of the block that the thread just got. */
+  CTXSAN_BLOCK_FREED,
+  CTXSAN_BLOCK_RESIZED, /* realloc ends it. Its successor comes next, unless that is empty. */
+};
+
+/* A step in a heap block's life. One that ends can still be read, and has its history. */
+struct ctxsan_block {
+  uintptr_t address;
+  uint64_t size; /* Of the block, or of the copy that fills it. */
+  ctxsan_context context;
+  enum ctxsan_block_step step;
+  uint64_t old_size; /* Of the block that realloc made it from, or 0. */
+  uintptr_t source;  /* Of the copy that fills it. */
+};
+
 /* An array that the program shows with ctxsan_check_values. */
 struct ctxsan_array {
   uintptr_t address;

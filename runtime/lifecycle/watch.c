@@ -59,7 +59,8 @@ static void choose(uint64_t analyses) {
   ctx_watch.scope = ctx_runs(CTX_ANALYSIS_scope);
   ctx_watch.lifetimes = ctx_watch.owners || ctx_clients_need_lifetimes();
   ctx_watch.has_listeners =
-      ctx_watch.lifetimes || needs(ctx_clients.running, CTXSAN_HOOKS_ACCESSES);
+      ctx_watch.lifetimes ||
+      needs(ctx_clients.running & ~ctx_analyses_of_kind(CTXSAN_KIND_CAUSE), CTXSAN_HOOKS_ACCESSES);
   uses_models = uses_shadow || ctx_watch.has_listeners ||
                 ctx_clients.wanted & (1u << CTX_EVENT_on_io | 1u << CTX_EVENT_on_pure_call);
   CTX_STORE(ctx_watch.hooks, ctx_dispatch_choose(uses_shadow));

@@ -6,6 +6,7 @@
 #include "core/base/watch.h"
 #include "core/clients/clients.h"
 #include "core/clients/numbers.h"
+#include "core/objects/blocks.h"
 #include "core/owners/owners.h"
 #include "core/shadow/analysis.h"
 
@@ -133,6 +134,8 @@ void __ctxsan_store_range(uintptr_t address, uint64_t size, uint32_t handle, uin
 void __ctxsan_copy(uintptr_t to, uintptr_t from, uint64_t size, uint32_t handle) {
   __ctxsan_load_range(from, size, handle, CTXSAN_LANE_BYTES);
   __ctxsan_store_range(to, size, handle, CTXSAN_LANE_BYTES, (const void *)from);
+  if (to == ctx_newest_block && size && CTX_WANTS(on_block))
+    ctx_tell_block((struct ctxsan_block){to, size, handle, CTXSAN_BLOCK_FILLED, .source = from});
 }
 
 void __ctxsan_fill(uintptr_t to, uint64_t byte, uint64_t size, uint32_t handle) {

@@ -17,6 +17,7 @@ struct ctx_thread;
   X(on_store, const struct ctxsan_access *, VALUES)                                                \
   X(on_allocate, const struct ctxsan_allocation *, ACCESSES)                                       \
   X(on_free, const struct ctxsan_allocation *, ACCESSES)                                           \
+  X(on_block, const struct ctxsan_block *, ACCESSES)                                               \
   X(on_array, const struct ctxsan_array *, TREE)                                                   \
   X(on_sync, const struct ctxsan_sync *, ACCESSES)                                                 \
   X(on_prefetch, const struct ctxsan_access *, ACCESSES)                                           \

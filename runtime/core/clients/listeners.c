@@ -190,7 +190,8 @@ static bool is_still_running(uintptr_t guard) {
 
 /* A client's own calls to malloc and the like are not the program's, and are no loss. */
 static void turn_away(uintptr_t guard, enum ctx_event event, uintptr_t argument) {
-  if (event == CTX_EVENT_on_allocate || event == CTX_EVENT_on_free || !ctx_is_in_signal_handler())
+  if (event == CTX_EVENT_on_allocate || event == CTX_EVENT_on_free || event == CTX_EVENT_on_block ||
+      !ctx_is_in_signal_handler())
     return;
   if (defer(event, (const void *)argument))
     *(volatile uintptr_t *)guard = stale;

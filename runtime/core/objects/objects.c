@@ -1,7 +1,9 @@
 #include "core/objects/objects.h"
 
 #include "core/base/watch.h"
+#include "core/contexts/tree.h"
 #include "core/modules/globals.h"
+#include "core/objects/blocks.h"
 #include "core/objects/escape.h"
 #include "core/objects/lifetimes.h"
 #include "core/objects/thread_locals.h"
@@ -20,6 +22,7 @@ CTX_INLINE bool is_returned(uintptr_t begin, uint64_t size) {
 }
 
 bool ctx_blocks_are_readable;
+_Thread_local uintptr_t ctx_newest_block;
 
 CTX_INLINE bool has_shadow(void) { return CTX_LIKELY(ctx_chunks) || ctx_shadow_init(); }
 
@@ -37,11 +40,20 @@ CTX_INLINE bool forget(uintptr_t begin, uint64_t size) {
   return chunk;
 }
 
-CTX_INLINE void begin_block(uintptr_t begin, uint64_t size, uint32_t zeroed, unsigned flags) {
+/* An interceptor and a model may both report one allocation. */
+CTX_INLINE bool is_told_twice(uintptr_t begin) {
+  struct ctx_object known;
+  return begin == ctx_newest_block && ctx_object_find(begin, &known) && known.begin == begin &&
+         known.kind == CTXSAN_OBJECT_HEAP;
+}
+
+CTX_INLINE void begin_block(uintptr_t begin, uint64_t size, uint32_t zeroed, unsigned flags,
+                            uint64_t old_size) {
   if (!begin || !size || !has_shadow())
     return;
   if (CTX_UNLIKELY(ctx_watch.lifetimes))
     ctx_lifetime_begin(ctx_allocation(CTXSAN_OBJECT_HEAP, begin, size), NULL);
+  bool is_told = CTX_WANTS(on_block) && !is_told_twice(begin);
   bool is_private = forget(begin, size), is_small = ctx_fits_extents(begin, size);
   if (!ctx_watch.history || !ctx_watch.values)
     zeroed = 0;
@@ -55,10 +67,13 @@ CTX_INLINE void begin_block(uintptr_t begin, uint64_t size, uint32_t zeroed, uns
     ctx_lent_begin(begin, size, flags & CTX_OBJECT_LENT, CTX_AMONG_BLOCKS);
   if (zeroed)
     ctx_shadow_analysis->on_calloc(begin, size, zeroed);
+  if (is_told)
+    ctx_tell_block((struct ctxsan_block){begin, size, ctx_call_handle(__ctxsan_tls.call),
+                                         CTXSAN_BLOCK_ALLOCATED, .old_size = old_size});
 }
 
 void ctx_block_begin(uintptr_t begin, uint64_t size, uint32_t zeroed, bool is_lent) {
-  begin_block(begin, size, zeroed, is_lent ? CTX_OBJECT_LENT : 0);
+  begin_block(begin, size, zeroed, is_lent ? CTX_OBJECT_LENT : 0, 0);
 }
 
 static uint64_t remove_region(enum ctx_layer layer, enum ctxsan_object_kind kind, uintptr_t begin) {
@@ -82,18 +97,25 @@ static void end_history(uintptr_t begin, uint64_t size, uint32_t handle) {
   ctx_lent_await_scan();
 }
 
-uint64_t ctx_block_end(uintptr_t begin, uint32_t handle) {
+CTX_INLINE uint64_t end_block(uintptr_t begin, uint32_t handle, enum ctxsan_block_step step) {
   if (!begin || !ctx_chunks)
     return 0;
   uint64_t size = ctx_extent_remove(CTX_BLOCKS, begin);
   if (!size)
     size = remove_region(CTX_OUTER, CTXSAN_OBJECT_HEAP, begin);
+  if (size && CTX_WANTS(on_block))
+    ctx_tell_block((struct ctxsan_block){
+        begin, size, handle ? handle : ctx_call_handle(__ctxsan_tls.call), .step = step});
   if (size)
     end_history(begin, size, handle);
   if (CTX_UNLIKELY(ctx_watch.lifetimes) && size) /* A model runs before its call is in progress. */
     ctx_lifetime_end(handle ? (struct ctxsan_allocation){begin, size, handle, CTXSAN_OBJECT_HEAP}
                             : ctx_allocation(CTXSAN_OBJECT_HEAP, begin, size));
   return size;
+}
+
+uint64_t ctx_block_end(uintptr_t begin, uint32_t handle) {
+  return end_block(begin, handle, CTXSAN_BLOCK_FREED);
 }
 
 /* Its new bytes have no history, and are lent if the others are. */
@@ -129,12 +151,12 @@ static unsigned handed_on(uintptr_t begin) {
 
 struct ctx_resized ctx_block_resizing(uintptr_t begin) {
   unsigned flags = begin ? handed_on(begin) : 0;
-  return (struct ctx_resized){ctx_block_end(begin, 0), flags};
+  return (struct ctx_resized){end_block(begin, 0, CTXSAN_BLOCK_RESIZED), flags};
 }
 
 void ctx_block_resized(uintptr_t begin, uint64_t size, struct ctx_resized old, bool is_lent) {
   unsigned flags = old.flags | (is_lent ? CTX_OBJECT_LENT : 0);
-  begin_block(begin, size, 0, flags);
+  begin_block(begin, size, 0, flags, old.size);
   if (begin && flags == CTX_OBJECT_UNSCANNED && ctx_fits_extents(begin, size))
     ctx_stored_unseen((const void *)begin, ctx_min(size, old.size));
 }

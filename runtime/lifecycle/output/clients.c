@@ -72,10 +72,23 @@ void ctx_clients_add_counts(struct ctx_builder *builder, uint32_t thread, uint32
   }
 }
 
+static uint32_t without_hidden_frames(const struct ctxsan_client *client, uint32_t context,
+                                      ctxsan_context handle) {
+  const struct ctx_profile_context *contexts = current->builder->profile.contexts;
+  size_t hidden = client->hidden_frames && handle ? client->hidden_frames(handle) : 0;
+  for (; hidden && contexts[context].parent; hidden--)
+    context = contexts[context].parent;
+  return context;
+}
+
 static void add_row(void *data, uint32_t thread, struct ctxsan_key key, const uint64_t *values) {
   const struct collector *c = data;
-  if (convert(current->builder, c, values))
-    ctx_builder_row(current->builder, c->index, ctx_paths_row(current, thread, key), c->values);
+  if (!convert(current->builder, c, values))
+    return;
+  struct ctx_profile_row row = ctx_paths_row(current, thread, key);
+  row.context = without_hidden_frames(c->client, row.context, key.context);
+  row.earlier = without_hidden_frames(c->client, row.earlier, key.earlier);
+  ctx_builder_row(current->builder, c->index, row, c->values);
 }
 
 /* Whether it found more waste than chance would explain, or a little that was large. */

@@ -1,0 +1,189 @@
+/* allocation.c: finds heap blocks that could be reused, that grow in small steps, or that stay
+ * mostly untouched. docs/analyses.md has the rules. */
+#include "analyses/allocation/wrappers.h"
+#include "analyses/shared/blocks.h"
+
+enum { BLOCKS, BYTES, WASTED, REUSABLE, ALONE, GROWN, COPIED, UNTOUCHED, METRICS };
+
+static const struct ctxsan_metric metrics[] = {
+    [BLOCKS] = {"blocks", "blocks", "All heap blocks allocated.", .is_base = true},
+    [BYTES] = {"bytes", "bytes", .help = "Their sizes."},
+    [WASTED] = {"wasted", "blocks", .help = "Those that are reusable, grown or untouched."},
+    [REUSABLE] = {"reusable", "blocks",
+                  .help = "A freed block of the same path would have served."},
+    [ALONE] = {"alone", "blocks", .help = "Reusable, with no other block of the path in use."},
+    [GROWN] = {"grown", "blocks", .help = "Replaced a block that was only a little smaller."},
+    [COPIED] = {"copied", "bytes", .help = "The blocks so replaced, other than by realloc."},
+    [UNTOUCHED] = {"untouched", "blocks", .help = "Large, and used only at the start."},
+    {0}};
+
+enum { MOST_SPARE = 1024, LARGE = 64 << 10, USED_PART = 8, STEP_PART = 4, DEEPEST_PATH = 64 };
+
+/* A block's cell has the context that allocated it, and this. */
+#define IS_WASTED (UINT32_C(1) << 31)
+
+static struct cell {
+  uint32_t key, context;
+} cells[CTX_BLOCK_CELLS];
+static uint32_t gaps;
+
+/* The row of an allocating context. */
+struct site {
+  uint64_t values[METRICS];
+  uint64_t *pair;         /* Its row with `freed`, or null if that was not needed yet. */
+  uint64_t live, largest; /* The second is of those freed. */
+  ctxsan_context freed;   /* The latest to free one of its blocks. */
+  ctxsan_context first;   /* The first with this path, which counts for all of them; or 0. */
+  uint32_t spare, epoch;
+  bool is_programs; /* Not a library's own. */
+  bool is_growing;  /* Its last block to replace another was a small step larger. */
+};
+
+struct state {
+  uint32_t epoch;
+  ctxsan_context newest; /* Of the last event, if that was an allocation; or 0. */
+  uint64_t newest_size;
+  uint32_t *newest_cell;
+  struct ctxsan_location frames[DEEPEST_PATH];
+};
+
+static bool is_small_step(uint64_t from, uint64_t to) {
+  return to > from && to - from < from / STEP_PART;
+}
+
+static inline struct site *site_at(struct ctxsan_self *self, ctxsan_context context) {
+  return (struct site *)ctxsan_row_at(self, (struct ctxsan_key){.context = context});
+}
+
+__attribute__((noinline)) static void begin_site(struct site *site, ctxsan_context context,
+                                                 uint32_t epoch) {
+  site->live = site->largest = site->spare = 0;
+  site->is_growing = false;
+  site->is_programs = context && ctx_allocates_for_caller(ctxsan_site_of(context).callee);
+  site->epoch = epoch;
+}
+
+/* The optimiser makes several contexts of one path, as it unrolls a loop. */
+__attribute__((noinline)) static ctxsan_context first_like(struct ctxsan_self *self,
+                                                           ctxsan_context context) {
+  struct ctxsan_location *frames = ((struct state *)self->state)->frames;
+  size_t depth = ctxsan_path(context, frames, DEEPEST_PATH);
+  if (depth > DEEPEST_PATH)
+    return context;
+  struct site *named = ctx_hashed_row(self, ctx_path_hash(frames, depth));
+  return named->first = named->first ? named->first : context;
+}
+
+static inline uint64_t *pair_of(struct ctxsan_self *self, struct site *site,
+                                ctxsan_context context) {
+  if (!site->pair)
+    site->pair =
+        ctxsan_row_at(self, (struct ctxsan_key){.context = context, .earlier = site->freed});
+  return site->pair;
+}
+
+static inline void waste(uint64_t *row, unsigned kind, uint32_t *cell) {
+  row[kind]++;
+  row[WASTED] += !(*cell & IS_WASTED);
+  *cell |= IS_WASTED;
+}
+
+static inline void allocated(struct ctxsan_self *self, const struct ctxsan_block *block,
+                             uint32_t *cell) {
+  struct state *state = self->state;
+  struct site *site = site_at(self, block->context);
+  if (!site->first)
+    site->first = first_like(self, block->context);
+  ctxsan_context context = site->first;
+  if (context != block->context)
+    site = site_at(self, context);
+  if (site->epoch != state->epoch)
+    begin_site(site, context, state->epoch);
+  site->values[BLOCKS]++;
+  site->values[BYTES] += block->size;
+  *cell = state->newest = site->is_programs ? context : 0;
+  if (!site->is_programs)
+    return;
+  state->newest_size = block->size;
+  state->newest_cell = cell;
+  if (is_small_step(block->old_size, block->size)) {
+    waste(ctxsan_pair(self, context, context), GROWN, cell);
+  } else if (site->spare &&
+             (block->size <= site->largest || is_small_step(site->largest, block->size))) {
+    uint64_t *row = pair_of(self, site, context);
+    waste(row, REUSABLE, cell);
+    row[ALONE] += !site->live;
+  }
+  site->spare -= site->spare != 0;
+  site->live++;
+}
+
+static bool is_mostly_untouched(const struct ctxsan_block *block) {
+  return block->size >= LARGE && ctxsan_has_history(block->address) &&
+         ctxsan_used_size(block->address, block->size) <= block->size / USED_PART;
+}
+
+static inline void freed(struct ctxsan_self *self, const struct ctxsan_block *block,
+                         uint32_t *cell) {
+  struct state *state = self->state;
+  ctxsan_context context = *cell & ~IS_WASTED, newest = state->newest;
+  state->newest = 0;
+  if (!context)
+    return;
+  struct site *site = site_at(self, context);
+  if (site->epoch != state->epoch) /* Another thread allocated it. */
+    begin_site(site, context, state->epoch);
+  if (site->freed != block->context)
+    site->pair = NULL;
+  site->freed = block->context;
+  site->live -= site->live != 0;
+  site->spare += site->spare < MOST_SPARE;
+  site->largest = block->size > site->largest ? block->size : site->largest;
+  bool is_gone = block->step == CTXSAN_BLOCK_FREED;
+  if (is_gone && newest == context && cell != state->newest_cell) {
+    /* One small step may be chance, between two blocks that have nothing in common. */
+    bool is_step = is_small_step(block->size, state->newest_size);
+    if (is_step && site->is_growing) {
+      waste(pair_of(self, site, context), GROWN, state->newest_cell);
+      site->pair[COPIED] += block->size;
+    }
+    site->is_growing = is_step;
+  }
+  if (is_gone && is_mostly_untouched(block))
+    waste(pair_of(self, site, context), UNTOUCHED, cell);
+  *cell = 0;
+}
+
+static void on_block(struct ctxsan_self *self, const struct ctxsan_block *block) {
+  struct cell *cell = &cells[ctx_block_index(block->address)];
+  uint32_t key = ctx_block_key(block->address, &gaps);
+  if (block->step == CTXSAN_BLOCK_ALLOCATED) {
+    cell->key = key;
+    allocated(self, block, &cell->context);
+  } else if (block->step != CTXSAN_BLOCK_FILLED && cell->key == key) {
+    freed(self, block, &cell->context);
+  }
+}
+
+static void begin(struct ctxsan_self *self) {
+  struct state *state = self->state;
+  state->epoch = ctx_new_epoch();
+  state->newest = 0;
+}
+
+static void resume(struct ctxsan_self *self) {
+  __atomic_fetch_add(&gaps, 1, __ATOMIC_RELAXED);
+  begin(self);
+}
+
+static struct ctxsan_client allocation = {.abi = CTXSAN_CLIENT_ABI,
+                                          .name = "allocation",
+                                          .help = "Heap blocks that need not be allocated.",
+                                          .metrics = metrics,
+                                          .state_size = sizeof(struct state),
+                                          .row_size = sizeof(struct site),
+                                          .on_thread_begin = begin,
+                                          .on_resume = resume,
+                                          .on_block = on_block,
+                                          .hidden_frames = ctx_wrapper_frames};
+CTXSAN_REGISTER(allocation);

@@ -1,0 +1,59 @@
+#include "analyses/allocation/wrappers.h"
+
+#include "analyses/shared/blocks.h"
+
+enum { DEEPEST_WRAPPER = 8 };
+
+struct name {
+  const char *begin, *end;
+};
+
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/* In either case. */
+static bool ends_with(struct name name, const char *word) {
+  size_t length = strlen(word);
+  if ((size_t)(name.end - name.begin) < length)
+    return false;
+  for (const char *at = name.end - length; *word; at++, word++)
+    if ((*at | ('a' - 'A')) != *word)
+      return false;
+  return true;
+}
+
+static bool is_allocator(const char *symbol) {
+  static const char *const operators[] = {"_Znw", "_Zna", "operator new", "operator delete"};
+  static const char *const endings[] = {"alloc",  "allocate", "allocarray", "memalign",
+                                        "strdup", "strndup",  "memdup",     "free"};
+  for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
+    if (ctx_begins(symbol, operators[i]))
+      return true;
+  struct name name = {symbol, ctx_parameters_of(symbol)};
+  while (name.end > name.begin && (name.end[-1] == '_' || is_digit(name.end[-1])))
+    name.end--;
+  for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+    if (ends_with(name, endings[i]))
+      return true;
+  return strstr(symbol, "malloc_") || strstr(symbol, "calloc_") || strstr(symbol, "realloc_");
+}
+
+bool ctx_allocates_for_caller(const char *callee) {
+  return !*callee || is_allocator(callee) || strstr(callee, "__rust_") ||
+         ctx_begins(callee, "_ZNSt7__cxx1112basic_stringI");
+}
+
+/* A function with a loop around the call is where the blocks are wanted, whatever its name. */
+size_t ctx_wrapper_frames(ctxsan_context context) {
+  struct ctxsan_location frames[DEEPEST_WRAPPER];
+  size_t depth = ctxsan_path(context, frames, DEEPEST_WRAPPER), count = 0;
+  while (count + 1 < depth && count < DEEPEST_WRAPPER && is_allocator(frames[count].function))
+    count++;
+  for (; context; context = ctxsan_caller(context)) {
+    size_t compiled = depth - ctxsan_path(ctxsan_caller(context), NULL, 0);
+    if (compiled > count)
+      break;
+    if (ctxsan_site_of(context).is_in_loop)
+      return compiled - 1;
+  }
+  return count;
+}
