@@ -1,0 +1,35 @@
+#include "ctxsan/advice.h"
+
+/* The destructor's context may be a call's too, so it counts for no more than the copy. */
+static double gain(const struct ctxsan_evidence *e) {
+  double freeing = e->same_site ? 0 : ctxsan_time_share(e, e->row.earlier);
+  return (e->time + (freeing < e->time ? freeing : e->time)) *
+         (e->share < CTXSAN_MOSTLY ? e->share : 1);
+}
+
+/* Only the heap is judged. So a reference must be const, which has the compiler refuse a change to
+ * the object itself; and advice to move says what it rests on. */
+static const char *remedy(const struct ctxsan_evidence *e) {
+  if (2 * ctxsan_count(e, "movable") > e->waste)
+    return "No element of the original was read between this copy and its end. Unless its size is "
+           "still needed, move it instead: use std::move, or hand the block over.";
+  return ctxsan_say(e,
+                    "No element of this copy was changed%s a const reference or pointer instead, "
+                    "as the parameter, loop variable or variable.",
+                    ctxsan_count(e, "unchecked")
+                        ? ". If the original stays the same for as long, take"
+                        : ", and the original stayed the same. Take");
+}
+
+static const char *advise(const struct ctxsan_evidence *e) {
+  return e->site.is_all_wasted ? remedy(e) : ctxsan_with_needed_part(e, remedy(e), "was needed");
+}
+
+const struct ctxsan_advisor ctx_needless_copy_advisor = {
+    .verb = "copied",
+    .words = {{"wasted", "needless", "freed here", "copied here", "freed in", "copied in",
+               "copied and freed in"}},
+    .needs_pair = true,
+    .gain = gain,
+    .advise = advise,
+};
