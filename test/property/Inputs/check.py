@@ -40,6 +40,8 @@ def profile(program, options, fields):
 
     counts = collections.Counter()
     for name, analysis in report["analyses"].items():
+        if name not in (*THREE, "calls"):  # The others have no model here.
+            continue
         for metric, total in analysis["totals"].items():
             counts[name, metric, "total", None] = total
         for row in analysis["rows"]:
