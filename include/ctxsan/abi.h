@@ -116,7 +116,10 @@ enum ctxsan_site_flags {
   CTXSAN_SITE_ZERO = 128,     /* It stores zero. */
   CTXSAN_SITE_INDIRECT = 256,
   CTXSAN_SITE_TAIL = 512,
-  CTXSAN_SITE_SLOW = 1024,        /* An operation with CTXSAN_OPERATOR_SLOW. */
+  CTXSAN_SITE_SLOW = 1024, /* An operation with CTXSAN_OPERATOR_SLOW. */
+  /* A walk is a loop or a recursion that only looks through one array, list or tree. */
+  CTXSAN_SITE_BEGINS_WALK = 1 << 11, /* A loop or an entry, whose counter counts the walks. */
+  CTXSAN_SITE_STEP = 1 << 12,        /* A load of an element, or a call that compares one. */
   CTXSAN_SITE_COMPUTED = 1 << 14, /* It stores a result, or loads an operand: it is no mere copy. */
   CTXSAN_SITE_UPDATES = 1 << 15,  /* It is part of a change to the old value, such as `x += y`. */
 };

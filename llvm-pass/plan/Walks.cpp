@@ -1,6 +1,6 @@
 #include "plan/Walks.h"
 
-#include "ctxsan/walks.h"
+#include "ctxsan/abi.h"
 #include "source/Steps.h"
 #include "support/Options.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"

@@ -1,4 +1,4 @@
-// Walks.h: marks the sites of a function's walks (see walks.h). They need no hooks.
+// Walks.h: marks the sites of a function's walks (see abi.h). They need no hooks.
 #ifndef CTXSAN_PASS_WALKS_H
 #define CTXSAN_PASS_WALKS_H
 

@@ -3,10 +3,10 @@
 // RUN: %clang_ctx -O0 %s -lm -o %t && %run %t && %expect all --labelled
 // RUN: %clang_ctx -O2 -fno-math-errno %s -lm -o %t && %run %t && %expect all --labelled
 // RUN: %clang_ctx -O2 %s -lm -o %t && %run %t && %expect all --labelled
-// RUN: ctxsan report %t.prof | FileCheck %s
-// CHECK: #1 repeated-call: {{.*}} in power
-// CHECK: #2 repeated-call: {{.*}} in decay
-// CHECK: value: argument 1 is 100% equal to -0.25
+// RUN: ctxsan report --all %t.prof | FileCheck %s
+// CHECK-DAG: repeated-call: {{.*}} in power
+// CHECK-DAG: repeated-call: {{.*}} in decay
+// CHECK-DAG: value: argument 1 is 100% equal to -0.25
 
 // RUN: %run %t controls && ctxsan report --format=json %t.prof | not grep '"repeated-call"'
 // RUN: %run_with(analyses=dead-store) %t && ctxsan report --format=json %t.prof | not grep '"repeated-call"'

@@ -4,7 +4,6 @@
 #include "core/base/options.h"
 #include "core/clients/rows.h"
 #include "ctxsan/advice.h"
-#include "ctxsan/walks.h"
 
 enum { STEPS, WASTED, WALKS };
 
