@@ -6,18 +6,20 @@
 
 #include <string.h>
 
-/* The share of the run in functions with a flag. With nothing counted, all or none. */
+/* The share of the instrumented code's time in functions with a flag. With nothing counted, all or
+ * none. */
 static double share_with(const struct ctx_tree *tree, uint32_t flag) {
   const struct ctx_profile *p = tree->profile;
-  uint64_t time = 0;
+  uint64_t time = 0, whole = 0;
+  bool has_any = false;
   for (uint32_t i = 1; i < p->context_count; i++) {
-    if (!(p->functions[p->contexts[i].function].flags & flag))
-      continue;
-    if (!tree->time)
-      return 1;
-    time = ctx_add(time, tree->own_time[i]);
+    uint32_t flags = p->functions[p->contexts[i].function].flags;
+    uint64_t own = tree->time && !(flags & CTX_FUNCTION_UNINSTRUMENTED) ? tree->own_time[i] : 0;
+    whole = ctx_add(whole, own);
+    time = ctx_add(time, flags & flag ? own : 0);
+    has_any |= (flags & flag) != 0;
   }
-  return ctx_share(time, tree->time);
+  return whole ? ctx_share(time, whole) : has_any;
 }
 
 struct ctx_notes ctx_notes_of(const struct ctx_tree *tree) {
@@ -30,8 +32,8 @@ struct ctx_notes ctx_notes_of(const struct ctx_tree *tree) {
         unoptimized >= 0.99
             ? "This program was built at -O0, and most of these findings would vanish at -O2."
             : ctx_arena_format(arena,
-                               "%.0f%% of the run was in code built at -O0, where most findings "
-                               "would vanish at -O2.",
+                               "%.0f%% of the instrumented code's time was in code built at -O0, "
+                               "where most findings would vanish at -O2.",
                                100 * unoptimized)};
   if (share_with(tree, CTX_FUNCTION_LTO) > 0)
     *CTX_PUSH(arena, notes.list, notes.count) = (struct ctx_note){
