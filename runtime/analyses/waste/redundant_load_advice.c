@@ -18,6 +18,7 @@
 #define VECTORIZED_PART 0.5
 #define INLINED_PART 0.6
 #define SEARCH_PART 0.75
+#define UNEXPLAINED_PART 0.05 /* All of it may go, or none: enough to have it looked at. */
 
 #define MUCH_OF_LOOP 0.5
 #define MOST_OF_RUN 0.5
@@ -105,6 +106,13 @@ static double hoisting_gain(const struct ctxsan_evidence *e) {
   return unblocks && e->loop_time > 0 ? VECTORIZED_PART * e->loop_time : HOISTED_FACTOR * e->time;
 }
 
+/* Reading data again is worth a look only where that is most of what the program does. */
+static bool is_most_of_run(const struct ctxsan_evidence *e) {
+  return e->in_loop && !*e->later.callee && ctx_is_curable(e) && e->kind != CTXSAN_WASTE_WEAK &&
+         !(e->later.flags & CTXSAN_CONTEXT_READ_ONLY) &&
+         ctxsan_loop_share(e, e->loop) >= MOST_OF_RUN;
+}
+
 static double gain_of_cure(const struct ctxsan_evidence *e) {
   switch (cause_of(e)) {
   case RESCANNED_STRING:
@@ -121,7 +129,7 @@ static double gain_of_cure(const struct ctxsan_evidence *e) {
     return (loop_of(e).flags & CTXSAN_CONTEXT_VECTORIZED ? HOISTED_FACTOR : REORDERED_FACTOR) *
            e->time;
   default:
-    return DISTANT_FACTOR * e->time;
+    return is_most_of_run(e) ? UNEXPLAINED_PART * e->loop_time : DISTANT_FACTOR * e->time;
   }
 }
 
@@ -190,12 +198,9 @@ static const char *advise_loaded_twice(const struct ctxsan_evidence *e) {
                     object, ctx_or_restrict(e, e->later));
 }
 
-/* Reading data again is worth a look only where that is most of what the program does. The counts
- * do not say why it happens, so this names no fix. */
+/* The counts do not say why it happens, so this names no fix. */
 static const char *advise_distant(const struct ctxsan_evidence *e) {
-  if (!e->in_loop || *e->later.callee || !ctx_is_curable(e) || e->kind == CTXSAN_WASTE_WEAK ||
-      e->later.flags & CTXSAN_CONTEXT_READ_ONLY || *ctxsan_run_property(e, "scope") ||
-      ctxsan_loop_share(e, e->loop) < MOST_OF_RUN)
+  if (!is_most_of_run(e) || *ctxsan_run_property(e, "scope"))
     return NULL;
   return "This loop is most of the run, and reads data that was read before, which may be all it "
          "can do. Build with -fsanitize-ctx-analyses=scope to see which loop repeats the reading.";
