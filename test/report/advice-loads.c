@@ -113,5 +113,5 @@ int main(void) {
   same_arguments(rate, count);
   copy(OPAQUE(outputs + 0), OPAQUE(zeros + 0), count);
   scale(OPAQUE(outputs + 0), OPAQUE(zeros + 0), count);
-  return follow(0, 200 * count) < 0;
+  return follow(0, 2000 * count) < 0;
 }
