@@ -4,9 +4,9 @@
 // RUN: %{build} -O0 && %run %t && %expect --labelled
 // RUN: %{build} -O1 && %run %t && %expect --labelled
 // RUN: %{build} -O2 && %run %t && %expect --labelled
-// RUN: ctxsan report %t.prof | FileCheck %s
+// RUN: ctxsan report --all %t.prof | FileCheck %s
 // RUN: %{build} -O2 -fno-math-errno && %run %t && %expect --labelled
-// CHECK: #1 redundant-compute: 100 repeated operations in power
+// CHECK: redundant-compute: 100 repeated operations in power
 // CHECK: help: The result of pow was computed already
 #include "Inputs/operations.h"
 
