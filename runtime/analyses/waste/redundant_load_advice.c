@@ -113,6 +113,16 @@ static bool is_most_of_run(const struct ctxsan_evidence *e) {
          ctxsan_loop_share(e, e->loop) >= MOST_OF_RUN;
 }
 
+/* A lookup of the user's own has no fix. The library's pass over old data, such as a lazy
+ * iterator's, is often one that the user did not mean to repeat. */
+static double distant_gain(const struct ctxsan_evidence *e) {
+  if (!is_most_of_run(e) || e->later.flags & CTXSAN_CONTEXT_INVARIANT ||
+      !ctxsan_facts_at(e, e->blamed).is_in_library)
+    return DISTANT_FACTOR * e->time;
+  double most = UNEXPLAINED_PART * e->loop_time;
+  return e->time < most ? e->time : most;
+}
+
 static double gain_of_cure(const struct ctxsan_evidence *e) {
   switch (cause_of(e)) {
   case RESCANNED_STRING:
@@ -129,7 +139,7 @@ static double gain_of_cure(const struct ctxsan_evidence *e) {
     return (loop_of(e).flags & CTXSAN_CONTEXT_VECTORIZED ? HOISTED_FACTOR : REORDERED_FACTOR) *
            e->time;
   default:
-    return is_most_of_run(e) ? UNEXPLAINED_PART * e->loop_time : DISTANT_FACTOR * e->time;
+    return distant_gain(e);
   }
 }
 
