@@ -134,7 +134,7 @@ private:
     if (E.isOperand())
       return call(IsLoad ? "operand_load" : "operand_stored",
                   {word(E.Address), E.Size, handle(E), lane(E)});
-    if (OwnHook Hook = E.Data ? ownHook(E.Type, Layout) : OwnHook()) {
+    if (OwnHook Hook; E.Data && (Hook = ownHook(E.Type, Layout))) {
       Type *Word = B.getInt64Ty(), *Bits = Hook.IsVector ? FixedVectorType::get(Word, 2) : Word;
       bool NeedsHandle = !IsLoad || hasHooks(CTXSAN_HOOKS_VALUES);
       Value *Handle = NeedsHandle ? handle(E) : UndefValue::get(B.getInt32Ty());

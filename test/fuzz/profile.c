@@ -47,7 +47,18 @@ static void render(const struct ctx_profile *profile, struct ctx_report_options 
 }
 
 static void render_views(const struct ctx_profile *profile, size_t choice) {
-  struct ctx_suppression rules[] = {{"*", "*a", 0, true, true}, {"*", "*.c", 6, false, true}};
+  struct ctx_suppression rules[] = {{.analysis = "*",
+                                     .pattern = "*a",
+                                     .functions = true,
+                                     .files = true,
+                                     .path = "list",
+                                     .written = "*:*a"},
+                                    {.analysis = "*",
+                                     .pattern = "*.c",
+                                     .line = 6,
+                                     .files = true,
+                                     .path = "list",
+                                     .written = "*:*.c:6"}};
   struct ctx_suppressions suppressions = {rules, sizeof rules / sizeof *rules};
   for (enum ctx_report_by by = CTX_BY_FINDING; by <= CTX_BY_FIELD; by++, choice /= 2)
     for (enum ctx_report_format format = CTX_FORMAT_TEXT; format <= CTX_FORMAT_JSON; format++)
