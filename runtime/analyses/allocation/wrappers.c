@@ -1,6 +1,7 @@
 #include "analyses/allocation/wrappers.h"
 
 #include "analyses/shared/blocks.h"
+#include "common/support/starts.h"
 
 enum { DEEPEST_WRAPPER = 8 };
 
@@ -26,7 +27,7 @@ static bool is_allocator(const char *symbol) {
   static const char *const endings[] = {"alloc",  "allocate", "allocarray", "memalign",
                                         "strdup", "strndup",  "memdup",     "free"};
   for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
-    if (ctx_begins(symbol, operators[i]))
+    if (ctx_starts_with(symbol, operators[i]))
       return true;
   struct name name = {symbol, ctx_parameters_of(symbol)};
   while (name.end > name.begin && (name.end[-1] == '_' || is_digit(name.end[-1])))
@@ -39,7 +40,7 @@ static bool is_allocator(const char *symbol) {
 
 bool ctx_allocates_for_caller(const char *callee) {
   return !*callee || is_allocator(callee) || strstr(callee, "__rust_") ||
-         ctx_begins(callee, "_ZNSt7__cxx1112basic_stringI");
+         ctx_starts_with(callee, "_ZNSt7__cxx1112basic_stringI");
 }
 
 /* A function with a loop around the call is where the blocks are wanted, whatever its name. */

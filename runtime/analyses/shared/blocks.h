@@ -31,10 +31,6 @@ static inline uint32_t ctx_new_epoch(void) {
   return __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED);
 }
 
-static inline bool ctx_begins(const char *name, const char *start) {
-  return !strncmp(name, start, strlen(start));
-}
-
 /* The bracket that opens a C++ function's parameters; or the end of any other name. */
 static inline const char *ctx_parameters_of(const char *name) {
   size_t depth = 0;
