@@ -31,7 +31,9 @@ endif()
 find_package(Python3 COMPONENTS Interpreter)
 find_program(CTXSAN_LIT NAMES lit.py lit llvm-lit NAMES_PER_DIR
              HINTS "${CTXSAN_LLVM_PREFIX}/build/utils/lit" "${CTXSAN_LLVM_BINDIR}")
-if(NOT Python3_FOUND OR NOT CTXSAN_LIT OR NOT EXISTS "${CTXSAN_LLVM_BINDIR}/FileCheck")
+find_path(CTXSAN_FILECHECK_DIR FileCheck NO_DEFAULT_PATH
+          PATHS "${CTXSAN_LLVM_BINDIR}" "${CTXSAN_LLVM_PREFIX}/libexec/llvm")
+if(NOT Python3_FOUND OR NOT CTXSAN_LIT OR NOT CTXSAN_FILECHECK_DIR)
   set(missing "The lit suites need Python, lit and FileCheck (Debian: llvm-${CTXSAN_LLVM_MAJOR}-tools)")
   message(STATUS "${missing}")
   add_test(NAME lit COMMAND sh -c "echo '${missing}'; exit 1")

@@ -24,9 +24,8 @@ config.test_exec_root = os.path.join(config.build_dir, "test")
 config.test_format = IsolatedTest(lit_config.params.get("timeout", "300"))
 
 clang = os.path.join(config.llvm_bindir, "clang")
-config.environment["PATH"] = os.pathsep.join(
-    [os.path.join(config.build_dir, "bin"), config.llvm_bindir, config.environment["PATH"]]
-)
+tools = [os.path.join(config.build_dir, "bin"), config.llvm_bindir, config.filecheck_dir]
+config.environment["PATH"] = os.pathsep.join([*tools, config.environment["PATH"]])
 config.environment["PYTHONPATH"] = harness
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
