@@ -60,6 +60,7 @@ ctxsan_runtime(archive STATIC ctxsan PARTS common core interceptors
 ctxsan_runtime(static STATIC ctxsan-static PARTS common core interceptors-static
                WRAPS "${output}/static.flags")
 ctxsan_runtime(shared SHARED ctxsan PARTS common core-pic interceptors-pic)
+target_link_libraries(${runtime}-shared PRIVATE pthread dl) # Not part of libc before glibc 2.34.
 # GNU ld would export the bounds of the interceptors' section.
 file(CONFIGURE OUTPUT shared.map CONTENT "{ local: __start_*; __stop_*; };\n")
 target_link_options(${runtime}-shared PRIVATE LINKER:-z,now LINKER:-z,nodelete

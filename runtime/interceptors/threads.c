@@ -22,6 +22,33 @@
 
 typedef void *posix_routine(void *);
 
+/* After pthread_exit in main, libc calls exit in the thread that ends last. That must be one of the
+ * program's, so the last of them that is known here first waits for the unseen one. */
+static struct {
+  pthread_t id;
+  pthread_key_t key; /* Set in the threads that `others` counts. */
+  bool has_key, is_running;
+  int others;
+} unseen;
+
+static void count_others(int change) {
+  if (!CTX_LOAD(unseen.is_running) ||
+      __atomic_add_fetch(&unseen.others, change, __ATOMIC_SEQ_CST) > 0 ||
+      !__atomic_exchange_n(&unseen.is_running, false, __ATOMIC_SEQ_CST))
+    return;
+  int state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+  pthread_join(unseen.id, NULL);
+  pthread_setcancelstate(state, NULL);
+}
+
+static void end_other(void *unused) {
+  (void)unused;
+  count_others(-1);
+}
+
+bool ctx_unseen_thread_is_dismissed(void) { return !CTX_LOAD(unseen.is_running); }
+
 static struct ctx_thread *prepare(void *routine, void *argument) {
   if (!ctx_running)
     return NULL;
@@ -36,13 +63,25 @@ static struct ctx_thread *prepare(void *routine, void *argument) {
 
 static uint64_t signal_bit(int number) { return UINT64_C(1) << (number - 1); }
 
+#if __GLIBC_PREREQ(2, 32)
+static bool has_signal_mask(const pthread_attr_t *attributes) {
+  return pthread_attr_getsigmask_np(attributes, &(sigset_t){0}) != PTHREAD_ATTR_NO_SIGMASK_NP;
+}
+#else
+__attribute__((weak, visibility("default"))) int pthread_attr_getsigmask_np(const pthread_attr_t *,
+                                                                            sigset_t *);
+static bool has_signal_mask(const pthread_attr_t *attributes) {
+  return pthread_attr_getsigmask_np && !pthread_attr_getsigmask_np(attributes, &(sigset_t){0});
+}
+#endif
+
 /* A handler that ran before `begin` would make a second thread of the new one, so that inherits a
  * fuller mask. Faults cannot wait, nor can the signals that libc keeps below SIGRTMIN. */
 static uint64_t hold_signals(struct ctx_thread *thread, const pthread_attr_t *attributes) {
   uint64_t held = ~(signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGSYS) |
                     signal_bit(SIGTRAP) | (signal_bit(SIGRTMIN) - signal_bit(__SIGRTMIN)));
   uint64_t before = 0;
-  if (pthread_attr_getsigmask_np(attributes, &(sigset_t){0}) != PTHREAD_ATTR_NO_SIGMASK_NP)
+  if (has_signal_mask(attributes))
     return 0;
   ctx_syscall(SYS_rt_sigprocmask, SIG_BLOCK, &held, &before, sizeof held);
   return thread->start.held_signals = held & ~before;
@@ -74,6 +113,8 @@ CTX_NOINLINE static struct ctx_thread_start begin(struct ctx_thread *thread) {
   }
   CTX_SYNC(ACQUIRE, THREAD, thread);
   ctx_signal_stack_attach();
+  if (CTX_LOAD(unseen.is_running))
+    pthread_setspecific(unseen.key, &unseen);
   release_signals(start.held_signals);
   return start;
 }
@@ -136,6 +177,7 @@ static int create_recorded(pthread_t *id, const pthread_attr_t *attributes,
 static int create(pthread_t *id, const pthread_attr_t *attributes, struct ctx_thread *thread) {
   uint32_t number = thread->serial;
   pthread_attr_t defaults;
+  count_others(1);
   int error = attributes ? 0 : pthread_getattr_default_np(&defaults);
   if (!error) {
     uint64_t held = hold_signals(thread, attributes ? attributes : &defaults);
@@ -144,10 +186,12 @@ static int create(pthread_t *id, const pthread_attr_t *attributes, struct ctx_th
     if (!attributes)
       pthread_attr_destroy(&defaults);
   }
-  if (error)
+  if (error) {
+    count_others(-1);
     ctx_thread_abandon(thread);
-  else
+  } else {
     name_created(id, number);
+  }
   return error;
 }
 
@@ -164,12 +208,16 @@ static int real_create(pthread_t *id, const pthread_attr_t *attributes, posix_ro
 }
 
 int ctx_create_unseen_thread(void *(*routine)(void *)) {
-  pthread_t id;
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  int error = real_create(&id, &attributes, routine, NULL);
-  pthread_attr_destroy(&attributes);
+  int error = unseen.has_key ? 0 : pthread_key_create(&unseen.key, end_other);
+  unseen.has_key = !error;
+  if (!error)
+    error = pthread_setspecific(unseen.key, &unseen);
+  unseen.others = 1;
+  CTX_STORE(unseen.is_running, !error);
+  if (!error)
+    error = real_create(&unseen.id, NULL, routine, NULL);
+  if (error)
+    CTX_STORE(unseen.is_running, false);
   return error;
 }
 

@@ -54,7 +54,7 @@ void ctx_start(void) {
   ctx_choice_init();
   ctx_waste_init();
   ctx_watch_init();
-  ctx_thread();
+  ctx_threads_init();
   if (!ctx_is_only_thread())
     ctx_expect_concurrent_readers();
   ctx_output_init();

@@ -4,12 +4,12 @@
  * the innermost level that blames one. So every row adds up by itself. */
 #include "common/model/cache.h"
 #include "common/support/basics.h"
+#include "common/support/only_thread.h"
 #include "common/support/out.h"
 #include "common/support/syscall.h"
 #include "ctxsan/inline.h"
 
 #include <sys/mman.h>
-#include <sys/single_threaded.h>
 
 enum { ACCESSES, READS, WRITES, CYCLES, PREFETCHES, FIRST_LEVEL };
 enum {
@@ -65,7 +65,7 @@ static uint32_t forks;
 
 /* A lock makes each miss wait for the model's own stores, so one thread takes none. */
 static void lock(void) {
-  if (!__libc_single_threaded) {
+  if (!ctx_is_only_thread()) {
     ctxsan_lock(&machine_lock);
     is_locked = true;
   }

@@ -3,11 +3,11 @@
  * All that a program does before its second thread is before everything else, and is skipped. */
 #include "analyses/shared/order.h"
 #include "common/support/basics.h"
+#include "common/support/only_thread.h"
 #include "common/support/starts.h"
 #include "ctxsan/inline.h"
 
 #include <string.h>
-#include <sys/single_threaded.h>
 
 enum { RACES, SPECULATIVE };
 
@@ -77,7 +77,7 @@ __attribute__((noinline)) static void record_any(struct ctxsan_self *self, uintp
                                                  uint64_t size, uint64_t kind,
                                                  ctxsan_context context) {
   struct access access;
-  if (!__libc_single_threaded && begin(&access, self, kind, context))
+  if (!ctx_is_only_thread() && begin(&access, self, kind, context))
     record_range(&access, address, size);
 }
 
@@ -144,7 +144,7 @@ static bool is_freed_by_program(ctxsan_context context) {
 static void on_free(struct ctxsan_self *self, const struct ctxsan_allocation *block) {
   enum { HEAD = 1024 };
   struct access access;
-  if (__libc_single_threaded || !is_freed_by_program(block->context) ||
+  if (ctx_is_only_thread() || !is_freed_by_program(block->context) ||
       !begin(&access, self, CTX_STAMP_STORE, block->context))
     return;
   uintptr_t at = block->address, end = at + block->size;
@@ -161,7 +161,7 @@ static void on_free(struct ctxsan_self *self, const struct ctxsan_allocation *bl
 
 static void on_sync(struct ctxsan_self *self, const struct ctxsan_sync *sync) {
   if (sync->operation != CTXSAN_SYNC_UNSEEN &&
-      (!__libc_single_threaded || sync->kind == CTXSAN_SYNC_THREAD))
+      (!ctx_is_only_thread() || sync->kind == CTXSAN_SYNC_THREAD))
     ctx_order_on_sync(&order, self, self->state, sync);
 }
 

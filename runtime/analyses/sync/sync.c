@@ -10,11 +10,11 @@
  * from one path stand or fall together, since which of them meets another thread is only luck. */
 #include "analyses/sync/needs.h"
 #include "common/support/basics.h"
+#include "common/support/only_thread.h"
 #include "common/support/starts.h"
 #include "ctxsan/inline.h"
 
 #include <string.h>
-#include <sys/single_threaded.h>
 
 static const struct ctxsan_metric metrics[] = {
     [CTX_SYNC_OPERATIONS] = {"operations", "operations", "Lock acquisitions and waits at barriers.",
@@ -105,7 +105,7 @@ __attribute__((noinline)) static void record(struct ctxsan_self *self, uintptr_t
 
 CTX_INLINE void on_access(struct ctxsan_self *self, const struct ctxsan_access *event,
                           uint64_t kind) {
-  if (__libc_single_threaded)
+  if (ctx_is_only_thread())
     return;
   const struct state *state = self->state;
   struct ctx_cell *cell = ctx_first_cell(self, event);
@@ -209,7 +209,7 @@ static void on_sync(struct ctxsan_self *self, const struct ctxsan_sync *sync) {
   if (!state->thread.runner)
     ctx_order_catch_up(&order, self, &state->thread);
   if (sync->operation == CTXSAN_SYNC_UNSEEN) {
-    if (!__libc_single_threaded)
+    if (!ctx_is_only_thread())
       on_unseen(self, sync->context);
   } else if (sync->operation == CTXSAN_SYNC_ARRIVE) {
     ctx_barrier_arrive(&state->thread, sync);

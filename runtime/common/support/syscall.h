@@ -8,6 +8,20 @@
 #include <stdbool.h>
 #include <sys/syscall.h>
 
+/* Old headers lack these, though the kernel may have them. All processors share their numbers. */
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+#ifndef SYS_openat2
+#define SYS_openat2 437
+#endif
+#ifndef SYS_faccessat2
+#define SYS_faccessat2 439
+#endif
+
 enum { CTX_SYSCALL_ARGUMENTS = 6 };
 
 /* Null until platform/seccomp.h has a filter. */

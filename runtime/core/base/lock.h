@@ -3,10 +3,7 @@
 #ifndef CTX_CORE_BASE_LOCK_H
 #define CTX_CORE_BASE_LOCK_H
 
-#include <stdbool.h>
-#include <sys/single_threaded.h>
-
-static inline bool ctx_is_only_thread(void) { return __libc_single_threaded; }
+#include "common/support/only_thread.h"
 
 void ctx_lock(void);
 void ctx_unlock(void);

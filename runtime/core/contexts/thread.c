@@ -10,10 +10,12 @@
 #include "core/contexts/thread_ids.h"
 #include "core/contexts/timer.h"
 #include "core/contexts/tree.h"
+#include "platform/modules.h"
 #include "platform/peek.h"
 #include "platform/system.h"
 
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -79,15 +81,43 @@ static struct ctx_thread *take_record(uint64_t origin, bool is_main) {
   return thread;
 }
 
+#ifdef __aarch64__
+static size_t size_of_thread_locals = 2 * sizeof(void *); /* glibc's own words come first. */
+
+/* The first modules' variables follow the thread pointer in turn, and the others' are elsewhere. */
+static int add_thread_locals(struct dl_phdr_info *module, size_t size, void *unused) {
+  (void)size, (void)unused;
+  const Elf64_Phdr *header = ctx_image_header(
+      &(struct ctx_image){.headers = module->dlpi_phdr, .header_count = module->dlpi_phnum},
+      PT_TLS);
+  if (!header)
+    return 0;
+  size_t next = ctx_round_up(size_of_thread_locals, ctx_max(header->p_align, 1));
+  size_t begin = *module->dlpi_name
+                     ? (uintptr_t)module->dlpi_tls_data - (uintptr_t)__builtin_thread_pointer()
+                     : next;
+  if (begin < next + header->p_align)
+    size_of_thread_locals = ctx_max(size_of_thread_locals, begin + header->p_memsz);
+  return 0;
+}
+#endif
+
+void ctx_threads_init(void) {
+#ifdef __aarch64__
+  dl_iterate_phdr(add_thread_locals, NULL);
+#endif
+  ctx_thread();
+}
+
 /* glibc puts a thread's descriptor and its thread-local variables at the top of its stack. */
 static uintptr_t end_of_thread_locals(void) {
 #ifdef __x86_64__
   return (uintptr_t)pthread_self();
 #else
-  void _dl_get_tls_static_info(size_t *size, size_t *alignment);
-  size_t size, alignment;
-  _dl_get_tls_static_info(&size, &alignment);
-  return (uintptr_t)__builtin_thread_pointer() + size;
+  /* It leaves some room for the modules that are opened later, and then the mapping ends. */
+  enum { SPARE_ROOM = 1664 };
+  uintptr_t end = (uintptr_t)__builtin_thread_pointer() + size_of_thread_locals;
+  return ctx_min(end + SPARE_ROOM, ctx_round_up(end, CTX_SMALLEST_PAGE));
 #endif
 }
 

@@ -50,6 +50,9 @@ struct ctx_thread {
 extern struct ctx_thread *ctx_threads;
 extern uint32_t ctx_thread_count;
 
+/* At start-up, when the loader may be called. It attaches the calling thread. */
+void ctx_threads_init(void);
+
 extern _Thread_local struct ctx_thread *ctx_own_thread;
 struct ctx_thread *ctx_thread_attach(void);
 

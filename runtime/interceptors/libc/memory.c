@@ -1,7 +1,6 @@
 #include "interceptors/libc/memory.h"
 
-/* glibc 2.32 and later. */
-extern char __libc_single_threaded __attribute__((weak));
+#include "common/support/only_thread.h"
 
 size_t ctx_probe_range(struct ctx_probe *probe, const void *begin, size_t size) {
   size_t readable = 0;
@@ -40,9 +39,7 @@ void ctx_try_take_string(const void *string, size_t unit, size_t limit) {
   ctx_take_as_read(string, ctx_probe_string(&(struct ctx_probe){0}, string, unit, limit));
 }
 
-bool ctx_is_threaded(void) { return !&__libc_single_threaded || !__libc_single_threaded; }
-
 void ctx_take_if_threaded(const void *begin, size_t size) {
-  if (ctx_is_threaded())
+  if (!ctx_is_only_thread())
     ctx_take_as_read(begin, size);
 }

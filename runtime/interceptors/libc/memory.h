@@ -91,9 +91,6 @@ static inline bool ctx_is_readable(const void *begin, size_t size) {
 bool ctx_try_load(const struct ctx_call *call, const void *begin, size_t size);
 void ctx_try_take_string(const void *string, size_t unit, size_t limit);
 
-/* Whether the process may have a second thread. */
-bool ctx_is_threaded(void);
-
 /* For bytes that are loaded after a call. By then another thread may have seen the output and
  * rightly stored to them again, so if there is one they are taken as read beforehand. */
 void ctx_take_if_threaded(const void *begin, size_t size);

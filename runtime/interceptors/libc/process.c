@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <unistd.h>
 
+#include "common/support/only_thread.h"
 #include "interceptors/libc/ranges.h"
 
 void ctx_libc_error_number(const struct ctx_effect *effect, struct ctx_call *call) {
@@ -50,7 +51,7 @@ static void take_vector(char *const *vector, size_t limit) {
 void ctx_libc_environment(const struct ctx_effect *effect, struct ctx_call *call) {
   (void)effect, (void)call;
   ctx_take_as_read(&environ, sizeof environ);
-  if (ctx_is_threaded() || !environ) {
+  if (!ctx_is_only_thread() || !environ) {
     take_vector(environ, SIZE_MAX);
     return;
   }

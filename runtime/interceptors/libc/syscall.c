@@ -1,6 +1,5 @@
 /* syscall.c: syscall(number, ...) runs the row for that number on the remaining arguments. */
-#include <sys/syscall.h>
-
+#include "common/support/syscall.h"
 #include "interceptors/allocation/models.h"
 #include "interceptors/libc/table.h"
 

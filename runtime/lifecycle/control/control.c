@@ -18,7 +18,6 @@
 #include "platform/system.h"
 
 #include <errno.h>
-#include <linux/close_range.h>
 #include <linux/futex.h>
 #include <poll.h>
 #include <pthread.h>
@@ -26,10 +25,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
-enum { BACKLOG = 16, PATIENCE_SECONDS = 5, OPENING = -1 };
-
-/* glibc ends the process when this reaches 0, as after pthread_exit in main. */
-extern unsigned __nptl_nthreads __attribute__((weak, visibility("default")));
+enum { BACKLOG = 16, PATIENCE_SECONDS = 5, PAUSE_MICROSECONDS = 250000, OPENING = -1 };
 
 static uint64_t pid_namespace;
 static int opening_error;
@@ -114,7 +110,8 @@ static void answer(int peer) {
 /* These two return a negated error number if they fail. Containers often forbid `unshare`, and
  * kernels before 5.9 have nothing else. */
 static long take_own_descriptors(void) {
-  if (!ctx_syscall(SYS_close_range, 0, ~0u, CLOSE_RANGE_UNSHARE))
+  enum { UNSHARE = 1 << 1 }; /* Old headers lack CLOSE_RANGE_UNSHARE. */
+  if (!ctx_syscall(SYS_close_range, 0, ~0u, UNSHARE))
     return 0;
   long error = ctx_syscall(SYS_unshare, CLONE_FILES);
   if (!error)
@@ -130,6 +127,9 @@ static long open_listener(void) {
   struct sockaddr_un address;
   socklen_t size = ctx_channel_address(&address, pid_namespace, ctx_syscall(SYS_getpid));
   error = ctx_syscall(SYS_bind, fd, &address, size);
+  const struct timeval pause = {.tv_usec = PAUSE_MICROSECONDS}; /* Between looks for dismissal. */
+  if (!error)
+    error = ctx_syscall(SYS_setsockopt, fd, SOL_SOCKET, SO_RCVTIMEO, &pause, sizeof pause);
   if (!error)
     error = ctx_syscall(SYS_listen, fd, BACKLOG);
   return error ? error : fd;
@@ -139,19 +139,16 @@ static void *serve(void *unused) {
   (void)unused;
   ctx_syscall(SYS_prctl, PR_SET_NAME, "ctxsan-control");
   long listener = open_listener();
-  if (listener >= 0 && &__nptl_nthreads)
-    CTX_ADD(__nptl_nthreads, -1u);
   CTX_STORE(opening_error, listener < 0 ? (int)-listener : 0);
   ctx_syscall(SYS_futex, &opening_error, FUTEX_WAKE_PRIVATE, 1);
-  if (listener < 0)
-    return NULL;
-  for (;;) {
+  while (listener >= 0 && !ctx_unseen_thread_is_dismissed()) {
     int peer = (int)ctx_syscall(SYS_accept4, listener, 0, 0, SOCK_CLOEXEC);
     if (peer >= 0)
       answer(peer);
-    else if (peer != -EINTR) /* Something has run out. */
+    else if (peer != -EINTR && peer != -EAGAIN) /* Something has run out. */
       ctx_syscall(SYS_nanosleep, &(struct timespec){.tv_sec = 1});
   }
+  return NULL;
 }
 
 static void open_channel(void) {
