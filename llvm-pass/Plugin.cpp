@@ -5,6 +5,7 @@
 #include "dice/Resolutions.h"
 #include "plan/Event.h"
 #include "plan/Exclusions.h"
+#include "plan/ScalarLoops.h"
 #include "source/Fields.h"
 #include "source/Remarks.h"
 #include "support/Options.h"
@@ -84,7 +85,7 @@ void registerPasses(PassBuilder &Pipeline) {
     Pipeline.registerFullLinkTimeOptimizationLastEPCallback(
         [](ModulePassManager &Passes, auto...) { Passes.addPass(InstrumentPass(true)); });
   }
-  listenForRemarks(Pipeline);
+  listenForRemarks(Pipeline, ScalarLoops::remember);
   Pipeline.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel Level) {
     Passes.addPass(RememberPass(Level != OptimizationLevel::O0));
   });

@@ -28,7 +28,8 @@ void hookIteration(Runtime &RT, Builder &B, Value *Run) {
 }
 
 LoopHooks::LoopHooks(Function &F, DominatorTree &Dominators, LoopInfo &Loops)
-    : Dominators(Dominators), Loops(Loops), Walking(F, Dominators, Loops) {
+    : Dominators(Dominators), Loops(Loops), Walking(F, Dominators, Loops),
+      Scalar(F, Dominators, Loops) {
   if (!hasHooks(CTXSAN_HOOKS_LOOPS))
     return;
   Sources = sourceLoops(F, Dominators, Loops);
@@ -46,6 +47,7 @@ LoopHooks::LoopHooks(Function &F, DominatorTree &Dominators, LoopInfo &Loops)
 
 void LoopHooks::prepare(Plan &P, Unit &Described) {
   Walking.addSites(P, Described);
+  Scalar.addSites(P, Described);
   for (const SourceLoop &Source : Sources) {
     Instruction *Before = Source.Start;
     if (!Before)

@@ -1,9 +1,10 @@
 // LoopHooks.h: keeps the thread's innermost loop and its clock, as struct ctxsan_run describes.
-// It also has the function's walks marked, which builds with no such hooks count too.
+// It also has walks and scalar loops marked, which builds with no such hooks count too.
 #ifndef CTXSAN_PASS_LOOPHOOKS_H
 #define CTXSAN_PASS_LOOPHOOKS_H
 
 #include "hooks/Frame.h"
+#include "plan/ScalarLoops.h"
 #include "plan/Walks.h"
 
 namespace ctxsan {
@@ -22,6 +23,7 @@ private:
   llvm::DominatorTree &Dominators;
   llvm::LoopInfo &Loops;
   Walks Walking;
+  ScalarLoops Scalar;
   std::vector<SourceLoop> Sources;
   InstructionSet Iterations;
   struct Entry {

@@ -3,6 +3,7 @@
 #include "plan/Costs.h"
 
 #include "plan/Operations.h"
+#include "source/Obstacles.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/IR/InstIterator.h"
@@ -243,6 +244,34 @@ Value *weighLength(IRBuilderBase &B, Value *Length) {
   Value *Bytes = B.CreateZExtOrTrunc(Length, B.getInt64Ty());
   return B.CreateSelect(B.CreateICmpUGT(Bytes, B.getInt64(LongestCached)),
                         B.CreateMul(Bytes, B.getInt64(UncachedWeight)), Bytes);
+}
+
+uint32_t vectorPicoseconds(ArrayRef<const Instruction *> Lanewise,
+                           const TargetTransformInfo &Target) {
+  // A choice needs masks, and a change of width shuffles.
+  constexpr double Blend = 3 * Slot, Repack = 2 * Slot, LoopControl = 2 * Slot;
+  constexpr uint64_t NarrowestRegister = 128, Byte = 8;
+  double Cycles = 0;
+  uint64_t Widest = Byte;
+  for (const Instruction *I : Lanewise) {
+    uint64_t Bits = std::max<uint64_t>(I->getType()->getScalarSizeInBits(), Byte);
+    for (const Value *Operand : I->operands())
+      Bits = std::max<uint64_t>(Bits, Operand->getType()->getScalarSizeInBits());
+    double Each = throughputOf(*I, Target);
+    if (isRealCall(*I))
+      Each = isSquareRoot(cast<CallInst>(*I)) ? SquareRoot.Throughput : 0;
+    else if (isa<SelectInst, PHINode, MinMaxIntrinsic>(I))
+      Each = Blend;
+    else if (isa<CastInst>(I) || I->isIntDivRem() || I->getOpcode() == Instruction::Mul)
+      Each += Repack;
+    Cycles += Each * static_cast<double>(Bits);
+    Widest = std::max(Widest, Bits);
+  }
+  uint64_t Register = std::max(
+      Target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue(),
+      NarrowestRegister);
+  return picoseconds((Cycles + LoopControl * static_cast<double>(Widest)) /
+                     static_cast<double>(Register));
 }
 
 Costs::Costs(Function &F, const LoopInfo &Loops, const TargetTransformInfo &Target) : Loops(Loops) {

@@ -21,6 +21,10 @@ HiddenCall hiddenCallOf(const llvm::Instruction &I);
 // Bytes, with more weight for a length that no cache holds.
 llvm::Value *weighLength(llvm::IRBuilderBase &B, llvm::Value *Length);
 
+// Of one iteration of a loop, if it did these in vectors. A call counts only if it is to sqrt.
+uint32_t vectorPicoseconds(llvm::ArrayRef<const llvm::Instruction *> Lanewise,
+                           const llvm::TargetTransformInfo &Target);
+
 class Costs {
 public:
   Costs(llvm::Function &F, const llvm::LoopInfo &Loops, const llvm::TargetTransformInfo &Target);

@@ -9,13 +9,24 @@ using namespace llvm;
 
 namespace ctxsan {
 
-// Null if a computed goto or an exception enters the loop.
-static const Instruction *entryOf(Loop &L, DominatorTree &Dominators, LoopInfo &Loops) {
+const Instruction *startOfRun(const SourceLoop &Source, DominatorTree &Dominators,
+                              LoopInfo &Loops) {
+  if (Source.Parts.size() > 1)
+    return Source.Start;
+  Loop &L = *Source.Parts.front();
   if (!L.getLoopPreheader() && canBeEntered(&L))
     if (BasicBlock *Added = InsertPreheaderForLoop(&L, &Dominators, &Loops, nullptr, true))
       Added->getTerminator()->setMetadata(LLVMContext::MD_nosanitize,
                                           MDNode::get(Added->getContext(), {}));
   return L.getLoopPreheader() ? L.getLoopPreheader()->getTerminator() : nullptr;
+}
+
+DenseMap<const BasicBlock *, uint32_t> countersOfBlocks(const Plan &P) {
+  DenseMap<const BasicBlock *, uint32_t> Counters;
+  for (const Group &G : P.Groups)
+    if (G.Counter)
+      Counters[G.Before->getParent()] = *G.Counter;
+  return Counters;
 }
 
 Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) {
@@ -38,8 +49,7 @@ Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) {
     const auto *Part = find_if(Source.Parts, [&](const Loop *L) { return Found.contains(L); });
     if (Part == Source.Parts.end())
       continue;
-    if (const Instruction *Start =
-            Source.Parts.size() > 1 ? Source.Start : entryOf(**Part, Dominators, Loops))
+    if (const Instruction *Start = startOfRun(Source, Dominators, Loops))
       Starts.emplace_back(*Part, Start);
   }
 }
@@ -47,14 +57,11 @@ Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) {
 void Walks::addSites(Plan &P, Unit &Described) const {
   if (AllSteps.empty())
     return;
-  DenseMap<const BasicBlock *, uint32_t> Counters;
-  for (const Group &G : P.Groups) {
-    if (G.Counter)
-      Counters[G.Before->getParent()] = *G.Counter;
+  DenseMap<const BasicBlock *, uint32_t> Counters = countersOfBlocks(P);
+  for (const Group &G : P.Groups)
     for (const Event &E : G.Members)
       if (E.Kind == Event::Load && AllSteps.contains(E.I))
         P.Sites[E.Site].flags |= CTXSAN_SITE_STEP;
-  }
   for (const CallSite &Call : P.Calls)
     if (AllSteps.contains(Call.Call))
       P.Sites[Call.Site].flags |= CTXSAN_SITE_STEP;

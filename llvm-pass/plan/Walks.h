@@ -6,6 +6,13 @@
 
 namespace ctxsan {
 
+// What runs once for each run of a loop, perhaps in a new block. Null if a computed goto or an
+// exception enters the loop.
+const llvm::Instruction *startOfRun(const SourceLoop &Source, llvm::DominatorTree &Dominators,
+                                    llvm::LoopInfo &Loops);
+
+llvm::DenseMap<const llvm::BasicBlock *, uint32_t> countersOfBlocks(const Plan &P);
+
 class Walks {
 public:
   // Before the plan is made, since a loop may need a block whose counter counts its walks.

@@ -95,7 +95,8 @@ void endListening() {
 
 } // namespace
 
-void listenForRemarks(PassBuilder &Pipeline) {
+void listenForRemarks(PassBuilder &Pipeline,
+                      void (*Before)(Function &, FunctionAnalysisManager &)) {
   PassInstrumentationCallbacks *Callbacks = Pipeline.getPassInstrumentationCallbacks();
   if (!Callbacks)
     return;
@@ -104,8 +105,10 @@ void listenForRemarks(PassBuilder &Pipeline) {
   constexpr StringLiteral Vectorizer = "LoopVectorizePass";
   Callbacks->registerBeforeNonSkippedPassCallback([=](StringRef Pass, const Any &Unit) {
     const auto *const *F = Pass == Vectorizer ? any_cast<const Function *>(&Unit) : nullptr;
-    if (F && State.Analyses)
-      beginListening(**F);
+    if (!F || !State.Analyses)
+      return;
+    beginListening(**F);
+    Before(*State.Vectorizing, *State.Analyses);
   });
   Callbacks->registerAfterPassCallback(
       [=](StringRef Pass, const Any & /*Unit*/, const PreservedAnalyses & /*Kept*/) {

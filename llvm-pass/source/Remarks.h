@@ -7,7 +7,9 @@
 
 namespace ctxsan {
 
-void listenForRemarks(llvm::PassBuilder &Pipeline);
+// `Before` sees each function just before the vectoriser does.
+void listenForRemarks(llvm::PassBuilder &Pipeline,
+                      void (*Before)(llvm::Function &, llvm::FunctionAnalysisManager &));
 
 // Empty if the loop was vectorised, or the vectoriser never looked at it.
 llvm::StringRef whyNotVectorized(const llvm::Loop &L);

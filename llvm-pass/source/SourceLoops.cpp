@@ -97,8 +97,7 @@ static bool accessesMemory(const Instruction &I) {
   return I.mayReadOrWriteMemory() && !I.isLifetimeStartOrEnd();
 }
 
-// The statements of a macro share a spot, but those in different blocks have different numbers.
-static std::pair<Spot, unsigned> originOf(const Instruction &I) {
+Origin originOf(const Instruction &I) {
   const DILocation *At = I.getDebugLoc();
   return {spotOf(At), At ? At->getBaseDiscriminator() : 0};
 }
@@ -107,7 +106,7 @@ static std::pair<Spot, unsigned> originOf(const Instruction &I) {
 static Instruction *findStart(ArrayRef<Loop *> Parts, const DominatorTree &Dominators,
                               const LoopInfo &Loops) {
   constexpr unsigned Reach = 16;
-  DenseSet<std::pair<Spot, unsigned>> Inside;
+  DenseSet<Origin> Inside;
   BasicBlock *Fork = Dominators[Parts.front()->getHeader()]->getIDom()->getBlock();
   for (const Loop *Part : Parts) {
     Fork = Dominators.findNearestCommonDominator(Fork, Part->getHeader());

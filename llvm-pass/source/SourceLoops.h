@@ -13,6 +13,10 @@ namespace ctxsan {
 using Spot = std::tuple<const llvm::DISubprogram *, const llvm::DILocation *, unsigned, unsigned>;
 Spot spotOf(const llvm::DILocation *At);
 
+// The statements of a macro share a spot, but those in different blocks have different numbers.
+using Origin = std::pair<Spot, unsigned>;
+Origin originOf(const llvm::Instruction &I);
+
 // Null if the loop has no lines.
 const llvm::DILocation *startOf(const llvm::Loop &L);
 

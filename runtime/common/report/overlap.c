@@ -10,6 +10,8 @@ enum { LONGEST_WALK = 64 };
 #define MOST 0.5
 /* A loop has room for several problems, so a finding inside it needs more to explain them all. */
 #define MOST_OF_LOOP 0.7
+/* Unless the loop is its partner: then its fix is a change to the whole loop. */
+#define MUCH_OF_LOOP 0.25
 /* A higher call leads if it is this heavy beside the finding under it. */
 #define NEARLY_AS_HEAVY 0.75
 
@@ -104,7 +106,9 @@ static void gather_regions(struct search *s, const struct ctx_blame *blames, uin
     if (is_loop(s, b->context))
       add_to_region(s, &sums, b->context, b, MOST);
     else if (loop)
-      add_to_region(s, &sums, loop, b, MOST_OF_LOOP);
+      add_to_region(s, &sums, loop, b,
+                    ctx_finding_row(&s->findings[b->finding])->earlier == loop ? MUCH_OF_LOOP
+                                                                               : MOST_OF_LOOP);
   }
   free_sums(s->tree->arena, &sums);
 }

@@ -1,6 +1,7 @@
 #include "lifecycle/output/counted.h"
 
 #include "analyses/repeated_walk/repeated_walk.h"
+#include "analyses/scalar_loop/scalar_loop.h"
 #include "analyses/waste/add_ons.h"
 #include "common/support/sort.h"
 #include "core/base/options.h"
@@ -18,6 +19,7 @@ struct collector {
   bool has_counting_clients;
   struct ctx_map unknown_calls;
   struct ctx_walks walks;
+  struct ctx_scalar_loops scalar_loops;
 };
 
 static void add_row(struct collector *collector, enum ctx_analysis analysis, unsigned metric,
@@ -51,6 +53,9 @@ static void add_count(struct collector *collector, struct ctxsan_key key, unsign
     if (ctx_runs(CTX_ANALYSIS_repeated_walk))
       ctx_walks_add_redundant(&collector->walks, collector->thread, key.context, key.earlier,
                               count);
+    if (ctx_runs(CTX_ANALYSIS_scalar_loop))
+      ctx_scalar_loops_add_redundant(&collector->scalar_loops, collector->thread, key.context,
+                                     count);
     break;
   case CTX_NEARLY_REDUNDANT:
     ADD(redundant_load, CTX_METRIC_OTHER);
@@ -199,6 +204,8 @@ static void add_frame(struct collector *collector, struct ctx_frame *frame,
   add_work(collector, frame, counters);
   if (ctx_runs(CTX_ANALYSIS_repeated_walk))
     ctx_walks_add_frame(&collector->walks, collector->thread, frame, counters);
+  if (ctx_runs(CTX_ANALYSIS_scalar_loop))
+    ctx_scalar_loops_add_frame(&collector->scalar_loops, collector->thread, frame, counters);
 }
 
 static void add_threads(struct collector *collector) {
@@ -222,11 +229,13 @@ static void add_threads(struct collector *collector) {
 }
 
 void ctx_counted_collect(struct ctx_paths *paths) {
-  struct collector collector = {.paths = paths, .walks.paths = paths};
+  struct collector collector = {.paths = paths, .walks.paths = paths, .scalar_loops.paths = paths};
   ctx_describe_built_ins(paths->builder, collector.analyses);
   collector.has_counting_clients = ctx_clients_describe(paths->builder);
   add_threads(&collector);
   if (ctx_runs(CTX_ANALYSIS_repeated_walk))
     ctx_walks_collect(&collector.walks, ctx_was_named(CTX_ANALYSIS_repeated_walk));
+  if (ctx_runs(CTX_ANALYSIS_scalar_loop))
+    ctx_scalar_loops_collect(&collector.scalar_loops, ctx_was_named(CTX_ANALYSIS_scalar_loop));
   ctx_blind_spots_collect(paths->builder, &collector.unknown_calls);
 }
