@@ -115,6 +115,10 @@ CTX_INTERCEPTOR(int, munmap, void *at, size_t size) {
   return CTX_REAL(munmap)(at, size);
 }
 
+#ifndef MREMAP_DONTUNMAP
+#define MREMAP_DONTUNMAP 4
+#endif
+
 CTX_INTERCEPTOR(void *, mremap, void *at, size_t old_size, size_t size, int flags, ...) {
   va_list rest;
   va_start(rest, flags);

@@ -5,11 +5,15 @@
 #include "common/support/syscall.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
+
+/* These are libc's. <iconv.h> may be that of GNU libiconv, as in conda, which renames them. */
+typedef void *iconv_t;
+iconv_t iconv_open(const char *to, const char *from);
+size_t iconv(iconv_t converter, char **from, size_t *size, char **to, size_t *space);
 
 enum { SECONDS = 10 };
 
