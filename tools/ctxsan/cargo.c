@@ -108,15 +108,36 @@ static void set(const char *variable, char *value) {
   free(value);
 }
 
+/* The latest Rust that is known to use our LLVM, or null. */
+static const char *matching_rust(void) {
+  static const char *const releases[][2] = {
+      {"19", "1.86"}, {"20", "1.90"}, {"21", "1.94"}, {"22", "1.95"}};
+  for (size_t i = 0; i < sizeof releases / sizeof *releases; i++)
+    if (strcmp(releases[i][0], CTX_LLVM_MAJOR) == 0)
+      return releases[i][1];
+  return NULL;
+}
+
+static _Noreturn void refuse_rust(const struct invocation *call, const char *release,
+                                  const char *llvm) {
+  const char *rust = matching_rust();
+  char *remedy =
+      rust ? ctx_string_format("Rust %s matches: run `rustup toolchain install %s`, and then "
+                               "`ctxsan cargo +%s %s ...`",
+                               rust, rust, rust, call->subcommand)
+           : ctx_string_format("pick a Rust whose `rustc -vV` says so, with `ctxsan cargo +VERSION "
+                               "%s ...`",
+                               call->subcommand);
+  ctx_fail("rustc %s uses LLVM %s, and this CtxSan is for LLVM " CTX_LLVM_MAJOR "; %s", release,
+           llvm, remedy);
+}
+
 static void check_toolchain(const struct invocation *call) {
   const char *rustc = getenv("RUSTC");
   char *text = ask(call, rustc && *rustc ? rustc : "rustc", (const char *[]){"-vV", NULL});
   char *release = field(text, "release: ", "\n"), *llvm = field(text, "LLVM version: ", ".\n");
   if (strcmp(llvm, CTX_LLVM_MAJOR) != 0)
-    ctx_fail("rustc %s uses LLVM %s, and this CtxSan is for LLVM " CTX_LLVM_MAJOR "; build CtxSan "
-             "for that one (tools/setup.sh --llvm=%s), or pick a Rust whose `rustc -vV` says "
-             "LLVM " CTX_LLVM_MAJOR " (ctxsan cargo +VERSION ...)",
-             release, llvm, llvm);
+    refuse_rust(call, release, llvm);
   if (access(CTX_LLD, X_OK) != 0)
     ctx_fail(CTX_LLD " is needed to link Rust; on Debian, install lld-" CTX_LLVM_MAJOR);
   char *host = field(text, "host: ", "\n");
