@@ -58,6 +58,7 @@ choose_llvm() {
 needed_packages() {
   echo cmake ninja-build binutils zlib1g-dev "clang-$1" "llvm-$1-dev" "libclang-rt-$1-dev" "lld-$1"
   echo node-d3-hierarchy node-d3-scale node-d3-shape # For the HTML export.
+  echo "clang-tools-$1" # CMake runs its clang-scan-deps on C++20.
   [[ -z $cross ]] || echo "g++-$cross-linux-gnu" qemu-user
   [[ $command == demo ]] && return
   echo chromium
@@ -166,7 +167,8 @@ while (($#)); do
   shift
 done
 llvm=$asked_llvm
-[[ -z $llvm || " ${supported[*]} " == *" $llvm "* ]] ||
+# CMake warns of a newer one, and tries it.
+[[ -z $llvm || ($llvm =~ ^[1-9][0-9]*$ && $llvm -ge ${supported[-1]}) ]] ||
   die "LLVM $llvm is not supported; choose one of ${supported[*]}"
 build=$(realpath -m "${build:-$checkout/build${llvm:+-$llvm}}")
 
