@@ -16,11 +16,21 @@ set_source_files_properties(hooks/Inliner.cpp PROPERTIES OBJECT_DEPENDS "${bitco
                             COMPILE_DEFINITIONS "CTXSAN_BITCODE=\"${bitcode}\"")
 
 # It links no LLVM library: the compiler that loads it has them.
-add_library(ctxsan-pass MODULE ${sources} "${PROJECT_SOURCE_DIR}/runtime/common/support/demangle.c")
+set(support "${PROJECT_SOURCE_DIR}/runtime/common/support")
+add_library(ctxsan-pass MODULE ${sources} "${support}/demangle.c" "${support}/demangle_d.c")
 target_include_directories(ctxsan-pass PRIVATE .)
 target_include_directories(ctxsan-pass SYSTEM PRIVATE "${CTXSAN_LLVM_INCLUDEDIR}")
 target_compile_options(ctxsan-pass PRIVATE -fno-exceptions
                        $<$<NOT:$<BOOL:${CTXSAN_LLVM_HAS_RTTI}>>:-fno-rtti>)
+if(CTXSAN_QUICK_BUILD)
+  set(headers Analysis/LoopInfo Analysis/ScalarEvolution Analysis/TargetLibraryInfo
+              Analysis/TargetTransformInfo Analysis/ValueTracking IR/DebugInfo IR/Dominators
+              IR/IRBuilder IR/InstIterator IR/IntrinsicInst IR/Module Support/CommandLine
+              Transforms/Utils/BasicBlockUtils Transforms/Utils/Cloning Transforms/Utils/LoopUtils)
+  list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<llvm/\\0.h$<ANGLE-R>>")
+  target_precompile_headers(ctxsan-pass PRIVATE ${headers})
+  target_compile_options(ctxsan-pass PRIVATE -O0)
+endif()
 set_target_properties(ctxsan-pass PROPERTIES
   PREFIX "" SUFFIX "" OUTPUT_NAME ${CTXSAN_PLUGIN} VISIBILITY_INLINES_HIDDEN ON
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CTXSAN_LIB_DIR}")

@@ -301,7 +301,7 @@ static std::string qualifiedName(StringRef Symbol) {
   if (!Symbol.starts_with("_Z") || Demangler.partialDemangle(Terminated.c_str()))
     return "";
   std::unique_ptr<char, decltype(&free)> Name(Demangler.getFunctionName(nullptr, nullptr), free);
-  return Name ? replaced(Name.get(), "(anonymous namespace)::", "") : "";
+  return Name ? replaced(withoutModules(Name.get()), "(anonymous namespace)::", "") : "";
 }
 
 // A pattern may give the symbol, or the name in the report with or without its parameters. As a

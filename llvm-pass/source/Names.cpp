@@ -2,6 +2,7 @@
 
 #include "common/support/demangle.h"
 #include "ctxsan/abi.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -21,9 +22,23 @@ StringRef symbolOf(const GlobalValue &Global) {
 
 uint32_t symbolHash(const Function &F) { return ctxsan_symbol_hash(symbolOf(F).str().c_str()); }
 
+std::string withoutModules(StringRef Name) {
+  std::string Plain;
+  while (!Name.empty()) {
+    auto [Before, Module] = Name.split('@');
+    Plain += Before;
+    Name =
+        Module.drop_while([](char C) { return isAlnum(C) || C == '_' || C == '.' || !isASCII(C); });
+  }
+  return Plain;
+}
+
 std::string readableName(StringRef Symbol) {
-  char Name[CTX_DEMANGLED_SIZE];
-  return ctx_demangle_fortran_or_rust(Symbol.str().c_str(), Name) ? Name : demangle(Symbol);
+  char Own[CTX_DEMANGLED_SIZE];
+  if (ctx_demangle_fortran_or_rust(Symbol.str().c_str(), Own))
+    return Own;
+  std::string Name = demangle(Symbol);
+  return Name == Symbol ? Name : withoutModules(Name);
 }
 
 std::string readableName(const DISubprogram &Routine) {

@@ -1,4 +1,4 @@
-// Names.h: a function's or a variable's symbol, and what C++, Fortran or Rust calls it.
+// Names.h: a function's or a variable's symbol, and what its source calls it.
 #ifndef CTXSAN_PASS_NAMES_H
 #define CTXSAN_PASS_NAMES_H
 
@@ -13,6 +13,10 @@ namespace ctxsan {
 llvm::StringRef symbolOf(const llvm::DISubprogram &Routine);
 llvm::StringRef symbolOf(const llvm::GlobalValue &Global);
 uint32_t symbolHash(const llvm::Function &F);
+
+// A demangled C++ name says which module each part belongs to, as in solve@algebra; this drops
+// that.
+std::string withoutModules(llvm::StringRef Name);
 
 std::string readableName(llvm::StringRef Symbol);
 std::string readableName(const llvm::DISubprogram &Routine);

@@ -1,4 +1,4 @@
-/* Fortran and Rust symbols, and every truncation of them. */
+/* Symbols of Fortran, Rust, D and Zig, and every truncation of them. */
 #include "common/support/demangle.h"
 
 #include <assert.h>
@@ -22,6 +22,24 @@ static const char *const cases[][2] = {
     {"_RNCINvC4demo3mapRShKj4_E0B4_", "demo::map::{{closure}}"},
     {"_RNvYTlQeENtC4demo4Show4show", "<(i32, &mut str) as demo::Show>::show"},
     {"_RNvB_1a", NULL},
+    {"_Dmain", "D main"},
+    {"_D4shop3app4celll", "shop.app.cell"},
+    {"_D4shop3app5Shape3setMFiZv", "shop.app.Shape.set"},
+    {"_D4shop3app__T4GridTdZQi4fillMFNaNbNiNfdZv", "shop.app.Grid.fill"},
+    {"_D3std9algorithm7sorting__T9shortSortS4shop3app4mainFZ16__lambda_L14_"
+     "C70TAiZQBxMFNaNbNiNfQqZv",
+     "std.algorithm.sorting.shortSort"},
+    {"_D3std9algorithm9iteration__T11sumPairwiseTdTAdZQtFQgZ__T13collapseStoreTmZQsMFNaNbNiNfmZv",
+     "std.algorithm.iteration.sumPairwise.collapseStore"},
+    {"_D1m__T1fVAyaa2_6869VHiiA1i1i2Vde18P1Z1gFZv", "m.f.g"},
+    {"_D1m1fFZ4__S11xi", "m.f.x"},
+    {"_DThn16_1m1C3runMFZv", "m.C.run"},
+    {"_D1mQz", NULL},
+    {"_DYNAMIC", NULL},
+    {"sort.block.swap__anon_3385", "sort.block.swap"},
+    {"app.Job__anon_7.run__anon_12", "app.Job.run"},
+    {"__anon_12.1", NULL},
+    {"c__anon_1", NULL},
     {"main", NULL},
 };
 

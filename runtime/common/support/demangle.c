@@ -1,54 +1,4 @@
-#include "common/support/demangle.h"
-
-#include "common/support/starts.h"
-
-#include <string.h>
-
-enum { MOST_DEPTH = 64, MOST_STEPS = 1 << 14 };
-
-struct parser {
-  const char *start, *at;
-  char *name;
-  size_t length;
-  unsigned muted, depth, steps;
-  bool failed;
-};
-
-static void put_some(struct parser *p, const char *text, size_t length) {
-  if (p->muted)
-    return;
-  p->failed |= p->length + length >= CTX_DEMANGLED_SIZE;
-  if (p->failed)
-    return;
-  memcpy(p->name + p->length, text, length);
-  p->length += length;
-}
-
-static void put(struct parser *p, const char *text) { put_some(p, text, strlen(text)); }
-static bool is_in(char c, char first, char last) { return c >= first && c <= last; }
-
-static bool eat(struct parser *p, const char *text) {
-  bool found = !p->failed && ctx_starts_with(p->at, text);
-  p->at += found ? strlen(text) : 0;
-  return found;
-}
-
-static char next(struct parser *p) {
-  p->failed |= !*p->at;
-  return p->failed ? '\0' : *p->at++;
-}
-
-/* A decimal length, which that many characters must follow. */
-static size_t length_of(struct parser *p, const char *separator) {
-  size_t length = 0;
-  p->failed |= !is_in(*p->at, '0', '9');
-  if (!eat(p, "0"))
-    while (is_in(*p->at, '0', '9') && length < MOST_STEPS)
-      length = 10 * length + (size_t)(*p->at++ - '0');
-  eat(p, separator);
-  p->failed |= strnlen(p->at, length) < length;
-  return p->failed ? 0 : length;
-}
+#include "common/support/demangler.h"
 
 /* ---- Flang: capitals say what each lower-case name is, as in _QMmoduleFhostPprocedure ---- */
 
@@ -128,12 +78,6 @@ static void identifier(struct parser *p, const char *before) {
   put(p, length ? before : "");
   put_some(p, p->at, length);
   p->at += length;
-}
-
-static void skip(struct parser *p, void (*what)(struct parser *)) {
-  p->muted++;
-  what(p);
-  p->muted--;
 }
 
 static void constant(struct parser *p) {
@@ -287,6 +231,19 @@ static void item(struct parser *p) {
   p->depth--;
 }
 
+/* ---- Zig: the source's own name, with a number for each instance of a generic function ---- */
+
+static void zig(struct parser *p) {
+  static const char instance[] = "__anon_";
+  if (!strchr(p->at, '.') || !strstr(p->at + 1, instance) || eat(p, instance))
+    return;
+  while (*p->at && !p->failed)
+    if (ctx_starts_with(p->at, instance) && is_in(p->at[strlen(instance)], '0', '9'))
+      p->at += strlen(instance) + strspn(p->at + strlen(instance), "0123456789");
+    else
+      put_some(p, p->at++, 1);
+}
+
 bool ctx_demangle_fortran_or_rust(const char *symbol, char *name) {
   struct parser p = {.at = symbol, .name = name};
   if (eat(&p, "_Q")) {
@@ -296,6 +253,11 @@ bool ctx_demangle_fortran_or_rust(const char *symbol, char *name) {
   } else if (eat(&p, "_R")) {
     p.start = p.at;
     item(&p);
+  } else if (eat(&p, "_D")) {
+    p.start = symbol;
+    ctx_demangle_d(&p);
+  } else if (!eat(&p, "_Z")) {
+    zig(&p);
   }
   name[p.length] = '\0';
   return p.length && !p.failed;

@@ -1,7 +1,8 @@
-/* demangle.h: the source's names for Fortran and Rust symbols. The pass and the runtime share it,
- * so that a function has one name whether it is instrumented or not.
- * C++ is left to LLVM and the C++ library. LLVM has no demangler for Flang or for Rust's legacy
- * scheme, and its one for v0 allocates, so it cannot name the frames of std after a crash. */
+/* demangle.h: the source's names for the symbols of Fortran, Rust, D and Zig. The pass and the
+ * runtime share it, so that a function has one name whether it is instrumented or not. C++ is left
+ * to LLVM and the C++ library. LLVM has no demangler for Flang, for D's functions or for Rust's
+ * legacy scheme, and its one for v0 allocates, so it cannot name the frames of std after a crash.
+ */
 #ifndef CTX_COMMON_SUPPORT_DEMANGLE_H
 #define CTX_COMMON_SUPPORT_DEMANGLE_H
 
@@ -14,8 +15,8 @@ extern "C" {
 
 enum { CTX_DEMANGLED_SIZE = 1024 };
 
-/* Writes up to CTX_DEMANGLED_SIZE bytes. False if the symbol is of neither language, is malformed
- * or has a longer name. Rust's hashes and the arguments of its generics are left out. */
+/* Writes up to CTX_DEMANGLED_SIZE bytes. False if the symbol needs none of this, is malformed
+ * or has a longer name. Hashes, parameters and the arguments of generics are left out. */
 bool ctx_demangle_fortran_or_rust(const char *symbol, char *name);
 
 #ifdef __cplusplus
