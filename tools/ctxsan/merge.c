@@ -17,8 +17,8 @@ static _Noreturn void hand_over(struct ctx_arena *arena, char **argv) {
   argv[0] = ctx_arena_format(arena, "%s/" CTX_MPI_MERGE, ctx_prefix());
   execv(argv[0], argv);
   if (errno == ENOENT)
-    ctx_fail(
-        "this CtxSan was built without MPI; install one (Debian: libmpich-dev), and build again");
+    ctx_fail("this CtxSan was installed without MPI; add its package ctxsan-mpi, or install an MPI "
+             "(Debian: libmpich-dev) and build again");
   ctx_fail("%s: %s", argv[0], strerror(errno));
 }
 

@@ -5,6 +5,7 @@
  *   flang, flang-new, flang-N            the flang of that LLVM
  *   clang-ctx, clang++-ctx, flang-ctx    the same, with -fsanitize=ctx implied
  *   ctxsan-launcher COMPILER ARG...      that compiler, which must be of the same version
+ *   clang-scan-deps, clang-scan-deps-N   that LLVM's scanner, on a command for any of the above
  *   ctxsan-rustc, ctxsan-rust-linker     see rust.h
  *
  * A command with no flag of ours reaches the compiler untouched. */
@@ -67,6 +68,56 @@ static char *stock_compiler(const char *name, bool is_flang) {
   return CTX_FLANG;
 }
 
+/* Adds the command that does what `original` asks. `name` is the one by which it calls the driver,
+ * or null if it calls a compiler. */
+static void translate(struct ctx_words *command, char **original, const char *name) {
+  bool is_flang = strstr(basename(original[0]), "flang") != NULL;
+  ctx_words_add(command, name ? stock_compiler(name, is_flang) : original[0]);
+
+  struct ctx_expansion line = {0};
+  for (char **argument = original + 1; *argument; argument++)
+    ctx_response_expand(&line, *argument);
+  struct ctx_request request;
+  ctx_request_parse(&request, &line.words, name && strstr(name, "-ctx"));
+  request.is_flang = is_flang;
+  if (request.error)
+    ctx_driver_fail("%s", request.error);
+  if (request.enabled && !name)
+    require_our_compiler(original[0], request.is_flang);
+  if (request.enabled && request.compiles)
+    require_ignorelists(&request.ignorelists);
+  if (request.cross && request.link != CTX_LINK_NONE)
+    require_runtime(request.cross);
+
+  if (request.mentioned)
+    ctx_rewrite(command, &request, ctx_prefix());
+  else if (line.consumed)
+    ctx_words_add_all(command, &line.words);
+  else
+    for (char **argument = original + 1; *argument; argument++)
+      ctx_words_add(command, *argument);
+}
+
+/* The scanner does not run the compiler whose command follows "--", but reads that as clang would.
+ */
+static void translate_scan(struct ctx_words *command, char **original, bool is_launched) {
+  if (!is_launched && access(CTX_SCANNER, X_OK) != 0)
+    ctx_driver_fail("LLVM " CTX_LLVM_MAJOR
+                    " has no clang-scan-deps here, which CMake runs on C++20; "
+                    "on Debian, install clang-tools-" CTX_LLVM_MAJOR);
+  ctx_words_add(command, is_launched ? original[0] : CTX_SCANNER);
+  char **next = original + 1;
+  for (bool is_own = true; *next && is_own; next++) {
+    ctx_words_add(command, *next);
+    is_own = strcmp(*next, "--") != 0;
+  }
+  if (!*next)
+    return;
+  char *path = ctx_find_program(*next);
+  translate(command, next, path && ctx_same_file(path, "/proc/self/exe") ? basename(*next) : NULL);
+  free(path);
+}
+
 int main(int argc, char **argv) {
   const char *name = program_invocation_short_name;
   if (strcmp(name, basename(CTX_RUSTC_WRAPPER)) == 0)
@@ -77,34 +128,10 @@ int main(int argc, char **argv) {
   if (is_launcher && (argc < 2 || argv[1][0] == '-'))
     ctx_driver_fail("usage: %s COMPILER [ARGUMENT...]", name);
   char **original = argv + is_launcher;
-  bool implied = !is_launcher && strstr(name, "-ctx");
-  bool is_flang = strstr(basename(original[0]), "flang") != NULL;
-  if (!is_launcher)
-    original[0] = stock_compiler(name, is_flang);
-
-  struct ctx_expansion line = {0};
-  for (char **argument = original + 1; *argument; argument++)
-    ctx_response_expand(&line, *argument);
-  struct ctx_request request;
-  ctx_request_parse(&request, &line.words, implied);
-  request.is_flang = is_flang;
-  if (!request.mentioned && !line.consumed)
-    ctx_become(original);
-  if (request.error)
-    ctx_driver_fail("%s", request.error);
-
   struct ctx_words command = {0};
-  ctx_words_add(&command, original[0]);
-  if (!request.mentioned) {
-    ctx_words_add_all(&command, &line.words);
-    ctx_become(command.items);
-  }
-  if (request.enabled && is_launcher)
-    require_our_compiler(original[0], request.is_flang);
-  if (request.enabled && request.compiles)
-    require_ignorelists(&request.ignorelists);
-  if (request.cross && request.link != CTX_LINK_NONE)
-    require_runtime(request.cross);
-  ctx_rewrite(&command, &request, ctx_prefix());
+  if (strstr(basename(original[0]), basename(CTX_SCANNER)))
+    translate_scan(&command, original, is_launcher);
+  else
+    translate(&command, original, is_launcher ? NULL : name);
   ctx_become(command.items);
 }

@@ -136,6 +136,12 @@ static void note_option(struct parser *parser, const char *option) {
     request->optimizes = !ctx_word_in(option, "-O0 --optimize=0");
 }
 
+/* CMake is given our flags as -DCTXSAN_FLAG_name="flag"; see cmake/HiddenFlags.cmake. */
+static char *hidden_flag(const char *word) {
+  const char *flag = ctx_word_after(word, "-DCTXSAN_FLAG_") ? strstr(word, "=\"-fsanitize") : NULL;
+  return flag ? ctx_string_format("%.*s", (int)strlen(flag + 2) - 1, flag + 2) : NULL;
+}
+
 /* Takes one argument, with its value if that is the next word, and returns how many it took. */
 static size_t take_argument(struct parser *parser, const char *word, const char *next) {
   struct ctx_request *request = parser->request;
@@ -146,6 +152,8 @@ static size_t take_argument(struct parser *parser, const char *word, const char 
     return 1;
   }
   if (take_own_option(parser, word))
+    return 1;
+  if (strcmp(word, CTX_DEFINITION) == 0) /* It comes back if the code is instrumented. */
     return 1;
   if (next && strcmp(word, "-mllvm") == 0 && ctx_word_after(next, "-ctxsan-")) {
     ctx_words_add(&request->pass_options, next);
@@ -229,8 +237,11 @@ void ctx_request_parse(struct ctx_request *request, const struct ctx_words *line
   *request = (struct ctx_request){.mentioned = implied, .enabled = implied};
   struct parser parser = {.request = request};
   size_t i = 0;
-  while (i < line->count && strcmp(line->items[i], "--") != 0)
-    i += take_argument(&parser, line->items[i], line->items[i + 1]);
+  while (i < line->count && strcmp(line->items[i], "--") != 0) {
+    char *flag = hidden_flag(line->items[i]);
+    i += take_argument(&parser, flag ? flag : line->items[i], flag ? NULL : line->items[i + 1]);
+    free(flag);
+  }
   /* Only inputs follow "--". It is dropped, so that the runtime's options can come after them. */
   while (++i < line->count) {
     const char *path = line->items[i];

@@ -4,6 +4,8 @@
 
 #include "lib/process/words.h"
 
+#define CTX_DEFINITION "-D__SANITIZE_CTX__=1"
+
 enum ctx_link { CTX_LINK_NONE, CTX_LINK_DYNAMIC, CTX_LINK_STATIC, CTX_LINK_SHARED };
 
 struct ctx_request {

@@ -93,7 +93,7 @@ static void add_compile_flags(struct ctx_words *command, const struct ctx_reques
   if (!request->is_flang)
     add_clang_flags(command, request, prefix);
   if (!resolutions())
-    ctx_words_add(command, "-D__SANITIZE_CTX__=1");
+    ctx_words_add(command, CTX_DEFINITION);
   if (!asks_flang_for_debug_info(request))
     ctx_words_add(command, LINE_TABLES);
   add_pass(command, request, prefix);

@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.28)
+project(Modules CXX)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-O1 -Wall -Werror)
+
+add_library(cells)
+target_sources(cells PUBLIC FILE_SET CXX_MODULES FILES cells.cppm watched.cppm)
+add_executable(app main.cxx)
+target_link_libraries(app cells)
+
+if(LEAVE_OUT_MAIN)
+  set_source_files_properties(main.cxx PROPERTIES COMPILE_OPTIONS -fno-sanitize=ctx)
+endif()
+
+if(BY_PACKAGE)
+  find_package(CtxSan REQUIRED)
+  ctxsan_instrument(cells ANALYSES dead-store calls IGNORELIST "it's ignored.txt")
+  ctxsan_instrument(app ANALYSES dead-store calls)
+  set_target_properties(app PROPERTIES CXX_COMPILER_LAUNCHER env)
+endif()

@@ -1,0 +1,3 @@
+export module cells:watched;
+
+export inline void put(volatile int &cell, int value) { cell = value; }
