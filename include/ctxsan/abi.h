@@ -131,7 +131,7 @@ struct ctxsan_site {
   /* Of an access that has a hook of its own; the other hooks add up their bytes as they run.
    * For a call, the bytes of the variadic arguments on the stack. */
   uint32_t bytes;
-  /* With -g: the field that an access names, or the layout of a variable or of what a call
+  /* With -g: "STRUCT FIELD" or "FIELD" of an access, or the layout of a variable or of what a call
    * allocates. A layout is "STRIDE " and then, for each field, "OFFSET SIZE NAME\n". */
   uint32_t fields;
   uint32_t picoseconds; /* Of an access: its own time, and that of what feeds nothing else. */

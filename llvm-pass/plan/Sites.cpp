@@ -60,6 +60,7 @@ ctxsan_site describeEvent(const Event &E, const Loop *L, Unit &Described) {
   if (!isa<CallBase>(E.I))
     Site.fields = Described.fields(*E.I);
   if (Site.kind == CTXSAN_SITE_VARIABLE) {
+    Site.place = Described.variablePlace(*E.I, *E.Address);
     Site.callee = Described.string(variableName(*E.Address));
     Site.fields = Described.string(layoutOf(typeOf(*E.Address, Layout.getTypeAllocSize(E.Type))));
     return Site;

@@ -4,6 +4,7 @@
 #include "source/Names.h"
 #include "source/Remarks.h"
 #include "source/SourceLoops.h"
+#include "source/Variables.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/FileSystem.h"
@@ -156,6 +157,16 @@ uint32_t Unit::linePlace(const Instruction &I) {
   ctxsan_place Line = Places[Exact];
   Line.column = 0;
   return intern(Line);
+}
+
+// A variable with no marker begins at its function's first instruction, which may be anything.
+uint32_t Unit::variablePlace(const Instruction &I, Value &Address) {
+  const DILocation *Own = I.getDebugLoc(), *Declared = declaredAt(Address);
+  bool IsOwn = Own && Own->getLine() && (&I == &Address || is_contained(I.operands(), &Address)) &&
+               (I.isLifetimeStartOrEnd() || isa<AllocaInst>(I));
+  if (Declared && !(IsOwn && Own->getLine() == Declared->getLine()))
+    return place(Declared);
+  return IsOwn ? place(Own) : entryPlace(*I.getFunction());
 }
 
 uint32_t Unit::loop(const Loop *L) {

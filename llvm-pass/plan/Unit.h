@@ -27,6 +27,8 @@ public:
   uint32_t place(const llvm::Instruction &I);
   // The start of the instruction's line: work is not told apart by column.
   uint32_t linePlace(const llvm::Instruction &I);
+  // Where a variable that begins at the instruction is declared; or else its function.
+  uint32_t variablePlace(const llvm::Instruction &I, llvm::Value &Address);
   uint32_t loop(const llvm::Loop *L);
   ctxsan_site site(ctxsan_site_kind Kind, const llvm::Instruction &I, const llvm::Loop *L);
   uint32_t loopPlace(uint32_t Loop) const { return Loops[Loop].place; }

@@ -14,7 +14,7 @@ using namespace llvm;
 namespace ctxsan {
 namespace {
 
-constexpr StringLiteral Remembered = "ctxsan.fields";
+constexpr StringLiteral Remembered = "ctxsan.fields", Anonymous = "anon";
 
 struct Access {
   Value *Address = nullptr;
@@ -53,7 +53,7 @@ StringRef bareName(StringRef Name, bool IsOfIr) {
   if (size_t Scope = Name.rfind("::"); IsOfIr && Scope != StringRef::npos)
     Name = Name.substr(Scope + 2);
   Name = Name.split('<').first;
-  return Name.empty() ? "anon" : Name;
+  return Name.empty() ? StringRef(Anonymous) : Name;
 }
 
 // Matches the IR's structs with the source's, by name and by shape.
@@ -72,6 +72,8 @@ public:
     std::string Name;
     const DIType *Type = nullptr;
     uint64_t Size = 0;
+    StringRef Owner = ""; // The outermost struct, if it has a name.
+    std::string text() const { return Owner.empty() ? Name : Owner.str() + ' ' + Name; }
     bool operator==(const Field &Other) const { return Name == Other.Name && Size == Other.Size; }
   };
 
@@ -90,7 +92,9 @@ public:
       if (!Member)
         return Found;
       uint64_t Size = Member->isBitField() ? sizeof(uint64_t) : Member->getSizeInBits() / 8;
-      Found = {qualify(Found.Name, *Member), Member->getBaseType(), Size ? Size : UINT32_MAX};
+      StringRef Owner = Found.Type ? Found.Owner : bareName(Struct->getName(), true);
+      Found = {qualify(Found.Name, *Member), Member->getBaseType(), Size ? Size : UINT32_MAX,
+               Owner == Anonymous || Owner.contains(' ') ? "" : Owner};
     }
     return Found;
   }
@@ -191,6 +195,8 @@ void Fields::remember(Module &M) {
                                 : Source.fieldAt(*accessOf(I).Address);
       if (auto [Entry, IsNew] = Found.insert({*Where, Field}); !IsNew && !(Entry->second == Field))
         Entry->second = {};
+      else if (Entry->second.Owner != Field.Owner)
+        Entry->second.Owner = "";
     }
   LLVMContext &Context = M.getContext();
   auto Number = [&](uint64_t N) {
@@ -200,7 +206,7 @@ void Fields::remember(Module &M) {
     if (const auto &[Routine, Place, Shape] = Where; !Field.Name.empty())
       M.getOrInsertNamedMetadata(Remembered)
           ->addOperand(MDTuple::get(Context, {const_cast<DISubprogram *>(Routine), Number(Place),
-                                              Number(Shape), MDString::get(Context, Field.Name),
+                                              Number(Shape), MDString::get(Context, Field.text()),
                                               Number(Field.Size)}));
 }
 

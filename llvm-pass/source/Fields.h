@@ -16,7 +16,7 @@ public:
 
   explicit Fields(llvm::Module &M);
 
-  // An access's field, or an allocation's layout; or empty.
+  // An access's struct and field, or an allocation's layout, as abi.h spells them; or empty.
   llvm::StringRef of(const llvm::Instruction &I) const;
 
   // A macro puts many accesses in one place. Their opcodes and sizes tell some of them apart.

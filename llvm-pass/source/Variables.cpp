@@ -10,13 +10,28 @@ using namespace llvm;
 
 namespace ctxsan {
 
-const DILocalVariable *declarationOf(Value &Address) {
+static const DbgVariableRecord *recordOf(Value &Address) {
   for (const DbgVariableRecord *Record : findDVRDeclares(&Address))
-    return Record->getVariable();
+    return Record;
   if (auto *Alloca = dyn_cast<AllocaInst>(&Address))
     for (const DbgVariableRecord *Record : at::getDVRAssignmentMarkers(Alloca))
-      return Record->getVariable();
+      return Record;
   return nullptr;
+}
+
+const DILocalVariable *declarationOf(Value &Address) {
+  const DbgVariableRecord *Record = recordOf(Address);
+  return Record ? Record->getVariable() : nullptr;
+}
+
+// A record of an assignment has the variable's scope, but not its line.
+const DILocation *declaredAt(Value &Address) {
+  const DbgVariableRecord *Record = recordOf(Address);
+  if (!Record || !Record->getVariable()->getLine())
+    return nullptr;
+  const DILocalVariable *Declared = Record->getVariable();
+  return DILocation::get(Address.getContext(), Declared->getLine(), 0, Declared->getScope(),
+                         Record->getDebugLoc().getInlinedAt());
 }
 
 static SmallVector<DIGlobalVariableExpression *, 1> descriptionsOf(const GlobalVariable &Global) {

@@ -9,8 +9,9 @@
 
 namespace ctxsan {
 
-// Null without -g.
+// Both are null without -g.
 const llvm::DILocalVariable *declarationOf(llvm::Value &Address);
+const llvm::DILocation *declaredAt(llvm::Value &Address);
 
 // Null without -g, and for a piece that the optimiser has split from a variable.
 const llvm::DIType *typeOf(const llvm::GlobalVariable &Global);

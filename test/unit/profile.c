@@ -54,7 +54,8 @@ static void build_rows(struct ctx_builder *b) {
     assert(ctx_builder_metric(b, analysis, (struct ctx_profile_metric){.combine = combines[i]}) ==
            i);
   uint32_t set = ctx_builder_set(b, (struct ctx_profile_range[]){{1, 2}, {9, UINT64_MAX}}, 2);
-  uint32_t object = ctx_builder_object(b, (struct ctx_profile_object){CTXSAN_OBJECT_HEAP, 1, 2, 3});
+  uint32_t object =
+      ctx_builder_object(b, (struct ctx_profile_object){CTXSAN_OBJECT_HEAP, 1, 2, 3, 1});
   struct ctx_profile_row row = {CTX_THREAD_MANY, 1, SITES - 1, object, 2, CTX_ROW_SAME_ITERATION};
   const struct ctx_profile_analysis *a = &b->profile.analyses[analysis];
 

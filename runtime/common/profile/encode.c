@@ -123,6 +123,8 @@ static void put_objects(struct writer *w, const struct ctx_profile *p) {
     put(w, p->objects[i].field);
     put(w, p->objects[i].allocated);
   }
+  for (uint32_t i = 1; i < p->object_count; i++)
+    put(w, p->objects[i].type);
 }
 
 static void put_sets(struct writer *w, const struct ctx_profile *p) {

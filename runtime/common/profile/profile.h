@@ -35,6 +35,7 @@ struct ctx_profile_context {
 struct ctx_profile_object {
   uint32_t kind, name, field;
   uint32_t allocated; /* A context. */
+  uint32_t type;      /* The struct that has the field, in an object that was not declared. */
 };
 
 enum ctx_metric_flags {

@@ -310,9 +310,11 @@ static void choose(struct ctx_findings *findings, const struct ctx_view *view,
       *CTX_PUSH(view->arena, findings->list, count) = *f;
   ctx_sort(findings->list, count, sizeof *findings->list, best_first, NULL);
   uint32_t *taken = CTX_NEW(view->arena, uint32_t, view->selection_count);
-  for (uint32_t i = 0; i < count; i++)
+  for (uint32_t i = 0; i < count; i++) {
+    findings->list[i].number = i + 1;
     if (taken[findings->list[i].selection - view->selections]++ < most)
       findings->list[findings->count++] = findings->list[i];
+  }
   findings->omitted = count - findings->count;
 }
 

@@ -28,6 +28,7 @@ struct ctx_finding {
   uint32_t loop;                        /* Its own, or 0. */
   const struct ctx_finding_site *sites; /* Those with waste, best first. */
   uint32_t site_count;
+  uint32_t number; /* Its rank among those merged, shown or not, so that every view agrees. */
 
   const char *advice; /* Null only if its analysis gives none. */
 

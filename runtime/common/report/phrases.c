@@ -21,7 +21,7 @@ const char *ctx_place_phrase(const struct ctx_tree *tree, uint32_t context) {
 const char *ctx_object_phrase(const struct ctx_tree *tree, uint32_t object, const char *otherwise) {
   const struct ctx_profile *p = tree->profile;
   const struct ctx_profile_object *o = &p->objects[object];
-  uint32_t site = tree->sites[o->allocated];
+  uint32_t site = tree->origins[object].site;
   if (!o->name && !site)
     return otherwise;
   const char *whole;

@@ -115,9 +115,10 @@ const char *ctx_object_text(struct ctx_printer *p, uint32_t object, bool with_fi
   const struct ctx_profile *profile = p->view->profile;
   const struct ctx_profile_object *o = &profile->objects[object];
   struct ctx_arena *arena = p->view->arena;
+  uint32_t site = p->view->tree.origins[object].site;
+  uint32_t name = o->name ? o->name : p->view->tree.origins[object].type;
   const char *text = ctx_arena_format(arena, "%s %s", ctx_object_kind_name(o->kind),
-                                      o->name ? profile->strings[o->name] : "object");
-  uint32_t site = p->view->tree.sites[o->allocated];
+                                      name ? profile->strings[name] : "object");
   if (site)
     text = ctx_arena_format(arena, "%s from %s %s", text, ctx_function_name(p, site),
                             ctx_short_place(p, site));

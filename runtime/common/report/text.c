@@ -85,7 +85,7 @@ static void print_findings(struct ctx_printer *p, const struct ctx_findings *fin
   }
   for (uint32_t i = 0; i < findings->count && !p->view->out->error; i++) {
     ctx_print(p, CTX_PLAIN, "\n");
-    ctx_print_finding(p, &findings->list[i], i + 1);
+    ctx_print_finding(p, &findings->list[i], findings->list[i].number);
   }
 }
 

@@ -132,6 +132,7 @@ void ctx_tree_init(struct ctx_tree *tree, struct ctx_arena *arena,
     tree->sites[i] = folds ? above : i;
     tree->around[i] = c->loop ? c->loop : tree->around[c->parent];
   }
+  tree->origins = ctx_origins_of(arena, profile, tree->sites);
   count_members(tree);
   measure_contexts(tree);
   measure_loops(tree);

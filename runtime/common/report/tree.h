@@ -3,6 +3,7 @@
 #define CTX_COMMON_REPORT_TREE_H
 
 #include "common/profile/profile.h"
+#include "common/report/origins.h"
 #include "common/support/arena.h"
 #include "common/support/map.h"
 
@@ -14,6 +15,7 @@ struct ctx_tree {
   uint32_t *around; /* For each context: the innermost loop running, in its function or a caller. */
   uint8_t *members; /* For each context: a loop's sites, or a call's frames, up to 255. */
   bool *is_long_search; /* For each loop: whether it is a search that usually takes many steps. */
+  struct ctx_origin *origins; /* For each object. */
   /* These are nanoseconds; or instructions, in a profile that has no time. */
   uint64_t *own_time;   /* For each context. */
   uint64_t *inner_time; /* For each context: in its callees; or for a loop, all that runs in it. */

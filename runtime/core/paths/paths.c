@@ -4,6 +4,8 @@
 #include "platform/modules.h"
 #include "platform/symbolize.h"
 
+#include <string.h>
+
 /* What has been made of one unit's descriptions. A context holds for one parent at a time. */
 struct unit {
   const struct ctxsan_unit *described;
@@ -234,17 +236,23 @@ uint32_t ctx_paths_object(struct ctx_paths *paths, ctxsan_object object, uint32_
   const struct ctxsan_unit *unit;
   const struct ctxsan_site *site = ctx_site_of(handle, &unit);
   bool is_declared = info.kind == CTXSAN_OBJECT_STATIC || info.kind == CTXSAN_OBJECT_STACK;
+  uint32_t type = 0;
   if (site && site->fields &&
       (site->kind == CTXSAN_SITE_LOAD || site->kind == CTXSAN_SITE_STORE ||
        site->kind == CTXSAN_SITE_UPDATE) &&
-      !(is_declared && info.field))
-    info.field = ctx_unit_string(unit, site->fields);
+      !(is_declared && info.field)) {
+    const char *text = ctx_unit_string(unit, site->fields), *space = strchr(text, ' ');
+    info.field = space ? space + 1 : text;
+    if (space && !is_declared)
+      type = ctx_builder_substring(paths->builder, text, (size_t)(space - text));
+  }
   return ctx_builder_object(
       paths->builder, (struct ctx_profile_object){
                           .kind = info.kind,
                           .name = ctx_builder_string(paths->builder, info.name),
                           .field = ctx_builder_string(paths->builder, info.field),
-                          .allocated = info.allocated ? ctx_paths_site(paths, info.allocated) : 0});
+                          .allocated = info.allocated ? ctx_paths_site(paths, info.allocated) : 0,
+                          .type = type});
 }
 
 struct ctx_profile_row ctx_paths_row(struct ctx_paths *paths, uint32_t thread,

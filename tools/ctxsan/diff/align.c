@@ -2,6 +2,7 @@
 
 #include "ctxsan/fingerprints.h"
 
+#include <stddef.h>
 #include <string.h>
 
 uint32_t *ctx_unaligned(struct ctx_arena *arena, uint32_t count) {
@@ -99,24 +100,27 @@ static void align_contexts(struct ctx_aligner *a) {
 struct ctx_profile_object ctx_aligned_object(const struct ctx_alignment *al, uint32_t object) {
   struct ctx_profile_object o = al->profiles[CTX_BEFORE]->objects[object];
   return (struct ctx_profile_object){o.kind, al->strings[o.name], al->strings[o.field],
-                                     al->contexts[o.allocated]};
+                                     al->contexts[o.allocated], al->strings[o.type]};
 }
 
+/* A type may be renamed, or be known on one side alone, so it tells no objects apart. */
+enum { OBJECT_KEY = offsetof(struct ctx_profile_object, type) };
+
 static bool object_matches(const void *objects, uint32_t id, const void *key) {
-  return !memcmp((const struct ctx_profile_object *)objects + id, key,
-                 sizeof(struct ctx_profile_object));
+  return !memcmp((const struct ctx_profile_object *)objects + id, key, OBJECT_KEY);
 }
 
 static void align_objects(struct ctx_aligner *a) {
   const struct ctx_profile_object *objects = a->after->objects;
   struct ctx_index index = {0};
   for (uint32_t i = 1; i < a->after->object_count; i++)
-    ctx_index_intern(a->arena, &index, ctx_hash_bytes(&objects[i], sizeof *objects), object_matches,
+    ctx_index_intern(a->arena, &index, ctx_hash_bytes(&objects[i], OBJECT_KEY), object_matches,
                      objects, &objects[i], i);
   a->result->objects = CTX_NEW(a->arena, uint32_t, a->before->object_count);
   for (uint32_t i = 1; i < a->before->object_count; i++) {
     struct ctx_profile_object o = ctx_aligned_object(a->result, i);
-    uint32_t id = ctx_index_find(&index, ctx_hash_bytes(&o, sizeof o), object_matches, objects, &o);
+    uint32_t id =
+        ctx_index_find(&index, ctx_hash_bytes(&o, OBJECT_KEY), object_matches, objects, &o);
     a->result->objects[i] = id ? id : CTX_UNALIGNED;
   }
   ctx_index_free(a->arena, &index);

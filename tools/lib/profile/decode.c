@@ -167,6 +167,8 @@ static void get_objects(struct reader *r, struct ctx_profile *p) {
     p->objects[i].field = get_string(r);
     p->objects[i].allocated = get_below(r, p->context_count);
   }
+  for (uint32_t i = 1; i < p->object_count && r->next < r->end; i++)
+    p->objects[i].type = get_string(r);
 }
 
 static void get_sets(struct reader *r, struct ctx_profile *p) {

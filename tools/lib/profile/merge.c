@@ -87,6 +87,7 @@ static void add_tables(const struct merge *m) {
     struct ctx_profile_object o = from->objects[i];
     o.name = string_of(m, o.name);
     o.field = string_of(m, o.field);
+    o.type = string_of(m, o.type);
     o.allocated = m->to.contexts[o.allocated];
     m->to.objects[i] = ctx_builder_object(m->builder, o);
   }
