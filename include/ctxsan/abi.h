@@ -42,6 +42,9 @@ enum ctxsan_hooks {
   /* No more events. A build for clients or for add-ons has no use for the inlined fast paths. */
   CTXSAN_HOOKS_ROUTED = 128 | CTXSAN_HOOKS_VALUES,
   CTXSAN_HOOKS_TAGGED = 256 | CTXSAN_HOOKS_TREE,
+  /* These two describe the machine code of the plain build. */
+  CTXSAN_HOOKS_FETCHES = 1024 | CTXSAN_HOOKS_CALLEES,
+  CTXSAN_HOOKS_STACK = 2048 | CTXSAN_HOOKS_CALLEES,
   CTXSAN_HOOKS_ROUTED_BRANCHES = CTXSAN_HOOKS_ROUTED | CTXSAN_HOOKS_BRANCHES,
 };
 
@@ -51,6 +54,7 @@ enum ctxsan_hooks {
   X("calls", CTXSAN_HOOKS_CALLS)                                                                   \
   X("loops", CTXSAN_HOOKS_LOOPS)                                                                   \
   X("branches", CTXSAN_HOOKS_BRANCHES)                                                             \
+  X("fetches", CTXSAN_HOOKS_FETCHES)                                                               \
   X("operations", CTXSAN_HOOKS_OPERATIONS)
 
 /* The pass's options, one to a line, when it runs in the linker. */
@@ -103,6 +107,11 @@ enum ctxsan_site_kind {
   CTXSAN_SITE_LOOP,
   CTXSAN_SITE_OPERATION,
   CTXSAN_SITE_ARGUMENT,
+  /* Machine code of the plain build. The counter of the first adds up instructions. */
+  CTXSAN_SITE_CODE,
+  CTXSAN_SITE_SPILL,
+  CTXSAN_SITE_RELOAD,
+  CTXSAN_SITE_PUSH,
 };
 
 enum ctxsan_site_flags {
@@ -130,10 +139,17 @@ struct ctxsan_site {
   uint32_t callee;  /* The symbol called, or the name of a bulk operation or a variable. */
   /* Of an access that has a hook of its own; the other hooks add up their bytes as they run.
    * For a call, the bytes of the variadic arguments on the stack. */
-  uint32_t bytes;
+  union {
+    uint32_t bytes;
+    uint32_t
+        slots; /* Of a spill or a reload: those of its kind that its loop, or function, uses. */
+  };
   /* With -g: "STRUCT FIELD" or "FIELD" of an access, or the layout of a variable or of what a call
    * allocates. A layout is "STRIDE " and then, for each field, "OFFSET SIZE NAME\n". */
-  uint32_t fields;
+  union {
+    uint32_t fields;
+    uint32_t cause; /* Of a spill or a reload: the site of the call that forces it, or 0. */
+  };
   uint32_t picoseconds; /* Of an access: its own time, and that of what feeds nothing else. */
   uint16_t flags;
   uint8_t kind;
@@ -212,6 +228,15 @@ struct ctxsan_global {
   const char *name, *layout;
 };
 #define CTXSAN_GLOBALS_SECTION "ctxsan_globals"
+
+/* A section of a unit's plain code. The runtime gives it an address, as a linker would. */
+struct ctxsan_code_section {
+  uint64_t address;
+  uint64_t shared; /* If a module keeps only its first copy, a hash of its name; or else 0. */
+  uint64_t size;
+  uint32_t alignment;
+  uint32_t is_apart; /* From ordinary code, as cold functions are. */
+};
 
 /* ---- The tree ------------------------------------------------------------------------------ */
 
@@ -389,6 +414,11 @@ void __ctxsan_prefetch(uintptr_t address, uint32_t handle);
 void __ctxsan_branch(uint32_t base, uint32_t site, uint32_t function, uint64_t is_taken);
 void __ctxsan_jumped(uint32_t base, uint32_t site, uint32_t function, uint64_t destination);
 void __ctxsan_indirect_call(uint32_t base, uint32_t site, uint32_t function, uint64_t target);
+
+/* With CTXSAN_HOOKS_FETCHES. A unit's constructor calls the first. */
+void __ctxsan_lay_out(const struct ctxsan_module *module, struct ctxsan_code_section *sections,
+                      uint64_t count);
+CTXSAN_HOOK void __ctxsan_fetch(uint64_t address, uint64_t size, uint32_t handle);
 
 /* These two bracket an atomic operation, and keep the value that it found in `old`. */
 void __ctxsan_before_atomic(uintptr_t address, uint64_t size, void *old);
