@@ -53,7 +53,6 @@ RESETS(pthread_mutex_init, MUTEX, WITH(pthread_mutex_t, const pthread_mutexattr_
 ACQUIRES(pthread_mutex_lock, MUTEX, 0, PLAIN(pthread_mutex_t))
 ACQUIRES(pthread_mutex_trylock, MUTEX, 0, PLAIN(pthread_mutex_t))
 ACQUIRES(pthread_mutex_timedlock, MUTEX, 0, TIMED(pthread_mutex_t))
-ACQUIRES(pthread_mutex_clocklock, MUTEX, 0, CLOCKED(pthread_mutex_t))
 RELEASES(pthread_mutex_unlock, MUTEX, 0, PLAIN(pthread_mutex_t))
 
 ACQUIRES(mtx_lock, MUTEX, 0, PLAIN(mtx_t))
@@ -69,18 +68,15 @@ RESETS(pthread_rwlock_init, RWLOCK, WITH(pthread_rwlock_t, const pthread_rwlocka
 ACQUIRES(pthread_rwlock_rdlock, RWLOCK, CTXSAN_SYNC_SHARED, PLAIN(pthread_rwlock_t))
 ACQUIRES(pthread_rwlock_tryrdlock, RWLOCK, CTXSAN_SYNC_SHARED, PLAIN(pthread_rwlock_t))
 ACQUIRES(pthread_rwlock_timedrdlock, RWLOCK, CTXSAN_SYNC_SHARED, TIMED(pthread_rwlock_t))
-ACQUIRES(pthread_rwlock_clockrdlock, RWLOCK, CTXSAN_SYNC_SHARED, CLOCKED(pthread_rwlock_t))
 ACQUIRES(pthread_rwlock_wrlock, RWLOCK, 0, PLAIN(pthread_rwlock_t))
 ACQUIRES(pthread_rwlock_trywrlock, RWLOCK, 0, PLAIN(pthread_rwlock_t))
 ACQUIRES(pthread_rwlock_timedwrlock, RWLOCK, 0, TIMED(pthread_rwlock_t))
-ACQUIRES(pthread_rwlock_clockwrlock, RWLOCK, 0, CLOCKED(pthread_rwlock_t))
 RELEASES(pthread_rwlock_unlock, RWLOCK, object->__data.__cur_writer ? 0 : CTXSAN_SYNC_SHARED,
          PLAIN(pthread_rwlock_t))
 
 ACQUIRES(sem_wait, SEMAPHORE, 0, PLAIN(sem_t))
 ACQUIRES(sem_trywait, SEMAPHORE, 0, PLAIN(sem_t))
 ACQUIRES(sem_timedwait, SEMAPHORE, 0, TIMED(sem_t))
-ACQUIRES(sem_clockwait, SEMAPHORE, 0, CLOCKED(sem_t))
 ACQUIRES(sem_getvalue, SEMAPHORE, 0, WITH(sem_t, int *))
 RELEASES(sem_post, SEMAPHORE, 0, PLAIN(sem_t))
 
@@ -103,10 +99,6 @@ WAITS(pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t *mutex), (
 WAITS(pthread_cond_timedwait,
       (pthread_cond_t * condition, pthread_mutex_t *mutex, const struct timespec *time),
       (condition, mutex, time))
-WAITS(pthread_cond_clockwait,
-      (pthread_cond_t * condition, pthread_mutex_t *mutex, clockid_t clock,
-       const struct timespec *time),
-      (condition, mutex, clock, time))
 WAITS(cnd_wait, (cnd_t * condition, mtx_t *mutex), (condition, mutex))
 WAITS(cnd_timedwait, (cnd_t * condition, mtx_t *mutex, const struct timespec *time),
       (condition, mutex, time))
@@ -194,7 +186,20 @@ JOINS(pthread_join, (pthread_t id, void **result), (id, result))
 JOINS(pthread_tryjoin_np, (pthread_t id, void **result), (id, result))
 JOINS(pthread_timedjoin_np, (pthread_t id, void **result, const struct timespec *time),
       (id, result, time))
+JOINS(thrd_join, (thrd_t id, int *result), (id, result))
+
+#if __GLIBC_PREREQ(2, 30)
+ACQUIRES(pthread_mutex_clocklock, MUTEX, 0, CLOCKED(pthread_mutex_t))
+ACQUIRES(pthread_rwlock_clockrdlock, RWLOCK, CTXSAN_SYNC_SHARED, CLOCKED(pthread_rwlock_t))
+ACQUIRES(pthread_rwlock_clockwrlock, RWLOCK, 0, CLOCKED(pthread_rwlock_t))
+ACQUIRES(sem_clockwait, SEMAPHORE, 0, CLOCKED(sem_t))
+WAITS(pthread_cond_clockwait,
+      (pthread_cond_t * condition, pthread_mutex_t *mutex, clockid_t clock,
+       const struct timespec *time),
+      (condition, mutex, clock, time))
+#endif
+#if __GLIBC_PREREQ(2, 31)
 JOINS(pthread_clockjoin_np,
       (pthread_t id, void **result, clockid_t clock, const struct timespec *time),
       (id, result, clock, time))
-JOINS(thrd_join, (thrd_t id, int *result), (id, result))
+#endif
