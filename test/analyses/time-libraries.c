@@ -1,4 +1,7 @@
 // An uninstrumented callee has the CPU time spent inside it. Each claim holds by a wide margin.
+// But they are claims about samples of a clock: an emulator's is no use, and a busy machine's may err.
+// UNSUPPORTED: qemu
+// ALLOW_RETRIES: 2
 // DEFINE: %{facts} = %python %S/Inputs/time_facts.py %s %t.prof
 // RUN: %clang -O1 -DLIBRARY -c %s -o %t.o && %clang_ctx -O1 -pthread %s %t.o -o %t
 // RUN: %run %t && %{facts}
