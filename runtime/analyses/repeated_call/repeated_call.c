@@ -25,11 +25,12 @@ struct row {
 };
 
 struct state {
-  uint32_t gaps, used, used_arguments;
+  uint32_t gaps;
   /* For each function's cache, which drops its oldest entry. An entry's stamp is this count as it
    * went in. */
   uint32_t insertions[FUNCTIONS];
-  struct ctx_recent entries[ENTRIES], arguments[ARGUMENTS];
+  CTX_RECENT_SET(ENTRIES) entries;
+  CTX_RECENT_SET(ARGUMENTS) arguments;
 };
 
 /* Whether these arguments have ever come with other memory. Their entry's stamp is part of the last
@@ -38,8 +39,7 @@ static bool has_changed(struct state *state, const struct ctxsan_pure_call *call
                         uint64_t digest) {
   if (!call->reads_memory || !call->instructions)
     return false;
-  struct ctx_recent *entry = ctx_recent_at(state->arguments, ARGUMENTS, &state->used_arguments,
-                                           ctx_digest(function, call->arguments));
+  struct ctx_recent *entry = CTX_RECENT_AT(state->arguments, ctx_digest(function, call->arguments));
   uint32_t stamp = (uint32_t)digest & ~1u;
   entry->stamp = stamp | (entry->context && entry->stamp != stamp);
   entry->context = call->context;
@@ -59,7 +59,7 @@ static uint64_t count(struct ctxsan_self *self, const struct ctxsan_pure_call *c
   own->last = digest;
   bool is_changing = has_changed(state, call, function, digest);
 
-  struct ctx_recent *entry = ctx_recent_at(state->entries, ENTRIES, &state->used, digest);
+  struct ctx_recent *entry = CTX_RECENT_AT(state->entries, digest);
   uint32_t *insertions = &state->insertions[function % FUNCTIONS];
   bool is_cached = entry->context && *insertions - entry->stamp < CTX_CACHED_RESULTS;
   ctxsan_context earlier = is_consecutive ? call->context : entry->context;

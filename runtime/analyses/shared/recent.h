@@ -16,19 +16,32 @@ static inline uint64_t ctx_digest(uint64_t digest, uint64_t value) {
   return (uint64_t)(product >> 64) ^ (uint64_t)product;
 }
 
+/* A byte for each entry is 0 if it is empty, and else a part of its digest. Those stay in the
+ * cache, so a new digest waits for no entry. */
+#define CTX_RECENT_SET(capacity)                                                                   \
+  struct {                                                                                         \
+    uint32_t used;                                                                                 \
+    uint8_t marks[capacity];                                                                       \
+    struct ctx_recent entries[capacity];                                                           \
+  }
+#define CTX_RECENT_AT(set, digest)                                                                 \
+  ctx_recent_at((set).entries, (set).marks, sizeof(set).marks, &(set).used, digest)
+
 /* `capacity` is a power of two. The caller must give a new entry its context. */
-static inline struct ctx_recent *ctx_recent_at(struct ctx_recent *entries, uint32_t capacity,
-                                               uint32_t *used, uint64_t digest) {
+static inline struct ctx_recent *ctx_recent_at(struct ctx_recent *entries, uint8_t *marks,
+                                               uint32_t capacity, uint32_t *used, uint64_t digest) {
   uint32_t at = digest % capacity;
-  for (; entries[at].context; at = (at + 1) % capacity)
-    if (entries[at].digest == digest)
+  uint8_t mark = digest >> 56 | 1;
+  for (; marks[at]; at = (at + 1) % capacity)
+    if (marks[at] == mark && entries[at].digest == digest)
       return &entries[at];
   if (++*used > capacity / 2) {
-    __builtin_memset(entries, 0, capacity * sizeof *entries);
+    __builtin_memset(marks, 0, capacity);
     *used = 1;
     at = digest % capacity;
   }
-  entries[at].digest = digest;
+  marks[at] = mark;
+  entries[at] = (struct ctx_recent){.digest = digest};
   return &entries[at];
 }
 

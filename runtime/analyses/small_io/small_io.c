@@ -29,9 +29,8 @@ struct batch {
 
 struct state {
   uint64_t waits, received, sent, gaps;
-  uint32_t file_count;
   struct batch batches[DESCRIPTORS];
-  struct ctx_recent files[FILES];
+  CTX_RECENT_SET(FILES) files;
 };
 
 /* How often any thread has opened or closed a descriptor with each remainder. */
@@ -91,7 +90,7 @@ static void opened(struct ctxsan_self *self, const struct ctxsan_io *io) {
   if (!file.version && !file.appends)
     return;
   uint64_t digest = ctx_digest(ctx_digest(file.identity, state->gaps), file.version);
-  struct ctx_recent *last = ctx_recent_at(state->files, FILES, &state->file_count, digest);
+  struct ctx_recent *last = CTX_RECENT_AT(state->files, digest);
   if (last->context) {
     uint64_t *row = ctxsan_pair(self, io->context, last->context);
     row[WASTED]++;
