@@ -18,6 +18,8 @@
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
+#include <mutex>
+
 using namespace llvm;
 
 namespace ctxsan {
@@ -146,6 +148,18 @@ static void hookResolver(Function &Resolver, Runtime &RT) {
   Call->moveBefore(*Then->getParent(), Then->getIterator());
 }
 
+// The code generator would lift the hooks' arguments out of a loop from even its rarest blocks, and
+// then take quadratic time to find them registers.
+static void keepColdCodeInLoops() {
+  static std::once_flag Done;
+  std::call_once(Done, [] {
+    for (auto [Name, Value] : {std::pair{"disable-hoisting-to-hotter-blocks", "all"},
+                               std::pair{"block-freq-ratio-threshold", "1"}})
+      if (cl::Option *Option = cl::getRegisteredOptions().lookup(Name))
+        Option->addOccurrence(0, Name, Value);
+  });
+}
+
 void instrumentModule(Module &M, ModuleAnalysisManager &Manager, bool Optimized) {
   Exclusions Excluded(M);
   SmallVector<DescribedGlobal> Globals = globalsToDescribe(M, Excluded);
@@ -165,6 +179,7 @@ void instrumentModule(Module &M, ModuleAnalysisManager &Manager, bool Optimized)
   Described.finish();
   forgetRemarks();
   addRegistration(M, RT, Globals);
+  keepColdCodeInLoops();
 }
 
 } // namespace ctxsan

@@ -272,6 +272,7 @@ struct ctxsan_tls {
   const void *target; /* Of the last indirect call. */
   void *pairs;        /* The thread's table of counts, and its mask. */
   uint64_t pair_mask;
+  uint32_t *credits; /* The cache in front of that table. */
   struct ctxsan_run *loop;
   uint64_t clock;
   uintptr_t next_step, steps_end; /* The queue of client.h, which has room while next < end. */

@@ -2,6 +2,7 @@
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -13,7 +14,16 @@ BuilderAt::BuilderAt(Instruction *I) : Builder(I) {
     SetCurrentDebugLocation(DILocation::get(I->getContext(), 0, 0, Routine));
 }
 
+// The code generator folds a constant offset into the accesses that use it, if nothing else does.
+// Otherwise each such address keeps a register from where it was hoisted, and allocating those
+// takes quadratic time. So the offset is added anew.
 Value *asWord(Builder &B, Value *V) {
+  if (auto *Step = dyn_cast<GetElementPtrInst>(V); Step && Step->getType()->isPointerTy()) {
+    const DataLayout &Layout = Step->getModule()->getDataLayout();
+    APInt Offset(Layout.getIndexTypeSizeInBits(Step->getType()), 0);
+    if (Offset.getBitWidth() == 64 && Step->accumulateConstantOffset(Layout, Offset))
+      return B.CreateAdd(asWord(B, Step->getPointerOperand()), B.getInt(Offset));
+  }
   if (auto *Global = dyn_cast<GlobalVariable>(V); Global && Global->isThreadLocal())
     V = B.CreateThreadLocalAddress(V);
   return V->getType()->isPointerTy() ? B.CreatePtrToInt(V, B.getInt64Ty())
