@@ -8,6 +8,7 @@
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 #include <cmath>
 
@@ -27,6 +28,8 @@ constexpr Timing Load{Slot, 4.5}, Store{2 * Slot, 0}, Multiply{2 * Slot, 3}, Div
     DivideByConstant{5 * Slot, 7}, FloatAdd{2 * Slot, 3}, FloatMultiply{2 * Slot, 3.5},
     FloatDivide{4.5, 13}, SquareRoot{7, 18}, Convert{3 * Slot, 5}, Locked{15, 15}, MathCall{40, 60},
     Call{8 * Slot, 0}, IndirectJump{2, 0};
+constexpr double Frame = 3;     // To save registers and restore them, in a function that calls.
+constexpr double NearMiss = 12; // The wait for the second level of the cache.
 constexpr double FloatForwarding = 8, IntegerForwarding = 1; // From a store to its load.
 constexpr double Unwinding = 4000;                           // To a landing pad.
 // A predictor learns some patterns: of the rarer outcomes it misses two in three.
@@ -221,6 +224,44 @@ bool isRegular(const Value *V, SmallPtrSetImpl<const Value *> &Seen) {
          all_of(I->operands(), [&](const Value *Operand) { return isRegular(Operand, Seen); });
 }
 
+bool halvesRange(const Instruction &I) {
+  using namespace PatternMatch;
+  Value *First = nullptr, *Second = nullptr;
+  return (match(&I, m_Shr(m_Value(), m_One())) || match(&I, m_SDiv(m_Value(), m_SpecificInt(2)))) &&
+         (match(I.getOperand(0), m_Add(m_Value(First), m_Value(Second))) ||
+          match(I.getOperand(0), m_Sub(m_Value(First), m_Value(Second)))) &&
+         !isa<Constant>(First) && !isa<Constant>(Second);
+}
+
+// Whether each iteration chooses a cursor's next place, which is a link or the middle of a range:
+// in a descent, a merge of lists or a bisection. Unlike a plain list, that follows no pattern that
+// a prefetcher could learn.
+bool wanders(const PHINode &Cursor, const Loop &L) {
+  constexpr size_t Most = 64;
+  enum { Jumps = 1, Chooses = 2 };
+  SmallSetVector<std::pair<const Instruction *, unsigned>, 16> Paths;
+  Paths.insert({&Cursor, 0});
+  for (size_t Next = 0; Next < Paths.size() && Next < Most; Next++) {
+    auto [I, Seen] = Paths[Next];
+    if (Next && I == &Cursor && Seen == (Jumps | Chooses))
+      return true;
+    if ((Next && I == &Cursor) || isa<CmpInst, CallBase>(I))
+      continue;
+    Seen |= isa<LoadInst>(I) || halvesRange(*I) ? Jumps : 0;
+    if (const auto *Phi = dyn_cast<PHINode>(I);
+        isa<SelectInst>(I) || (Phi && count_if(Phi->blocks(), [&](const BasicBlock *From) {
+                                        return L.contains(From);
+                                      }) > 1))
+      Seen |= Chooses;
+    const auto *Link = dyn_cast<GetElementPtrInst>(I); // As in `node->child[key]`.
+    const Value *Node = Link && !Link->hasAllConstantIndices() ? Link->getOperand(0) : nullptr;
+    for (const Value *Operand : I->operands())
+      if (const auto *Source = dyn_cast<Instruction>(Operand); Source && L.contains(Source))
+        Paths.insert({Source, Source == Node ? Seen | Chooses : Seen});
+  }
+  return false;
+}
+
 } // namespace
 
 HiddenCall hiddenCallOf(const Instruction &I) {
@@ -277,9 +318,41 @@ uint32_t vectorPicoseconds(ArrayRef<const Instruction *> Lanewise,
 Costs::Costs(Function &F, const LoopInfo &Loops, const TargetTransformInfo &Target) : Loops(Loops) {
   for (const Instruction &I : instructions(F))
     Cycles[&I] = throughputOf(I, Target);
-  for (Loop *L : Loops.getLoopsInPreorder())
+  if (any_of(instructions(F), isRealCall))
+    for (const BasicBlock &Block : F)
+      if (isa<ReturnInst>(Block.getTerminator()))
+        Cycles[Block.getTerminator()] += Frame;
+  for (Loop *L : Loops.getLoopsInPreorder()) {
     if (L->isInnermost())
       addRecurrence(*L);
+    addMisses(*L);
+  }
+}
+
+// The first load from each place that a wandering cursor leads to waits for the cache. A large loop
+// is an interpreter's, whose few places stay there.
+void Costs::addMisses(const Loop &L) {
+  constexpr size_t MostBlocks = 64;
+  if (L.getNumBlocks() > MostBlocks)
+    return;
+  SmallPtrSet<const Value *, 16> Wandering, Loaded;
+  for (const PHINode &Cursor : L.getHeader()->phis())
+    if (wanders(Cursor, L))
+      Wandering.insert(&Cursor);
+  if (Wandering.empty())
+    return;
+  LoopBlocksRPO Order(const_cast<Loop *>(&L));
+  Order.perform(&Loops);
+  for (const BasicBlock *Block : Order)
+    for (const Instruction &I : *Block) {
+      if (Loops.getLoopFor(Block) != &L || isa<CallBase, CmpInst>(I) ||
+          (Block == L.getHeader() && isa<PHINode>(I)) ||
+          none_of(I.operands(), [&](const Value *V) { return Wandering.contains(V); }))
+        continue;
+      Wandering.insert(&I);
+      if (isa<LoadInst>(I) && Loaded.insert(I.getOperand(0)->stripInBoundsConstantOffsets()).second)
+        Cycles[&I] += NearMiss;
+    }
 }
 
 // The instructions of the slowest chain share the time by which it outlasts the rest of the loop.

@@ -38,6 +38,7 @@ public:
 
 private:
   void addRecurrence(llvm::Loop &L);
+  void addMisses(const llvm::Loop &L);
 
   const llvm::LoopInfo &Loops;
   llvm::DenseMap<const llvm::Instruction *, double> Cycles;

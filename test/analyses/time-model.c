@@ -51,6 +51,16 @@ NOINLINE void scan(struct node *node) {
     LOAD(struct node *, &node->next);
 }
 
+// A cursor that chooses among links waits for the cache, which a plain list does not.
+// time: descend > 2.5 * chase
+struct fork {
+  struct fork *left, *right;
+} forks = {&forks, &forks};
+NOINLINE void descend(struct fork *fork, unsigned way) {
+  for (int i = 0; i < TRIPS; i++)
+    fork = *(struct fork *volatile *)(way >> i % 32 & 1 ? &fork->left : &fork->right);
+}
+
 // Calls that have no hook are frames too, and a bulk operation goes by its bytes.
 // time: own("memset < fill@long") > 100 * own("memset < fill@short") > 0
 // time: not has_file("memset") and has_file("fill")
@@ -76,6 +86,7 @@ int main(int argc, char **argv) {
   twice();
   chase(OPAQUE(&ring));
   scan(OPAQUE(&ring));
+  descend(OPAQUE(&forks), OPAQUE(5U));
   fill();
   wave();
   if (argc > 1)
