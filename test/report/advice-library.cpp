@@ -23,7 +23,7 @@ __attribute__((noinline)) void fill_buffer(buffer &out) {
     out.bytes[i] = static_cast<char>(i);
 }
 
-// STORES: in a loop of append {{.*}} The standard library makes these stores
+// STORES: in a loop of append {{.*}} A library makes these stores
 __attribute__((noinline)) void append(std::vector<long> &numbers) {
   for (long i = 0; i < 1000; i++)
     numbers.push_back(i);

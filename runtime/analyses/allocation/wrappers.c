@@ -3,7 +3,7 @@
 #include "analyses/shared/blocks.h"
 #include "common/support/starts.h"
 
-enum { DEEPEST_WRAPPER = 8 };
+enum { DEEPEST_WRAPPER = 32 };
 
 struct name {
   const char *begin, *end;
@@ -43,12 +43,37 @@ bool ctx_allocates_for_caller(const char *callee) {
          ctx_starts_with(callee, "_ZNSt7__cxx1112basic_stringI");
 }
 
+/* T<...>::T(...), in a header. A container from any library allocates for whoever makes one. */
+static bool constructs_template(struct ctxsan_location frame) {
+  const char *extension = strrchr(frame.file, '.');
+  if (!extension || extension[1] != 'h')
+    return false;
+  const char *name = frame.function, *end = ctx_parameters_of(name), *word = name, *type = NULL;
+  size_t depth = 0, length = 0;
+  for (const char *at = name; at < end; at++) {
+    if (*at == '<' && !depth++ && word) {
+      type = word;
+      length = at - word;
+    } else if (*at == '>' && depth && !--depth) {
+      word = NULL;
+    } else if (!depth && (*at == ':' || *at == ' ')) {
+      word = at + 1;
+      if (type && at[-1] == ':' && !strncmp(word, type, length) && strchr("<([", word[length]))
+        return true;
+    }
+  }
+  return false;
+}
+
 /* A function with a loop around the call is where the blocks are wanted, whatever its name. */
 size_t ctx_wrapper_frames(ctxsan_context context) {
   struct ctxsan_location frames[DEEPEST_WRAPPER];
   size_t depth = ctxsan_path(context, frames, DEEPEST_WRAPPER), count = 0;
   while (count + 1 < depth && count < DEEPEST_WRAPPER && is_allocator(frames[count].function))
     count++;
+  for (size_t i = count; i + 1 < depth && i < DEEPEST_WRAPPER; i++)
+    if (constructs_template(frames[i]) && !strstr(frames[i].file, "/c++/"))
+      count = i + 1;
   for (; context; context = ctxsan_caller(context)) {
     size_t compiled = depth - ctxsan_path(ctxsan_caller(context), NULL, 0);
     if (compiled > count)

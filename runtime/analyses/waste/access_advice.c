@@ -84,7 +84,7 @@ const char *ctx_or_restrict(const struct ctxsan_evidence *e, struct ctxsan_instr
 const char *ctx_advise_library(const struct ctxsan_evidence *e, struct ctxsan_instruction blamed) {
   if (*blamed.callee || !ctxsan_facts_at(e, e->blamed).is_in_library)
     return NULL;
-  return "The standard library makes these stores for this line. Fewer calls, or fewer elements, "
+  return "A library makes these stores for this line. Fewer calls, or fewer elements, "
          "would make fewer.";
 }
 

@@ -118,9 +118,9 @@ const char *ctx_base_name(const char *path) {
 }
 
 bool ctx_is_library_file(const char *path) {
-  static const char *const folders[] = {"/include/c++/",      "/lib/clang/", "-linux-gnu/bits/",
-                                        "/usr/include/bits/", "/rustc/",     "/rust/deps/",
-                                        "/rustlib/src/"};
+  static const char *const folders[] = {"/include/c++/", "/lib/clang/",         "-linux-gnu/bits/",
+                                        "/usr/include/", "/usr/local/include/", "/rustc/",
+                                        "/rust/deps/",   "/.cargo/registry/",   "/rustlib/src/"};
   for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
     if (strstr(path, folders[i]))
       return true;

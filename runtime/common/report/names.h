@@ -14,7 +14,7 @@ const char *ctx_short_name(struct ctx_arena *arena, const char *name);
 
 const char *ctx_base_name(const char *path);
 
-/* Whether a header belongs to the standard library or the compiler. */
+/* Whether a header belongs to the compiler, or to a library that is installed. */
 bool ctx_is_library_file(const char *path);
 /* The same of a function whose file is unknown. */
 bool ctx_is_library_name(const char *name);
