@@ -127,6 +127,8 @@ struct ctxsan_advisor {
    * gains nearly nothing. It may say to remove something only if `site.is_all_wasted`, and
    * otherwise says which part is needed. */
   const char *(*advise)(const struct ctxsan_evidence *evidence);
+  /* What to look for where `advise` gives null. It may be left out. */
+  const char *otherwise;
 };
 
 /* The time that a fix can hope to save: less where waste is rare at its site, or weak. */

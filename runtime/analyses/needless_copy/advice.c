@@ -1,16 +1,30 @@
 #include "ctxsan/advice.h"
 
-/* The destructor's context may be a call's too, so it counts for no more than the copy. */
+#define COPIED_BYTE_NANOSECONDS 0.02
+
+static bool is_movable(const struct ctxsan_evidence *e) {
+  return 2 * ctxsan_count(e, "movable") > e->waste;
+}
+
+static double lesser(double a, double b) { return a < b ? a : b; }
+
+/* The destructor's context may be a call's too, so it counts for no more than the copy.
+ *
+ * After a move the original lives on in the copy's place, and pays what that paid for new memory.
+ * What goes is a short life, whose beginning costs about as much as its end. */
 static double gain(const struct ctxsan_evidence *e) {
-  double freeing = e->same_site ? 0 : ctxsan_time_share(e, e->row.earlier);
-  return (e->time + (freeing < e->time ? freeing : e->time)) *
-         (e->share < CTXSAN_MOSTLY ? e->share : 1);
+  double freeing = e->same_site ? 0 : lesser(ctxsan_time_share(e, e->row.earlier), e->time);
+  double copying = e->time;
+  if (is_movable(e) && freeing > 0)
+    copying = lesser(copying,
+                     freeing + ctxsan_nanoseconds(e, COPIED_BYTE_NANOSECONDS * (double)e->waste));
+  return (copying + freeing) * (e->share < CTXSAN_MOSTLY ? e->share : 1);
 }
 
 /* Only the heap is judged. So a reference must be const, which has the compiler refuse a change to
  * the object itself; and advice to move says what it rests on. */
 static const char *remedy(const struct ctxsan_evidence *e) {
-  if (2 * ctxsan_count(e, "movable") > e->waste)
+  if (is_movable(e))
     return "No element of the original was read between this copy and its end. Unless its size is "
            "still needed, move it instead: use std::move, or hand the block over.";
   return ctxsan_say(e,

@@ -100,4 +100,6 @@ const struct ctxsan_advisor ctx_repeated_walk_advisor = {
     .needs_pair = true,
     .gain = gain,
     .advise = advise,
+    .otherwise = "Each value is read only a few times. If the walks follow one another, do their "
+                 "work in one pass.",
 };

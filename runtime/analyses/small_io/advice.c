@@ -10,13 +10,19 @@ static bool is_mostly(const struct ctxsan_evidence *e, const char *metric) {
   return ctxsan_count(e, metric) > e->waste / 2;
 }
 
-/* The reads and the close go with the open. They are somewhere in its loop or its function, which
+/* The reads and the close go with an open. They are somewhere in its loop or its function, which
  * may do much else. */
+static double time_around(const struct ctxsan_evidence *e, uint32_t open) {
+  struct ctxsan_context_facts user = ctxsan_facts_at(e, ctxsan_facts_at(e, open).user);
+  return ctxsan_time_share(e, user.loop ? user.loop : user.caller);
+}
+
+/* No more is repeated than was done the first time, which may have been only a look. */
 static double reopening_gain(const struct ctxsan_evidence *e) {
   double own = ctxsan_time_share(e, e->row.context), least = 1.5 * e->time;
-  struct ctxsan_context_facts user = ctxsan_facts_at(e, ctxsan_facts_at(e, e->row.context).user);
-  double around =
-      own > 0 ? ctxsan_time_share(e, user.loop ? user.loop : user.caller) * e->time / own : 0;
+  double around = own > 0 ? time_around(e, e->row.context) * e->time / own : 0;
+  if (around > time_around(e, e->row.earlier))
+    around = time_around(e, e->row.earlier);
   double most = 3 * e->time +
                 ctxsan_nanoseconds(e, PARSED_BYTE_NANOSECONDS * (double)ctxsan_count(e, "reread"));
   return around < least ? least : around < most ? around : most;

@@ -22,6 +22,7 @@
 
 #define MUCH_OF_LOOP 0.5
 #define MOST_OF_RUN 0.5
+#define LEAST_SHOWN 0.01
 
 /* Lookups in one table also repeat each other, but by chance, and with many partners. */
 #define USUAL_PARTNER 0.5
@@ -29,6 +30,7 @@
 enum cause {
   DISTANT, /* Reading a table or an array again is normal. */
   RESCANNED_STRING,
+  SPLIT_AGAIN, /* By a lazy iterator, which keeps none of its pieces. */
   REPEATED_SEARCH,
   INVARIANT,
   LOADED_TWICE,
@@ -57,9 +59,24 @@ static bool is_long_search(const struct ctxsan_evidence *e) {
           share >= MUCH_OF_LOOP * ctxsan_loop_share(e, e->row.scope));
 }
 
+static bool splits_again(const struct ctxsan_evidence *e) {
+  uint32_t user = ctxsan_facts_at(e, e->blamed).user;
+  if (!ctx_is_curable(e) || user != ctxsan_facts_at(e, e->row.earlier).user ||
+      ctxsan_loop_share(e, e->loop) < LEAST_SHOWN)
+    return false;
+  for (uint32_t at = e->blamed; at != user; at = ctxsan_facts_at(e, at).caller) {
+    const char *name = ctxsan_function_name(e, at);
+    if (strstr(name, "SplitInternal") || strstr(name, "SplitAscii") || strstr(name, "split_view"))
+      return true;
+  }
+  return false;
+}
+
 static enum cause cause_of(const struct ctxsan_evidence *e) {
   if (e->same_site && scans_string(e->later))
     return RESCANNED_STRING;
+  if (splits_again(e))
+    return SPLIT_AGAIN;
   if (is_long_search(e))
     return REPEATED_SEARCH;
   if (*e->later.callee || e->later.flags & CTXSAN_CONTEXT_READ_ONLY || !e->same_loop)
@@ -127,6 +144,8 @@ static double gain_of_cure(const struct ctxsan_evidence *e) {
   switch (cause_of(e)) {
   case RESCANNED_STRING:
     return e->time;
+  case SPLIT_AGAIN:
+    return SEARCH_PART * e->loop_time;
   case REPEATED_SEARCH:
     return e->later.flags & CTXSAN_CONTEXT_INVARIANT ? HOISTED_FACTOR * e->time
                                                      : SEARCH_PART * e->loop_time;
@@ -241,6 +260,9 @@ static const char *advise(const struct ctxsan_evidence *e) {
     return ctxsan_say(
         e, "The same string is scanned again. Measure %s once, and keep its length up to date.",
         ctxsan_its_object(e, "it"));
+  case SPLIT_AGAIN:
+    return "The same text is split again, since a lazy iterator keeps none of its pieces. If the "
+           "text stays the same, collect them once and go over those.";
   case REPEATED_SEARCH:
     return ctxsan_say(e,
                       "%s the linear search at %s over %s. Use a better search: a hash table, a "
@@ -278,4 +300,6 @@ const struct ctxsan_advisor ctx_redundant_load_advisor = {
     .is_symptom = true,
     .gain = gain,
     .advise = advise,
+    .otherwise = "Reading data again is cheap while it is in the cache. Leave it, unless the same "
+                 "result is computed from it each time: then keep that result.",
 };

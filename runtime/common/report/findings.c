@@ -12,7 +12,9 @@
 
 /* Waste with no known fix saves next to nothing, but keeps its order. */
 #define NO_FIX_FACTOR 0.001
-#define NO_FIX "The counts point to no fix, so this may be all that the code can do."
+#define NO_FIX                                                                                     \
+  "Leave this unless its function is hot. Then look for a caller or a case in which all of it is " \
+  "wasted."
 
 #define HOT_FUNCTION 0.05
 
@@ -164,7 +166,7 @@ static double judge(const struct gatherer *g, struct ctx_finding *finding) {
     return 1;
   double factor = 1;
   if (!finding->advice && s->advisor->advise) {
-    finding->advice = NO_FIX;
+    finding->advice = s->advisor->otherwise ? s->advisor->otherwise : NO_FIX;
     factor = NO_FIX_FACTOR;
   }
   finding->score *= factor;
