@@ -5,7 +5,7 @@
 #include "core/base/options.h"
 #include "core/clients/clients.h"
 #include "core/clients/numbers.h"
-#include "core/contexts/thread.h"
+#include "core/contexts/samples.h"
 #include "core/modules/module.h"
 #include "core/owners/owners.h"
 #include "core/shadow/shadow.h"
@@ -17,6 +17,7 @@
 struct ctx_watch ctx_watch;
 
 static bool uses_shadow, uses_models, is_enabled, is_paused, has_ended, has_threads;
+static bool is_clock_running;
 
 /* Whether one of these analyses runs, and needs these hooks. */
 static bool needs(uint64_t among, uint32_t hooks) {
@@ -73,20 +74,23 @@ static bool awaits_threads(void) {
 
 static void update(void) {
   bool is_on = is_enabled && !is_paused && !has_ended && !awaits_threads();
-  bool now = is_on && ctx_in_burst();
+  bool is_sampled = ctx_options.sample > 1;
+  bool now = is_on && (!is_sampled || ctx_stage != CTX_IN_GAP);
+  CTX_STORE(is_clock_running, is_on && is_sampled);
   if (now && !ctx_watch.now) { /* No pair may span a gap. */
     ctx_shadow_forget_all();
     ctx_owners_forget_variables();
   }
   ctx_watch.now = now;
+  bool times_all = now && ctx_in_short_burst(); /* Long ones are no fair sample of the run. */
   CTX_STORE(ctx_watch.timing, is_on && ctx_runs_time()
-                                  ? CTXSAN_MODE_TIMING_GAPS | (now ? CTXSAN_MODE_TIMING : 0)
+                                  ? CTXSAN_MODE_TIMING_GAPS | (times_all ? CTXSAN_MODE_TIMING : 0)
                                   : 0);
   CTX_STORE(ctx_watch.chunks,
             uses_shadow && !ctx_watch.has_listeners ? ctx_chunks : ctx_no_chunks());
   CTX_STORE(ctx_watch.history, now && uses_shadow);
   CTX_STORE(ctx_watch.accesses, now && uses_models);
-  ctx_clients_watch(now);
+  ctx_clients_watch(now ? ctx_clients.running : is_on ? ctx_clients.unsampled : 0);
   for (struct ctx_module *module = ctx_modules; module; module = module->next)
     if (module->state)
       ctx_watch_apply(module->state);
@@ -99,6 +103,8 @@ void ctx_watch_init(void) {
   ctx_floats_restore(floats);
   ctx_watch.chunks = ctx_chunks;
   ctx_watch.hooks = &__ctxsan_general_hooks;
+  /* The runtime sees every block in any case, and a block's life is often longer than a burst. */
+  ctx_clients.unsampled = UINT64_C(1) << CTX_ANALYSIS_allocation;
   is_enabled = ctx_options.start;
   ctx_watch.has_gaps = !is_enabled;
   ctx_bursts_init();
@@ -150,14 +156,13 @@ static _Thread_local int64_t granted;
 CTX_NOINLINE static void advance_clock(void) {
   if (ctx_bursts_spend(granted)) {
     ctx_lock();
-    if (ctx_bursts_turn())
-      update();
+    ctx_bursts_turn(update);
     ctx_unlock();
   }
 }
 
 CTXSAN_HOOK void __ctxsan_tick(void) {
-  if (ctx_options.sample > 1)
+  if (CTX_LOAD(is_clock_running))
     advance_clock();
   __ctxsan_tls.budget = granted = ctx_bursts_grant();
 }

@@ -1,7 +1,6 @@
 #include "analyses/repeated_walk/repeated_walk.h"
 
 #include "analyses/repeated_walk/scans.h"
-#include "core/base/options.h"
 #include "core/clients/rows.h"
 #include "ctxsan/advice.h"
 
@@ -183,19 +182,18 @@ void ctx_walks_collect(struct ctx_walks *walks, bool was_named) {
   struct ctx_builder *builder = walks->paths->builder;
   uint32_t analysis = ctx_describe_analysis(builder, "repeated-walk", &description);
   discount_fresh_walks(walks);
-  uint64_t all_wasted = 0, scale = ctx_options.sample;
+  uint64_t all_wasted = 0;
   for (uint32_t i = 0; i < walks->by_context.count; i++) {
     struct ctx_map_entry entry = walks->by_context.entries[i];
     const struct walk *walk = (const struct walk *)entry.value;
-    uint64_t wasted = wasted_steps(walk) * scale;
+    uint64_t wasted = wasted_steps(walk);
     struct ctx_profile_row row = {.thread = entry.key >> 32};
     if (wasted) { /* The others share one row. */
       row.context = (uint32_t)entry.key;
       row.earlier = walk->partner;
     }
-    uint64_t values[] = {[STEPS] = walk->steps * scale,
-                         [WASTED] = wasted,
-                         [WALKS] = wasted ? walk->runs * scale : 0};
+    uint64_t values[] = {
+        [STEPS] = walk->steps, [WASTED] = wasted, [WALKS] = wasted ? walk->runs : 0};
     if (walk->steps)
       ctx_builder_row(builder, analysis, row, values);
     all_wasted += wasted;

@@ -113,8 +113,10 @@ static bool has_way_out(const struct ctx_scalar_loops *loops, struct ctx_counted
     uint64_t key = ctx_pair(counted.thread, counted.frame->shared.base + i);
     if (!count || described[site->loop].place != described[loop->site->loop].place)
       continue;
+    /* In a sampled run these are estimates, and each burst's first load has no partner. */
+    uint64_t changes = loop->runs + (ctx_options.sample > 1 ? loop->runs + count / 32 : 0);
     if (is_reload(site) &&
-        count * site->bytes > ctx_map_get(&loops->unchanged, key) + loop->runs * site->bytes)
+        count * site->bytes > ctx_map_get(&loops->unchanged, key) + changes * site->bytes)
       return false;
     if (site->kind != CTXSAN_SITE_CALL)
       continue;
@@ -132,15 +134,15 @@ static uint64_t add_loop(struct ctx_scalar_loops *loops, uint32_t analysis,
                          struct ctx_counted_frame counted, struct loop loop) {
   if (!loop.iterations)
     return 0;
-  uint64_t scale = ctx_options.sample, values[METRICS] = {[ITERATIONS] = loop.iterations * scale};
+  uint64_t values[METRICS] = {[ITERATIONS] = loop.iterations};
   struct ctx_profile_row row = {.thread = counted.thread};
   loop.picoseconds = loop.iterations * loop.site->picoseconds;
   if (loop.iterations >= SHORTEST_RUN * loop.runs && has_way_out(loops, counted, &loop)) {
     row.context = ctx_paths_place(loops->paths, counted.frame, loop.site->place, loop.site->loop);
     row.earlier = loops->paths->builder->profile.contexts[row.context].loop;
     values[WASTED] = values[ITERATIONS];
-    values[RUNS] = loop.runs * scale;
-    values[VECTOR_TIME] = loop.picoseconds * scale / PER_NANOSECOND;
+    values[RUNS] = loop.runs;
+    values[VECTOR_TIME] = loop.picoseconds / PER_NANOSECOND;
 #define COUNT(obstacle, ...)                                                                       \
   values[obstacle] = loop.site->flags & CTXSAN_OBSTACLE_##obstacle ? values[WASTED] : 0;
     EACH_OBSTACLE(COUNT)

@@ -1,8 +1,6 @@
 #include "analyses/time/time.h"
 
-#include "core/base/options.h"
 #include "core/clients/rows.h"
-#include "core/contexts/retired.h"
 #include "core/contexts/timer.h"
 #include "core/modules/module.h"
 #include "core/modules/stubs.h"
@@ -72,7 +70,7 @@ static void add_timing(struct collector *c, const struct ctx_timing *timing) {
 
 static uint64_t runs_of(const struct ctxsan_work *work, const uint64_t *counters) {
   uint64_t runs = counters[work->counter], one_way = ctx_min(counters[work->arm], runs);
-  return (work->arm ? ctx_min(one_way, runs - one_way) : runs) * ctx_options.sample;
+  return work->arm ? ctx_min(one_way, runs - one_way) : runs;
 }
 
 /* A line with less than a nanosecond hands it on, and needs no context. */
@@ -102,26 +100,18 @@ static void add_accesses(struct collector *c, const struct ctx_frame *frame,
     uint32_t handle = frame->shared.base + i;
     if (frame->shared.base && handle < c->paths->handle_limit && c->paths->sites[handle])
       c->paths->builder->profile.contexts[c->paths->sites[handle]].access_time +=
-          counters[sites[i].counter] * ctx_options.sample * sites[i].picoseconds / PER_NANOSECOND;
+          counters[sites[i].counter] * sites[i].picoseconds / PER_NANOSECOND;
   }
 }
 
-static void add_frame(struct collector *c, uint32_t thread, struct ctx_frame *frame,
-                      const uint64_t *counters) {
-  add_lines(c, thread, frame, counters);
-  add_accesses(c, frame, counters);
-}
-
-void ctx_time_collect(struct ctx_paths *paths, uint32_t flags) {
+void ctx_time_collect(struct ctx_paths *paths, struct ctx_tree_counts counts, uint32_t flags) {
   struct collector c = {paths, ctx_describe_analysis(paths->builder, "time", &description), {0}};
   paths->builder->profile.analyses[c.analysis].flags |= CTX_ANALYSIS_TIME | flags;
-  for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next)
-    for (struct ctx_frame *frame = CTX_LOAD(thread->frames); frame; frame = frame->next)
-      if (ctx_frame_has_run(frame))
-        add_frame(&c, thread->number, frame, ctx_frame_counters(frame));
-  for (const struct ctx_retired *retired = ctx_retired; retired; retired = retired->next)
-    if (retired->frame)
-      add_frame(&c, retired->number, retired->frame, retired->words);
+  for (const struct ctx_frame_counts *each = counts.list; each < counts.list + counts.count;
+       each++) {
+    add_lines(&c, each->thread, each->frame, each->counters);
+    add_accesses(&c, each->frame, each->counters);
+  }
   for (const struct ctx_timing *timing = CTX_LOAD(ctx_timings); timing; timing = timing->next)
     add_timing(&c, timing);
 }

@@ -3,9 +3,9 @@
 #ifndef CTX_ANALYSES_TIME_TIME_H
 #define CTX_ANALYSES_TIME_TIME_H
 
-#include "core/paths/paths.h"
+#include "core/paths/tree_counts.h"
 
 /* Call with the lock held, once the other analyses have their rows. `flags` are the profile's. */
-void ctx_time_collect(struct ctx_paths *paths, uint32_t flags);
+void ctx_time_collect(struct ctx_paths *paths, struct ctx_tree_counts counts, uint32_t flags);
 
 #endif

@@ -22,6 +22,24 @@ static double share_with(const struct ctx_tree *tree, uint32_t flag) {
   return whole ? ctx_share(time, whole) : has_any;
 }
 
+/* A sum of runs that differ in their margins has none. */
+static const char *sampling_note(struct ctx_arena *arena, const struct ctx_profile *p) {
+  const char *margin = ctx_profile_property(p, CTX_SAMPLE_MARGIN);
+  const char *reach = ctx_profile_property(p, CTX_SAMPLE_REACH);
+  const char *rest =
+      *margin && *reach
+          ? ctx_arena_format(arena,
+                             ". The totals of bytes may be off by %s. Waste may be higher than "
+                             "shown, since pairs are undercounted the further apart they lie, and "
+                             "missed beyond %s of the run.",
+                             margin, reach)
+          : " and distant pairs are missed.";
+  return ctx_arena_format(
+      arena,
+      "The run was sampled: about 1/%u of it was watched, so the counts are scaled estimates%s",
+      p->sample, rest);
+}
+
 struct ctx_notes ctx_notes_of(const struct ctx_tree *tree) {
   struct ctx_arena *arena = tree->arena;
   struct ctx_notes notes = {0};
@@ -40,11 +58,8 @@ struct ctx_notes ctx_notes_of(const struct ctx_tree *tree) {
         "lto", "Accesses were counted before link-time optimisation (LTO), which may remove some "
                "of them from a normal build."};
   if (tree->profile->sample > 1)
-    *CTX_PUSH(arena, notes.list, notes.count) = (struct ctx_note){
-        "sampled", ctx_arena_format(arena,
-                                    "The run was sampled: about 1/%u of it was watched, so the "
-                                    "counts are scaled estimates and distant pairs are missed.",
-                                    tree->profile->sample)};
+    *CTX_PUSH(arena, notes.list, notes.count) =
+        (struct ctx_note){"sampled", sampling_note(arena, tree->profile)};
   return notes;
 }
 

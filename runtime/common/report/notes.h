@@ -4,6 +4,11 @@
 
 #include "common/report/tree.h"
 
+/* Properties of a sampled profile: the error of its totals, and the share of the run that its
+ * longest burst took. */
+#define CTX_SAMPLE_MARGIN "sample.margin"
+#define CTX_SAMPLE_REACH "sample.reach"
+
 struct ctx_notes {
   struct ctx_note {
     const char *kind, *text;

@@ -53,6 +53,14 @@ static void start(unsigned analysis) {
   ctx_client_shadow_init(analysis);
 }
 
+static uint32_t events_of(unsigned analysis) {
+  uint32_t events = 0;
+#define WANT(callback, ...)                                                                        \
+  events |= (uint32_t)(ctx_analyses[analysis].client->callback != NULL) << CTX_EVENT_##callback;
+  CTX_EACH_EVENT(WANT)
+  return events;
+}
+
 void ctx_clients_run(uint64_t analyses) {
   ctx_clients.running = analyses & ctx_analyses_of_kind(CTXSAN_KIND_CLIENT);
   ctx_clients.wanted = ctx_clients.only_counting = 0;
@@ -60,23 +68,24 @@ void ctx_clients_run(uint64_t analyses) {
     if (!(started >> i & 1))
       start(i);
     started |= UINT64_C(1) << i;
-    uint32_t events = 0;
-#define WANT(callback, ...)                                                                        \
-  events |= (uint32_t)(ctx_analyses[i].client->callback != NULL) << CTX_EVENT_##callback;
-    CTX_EACH_EVENT(WANT)
-    ctx_clients.wanted |= events;
-    ctx_clients.only_counting |= (uint64_t)!events << i;
+    ctx_clients.wanted |= events_of(i);
+    ctx_clients.only_counting |= (uint64_t)!events_of(i) << i;
   }
 }
 
-void ctx_clients_watch(bool now) {
-  static bool was_watching, has_watched;
-  if (now && !was_watching && has_watched) {
-    EACH_RUNNING(i) ctx_client_shadow_clear_all(i);
-    ctx_clients.gaps++;
+void ctx_clients_watch(uint64_t analyses) {
+  static uint64_t have_watched;
+  uint32_t events = 0;
+  EACH_RUNNING(i) {
+    if ((analyses & have_watched & ~ctx_clients.watching) >> i & 1) {
+      ctx_client_shadow_clear_all(i);
+      ctx_clients.gaps[i]++;
+    }
+    events |= analyses >> i & 1 ? events_of(i) : 0;
   }
-  has_watched |= was_watching = now;
-  CTX_STORE(ctx_clients.events, now ? ctx_clients.wanted : 0);
+  CTX_STORE(ctx_clients.watching, analyses & ctx_clients.running);
+  have_watched |= ctx_clients.watching;
+  CTX_STORE(ctx_clients.events, events);
   CTX_STORE(__ctxsan_generation.now, __ctxsan_generation.now + CTX_GENERATION_STEP);
 }
 

@@ -65,11 +65,13 @@ CTX_INLINE struct ctx_listener *ctx_listener_of(struct ctxsan_self *self) {
 extern CTX_HIDDEN _Thread_local struct ctx_listener *ctx_first_listener[CTX_EVENT_COUNT];
 
 struct ctx_clients {
-  /* A bit for each that some client wants now; none while nothing is watched. */
+  /* A bit for each that some client wants now. */
   _Alignas(64) uint32_t events;
   uint32_t wanted; /* The same, watched or not. */
-  uint64_t running, gaps;
+  uint64_t running, watching;
+  uint64_t unsampled;     /* Those that watch between bursts too, and so count exactly. */
   uint64_t only_counting; /* Those that run, and want no events. */
+  uint64_t gaps[CTX_MOST_ANALYSES];
 };
 extern CTX_HIDDEN struct ctx_clients ctx_clients;
 
@@ -102,7 +104,8 @@ uintptr_t ctx_clients_catch_up(enum ctx_event event, uintptr_t argument);
 /* Call these with the lock held. The first starts the clients among these analyses, and stops the
  * others. */
 void ctx_clients_run(uint64_t analyses);
-void ctx_clients_watch(bool now);
+/* These clients get events from now on. */
+void ctx_clients_watch(uint64_t analyses);
 void ctx_clients_forked(void);
 
 /* Once nothing more is watched: ends every thread, and then the clients. */

@@ -81,7 +81,7 @@ static struct ctx_listener *make_listener(struct ctx_thread *thread, unsigned an
 
 static void begin(struct ctx_listener *listener) {
   listener->self.thread = listener->thread->serial;
-  listener->gaps = ctx_clients.gaps;
+  listener->gaps = ctx_clients.gaps[listener->analysis];
   listener->self.clock = ctx_watch.scope ? &__ctxsan_tls.clock : NULL;
   listener->is_live = true;
   tell(listener, listener->client->on_thread_begin);
@@ -108,7 +108,7 @@ static struct ctxsan_self *first_self(enum ctx_event event) {
 static void line_up(struct ctx_listeners *listeners) {
   memset(ctx_first_listener, 0, sizeof ctx_first_listener);
   for (unsigned i = ctx_analysis_count; i-- > 0;) {
-    if (!(ctx_clients.running >> i & 1))
+    if (!(CTX_LOAD(ctx_clients.watching) >> i & 1))
       continue;
     if (!listeners->of[i])
       CTX_STORE(listeners->of[i], make_listener(ctx_own_thread, i));
@@ -119,9 +119,9 @@ static void line_up(struct ctx_listeners *listeners) {
     }
     if (!listener->is_live)
       begin(listener);
-    if (listener->gaps != ctx_clients.gaps)
+    if (listener->gaps != ctx_clients.gaps[i])
       tell(listener, listener->client->on_resume);
-    listener->gaps = ctx_clients.gaps;
+    listener->gaps = ctx_clients.gaps[i];
 #define LINK(callback, ...)                                                                        \
   if (listener->client->callback) {                                                                \
     listener->next[CTX_EVENT_##callback] = ctx_first_listener[CTX_EVENT_##callback];               \

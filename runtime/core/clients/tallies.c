@@ -4,6 +4,7 @@
 
 #include "core/base/watch.h"
 #include "core/clients/clients.h"
+#include "core/contexts/budget.h"
 #include "core/contexts/tree.h"
 #include "core/paths/paths.h"
 
@@ -15,8 +16,10 @@ struct ctx_tally *ctx_tally_of(unsigned analysis, uint32_t handle, uint8_t opera
   struct ctx_thread *thread = ctx_thread();
   uint64_t key = (uint64_t)analysis << ANALYSIS_SHIFT | (uint64_t)operand << OPERAND_SHIFT | handle;
   struct ctx_tally *tally = (struct ctx_tally *)ctx_table_get(&thread->tallies, key);
-  if (!tally && handle && (tally = ctx_pool_take(&thread->pool, sizeof *tally)))
+  if (!tally && handle && (tally = ctx_pool_take(&thread->pool, sizeof *tally))) {
+    ctx_budget_charge(sizeof *tally + CTX_ENTRY_BYTES + 2 * sizeof(struct ctx_profile_tally));
     ctx_table_set(&thread->tallies, key, (uintptr_t)tally);
+  }
   return tally;
 }
 

@@ -2,7 +2,7 @@
 
 #include "core/base/lock.h"
 #include "core/base/options.h"
-#include "core/contexts/tree.h"
+#include "core/contexts/samples.h"
 #include "platform/unwind.h"
 
 #include <string.h>
@@ -35,6 +35,7 @@ bool ctx_retire(struct ctx_thread *thread) {
     struct ctx_retired *retired = set_aside(thread, frame, count);
     if (!retired)
       return false;
+    ctx_samples_retire(frame);
     memcpy(retired->words, ctx_frame_counters(frame), count * sizeof(uint64_t));
     memset(ctx_frame_counters(frame), 0, count * sizeof(uint64_t));
   }

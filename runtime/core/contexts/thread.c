@@ -7,6 +7,7 @@
 #include "core/base/losses.h"
 #include "core/base/options.h"
 #include "core/contexts/retired.h"
+#include "core/contexts/samples.h"
 #include "core/contexts/thread_ids.h"
 #include "core/contexts/timer.h"
 #include "core/contexts/tree.h"
@@ -205,6 +206,7 @@ void ctx_threads_reset(void) {
   for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next)
     zero_counts(thread);
   ctx_retired_forget();
+  ctx_samples_reset();
   ctx_timings_reset();
   ctx_losses_reset();
 }
@@ -217,6 +219,7 @@ void ctx_threads_forked(void) {
     thread->id = thread == ctx_own_thread ? (int32_t)ctx_task_id() : FREE;
   }
   ctx_retired_forget();
+  ctx_samples_reset();
   ctx_timings_reset();
   ctx_thread_ids_forked();
   ctx_thread_count = 1;

@@ -19,18 +19,26 @@ struct ctx_thread_start {
   struct ctx_hollowing *hollowing; /* Null unless its creator waits for that. */
 };
 
+/* By the clock of a sampled run; see samples.h. */
+struct ctx_work {
+  uint64_t all, in_short, in_long;
+};
+
 struct ctx_thread {
   struct ctx_table counts;
   uint64_t unplaced[CTX_OUTCOMES]; /* What the table had no room for. */
   /* By hashes: frames, of their caller's slot and their function; where the functions on the stack
    * start; and the loops of fibers. */
   struct ctx_table children;
-  struct ctx_table merged; /* The frames made past max_contexts, by function. */
+  struct ctx_table merged;   /* The frames made past max_contexts, by function. */
+  uint64_t allowance, draws; /* See budget.h. */
+  uint64_t paid_counts;      /* The most keys that `counts` has held. */
   struct ctx_table tallies;
   struct ctx_table timings; /* See timer.c. */
   struct ctx_frame *frames; /* The newest first. */
   struct ctx_frame *root;
   struct ctx_loop loops; /* The bottom of its own stack's. */
+  struct ctx_work work;  /* Of all the threads that have had this record. */
   struct ctx_pool pool;
   struct ctx_snapshot *snapshot;
   struct ctx_callbacks *callbacks;

@@ -3,15 +3,17 @@
 #include "common/support/map.h"
 #include "core/base/losses.h"
 #include "core/base/options.h"
+#include "core/contexts/budget.h"
 
 #include <string.h>
 
 enum { LEAF_HANDLES = 1 << 18, HANDLES = 1 << CTX_HANDLE_BITS, KEPT_FOR_MERGED = HANDLES / 16 };
+enum { HANDLE_BYTES = 5 };
 
 static struct ctx_frame **frames_by_handle[HANDLES / LEAF_HANDLES];
 static struct ctx_pool shared_pool;
 /* Orphans have base 0, so the first handles are left to them and lead nowhere. */
-static uint64_t next_handle = LEAF_HANDLES, context_count;
+static uint64_t next_handle = LEAF_HANDLES;
 
 static struct ctx_frame **table_entry(uint32_t handle) {
   struct ctx_frame **leaf = CTX_LOAD(frames_by_handle[handle / LEAF_HANDLES]);
@@ -92,20 +94,25 @@ static struct ctx_frame *first_with_edge(const struct ctx_frame *chain, uint64_t
 
 static bool folds(void) { return ctx_options.recursion == CTX_RECURSION_FOLD; }
 
-/* Null at a limit, unless it `is_required`. */
+static uint32_t site_count(const struct ctxsan_function *function) {
+  return function ? function->site_count : 1;
+}
+
+/* A handle has a share of the table of frames, and a context's number as the profile is made. */
+static bool may_make(struct ctx_thread *thread, const struct ctxsan_function *function) {
+  uint64_t handles = ctx_round_up(site_count(function), CTX_HANDLE_UNIT);
+  return CTX_LOAD(next_handle) <= HANDLES - KEPT_FOR_MERGED &&
+         ctx_budget_take(thread, frame_size(function) + CTX_ENTRY_BYTES + handles * HANDLE_BYTES);
+}
+
+/* Null if there is no memory, unless it `is_required`. */
 static struct ctx_frame *make_frame(struct ctx_thread *thread, uint64_t word,
                                     const struct ctxsan_function *function, uintptr_t tag,
                                     bool is_required) {
-  uint32_t sites = function ? function->site_count : 1;
-  if (!is_required && (CTX_LOAD(context_count) + sites > ctx_options.max_contexts ||
-                       CTX_LOAD(next_handle) > HANDLES - KEPT_FOR_MERGED))
-    return NULL;
   struct ctx_frame *frame =
       (is_required ? ctx_pool_require : ctx_pool_take)(&thread->pool, frame_size(function));
   if (!frame)
     return NULL;
-  if (!is_required)
-    CTX_ADD(context_count, sites);
   frame->function = function;
   frame->thread = thread;
   frame->parent = ctx_call_frame(word);
@@ -115,7 +122,7 @@ static struct ctx_frame *make_frame(struct ctx_thread *thread, uint64_t word,
   bool repeats =
       folds() && !ctx_frame_is_root(frame) && first_with_edge(frame->parent, frame->edge);
   frame->anchor = repeats ? frame->parent->anchor : frame;
-  give_handles(frame, sites);
+  give_handles(frame, site_count(function));
   frame->next = CTX_LOAD(thread->frames);
   while (!CTX_SWAP_IF(thread->frames, &frame->next, frame))
     continue;
@@ -135,7 +142,7 @@ static struct ctx_frame *intern(struct ctx_thread *thread, uint64_t word, uint64
   if (frame)
     return frame;
   /* A frame that the table cannot hold would be made again and again. */
-  if (ctx_table_at(&thread->children, key) || is_required)
+  if (is_required || (may_make(thread, function) && ctx_table_at(&thread->children, key)))
     frame = make_frame(thread, word, function, tag, is_required);
   if (frame)
     ctx_table_set(&thread->children, key, (uintptr_t)frame);
@@ -146,7 +153,6 @@ static struct ctx_frame *intern(struct ctx_thread *thread, uint64_t word, uint64
  * own, which stays small enough to grow when the other cannot. */
 static struct ctx_frame *merged_frame(struct ctx_thread *thread,
                                       const struct ctxsan_function *function) {
-  CTX_LOSE(contexts);
   struct ctx_frame *frame = (void *)ctx_table_get(&thread->merged, function->id | 1);
   if (frame)
     return frame;
@@ -158,6 +164,30 @@ static struct ctx_frame *merged_frame(struct ctx_thread *thread,
   frame = make_frame(thread, ctx_call_word(parent, 0), function, 0, true);
   ctx_table_set(&thread->merged, function->id | 1, (uintptr_t)frame);
   return frame;
+}
+
+static bool is_merged(const struct ctx_frame *frame) {
+  return frame->parent && !frame->parent->function &&
+         ctx_frame_tag(frame->parent) == CTX_FRAME_MERGED;
+}
+
+uint32_t ctx_tree_merged_handle(struct ctx_thread *thread, uint32_t handle) {
+  const struct ctx_frame *frame = ctx_frame_of(handle);
+  if (!frame || !frame->function)
+    return handle;
+  return merged_frame(thread, frame->function)->shared.base + (handle - frame->shared.base);
+}
+
+/* Whether no thread has made this call before, from any context. It may say no by mistake. */
+static bool is_first_call(uint64_t word, const struct ctxsan_function *function) {
+  static uint8_t made[1 << 16];
+  const struct ctx_frame *caller = ctx_call_frame(word);
+  uint64_t site = ctx_hash(caller ? id_of(caller) : 0, ctx_call_index(word));
+  uint64_t bit = (ctx_hash(site, function->id) >> 32) % (8 * sizeof made);
+  if (CTX_LOAD(made[bit / 8]) >> bit % 8 & 1)
+    return false;
+  __atomic_fetch_or(&made[bit / 8], 1 << bit % 8, __ATOMIC_RELAXED);
+  return true;
 }
 
 /* Of the frames that have this one's anchor and function, the one under which all their calls go.
@@ -219,11 +249,23 @@ struct ctx_frame *ctx_tree_child(struct ctx_thread *thread, uint64_t word,
   struct ctx_frame *frame = ctx_tree_known_child(thread, word, function);
   if (frame)
     return frame;
-  frame = intern(thread, fold_call(thread, word, function->id), function->id, function, 0, false);
-  if (!frame)
+  if (is_first_call(word, function))
+    ctx_budget_give_allowance(thread);
+  uint64_t folded = fold_call(thread, word, function->id);
+  frame = intern(thread, folded, function->id, function, 0, false);
+  if (!frame) {
+    CTX_LOSE(contexts);
     frame = merged_frame(thread, function);
-  ctx_table_set(&thread->children, key_of(word, function->id), (uintptr_t)frame);
+  }
+  if ((folded != word || is_merged(frame)) && ctx_tree_is_settled(word, frame)) {
+    ctx_budget_charge(CTX_ENTRY_BYTES);
+    ctx_table_set(&thread->children, key_of(word, function->id), (uintptr_t)frame);
+  }
   return keyed(frame, function);
+}
+
+bool ctx_tree_is_settled(uint64_t word, const struct ctx_frame *child) {
+  return !is_merged(child) || is_merged(ctx_call_frame(word)) || ctx_budget_is_spent();
 }
 
 uint64_t ctx_tree_foreign(struct ctx_thread *thread, uint64_t word, uintptr_t return_address) {

@@ -86,6 +86,11 @@ struct ctx_frame *ctx_tree_child(struct ctx_thread *thread, uint64_t word,
 /* The same, if this thread has asked before; or else null. */
 struct ctx_frame *ctx_tree_known_child(struct ctx_thread *thread, uint64_t word,
                                        const struct ctxsan_function *function);
+/* Whether later calls by this word get that frame too. If not, they must ask again: the call was
+ * merged, and may yet prove hot enough for a frame of its own. */
+bool ctx_tree_is_settled(uint64_t word, const struct ctx_frame *child);
+/* The same site, in the thread's merged frame for its function. */
+uint32_t ctx_tree_merged_handle(struct ctx_thread *thread, uint32_t handle);
 /* The call word of an uninstrumented frame under this one. */
 uint64_t ctx_tree_foreign(struct ctx_thread *thread, uint64_t word, uintptr_t return_address);
 /* The bottom of the stack with this name, which the given call started. */

@@ -55,6 +55,10 @@ static void read_own(void) {
   parse(true);
 #define CTX_OPTION(kind, name, ...) ctx_options.name = ctx_option_named(&table, #name)->value.kind;
 #include "common/options/options.def"
+  /* Whoever keeps each recursive call apart wants a large tree. */
+  const struct ctx_option *limit = ctx_option_named(&table, "max_contexts");
+  if (ctx_options.recursion == CTX_RECURSION_KEEP && limit->text == limit->declared.initial)
+    ctx_options.max_contexts *= 32;
 }
 
 static void declare(const struct ctxsan_client *client) {

@@ -1,6 +1,5 @@
 #include "lifecycle/output/blind_spots.h"
 
-#include "core/base/options.h"
 #include "core/calls/callee.h"
 #include "core/contexts/tree.h"
 #include "platform/symbolize.h"
@@ -28,6 +27,6 @@ void ctx_blind_spots_collect(struct ctx_builder *builder, const struct ctx_map *
     struct ctx_symbol found = {.name = symbol ? ctx_demangle(builder->arena, symbol) : NULL};
     if (!symbol)
       ctx_symbolize(builder->arena, (uintptr_t)targets[entry.key]->address, false, &found);
-    ctx_builder_blind_spot(builder, found.name, entry.value * ctx_options.sample);
+    ctx_builder_blind_spot(builder, found.name, entry.value);
   }
 }

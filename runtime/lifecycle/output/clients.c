@@ -5,6 +5,7 @@
 #include "core/clients/listeners.h"
 #include "core/clients/rows.h"
 #include "core/clients/sets.h"
+#include "core/contexts/samples.h"
 #include "lifecycle/options/choice.h"
 
 #include <string.h>
@@ -46,13 +47,13 @@ bool ctx_clients_describe(struct ctx_builder *builder) {
 }
 
 /* Sets the collector's values to a row's, as a profile holds them. False if all are zero. */
-static bool convert(struct ctx_builder *builder, const struct collector *c,
-                    const uint64_t *values) {
+static bool convert(struct ctx_builder *builder, const struct collector *c, const uint64_t *values,
+                    double scale) {
   uint64_t any = 0;
   for (unsigned i = 0; i < c->metric_count; i++) {
     uint64_t value = CTX_LOAD(values[i]);
     enum ctxsan_combine combine = c->client->metrics[i].combine;
-    any |= c->values[i] = combine == CTXSAN_SUM     ? value * ctx_options.sample
+    any |= c->values[i] = combine == CTXSAN_SUM     ? ctx_scaled(value, scale)
                           : combine == CTXSAN_UNION ? ctx_set_collect(builder, value)
                           : combine == CTXSAN_RATIO ? 0
                                                     : value;
@@ -66,7 +67,7 @@ void ctx_clients_add_counts(struct ctx_builder *builder, uint32_t thread, uint32
     if (!c->client->on_counts)
       continue;
     c->client->on_counts(&counts, memset(c->values, 0, c->metric_count * sizeof *c->values));
-    if (convert(builder, c, c->values))
+    if (convert(builder, c, c->values, 1))
       ctx_builder_row(builder, c->index,
                       (struct ctx_profile_row){.thread = thread, .context = context}, c->values);
   }
@@ -81,9 +82,13 @@ static uint32_t without_hidden_frames(const struct ctxsan_client *client, uint32
   return context;
 }
 
+static bool is_sampled(const struct collector *c) {
+  return !(ctx_clients.unsampled >> c->analysis & 1);
+}
+
 static void add_row(void *data, uint32_t thread, struct ctxsan_key key, const uint64_t *values) {
   const struct collector *c = data;
-  if (!convert(current->builder, c, values))
+  if (!convert(current->builder, c, values, is_sampled(c) ? ctx_site_scale(key.context) : 1))
     return;
   struct ctx_profile_row row = ctx_paths_row(current, thread, key);
   row.context = without_hidden_frames(c->client, row.context, key.context);
@@ -105,7 +110,7 @@ static bool has_found_something(const struct ctx_profile *p, const struct collec
           if (!c->client->metrics[other].is_base && values[other] >= LARGE)
             return true;
       }
-  return total / ctx_options.sample >= MANY;
+  return total / (is_sampled(c) ? ctx_options.sample : 1) >= MANY;
 }
 
 void ctx_clients_collect(struct ctx_paths *paths) {

@@ -8,6 +8,7 @@
 #include "core/clients/clients.h"
 #include "core/clients/notes.h"
 #include "core/clients/tallies.h"
+#include "core/contexts/samples.h"
 #include "core/shadow/shadow.h"
 #include "lifecycle/options/choice.h"
 #include "lifecycle/output/clients.h"
@@ -21,17 +22,23 @@ static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
   builder->profile.sample = ctx_options.sample;
   struct ctx_paths paths;
   ctx_paths_init(&paths, builder);
-  ctx_counted_collect(&paths);
+  ctx_samples_add_up();
+  struct ctx_tree_counts counts = ctx_tree_counts_choose(&paths);
+  ctx_counted_collect(&paths, &counts);
   ctx_clients_collect(&paths);
   if (ctx_runs_time())
-    ctx_time_collect(&paths, ctx_was_named(CTX_ANALYSIS_time) ? 0
-                             : ctx_runs_defaults() ? CTX_ANALYSIS_INCIDENTAL
-                                                   : CTX_ANALYSIS_INCIDENTAL | CTX_ANALYSIS_QUIET);
+    ctx_time_collect(&paths, counts,
+                     ctx_was_named(CTX_ANALYSIS_time) ? 0
+                     : ctx_runs_defaults() ? CTX_ANALYSIS_INCIDENTAL
+                                           : CTX_ANALYSIS_INCIDENTAL | CTX_ANALYSIS_QUIET);
+  ctx_arena_release_grown(counts.list);
   ctx_tallies_collect(&paths, ctx_watch.analyses);
   ctx_notes_collect(builder);
   if (ctx_watch.has_gaps)
     ctx_builder_property(builder, CTX_PARTIAL_RUN, "1");
-#define CTX_LOSS(name, advice) ctx_builder_loss(builder, #name, advice, ctx_losses.name);
+  struct ctx_losses losses = ctx_losses;
+  losses.contexts += counts.merged;
+#define CTX_LOSS(name, advice) ctx_builder_loss(builder, #name, advice, losses.name);
 #include "core/base/losses.def"
   ctx_clients_record_advice(builder);
   *profile = *ctx_builder_finish(builder);

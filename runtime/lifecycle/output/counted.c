@@ -11,12 +11,14 @@
 #include "lifecycle/output/blind_spots.h"
 #include "lifecycle/output/clients.h"
 #include "lifecycle/output/descriptions.h"
+#include "lifecycle/output/sampling.h"
 
 struct collector {
   struct ctx_paths *paths;
   uint32_t analyses[CTX_BUILT_IN_COUNT]; /* Their indexes in the profile. */
   uint32_t thread;
   bool has_counting_clients;
+  struct ctx_error stored, loaded;
   struct ctx_map unknown_calls;
   struct ctx_walks walks;
   struct ctx_scalar_loops scalar_loops;
@@ -25,8 +27,7 @@ struct collector {
 static void add_row(struct collector *collector, enum ctx_analysis analysis, unsigned metric,
                     struct ctx_profile_row row, uint64_t count) {
   row.thread = collector->thread;
-  ctx_builder_count(collector->paths->builder, collector->analyses[analysis], row, metric,
-                    count * ctx_options.sample);
+  ctx_builder_count(collector->paths->builder, collector->analyses[analysis], row, metric, count);
 }
 
 /* Makes contexts only for the analyses that run. */
@@ -61,10 +62,12 @@ static void add_count(struct collector *collector, struct ctxsan_key key, unsign
     ADD(redundant_load, CTX_METRIC_OTHER);
     break;
   case CTX_STORED:
+    ctx_error_add(&collector->stored, key.context, count);
     ADD(dead_store, CTX_METRIC_ALL);
     ADD(silent_store, CTX_METRIC_ALL);
     break;
   case CTX_LOADED:
+    ctx_error_add(&collector->loaded, key.context, count);
     ADD(redundant_load, CTX_METRIC_ALL);
     if (ctx_runs(CTX_ANALYSIS_repeated_walk))
       ctx_walks_add_loaded(&collector->walks, collector->thread, key.context, count);
@@ -81,15 +84,26 @@ static void add_count(struct collector *collector, struct ctxsan_key key, unsign
   }
 }
 
+/* The earlier store is the one that is blamed, and cannot waste more than it stored. */
+static double scale_of(struct ctxsan_key key, unsigned outcome) {
+  double scale = ctx_site_scale(key.context);
+  if (outcome != CTX_UNREAD && (outcome >= CTX_NEARLY_REDUNDANT || !(outcome & CTX_DEAD)))
+    return scale;
+  double earlier = ctx_site_scale(key.earlier);
+  return earlier < scale ? earlier : scale;
+}
+
 static void add_entry(struct collector *collector, struct ctx_entry entry) {
   struct ctx_add_ons add_ons = ctx_add_ons_of(entry.key);
   uint64_t plain = ctx_toggle_salt(entry.key, add_ons);
   struct ctxsan_key key = {ctx_key_handle(plain), ctx_key_earlier(plain), add_ons.object,
                            add_ons.scope & ~CTX_COUNTS_BYTES};
-  add_count(collector, key, ctx_key_outcome(plain), entry.value);
+  add_count(collector, key, ctx_key_outcome(plain),
+            ctx_scaled(entry.value, scale_of(key, ctx_key_outcome(plain))));
   if (add_ons.scope & CTX_COUNTS_BYTES)
     add_count(collector, (struct ctxsan_key){.context = key.context, .object = key.object},
-              ctx_bytes_outcome(ctx_key_outcome(plain)), entry.value);
+              ctx_bytes_outcome(ctx_key_outcome(plain)),
+              ctx_scaled(entry.value, ctx_site_scale(key.context)));
 }
 
 static uint32_t handle_of(const struct ctx_entry *entry) {
@@ -191,7 +205,7 @@ static void add_work(struct collector *collector, struct ctx_frame *frame,
                                : ctx_sites_of(function)[0].place;
       context = ctx_paths_place(collector->paths, frame, place, loop);
     }
-    collector->paths->builder->profile.contexts[context].instructions += count * ctx_options.sample;
+    collector->paths->builder->profile.contexts[context].instructions += count;
     if (by_line)
       ctx_clients_add_counts(collector->paths->builder, collector->thread, context,
                              (struct ctxsan_counts){.instructions = count});
@@ -208,31 +222,35 @@ static void add_frame(struct collector *collector, struct ctx_frame *frame,
     ctx_scalar_loops_add_frame(&collector->scalar_loops, collector->thread, frame, counters);
 }
 
-static void add_threads(struct collector *collector) {
+static void add_pairs(struct collector *collector) {
   for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next) {
     collector->thread = thread->number;
-    /* Pairs first: a thread that still runs then never has more wasted bytes than bytes. */
     add_entries(collector, thread->counts.entries, ctx_table_capacity(&thread->counts));
     for (unsigned outcome = 0; outcome < CTX_OUTCOMES; outcome++)
-      add_count(collector, (struct ctxsan_key){0}, outcome, thread->unplaced[outcome]);
-    for (struct ctx_frame *frame = CTX_LOAD(thread->frames); frame; frame = frame->next)
-      if (ctx_frame_has_run(frame))
-        add_frame(collector, frame, ctx_frame_counters(frame));
+      add_count(collector, (struct ctxsan_key){0}, outcome,
+                ctx_scaled(thread->unplaced[outcome], ctx_site_scale(0)));
   }
   for (const struct ctx_retired *retired = ctx_retired; retired; retired = retired->next) {
     collector->thread = retired->number;
-    if (retired->frame)
-      add_frame(collector, retired->frame, retired->words);
-    else
+    if (!retired->frame)
       add_entries(collector, (const struct ctx_entry *)retired->words, retired->word_count / 2);
   }
 }
 
-void ctx_counted_collect(struct ctx_paths *paths) {
+void ctx_counted_collect(struct ctx_paths *paths, struct ctx_tree_counts *counts) {
   struct collector collector = {.paths = paths, .walks.paths = paths, .scalar_loops.paths = paths};
   ctx_describe_built_ins(paths->builder, collector.analyses);
   collector.has_counting_clients = ctx_clients_describe(paths->builder);
-  add_threads(&collector);
+  /* Pairs first: a thread that still runs then never has more wasted bytes than bytes. */
+  add_pairs(&collector);
+  ctx_tree_counts_read(paths, counts);
+  for (const struct ctx_frame_counts *each = counts->list; each < counts->list + counts->count;
+       each++) {
+    collector.thread = each->thread;
+    add_frame(&collector, each->frame, each->counters);
+  }
+  if (ctx_options.sample > 1)
+    ctx_describe_sampling(paths->builder, collector.stored, collector.loaded);
   if (ctx_runs(CTX_ANALYSIS_repeated_walk))
     ctx_walks_collect(&collector.walks, ctx_was_named(CTX_ANALYSIS_repeated_walk));
   if (ctx_runs(CTX_ANALYSIS_scalar_loop))

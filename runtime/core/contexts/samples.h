@@ -1,0 +1,45 @@
+/* samples.h: what the counts of a sampled run stand for.
+ *
+ * Many short bursts, spread evenly over the run, say how often each site ran. A few long ones hold
+ * the pairs that lie far apart, but see only some phases of the program. So all that a site counted
+ * in either kind is scaled by one factor, which brings its runs to what the short bursts say. */
+#ifndef CTX_CORE_CONTEXTS_SAMPLES_H
+#define CTX_CORE_CONTEXTS_SAMPLES_H
+
+#include "core/contexts/tree.h"
+
+enum ctx_stage { CTX_IN_GAP, CTX_SHORT_BURST, CTX_LONG_BURST };
+
+extern enum ctx_stage ctx_stage;
+
+/* The calling thread has done this much work in the present stage. */
+void ctx_samples_spend(uint64_t work);
+
+/* Call the rest with the lock held. A stage may go on as it is, with `length` still to come. */
+void ctx_samples_begin(enum ctx_stage stage, uint64_t length);
+/* Before the counters of a frame that has run are set aside, and when all counts become zero. */
+void ctx_samples_retire(struct ctx_frame *frame);
+void ctx_samples_reset(void);
+
+/* Before each profile, for what follows. */
+void ctx_samples_add_up(void);
+
+/* What each event stands for, at a counter or at a site. It is 1 in a run that is not sampled. */
+double ctx_counter_scale(struct ctx_frame *frame, uint32_t counter);
+double ctx_site_scale(uint32_t handle);
+
+CTX_INLINE uint64_t ctx_scaled(uint64_t count, double scale) {
+  return scale == 1 ? count : (uint64_t)((double)count * scale + 0.5);
+}
+
+/* The chance error of a total, as its sites' estimates are added to it. */
+struct ctx_error {
+  double total, variance;
+};
+void ctx_error_add(struct ctx_error *error, uint32_t handle, uint64_t estimate);
+/* Two standard errors, as a share of the total. */
+double ctx_error_margin(struct ctx_error error);
+/* The longest burst, as a share of the run. */
+double ctx_samples_reach(void);
+
+#endif

@@ -1,0 +1,11 @@
+/* sampling.h: records in a profile how far its estimates can be trusted. */
+#ifndef CTX_LIFECYCLE_OUTPUT_SAMPLING_H
+#define CTX_LIFECYCLE_OUTPUT_SAMPLING_H
+
+#include "common/profile/builder.h"
+#include "core/contexts/samples.h"
+
+void ctx_describe_sampling(struct ctx_builder *builder, struct ctx_error stored,
+                           struct ctx_error loaded);
+
+#endif
