@@ -7,6 +7,7 @@
 #include "core/contexts/thread.h"
 #include "core/shadow/lent.h"
 #include "core/shadow/regions.h"
+#include "core/shadow/wipe.h"
 #include "platform/growing.h"
 #include "platform/limits.h"
 #include "platform/message.h"
@@ -262,13 +263,16 @@ void ctx_shadow_release(uintptr_t begin, uint64_t size) {
 }
 
 void ctx_shadow_forget_all(void) {
+  enum { IDLE_BURSTS = 16 };
+  static unsigned count;
   ctx_lock();
+  bool keeps_idle = ++count % IDLE_BURSTS != 1;
   for (const struct ctx_thread *thread = ctx_threads; thread; thread = thread->next)
     ctx_has_missed_loans |= thread->outermost != NULL; /* It has run instrumented code. */
   ctx_regions_forget_all();
   for (struct ctx_chunk *chunk = ctx_chunks_in_use; chunk; chunk = chunk->next) {
     char *end = (char *)chunk->extents[CTX_VARIABLES + 1];
-    release(&chunk->is_dirty, end - (char *)&chunk->is_dirty, true);
+    ctx_wipe(&chunk->is_dirty, end - (char *)&chunk->is_dirty, keeps_idle);
   }
   ctx_unlock();
 }

@@ -1,0 +1,12 @@
+/* wipe.h: zeroes sparse memory that is likely to be used again soon, as between two bursts. */
+#ifndef CTX_CORE_SHADOW_WIPE_H
+#define CTX_CORE_SHADOW_WIPE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The range must lie in one private mapping. Parts that were not used since the last time go back
+ * to the system, unless it `keeps_idle`. */
+void ctx_wipe(void *begin, size_t size, bool keeps_idle);
+
+#endif
