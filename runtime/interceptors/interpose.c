@@ -79,8 +79,11 @@ static void *first_definition(const struct link_map *from, const char *name) {
 
 void *ctx_interceptor_resolve(struct ctx_interceptor *interceptor) {
   const struct link_map *own = own_module_before_libc();
-  return interceptor->real =
-             first_definition(own ? own->l_next : _r_debug.r_map, interceptor->symbol);
+  void *real = NULL;
+  /* Before glibc 2.34, libpthread may come after us though libc comes before. */
+  for (const struct link_map *map = own ? own : _r_debug.r_map; map && !real; map = map->l_next)
+    real = is_own(map) ? NULL : definition(map, interceptor->symbol);
+  return interceptor->real = real;
 }
 
 bool ctx_interceptor_in_effect(const struct ctx_interceptor *interceptor) {
@@ -209,7 +212,9 @@ static void *own_definition(const struct import *import) {
 
 /* With RTLD_DEEPBIND or dlmopen, a module finds a second copy of the runtime before this one, and
  * libc before our interceptors. This gives it what any other module gets. */
-__attribute__((visibility("default"))) void __ctxsan_bind(uintptr_t inside) {
+__attribute__((visibility("default"))) void __ctxsan_bind(uintptr_t inside,
+                                                          ctx_image_finder *finder) {
+  ctx_add_image_finder(finder);
   rebind(inside, own_definition);
 }
 
@@ -220,7 +225,7 @@ bool ctx_interpose_hand_over(const struct ctxsan_registration *unit) {
     map = map->l_next;
   if (!map || is_own(map))
     return false;
-  ((void (*)(uintptr_t))definition(map, "__ctxsan_bind"))((uintptr_t)unit);
+  ((__typeof__(&__ctxsan_bind))definition(map, "__ctxsan_bind"))((uintptr_t)unit, ctx_image_at);
   ((void (*)(const struct ctxsan_registration *))definition(map, "__ctxsan_register"))(unit);
   return true;
 }
@@ -229,9 +234,9 @@ bool ctx_interpose_hand_over(const struct ctxsan_registration *unit) {
  * constructors, instrumented or not. An interceptor of dlopen would learn of it too late, and would
  * change whose search path is used. */
 CTX_INTERCEPTOR(void, __gmon_start__, void) {
-  void (*bind)(uintptr_t) = first_definition(_r_debug.r_map, "__ctxsan_bind");
+  __typeof__(&__ctxsan_bind) bind = first_definition(_r_debug.r_map, "__ctxsan_bind");
   if (bind)
-    bind((uintptr_t)__builtin_return_address(0));
+    bind((uintptr_t)__builtin_return_address(0), ctx_image_at);
 }
 
 #endif

@@ -93,7 +93,20 @@ bool ctx_image_at(uintptr_t address, struct ctx_image *out) {
   return true;
 }
 
+void ctx_add_image_finder(ctx_image_finder *finder) { (void)finder; }
+
 #else
+
+enum { MOST_NAMESPACES = 16 };
+static ctx_image_finder *_Atomic finders[MOST_NAMESPACES];
+
+void ctx_add_image_finder(ctx_image_finder *finder) {
+  size_t i = 0;
+  while (i < MOST_NAMESPACES && finders[i] && finders[i] != finder)
+    i++;
+  if (i < MOST_NAMESPACES && finder != ctx_image_at)
+    finders[i] = finder;
+}
 
 struct search {
   uintptr_t address;
@@ -109,7 +122,10 @@ static int holds_address(struct dl_phdr_info *info, size_t size, void *data) {
 }
 
 bool ctx_image_at(uintptr_t address, struct ctx_image *out) {
-  return dl_iterate_phdr(holds_address, &(struct search){address, out});
+  bool found = dl_iterate_phdr(holds_address, &(struct search){address, out});
+  for (size_t i = 0; !found && i < MOST_NAMESPACES && finders[i]; i++)
+    found = finders[i](address, out);
+  return found;
 }
 
 #endif

@@ -27,7 +27,12 @@ struct ctx_image {
   size_t header_count;
 };
 
-bool ctx_image_at(uintptr_t address, struct ctx_image *out);
+typedef bool ctx_image_finder(uintptr_t address, struct ctx_image *out);
+ctx_image_finder ctx_image_at;
+
+/* Before glibc 2.35, only code in a namespace of dlmopen can find that one's modules. This takes
+ * the ctx_image_at of another copy of the runtime. Call it under the loader's lock. */
+void ctx_add_image_finder(ctx_image_finder *finder);
 
 /* Its first program header of this type, or null. */
 const Elf64_Phdr *ctx_image_header(const struct ctx_image *image, uint32_t type);
