@@ -35,7 +35,7 @@ std::string withoutModules(StringRef Name) {
 
 std::string readableName(StringRef Symbol) {
   char Own[CTX_DEMANGLED_SIZE];
-  if (ctx_demangle_fortran_or_rust(Symbol.str().c_str(), Own))
+  if (ctx_demangle_unless_cxx(Symbol.str().c_str(), Own))
     return Own;
   std::string Name = demangle(Symbol);
   return Name == Symbol ? Name : withoutModules(Name);

@@ -114,7 +114,7 @@ void ctx_symbolize(struct ctx_arena *arena, uintptr_t address, bool is_return_ad
 
 const char *ctx_demangle(struct ctx_arena *arena, const char *symbol) {
   char own[CTX_DEMANGLED_SIZE];
-  if (ctx_demangle_fortran_or_rust(symbol, own))
+  if (ctx_demangle_unless_cxx(symbol, own))
     return ctx_arena_string(arena, own, strlen(own));
   const char *name = strncmp(symbol, "_Z", 2) ? NULL : ctx_symbol_server_demangle(arena, symbol);
   return name ? name : symbol;

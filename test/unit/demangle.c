@@ -46,13 +46,13 @@ static const char *const cases[][2] = {
 int main(void) {
   char name[CTX_DEMANGLED_SIZE];
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-    bool known = ctx_demangle_fortran_or_rust(cases[i][0], name);
+    bool known = ctx_demangle_unless_cxx(cases[i][0], name);
     printf("%s: %s\n", cases[i][0], known ? name : "unknown");
     fflush(stdout);
     assert(cases[i][1] ? known && !strcmp(name, cases[i][1]) : !known);
     for (size_t length = 0; cases[i][0][length]; length++) {
       char *cut = strndup(cases[i][0], length);
-      ctx_demangle_fortran_or_rust(cut, name);
+      ctx_demangle_unless_cxx(cut, name);
       assert(strlen(name) < sizeof name);
       free(cut);
     }

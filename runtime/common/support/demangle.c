@@ -244,7 +244,7 @@ static void zig(struct parser *p) {
       put_some(p, p->at++, 1);
 }
 
-bool ctx_demangle_fortran_or_rust(const char *symbol, char *name) {
+bool ctx_demangle_unless_cxx(const char *symbol, char *name) {
   struct parser p = {.at = symbol, .name = name};
   if (eat(&p, "_Q")) {
     fortran(&p);

@@ -17,7 +17,7 @@ enum { CTX_DEMANGLED_SIZE = 1024 };
 
 /* Writes up to CTX_DEMANGLED_SIZE bytes. False if the symbol needs none of this, is malformed
  * or has a longer name. Hashes, parameters and the arguments of generics are left out. */
-bool ctx_demangle_fortran_or_rust(const char *symbol, char *name);
+bool ctx_demangle_unless_cxx(const char *symbol, char *name);
 
 #ifdef __cplusplus
 }

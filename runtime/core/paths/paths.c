@@ -54,7 +54,7 @@ static uint32_t string_of(struct ctx_paths *paths, const struct unit *unit, uint
 
 static uint32_t callee_of(struct ctx_paths *paths, const struct unit *unit, uint32_t offset) {
   char name[CTX_DEMANGLED_SIZE];
-  return ctx_demangle_fortran_or_rust(ctx_unit_string(unit->described, offset), name)
+  return ctx_demangle_unless_cxx(ctx_unit_string(unit->described, offset), name)
              ? ctx_builder_string(paths->builder, name)
              : string_of(paths, unit, offset);
 }
