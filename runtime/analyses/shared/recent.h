@@ -16,33 +16,37 @@ static inline uint64_t ctx_digest(uint64_t digest, uint64_t value) {
   return (uint64_t)(product >> 64) ^ (uint64_t)product;
 }
 
-/* A byte for each entry is 0 if it is empty, and else a part of its digest. Those stay in the
- * cache, so a new digest waits for no entry. */
+/* A place's mark is 0 if it is empty, and else a part of its digest. The marks stay in the cache
+ * and the entries are filled in order, so a new digest waits for no memory. */
 #define CTX_RECENT_SET(capacity)                                                                   \
   struct {                                                                                         \
     uint32_t used;                                                                                 \
     uint8_t marks[capacity];                                                                       \
-    struct ctx_recent entries[capacity];                                                           \
+    uint16_t numbers[capacity];                                                                    \
+    struct ctx_recent entries[(capacity) / 2];                                                     \
   }
 #define CTX_RECENT_AT(set, digest)                                                                 \
-  ctx_recent_at((set).entries, (set).marks, sizeof(set).marks, &(set).used, digest)
+  ctx_recent_at((set).entries, (set).marks, (set).numbers, sizeof(set).marks, &(set).used, digest)
 
-/* `capacity` is a power of two. The caller must give a new entry its context. */
+/* `capacity` is a power of two, up to 2^17. The caller must give a new entry its context. */
 static inline struct ctx_recent *ctx_recent_at(struct ctx_recent *entries, uint8_t *marks,
-                                               uint32_t capacity, uint32_t *used, uint64_t digest) {
+                                               uint16_t *numbers, uint32_t capacity, uint32_t *used,
+                                               uint64_t digest) {
   uint32_t at = digest % capacity;
   uint8_t mark = digest >> 56 | 1;
   for (; marks[at]; at = (at + 1) % capacity)
-    if (marks[at] == mark && entries[at].digest == digest)
-      return &entries[at];
-  if (++*used > capacity / 2) {
+    if (marks[at] == mark && entries[numbers[at]].digest == digest)
+      return &entries[numbers[at]];
+  if (*used == capacity / 2) {
     __builtin_memset(marks, 0, capacity);
-    *used = 1;
+    *used = 0;
     at = digest % capacity;
   }
   marks[at] = mark;
-  entries[at] = (struct ctx_recent){.digest = digest};
-  return &entries[at];
+  numbers[at] = *used;
+  struct ctx_recent *entry = &entries[(*used)++];
+  *entry = (struct ctx_recent){.digest = digest};
+  return entry;
 }
 
 #endif
