@@ -3,13 +3,13 @@
 
 // An inner loop has its hooks inlined, and calls only to retry or to tick. Its copy for when nothing
 // is watched touches only the program's memory, and at most one spilled register.
-// RUN: %code %t.o scale loops 10 128 | %check --check-prefix=LOOPS
+// RUN: %code %t.o scale loops 10 140 | %check --check-prefix=LOOPS
 // LOOPS:      loop memory = {{[23]}}
 // LOOPS-NEXT: loop memory = {{[1-9][0-9]}}
 // RUN: %code %t.o scale calls | %check --check-prefix=SCALE --implicit-check-not=__ctxsan
 // SCALE:      __ctxsan_enter 1
 // SCALE-NEXT: __ctxsan_leave 1
-// SCALE-NEXT: __ctxsan_retry_count {{[12]}}
+// SCALE-NEXT: __ctxsan_retry_count_load {{[12]}}
 // SCALE-NEXT: __ctxsan_retry_count_store 1
 // SCALE-NEXT: __ctxsan_retry_load_i64 1
 // SCALE-NEXT: __ctxsan_retry_store_i64 1

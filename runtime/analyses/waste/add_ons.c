@@ -78,12 +78,13 @@ void ctx_blame_with_add_ons(struct ctx_chunk *chunk, uint64_t offset, uint64_t c
     unsigned first = __builtin_ctzll(chosen);
     uint64_t at = offset + first, classes = ctx_classes_at(chunk, at, side);
     unsigned class = classes & CTX_STORE_CLASS;
+    bool is_alone = class == 1 || (class && ctx_is_pattern(*ctx_handle_at(chunk, side, class, at)));
     uint64_t bytes =
-        class == 1 ? 1 : rest_of_unit(classes, at, class ? 1u << (class - 1) : 8) & chosen >> first;
+        is_alone ? 1 : rest_of_unit(classes, at, class ? 1u << (class - 1) : 8) & chosen >> first;
     chosen &= ~(bytes << first);
     struct stretch next = {.object = ctx_object_at_hand, .size = ctx_count_bits(bytes)};
     if (class) {
-      next.earlier = *ctx_handle_at(chunk, side, class, at);
+      next.earlier = ctx_handle_of(chunk, side, class, at);
       next.time = times ? *ctx_time_at(times, side, class, at) : 0;
     } else if (side == CTX_STORES) {
       next.earlier = chunk->zeroed[at / CTX_ZEROED_UNIT];

@@ -39,6 +39,23 @@ void __ctxsan_count_near(uint64_t key, uint64_t old, uint64_t new, unsigned size
     ctx_count_by_key(key, size);
 }
 
+CTX_NOINLINE static void count_and_offer(uint64_t key, uint64_t size) {
+  __ctxsan_count(key, size);
+  ctx_offer_load(key, key, size);
+}
+
+CTX_INLINE void count_load(uint64_t key, uint64_t size) {
+  struct ctx_entry *entry = ctx_count_home(key);
+  if (CTX_UNLIKELY(!ctx_add_if_holds(entry, key, size)))
+    count_and_offer(key, size);
+  else if (CTX_UNLIKELY(ctx_credit_is_due(ctx_key_handle(key), entry->value, size)))
+    ctx_credit_offer(ctx_key_handle(key), ctx_key_earlier(key), key, size);
+}
+
+void ctx_count_scalar_load(uint64_t key, uint64_t size) { count_load(key, size); }
+
+CTXSAN_HOOK void __ctxsan_retry_count_load(uint64_t key, uint64_t size) { count_load(key, size); }
+
 CTXSAN_HOOK void __ctxsan_retry_count(uint64_t key, uint64_t amount) {
   __ctxsan_count(key, amount);
 }

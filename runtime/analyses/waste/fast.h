@@ -1,17 +1,20 @@
 /* fast.h: the common cases of range.h: an aligned scalar or 16-byte vector whose bytes have no
  * history, or were last used together. The hooks and the pass's inlined copies both come from here.
  *
- * Each function returns false, having changed nothing, if the access is not such a case. */
+ * Each function returns false if the access is not such a case. It has then counted nothing, and at
+ * most marked a load's bytes as read. */
 #ifndef CTX_ANALYSES_WASTE_FAST_H
 #define CTX_ANALYSES_WASTE_FAST_H
 
 #include "analyses/waste/likeness.h"
 #include "analyses/waste/outcomes.h"
-#include "core/shadow/shadow.h"
+#include "core/contexts/credits.h"
+#include "core/shadow/patterns.h"
 #include "ctxsan/client.h"
 
 struct ctx_found {
   uint64_t key, size;
+  bool is_credited; /* It has been counted whole, as credits.h describes. */
 };
 
 /* What the hooks read of the runtime's state. The flags are constants at each use. */
@@ -30,11 +33,21 @@ CTX_INLINE void ctx_fast_count(struct ctx_fast fast, uint32_t handle, uint32_t e
   __builtin_assume(outcome < CTX_UNREAD);
   uint64_t key = ctx_count_key(handle, earlier, outcome);
   if (fast.found)
-    *fast.found = (struct ctx_found){key, size};
+    *fast.found = (struct ctx_found){key, size, false};
   else if (!fast.is_inlined)
     ctx_count_by_key(key, size);
   else if (!CTX_LIKELY(ctx_try_count(key, size)))
     __ctxsan_retry_count(key, size);
+}
+
+/* These count a redundant load that had no credit, and may sample its pair. */
+CTX_EXPORT CTXSAN_HOOK void __ctxsan_retry_count_load(uint64_t key, uint64_t size);
+void ctx_count_scalar_load(uint64_t key, uint64_t size);
+
+/* Follows the count of such a load under `counted`, which is its key with any salt. */
+CTX_INLINE void ctx_offer_load(uint64_t key, uint64_t counted, uint64_t size) {
+  if (CTX_UNLIKELY(ctx_credit_is_due(ctx_key_handle(key), ctx_count_probe(counted)->value, size)))
+    ctx_credit_offer(ctx_key_handle(key), ctx_key_earlier(key), counted, size);
 }
 
 /* These count a store, and sample its value if it is silent. */
@@ -109,8 +122,20 @@ CTX_INLINE unsigned ctx_units_in(unsigned size, unsigned lane) {
   return size == 2 || (size == 8 && lane == CTXSAN_LANE_FLOAT) ? 2 : 1;
 }
 
+/* Whether bytes with no history may take units of this class. */
+CTX_INLINE bool ctx_may_begin(const struct ctx_chunk *chunk, uint64_t offset, unsigned class) {
+  return class == ctx_class_of(8) || ctx_is_spread(chunk, offset);
+}
+
 CTX_INLINE void ctx_mark_units(uint32_t *last, unsigned units, uint32_t handle) {
   ctx_write(last, (uint64_t)handle << 32 | handle, units * sizeof handle);
+}
+
+CTX_INLINE bool ctx_fast_credit(struct ctx_fast fast, uint32_t handle, uint32_t contention) {
+  bool is_credited = ctx_credit_spend(handle, contention);
+  if (fast.found)
+    fast.found->is_credited = is_credited;
+  return is_credited;
 }
 
 /* Counting comes last in these, so that a hook leaves by a jump if it must and needs no frame. */
@@ -126,7 +151,8 @@ CTX_INLINE bool ctx_fast_load(struct ctx_fast fast, uintptr_t address, uint64_t 
   uint64_t states = ctx_read(&chunk->state[offset], size);
   uint64_t own = ctx_repeat(class << CTX_LOAD_SHIFT, size);
   uint64_t found = states & ctx_repeat(CTX_LOAD_CLASS, size);
-  if (CTX_UNLIKELY(found != own) && (fast.is_inlined || found))
+  if (CTX_UNLIKELY(found != own) &&
+      (fast.is_inlined || found || !ctx_may_begin(chunk, offset, class)))
     return false;
 
   uint32_t *last = ctx_handle_at(chunk, CTX_LOADS, class, offset);
@@ -136,22 +162,42 @@ CTX_INLINE bool ctx_fast_load(struct ctx_fast fast, uintptr_t address, uint64_t 
     ctx_mark_units(last, units, handle);
     return true;
   }
+  if (states & ctx_repeat(CTX_IS_UNREAD, size))
+    ctx_write(&chunk->state[offset], states & ~ctx_repeat(CTX_IS_UNREAD, size), size);
   uint64_t old = ctx_read(&chunk->value[offset], size);
+  bool is_near =
+      ctx_float_size(lane) && old != value && ctx_may_be_near(old, value, lane, *fast.tolerance);
+  if (old != value && !is_near) {
+    ctx_write(&chunk->value[offset], value, size);
+    ctx_mark_units(last, units, handle);
+    return true;
+  }
+  if (old == value && CTX_LIKELY(ctx_fast_credit(fast, handle, 0))) {
+    ctx_mark_units(last, units, handle);
+    return true;
+  }
+  /* Threads that only read then write no shadow, and so do not fight over it. */
+  if (old == value && ctx_fast_credit(fast, handle, CTX_IS_CONTENDED))
+    return true;
+
   uint32_t earlier = *last;
   if (CTX_UNLIKELY(earlier != last[units - 1]))
     return false;
-  ctx_write(&chunk->state[offset], states & ~ctx_repeat(CTX_IS_UNREAD, size), size);
   ctx_mark_units(last, units, handle);
-  if (old == value) {
+  uint64_t key = ctx_count_key(handle, earlier, CTX_REDUNDANT);
+  if (is_near) {
+    ctx_write(&chunk->value[offset], value, size);
+    if (!fast.found)
+      __ctxsan_count_near(key, old, value, size, lane, CTX_LOADS);
+    else if (ctx_likeness(old, value, size, lane, fast.tolerance))
+      ctx_fast_count(fast, handle, earlier, CTX_NEARLY_REDUNDANT, size);
+  } else if (fast.found) {
     ctx_fast_count(fast, handle, earlier, CTX_REDUNDANT, size);
-    return true;
+  } else if (fast.is_inlined) {
+    __ctxsan_retry_count_load(key, size);
+  } else {
+    ctx_count_scalar_load(key, size);
   }
-  ctx_write(&chunk->value[offset], value, size);
-  if (fast.found && ctx_likeness(old, value, size, lane, fast.tolerance))
-    ctx_fast_count(fast, handle, earlier, CTX_NEARLY_REDUNDANT, size);
-  else if (!fast.found && ctx_float_size(lane) &&
-           ctx_may_be_near(old, value, lane, *fast.tolerance))
-    __ctxsan_count_near(ctx_count_key(handle, earlier, 0), old, value, size, lane, CTX_LOADS);
   return true;
 }
 
@@ -175,6 +221,8 @@ CTX_INLINE bool ctx_fast_store(struct ctx_fast fast, uintptr_t address, uint64_t
     /* With no values, a read leaves no history that matters. */
     if (fast.values ? fast.is_inlined || found || chunk->zeroed[offset / CTX_ZEROED_UNIT]
                     : CTX_UNLIKELY(found & ctx_repeat(CTX_IS_UNREAD, size)))
+      return false;
+    if (CTX_UNLIKELY(!ctx_may_begin(chunk, offset, class)))
       return false;
     ctx_write(&chunk->state[offset],
               (fast.values ? states : 0) | ctx_repeat(class | CTX_JUST_STORED, size), size);
@@ -266,7 +314,8 @@ CTX_INLINE bool ctx_fast_load_vector(struct ctx_fast fast, uintptr_t address, ct
       return false;
     if (!ctx_count_pieces(fast, handle, *last, CTX_LOADS, first, second))
       return false;
-  } else if (CTX_UNLIKELY(CTX_BITS16(classes != 0))) {
+  } else if (CTX_UNLIKELY(CTX_BITS16(classes != 0) ||
+                          !ctx_may_begin(chunk, offset, ctx_class_of(unit)))) {
     return false;
   }
   *states = (*states & CTX_KEPT_BY_LOAD) | own;
@@ -304,6 +353,7 @@ CTX_INLINE bool ctx_fast_store_vector(struct ctx_fast fast, uintptr_t address, c
     if (!fast.found)
       ctx_count_stored(handle, *last, first, second, value);
   } else if (CTX_UNLIKELY(CTX_BITS16((*states & CTX_STORE_CLASS) != 0) ||
+                          !ctx_may_begin(chunk, offset, own) ||
                           (fast.values && (chunk->zeroed[offset / CTX_ZEROED_UNIT] |
                                            chunk->zeroed[end / CTX_ZEROED_UNIT])))) {
     return false;

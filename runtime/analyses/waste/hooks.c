@@ -79,6 +79,8 @@ CTX_INLINE void count_with_add_ons(uintptr_t address, uint32_t handle, struct sh
                                    struct ctx_found found, bool objects, uint64_t *times,
                                    const void *value) {
   uint64_t earlier = times ? exchange_times(times, shape) : 0;
+  if (found.is_credited)
+    return;
   uint32_t object = objects ? object_of(address, shape.size, handle) : 0;
   if (!found.size) {
     if (objects)
@@ -94,6 +96,8 @@ CTX_INLINE void count_with_add_ons(uintptr_t address, uint32_t handle, struct sh
     ctx_count_salted_store(found.key, object, scope, whole, shape.size, ctx_read(value, 8));
   else
     ctx_count_salted(found.key, object, scope, whole, shape.size <= 8 ? shape.size : found.size);
+  if (shape.side == CTX_LOADS && shape.size <= 8 && ctx_key_outcome(found.key) == CTX_REDUNDANT)
+    ctx_offer_load(found.key, ctx_salted_key(found.key, object, scope, whole), shape.size);
   if (value && shape.size > 8 && found.key & ctx_count_key(0, 0, CTX_SILENT))
     sample_vector(address, handle, value);
 }

@@ -10,6 +10,7 @@
 #include "analyses/waste/silent_values.h"
 #include "core/base/losses.h"
 #include "core/base/watch.h"
+#include "core/shadow/patterns.h"
 
 typedef uint8_t bytes __attribute__((ext_vector_type(WIDTH), aligned(1)));
 typedef bool flags __attribute__((ext_vector_type(WIDTH)));
@@ -32,10 +33,9 @@ CTX_INLINE void write_part(void *to, bytes value, uint64_t size) {
 CTX_INLINE void copy_part(char *to, const char *from, uint64_t size) {
 #pragma unroll
   for (unsigned unit = WIDTH / 2; unit; unit /= 2)
-    if (size >= unit) {
+    if (size / unit == 1) {
       __builtin_memcpy(to, from, unit);
       __builtin_memcpy(to + size - unit, from + size - unit, unit);
-      return;
     }
 }
 /* Reading on is safe within a page, and the bytes past `size` are ignored. */
@@ -109,15 +109,16 @@ CTX_INLINE void blame(struct run *run, struct ctx_chunk *chunk, uint64_t offset,
     }
     const uint32_t *from = ctx_handle_at(chunk, side, class, offset + first);
     const uint32_t *to = ctx_handle_at(chunk, side, class, offset + 63 - __builtin_clzll(alike));
-    if (from == to || are_all(from, to - from + 1, *from)) {
+    if (!ctx_is_pattern(*from) && (from == to || are_all(from, to - from + 1, *from))) {
       extend_run(run, *from, outcome, __builtin_popcountll(alike));
       continue;
     }
     while (alike) {
       uint64_t at = offset + __builtin_ctzll(alike);
-      uint64_t unit_end = (at | ((1u << (class - 1)) - 1)) + 1 - offset;
+      bool is_pattern = ctx_is_pattern(*ctx_handle_at(chunk, side, class, at));
+      uint64_t unit_end = (at | (is_pattern ? 0 : (1u << (class - 1)) - 1)) + 1 - offset;
       uint64_t unit = alike & ctx_low_bits(ctx_min(unit_end, 64));
-      extend_run(run, *ctx_handle_at(chunk, side, class, at), outcome, __builtin_popcountll(unit));
+      extend_run(run, ctx_handle_of(chunk, side, class, at), outcome, __builtin_popcountll(unit));
       alike &= ~unit;
     }
   }
@@ -287,18 +288,24 @@ CTX_INLINE uint64_t judge_store(const struct ctx_access *access, struct run *run
   return verdict.same;
 }
 
-/* `unread` is CTX_JUST_STORED or 0. The range is whole units of the class. */
-CTX_INLINE void mark_units(struct ctx_chunk *chunk, uint64_t offset, uint64_t size,
-                           enum ctx_side side, unsigned class, uint8_t unread, uint32_t handle) {
+/* `unread` is CTX_JUST_STORED or 0. */
+CTX_INLINE void mark_states(struct ctx_chunk *chunk, uint64_t offset, uint64_t size,
+                            enum ctx_side side, unsigned class, uint8_t unread) {
   uint8_t kept = side == CTX_STORES ? CTX_LOAD_CLASS : CTX_KEPT_BY_LOAD;
   uint8_t added = side == CTX_STORES ? class | unread : class << CTX_LOAD_SHIFT;
-  char *first = (char *)ctx_handle_at(chunk, side, class, offset);
-  for (uint64_t at = 0, end = (size >> (class - 1)) * sizeof handle; at < end; at += WIDTH)
-    write_part(first + at, (bytes)(handles)handle, ctx_min(end - at, WIDTH));
   for (uint64_t at = 0; at < size; at += WIDTH) {
     uint8_t *states = &chunk->state[offset + at];
     write_part(states, (*(bytes *)states & kept) | added, ctx_min(size - at, WIDTH));
   }
+}
+
+/* The range is whole units of the class. */
+CTX_INLINE void mark_units(struct ctx_chunk *chunk, uint64_t offset, uint64_t size,
+                           enum ctx_side side, unsigned class, uint8_t unread, uint32_t handle) {
+  char *first = (char *)ctx_handle_at(chunk, side, class, offset);
+  for (uint64_t at = 0, end = (size >> (class - 1)) * sizeof handle; at < end; at += WIDTH)
+    write_part(first + at, (bytes)(handles)handle, ctx_min(end - at, WIDTH));
+  mark_states(chunk, offset, size, side, class, unread);
 }
 
 /* Any class would be right. The size of a lane is likely to suit the next access, and wide units
@@ -307,6 +314,8 @@ CTX_INLINE void mark(struct ctx_chunk *chunk, uint64_t offset, uint64_t size, en
                      unsigned lane, uint8_t unread, uint32_t handle) {
   enum { SHORT = 16 };
   unsigned unit = 1u << __builtin_ctzll(offset | size | (lane == CTXSAN_LANE_FLOAT ? 4 : 8));
+  if (unit < 8 && !ctx_is_spread(chunk, offset) && ctx_pack(chunk, side, offset, size, handle))
+    return mark_states(chunk, offset, size, side, ctx_class_of(8), unread);
   if (unit >= 4 || size <= SHORT) {
     mark_units(chunk, offset, size, side, ctx_class_of(unit >= 4 ? unit : 1), unread, handle);
     return;

@@ -18,7 +18,7 @@ CTX_INLINE ctx_words4 handles_of(struct ctx_chunk *chunk, uint64_t offset, uint3
 #pragma unroll
   for (unsigned i = 0; i < 4; i++) {
     unsigned class = (classes >> 8 * i) & CTX_STORE_CLASS;
-    handles[i] = *ctx_handle_at(chunk, side, class ? class : ctx_class_of(8), offset + i);
+    handles[i] = ctx_handle_of(chunk, side, class ? class : ctx_class_of(8), offset + i);
   }
   return handles;
 }

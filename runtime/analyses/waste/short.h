@@ -18,27 +18,32 @@ enum { CTX_SHORT_ACCESS = 32 };
 void ctx_blame_bytes(struct ctx_chunk *chunk, uint64_t offset, uint64_t classes, uint64_t chosen,
                      enum ctx_side side, uint64_t key);
 
-/* These take a size that may not be a constant, in at most two moves. */
+/* These take a size that may not be a constant, in at most two moves. A loop over the units would
+ * become a call of memcpy. */
 CTX_INLINE uint64_t ctx_read_piece(const void *from, unsigned size) {
   const char *bytes = from;
   if (size == 8)
     return ctx_read(bytes, 8);
-#pragma unroll
-  for (unsigned unit = 4; unit > 1; unit /= 2)
-    if (size >= unit)
-      return ctx_read(bytes, unit) | ctx_read(bytes + size - unit, unit) << 8 * (size - unit);
+  if (size >= 4)
+    return ctx_read(bytes, 4) | ctx_read(bytes + size - 4, 4) << 8 * (size - 4);
+  if (size >= 2)
+    return ctx_read(bytes, 2) | ctx_read(bytes + size - 2, 2) << 8 * (size - 2);
   return ctx_read(bytes, 1);
 }
 
 CTX_INLINE void ctx_write_piece(void *to, uint64_t value, unsigned size) {
-#pragma unroll
-  for (unsigned unit = 8; unit; unit /= 2)
-    if (size >= unit) {
-      ctx_write(to, value, unit);
-      if (unit != 8 && unit != 1)
-        ctx_write((char *)to + size - unit, value >> 8 * (size - unit), unit);
-      return;
-    }
+  char *bytes = to;
+  if (size == 8) {
+    ctx_write(bytes, value, 8);
+  } else if (size >= 4) {
+    ctx_write(bytes, value, 4);
+    ctx_write(bytes + size - 4, value >> 8 * (size - 4), 4);
+  } else if (size >= 2) {
+    ctx_write(bytes, value, 2);
+    ctx_write(bytes + size - 2, value >> 8 * (size - 2), 2);
+  } else {
+    ctx_write(bytes, value, 1);
+  }
 }
 
 /* A byte of 1 for each byte of a piece. */
@@ -49,15 +54,29 @@ CTX_INLINE bool ctx_all_have_class(uint64_t classes, unsigned size) {
          8 * ctx_piece_ones(size);
 }
 
+/* The one handle of a piece that lies in a unit of this class, or 0 if it has several. */
+CTX_INLINE uint32_t ctx_unit_handle(struct ctx_chunk *chunk, enum ctx_side side, unsigned class,
+                                    uint64_t offset, unsigned size) {
+  uint32_t entry = *ctx_handle_at(chunk, side, class, offset);
+  if (size == 8 || CTX_LIKELY(!ctx_is_pattern(entry)))
+    return entry;
+  uint32_t first = ctx_pattern_handle(entry, offset % 8);
+  for (unsigned i = 1; i < size; i++)
+    if (ctx_pattern_handle(entry, offset % 8 + i) != first)
+      return 0;
+  return first;
+}
+
 /* The usual case is a piece that lies within one unit. */
 CTX_INLINE void ctx_blame_piece(unsigned mode, struct ctx_chunk *chunk, uint64_t offset,
                                 unsigned size, uint64_t classes, enum ctx_side side,
                                 uint32_t handle, unsigned outcome, uint64_t value) {
   unsigned class = classes & CTX_STORE_CLASS;
   uint64_t key = ctx_count_key(handle, 0, outcome);
-  if (classes == class * ctx_piece_ones(size) && !(mode & CTX_ADD_ONS) &&
-      (offset ^ (offset + size - 1)) >> (class - 1) == 0) {
-    uint32_t earlier = *ctx_handle_at(chunk, side, class, offset);
+  bool is_in_unit = classes == class * ctx_piece_ones(size) && !(mode & CTX_ADD_ONS) &&
+                    (offset ^ (offset + size - 1)) >> (class - 1) == 0;
+  uint32_t earlier = is_in_unit ? ctx_unit_handle(chunk, side, class, offset, size) : 0;
+  if (earlier) {
     if (side == CTX_STORES)
       ctx_count_store(false, handle, earlier, outcome, size, value, 0);
     else
@@ -78,10 +97,14 @@ CTX_INLINE void ctx_blame_piece(unsigned mode, struct ctx_chunk *chunk, uint64_t
 CTX_INLINE unsigned ctx_mark_piece(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
                                    uint64_t classes, enum ctx_side side, uint32_t handle,
                                    unsigned lane) {
+  bool is_word = (offset | size) % 8 == 0;
+  if (!ctx_is_spread(chunk, offset) && (!is_word || lane == CTXSAN_LANE_FLOAT) &&
+      ctx_pack(chunk, side, offset, size, handle))
+    return ctx_class_of(8);
   uint32_t *handles = ctx_handle_at(chunk, side, ctx_class_of(1), offset);
   if ((offset | size) % 4 == 0 &&
       (classes != ctx_class_of(1) * ctx_piece_ones(size) || handles[0] == handles[size - 1])) {
-    if ((offset | size) % 8 == 0 && lane != CTXSAN_LANE_FLOAT) {
+    if (is_word && lane != CTXSAN_LANE_FLOAT) {
       *ctx_handle_at(chunk, side, ctx_class_of(8), offset) = handle;
       return ctx_class_of(8);
     }
@@ -109,14 +132,32 @@ CTX_INLINE unsigned ctx_piece_likeness(uint64_t old, uint64_t new, unsigned size
              : CTX_DIFFERENT;
 }
 
+/* If a redundant scalar's bytes have several partners, a sample takes one byte's. */
+CTX_INLINE void ctx_blame_scalar(struct ctx_chunk *chunk, uint64_t offset, unsigned size,
+                                 uint64_t classes, uint32_t handle) {
+  if (ctx_credit_spend(handle, 0) || ctx_credit_spend(handle, CTX_IS_CONTENDED))
+    return;
+  ctx_blame_piece(0, chunk, offset, size, classes, CTX_LOADS, handle, CTX_REDUNDANT, 0);
+  static _Thread_local uint32_t turn;
+  unsigned byte = (uint64_t)(turn += CTXSAN_GOLDEN) * size >> 32;
+  uint32_t earlier =
+      ctx_handle_of(chunk, CTX_LOADS, classes >> 8 * byte & CTX_STORE_CLASS, offset + byte);
+  uint64_t key = ctx_count_key(handle, earlier, CTX_REDUNDANT);
+  ctx_offer_load(key, key, size);
+}
+
+/* `is_scalar` means that every load of the site is one such piece. */
 CTX_INLINE void ctx_load_piece(unsigned mode, struct ctx_chunk *chunk, uint64_t offset,
-                               unsigned size, uint64_t value, uint32_t handle, unsigned lane) {
+                               unsigned size, uint64_t value, uint32_t handle, unsigned lane,
+                               bool is_scalar) {
   uint64_t ones = ctx_piece_ones(size), states = ctx_read_piece(&chunk->state[offset], size);
   uint64_t classes = (states >> CTX_LOAD_SHIFT) & CTX_STORE_CLASS * ones;
   if (ctx_all_have_class(classes, size)) {
     unsigned like =
         ctx_piece_likeness(ctx_read_piece(&chunk->value[offset], size), value, size, lane);
-    if (like)
+    if (like == CTX_EQUAL && is_scalar && !(mode & CTX_ADD_ONS))
+      ctx_blame_scalar(chunk, offset, size, classes, handle);
+    else if (like)
       ctx_blame_piece(mode, chunk, offset, size, classes, CTX_LOADS, handle, ctx_load_outcome(like),
                       value);
   }
@@ -172,14 +213,15 @@ CTX_INLINE bool ctx_short_load(unsigned mode, const struct ctx_access *access) {
     }
     return true;
   }
+  bool is_scalar = access->is_counted && access->size <= 8;
 #pragma nounroll
   for (; at + 8 <= access->size; at += 8)
     ctx_load_piece(mode, chunk, offset + at, 8, ctx_read(access->value + at, 8), access->handle,
-                   access->lane);
+                   access->lane, is_scalar);
   unsigned rest = access->size % 8;
   if (rest)
     ctx_load_piece(mode, chunk, offset + at, rest, ctx_read_piece(access->value + at, rest),
-                   access->handle, access->lane);
+                   access->handle, access->lane, is_scalar);
   return true;
 }
 

@@ -127,6 +127,8 @@ struct ctx_profile_property {
 
 /* The property of a profile that leaves out some of what a process did. */
 #define CTX_PARTIAL_RUN "partial"
+/* That of one in which the partners of hot loads were sampled. */
+#define CTX_SAMPLED_PAIRS "sampled_pairs"
 
 /* What a line of source said when it was compiled; line 0 is the whole file. */
 struct ctx_profile_source {

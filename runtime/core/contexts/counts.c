@@ -3,6 +3,7 @@
 #include "core/base/losses.h"
 #include "core/base/watch.h"
 #include "core/contexts/budget.h"
+#include "core/contexts/credits.h"
 #include "core/contexts/retired.h"
 #include "core/contexts/tree.h"
 
@@ -11,6 +12,7 @@
 static struct ctx_entry no_counts[CTX_FIRST_CAPACITY];
 
 _Thread_local struct ctxsan_tls __ctxsan_tls = {.pairs = no_counts,
+                                                .credits = ctx_no_credits,
                                                 .pair_mask = sizeof no_counts - sizeof *no_counts};
 
 /* A key also pays for its rows in the profile. */

@@ -2,6 +2,7 @@
 
 #include "core/base/lock.h"
 #include "core/base/options.h"
+#include "core/contexts/credits.h"
 #include "core/contexts/samples.h"
 #include "platform/unwind.h"
 
@@ -26,6 +27,7 @@ static struct ctx_retired *set_aside(const struct ctx_thread *thread, struct ctx
 }
 
 bool ctx_retire(struct ctx_thread *thread) {
+  ctx_credits_settle(thread);
   if (retired_bytes >> 20 >= ctx_options.max_thread_data)
     return false;
   for (struct ctx_frame *frame = thread->frames; frame; frame = frame->next) {

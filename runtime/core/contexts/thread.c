@@ -6,6 +6,7 @@
 #include "core/base/lock.h"
 #include "core/base/losses.h"
 #include "core/base/options.h"
+#include "core/contexts/credits.h"
 #include "core/contexts/retired.h"
 #include "core/contexts/samples.h"
 #include "core/contexts/thread_ids.h"
@@ -193,6 +194,7 @@ bool ctx_is_on_own_stack(uintptr_t address) {
 
 /* A thread that still runs may be looking for a key, so the keys stay. */
 static void zero_counts(struct ctx_thread *thread) {
+  ctx_credits_reset(thread);
   for (struct ctx_frame *frame = CTX_LOAD(thread->frames); frame; frame = frame->next)
     if (ctx_frame_has_run(frame))
       memset(ctx_frame_counters(frame), 0, frame->function->counter_count * sizeof(uint64_t));

@@ -26,6 +26,7 @@ struct ctx_work {
 
 struct ctx_thread {
   struct ctx_table counts;
+  struct ctx_credits *credits;     /* Null until it has counted much. */
   uint64_t unplaced[CTX_OUTCOMES]; /* What the table had no room for. */
   /* By hashes: frames, of their caller's slot and their function; where the functions on the stack
    * start; and the loops of fibers. */

@@ -2,7 +2,7 @@
  * the memory that it asks about need not be there any more. */
 #include "core/base/watch.h"
 #include "core/objects/escape.h"
-#include "core/shadow/shadow.h"
+#include "core/shadow/patterns.h"
 #include "ctxsan/client.h"
 
 #include <string.h>
@@ -39,12 +39,13 @@ struct ctxsan_stretch ctxsan_last_access(uintptr_t address, uint64_t size, bool 
       continue;
     }
     unsigned class = class_at(chunk, at, side);
-    uint32_t handle = class ? *ctx_handle_at(chunk, side, class, at) : 0;
+    uint32_t handle = class ? ctx_handle_of(chunk, side, class, at) : 0;
     if (handle && found && handle != found)
       break;
     found = handle ? handle : found;
     bool is_one_unit = at % 8 == 0 && (!class || class == ctx_class_of(8)) &&
-                       ctx_classes_at(chunk, at, side) == ctx_repeat(class, 8);
+                       ctx_classes_at(chunk, at, side) == ctx_repeat(class, 8) &&
+                       (!class || handle == *ctx_handle_at(chunk, side, class, at));
     at += is_one_unit ? 8 : 1;
   }
   return (struct ctxsan_stretch){ctx_min(at, end) - begin, found};

@@ -29,6 +29,7 @@ enum {
   CTX_CHUNK_SHIFT = 22,
   CTX_CHUNK = 1 << CTX_CHUNK_SHIFT,
   CTX_ZEROED_UNIT = 4096,
+  CTX_HEAT_UNIT = 4096,
   CTX_LINE = 64,
   CTX_CARD = 512,
   CTX_CARD_GROUP = 64 * CTX_CARD,
@@ -76,6 +77,7 @@ struct ctx_chunk {
   uintptr_t begin;
   struct ctx_times *times; /* Null until it is needed. */
   bool has_extents[CTX_EXTENT_PLANES];
+  uint16_t heat[CTX_CHUNK / CTX_HEAT_UNIT]; /* See patterns.h. */
   uint8_t is_dirty, card_groups[CTX_CHUNK / CTX_CARD_GROUP], cards[CTX_CHUNK / CTX_CARD];
   uint8_t loans[CTX_CHUNK / CTX_CARD];
   uint32_t zeroed[CTX_CHUNK / CTX_ZEROED_UNIT]; /* The calloc of bytes that have no other store. */
@@ -190,21 +192,29 @@ struct ctx_times *ctx_times_create(struct ctx_chunk *chunk);
 enum { CTX_SMALL = 128 };
 
 /* Two overlapping stores clear any size between a power of two and the next. */
-CTX_INLINE void ctx_clear_ends(char *begin, uint64_t size, unsigned unit) {
-  __builtin_memset(begin, 0, unit);
-  __builtin_memset(begin + size - unit, 0, unit);
-}
+#define CTX_CLEAR_ENDS(unit)                                                                       \
+  do {                                                                                             \
+    __builtin_memset_inline(begin, 0, unit);                                                       \
+    __builtin_memset_inline((char *)begin + size - (unit), 0, unit);                               \
+  } while (0)
 
 CTX_INLINE void ctx_clear_small(void *begin, uint64_t size) {
-#pragma unroll
-  for (unsigned unit = 8; unit <= CTX_SMALL / 2; unit *= 2)
-    if (size - unit <= unit)
-      return ctx_clear_ends(begin, size, unit);
-#pragma unroll
-  for (unsigned unit = 4; unit; unit /= 2)
-    if (size >= unit)
-      return ctx_clear_ends(begin, size, unit);
+  if (size - 8 <= 8)
+    CTX_CLEAR_ENDS(8);
+  else if (size > 64)
+    CTX_CLEAR_ENDS(64);
+  else if (size > 32)
+    CTX_CLEAR_ENDS(32);
+  else if (size > 16)
+    CTX_CLEAR_ENDS(16);
+  else if (size >= 4)
+    CTX_CLEAR_ENDS(4);
+  else if (size >= 2)
+    CTX_CLEAR_ENDS(2);
+  else if (size)
+    *(char *)begin = 0;
 }
+#undef CTX_CLEAR_ENDS
 
 /* The chunk of a small object whose history is all in its states, and that lies in one card with
  * nothing lent; or null. */

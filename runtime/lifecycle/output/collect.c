@@ -8,6 +8,7 @@
 #include "core/clients/clients.h"
 #include "core/clients/notes.h"
 #include "core/clients/tallies.h"
+#include "core/contexts/credits.h"
 #include "core/contexts/samples.h"
 #include "core/shadow/shadow.h"
 #include "lifecycle/options/choice.h"
@@ -34,6 +35,8 @@ static void collect(struct ctx_arena *arena, struct ctx_profile *profile) {
   ctx_arena_release_grown(counts.list);
   ctx_tallies_collect(&paths, ctx_watch.analyses);
   ctx_notes_collect(builder);
+  if (ctx_has_credited)
+    ctx_builder_property(builder, CTX_SAMPLED_PAIRS, "1");
   if (ctx_watch.has_gaps)
     ctx_builder_property(builder, CTX_PARTIAL_RUN, "1");
   struct ctx_losses losses = ctx_losses;

@@ -6,7 +6,9 @@
 #include "common/support/sort.h"
 #include "core/base/options.h"
 #include "core/base/watch.h"
+#include "core/contexts/credits.h"
 #include "core/contexts/retired.h"
+#include "core/shadow/patterns.h"
 #include "lifecycle/options/choice.h"
 #include "lifecycle/output/blind_spots.h"
 #include "lifecycle/output/clients.h"
@@ -93,13 +95,23 @@ static double scale_of(struct ctxsan_key key, unsigned outcome) {
   return earlier < scale ? earlier : scale;
 }
 
+/* An access that paired with a pattern covered its whole word. */
+static void add_pair(struct collector *collector, struct ctxsan_key key, unsigned outcome,
+                     uint64_t count) {
+  uint32_t earlier = key.earlier;
+  unsigned parts = outcome != CTX_UNKNOWN_CALL && ctx_is_pattern(earlier) ? 8 : 1;
+  for (unsigned byte = 0; byte < parts; byte++) {
+    key.earlier = parts > 1 ? ctx_pattern_handle(earlier, byte) : earlier;
+    add_count(collector, key, outcome, ctx_scaled(count / parts, scale_of(key, outcome)));
+  }
+}
+
 static void add_entry(struct collector *collector, struct ctx_entry entry) {
   struct ctx_add_ons add_ons = ctx_add_ons_of(entry.key);
   uint64_t plain = ctx_toggle_salt(entry.key, add_ons);
   struct ctxsan_key key = {ctx_key_handle(plain), ctx_key_earlier(plain), add_ons.object,
                            add_ons.scope & ~CTX_COUNTS_BYTES};
-  add_count(collector, key, ctx_key_outcome(plain),
-            ctx_scaled(entry.value, scale_of(key, ctx_key_outcome(plain))));
+  add_pair(collector, key, ctx_key_outcome(plain), entry.value);
   if (add_ons.scope & CTX_COUNTS_BYTES)
     add_count(collector, (struct ctxsan_key){.context = key.context, .object = key.object},
               ctx_bytes_outcome(ctx_key_outcome(plain)),
@@ -226,6 +238,11 @@ static void add_pairs(struct collector *collector) {
   for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next) {
     collector->thread = thread->number;
     add_entries(collector, thread->counts.entries, ctx_table_capacity(&thread->counts));
+    for (uint32_t i = 0; CTX_LOAD(thread->credits) && i < CTX_CREDITS; i++) {
+      struct ctx_entry credited = ctx_credited(thread->credits, i);
+      if (credited.value)
+        add_entry(collector, credited);
+    }
     for (unsigned outcome = 0; outcome < CTX_OUTCOMES; outcome++)
       add_count(collector, (struct ctxsan_key){0}, outcome,
                 ctx_scaled(thread->unplaced[outcome], ctx_site_scale(0)));

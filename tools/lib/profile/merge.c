@@ -44,15 +44,19 @@ static void add_run(const struct merge *m) {
   /* Counts are scaled already; the sum is as rough as its worst. */
   if (m->from->sample > sum->sample)
     sum->sample = m->from->sample;
-  bool is_partial = *ctx_profile_property(sum, CTX_PARTIAL_RUN) ||
-                    *ctx_profile_property(m->from, CTX_PARTIAL_RUN);
+  /* A sum has these if any of its parts has. */
+  static const char *const caveats[] = {CTX_PARTIAL_RUN, CTX_SAMPLED_PAIRS};
+  bool has[sizeof caveats / sizeof *caveats];
+  for (size_t i = 0; i < sizeof caveats / sizeof *caveats; i++)
+    has[i] = *ctx_profile_property(sum, caveats[i]) || *ctx_profile_property(m->from, caveats[i]);
   uint32_t kept = 0;
   for (uint32_t i = 0; i < sum->property_count; i++)
     if (has_property(m, sum->properties[i]))
       sum->properties[kept++] = sum->properties[i];
   sum->property_count = kept;
-  if (is_partial && !*ctx_profile_property(sum, CTX_PARTIAL_RUN))
-    ctx_builder_property(m->builder, CTX_PARTIAL_RUN, "1");
+  for (size_t i = 0; i < sizeof caveats / sizeof *caveats; i++)
+    if (has[i] && !*ctx_profile_property(sum, caveats[i]))
+      ctx_builder_property(m->builder, caveats[i], "1");
 }
 
 static void add_contexts(const struct merge *m) {
