@@ -142,6 +142,22 @@ fetch_sarif_schema() {
   fi
 }
 
+# Each version of libc++ conflicts with the others, so it is only unpacked. Without it, one test is
+# skipped.
+fetch_libcxx() {
+  local root=$build/libcxx package
+  [[ ! -e $root/usr/lib/llvm-$llvm ]] && has_apt || return 0
+  mkdir -p "$root"
+  if ! (cd "$root" && apt-get -qq -o "APT::Sandbox::User=$(id -un)" download libc++{,abi}-"$llvm"-dev); then
+    say "apt could not fetch libc++, so its test will be skipped"
+    return
+  fi
+  for package in "$root"/*.deb; do
+    dpkg-deb -x "$package" "$root"
+    rm "$package"
+  done
+}
+
 demo() {
   eval "$("$build/bin/ctxsan" env)"
   mkdir -p "$build/demo"
@@ -181,6 +197,7 @@ case $command in
   test)
     build
     fetch_sarif_schema
+    fetch_libcxx
     ctest --test-dir "$build" --output-on-failure --no-tests=error \
       --output-junit "$build/test/results.xml" "${rest[@]}"
     ;;

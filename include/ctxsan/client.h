@@ -321,6 +321,7 @@ struct ctxsan_site_info {
   uint8_t lane, lane_size;
   bool is_vector, is_volatile, is_in_loop;
   bool is_speculative; /* A load that the optimiser may have moved ahead of a test, or widened. */
+  bool stores_vtable;  /* A destructor stores a pointer, as it does to set its object's type. */
 };
 
 struct ctxsan_site_info ctxsan_site_of(ctxsan_context context);

@@ -85,6 +85,12 @@ enum ctxsan_sync_operation {
   CTXSAN_SYNC_JOIN,   /* A thread has ended, and the object is its pthread_t. */
   CTXSAN_SYNC_RESET,  /* The object is new. */
   CTXSAN_SYNC_UNSEEN, /* I/O, or a call of code with no hooks: it may communicate unobserved. */
+  CTXSAN_SYNC_USE,    /* The program is about to use a lock, a condition variable or the like, */
+  CTXSAN_SYNC_CHANGE, /* or to initialise or destroy one. The kind is not told. */
+  /* An OpenMP task that another thread could have run begins here, after the object's releases, */
+  CTXSAN_SYNC_BEGIN_TASK,
+  CTXSAN_SYNC_END_TASK, /* and ends. A thread's tasks nest. */
+  CTXSAN_SYNC_IDENTIFY, /* The program asks which thread runs it, or for that thread's own data. */
 };
 
 enum ctxsan_sync_kind {
@@ -101,6 +107,7 @@ enum ctxsan_sync_kind {
   /* The objects of these are names, which no allocation makes new. */
   CTXSAN_SYNC_DEPENDENCE, /* Of OpenMP tasks; `in` is shared. */
   CTXSAN_SYNC_CHANNEL,    /* A pipe, a file or the like. All sockets are one. */
+  CTXSAN_SYNC_HANDLER,    /* Of a signal or of exit: it runs after it was installed. */
 };
 
 enum ctxsan_sync_flags {
@@ -111,6 +118,8 @@ enum ctxsan_sync_flags {
   CTXSAN_SYNC_WAITS = 16,     /* A condition variable lets its mutex go, or takes it again. */
   CTXSAN_SYNC_ABANDONED = 32, /* A release may be untold, as if a robust mutex's holder died. */
   CTXSAN_SYNC_LIBRARY = 64,   /* A lock or barrier that uninstrumented code uses for itself. */
+  /* A library is to make this release untold, before the thread ends or releases it again. */
+  CTXSAN_SYNC_LATE = 128,
 };
 
 /* An atomic operation's acquire comes before its load and store, and its release after them. */
@@ -118,7 +127,7 @@ struct ctxsan_sync {
   uintptr_t object;
   ctxsan_context context;
   /* An atomic's size, the thread that is joined, or the threads that open a barrier (0 if all that
-   * use it). */
+   * use it). A dependence is new when its number changes. */
   uint32_t number;
   uint8_t operation, kind, flags;
 };

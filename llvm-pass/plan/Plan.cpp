@@ -134,6 +134,8 @@ private:
     Events Found = eventsOf(I);
     if (!Found.empty() && Excluded.excludes(I))
       Found = withoutAccesses(Found);
+    if (loadsMethod(I))
+      flush();
     for (const Event &E : Found) {
       bool IsBefore = E.comesFirst() || IsCall || E.Kind == Event::Atomic;
       if (!IsBefore && E.isOperand() && PendingBefore == &I)
@@ -143,6 +145,18 @@ private:
     // Another thread may change `watching` at a synchronising instruction.
     if (IsCall || I.isAtomic() || any_of(Found, [&](const Event &E) { return endsGroup(E); }))
       flush();
+  }
+
+  // After a racing delete this faults, so the load of the table must have been told by then.
+  bool loadsMethod(const Instruction &I) const {
+    const auto *Load = dyn_cast<LoadInst>(&I);
+    auto Calls = [](const Use &Used) {
+      const auto *Call = dyn_cast<CallBase>(Used.getUser());
+      return Call && Call->isCallee(&Used);
+    };
+    return Load && any_of(Load->uses(), Calls) && any_of(Pending, [&](const Event &E) {
+             return E.I == Load->getPointerOperand()->stripInBoundsConstantOffsets();
+           });
   }
 
   // The hooks of scalar loads are handed their values, so they can wait for company.

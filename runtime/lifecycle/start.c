@@ -18,6 +18,7 @@
 #include "interceptors/fortran/models.h"
 #include "interceptors/libc/lookup.h"
 #include "interceptors/libstdcxx/models.h"
+#include "interceptors/openmp/follow.h"
 #include "lifecycle/options/choice.h"
 #include "lifecycle/options/options.h"
 #include "lifecycle/options/registry.h"
@@ -34,6 +35,7 @@ static void begin_thread(uintptr_t stack, uint64_t size) {
 
 static void add_models(void) {
   static struct ctx_library libraries[] = {{ctx_fortran_model, false, NULL},
+                                           {ctx_openmp_model, false, NULL},
                                            {ctx_libstdcxx_model, false, NULL},
                                            {ctx_libc_model, false, NULL},
                                            {ctx_allocator_model, true, NULL}};

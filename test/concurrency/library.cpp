@@ -2,6 +2,7 @@
 // RUN: %clangxx_ctx -std=c++20 -O1 %s -o ours && %cases ./ours
 #include "Inputs/cases.h"
 
+#include <barrier>
 #include <condition_variable>
 #include <future>
 #include <latch>
@@ -35,7 +36,7 @@ CASE(waiting) {
   std::latch latch(1);
   std::unique_lock lock(mutex);
   std::jthread thread([&] {
-    (std::scoped_lock(mutex), store());
+    ((void)std::scoped_lock(mutex), store());
     condition.notify_one();
     latch.wait();
     store();
@@ -113,4 +114,99 @@ CASE(once_abandoned) {
   await(1);
   std::call_once(inner, load);
   join(thread);
+}
+
+static void call_once() { std::call_once(inner, store), load(); }
+CASE(once) { one_then_other(call_once, call_once); }
+
+// The flag may be seen to be set before the call that sets it has returned.
+CASE(once_at_once) {
+  static struct {
+    std::once_flag flag;
+    long value;
+  } settings[2000];
+  together(3, [] {
+    for (auto &setting : settings) {
+      std::call_once(setting.flag, [&] { setting.value = 1; });
+      sink = setting.value;
+    }
+  });
+}
+
+// race(after_once): races=1 @load | @store
+CASE(after_once) {
+  one_then_other([] { std::call_once(inner, [] {}), store(); },
+                 [] { std::call_once(inner, [] {}), load(); });
+}
+
+CASE(barrier) {
+  static std::barrier meeting(3, []() noexcept { load(); });
+  std::jthread first([] { store(), (void)meeting.arrive(), pass(); });
+  std::jthread second([] { await(1), meeting.arrive_and_wait(), load(); });
+  meeting.arrive_and_wait();
+  load();
+}
+
+// race(arrived_early): races=1 @load | @store
+CASE(arrived_early) {
+  static std::barrier meeting(2);
+  one_then_other([] { (void)meeting.arrive(), store(); }, [] { meeting.arrive_and_wait(), load(); });
+}
+
+// The last weak_ptr frees the block that the object was in.
+CASE(last_watcher) {
+  watcher = owner = std::make_shared<long>(1);
+  one_then_other([] { *owner = 2, owner.reset(); }, [] { watcher.reset(); });
+}
+
+CASE(ready_at_exit) {
+  struct Last {
+    ~Last() { store(); }
+  };
+  std::promise<std::string> promise;
+  std::future<std::string> future = promise.get_future();
+  std::jthread thread([&] {
+    static thread_local Last last;
+    std::promise<std::string> own = std::move(promise);
+    own.set_value_at_thread_exit(std::string(100, 'x'));
+  });
+  sink = future.get()[50];
+  load();
+}
+
+// The library drops the last reference as the thread ends, after the other has dropped its own.
+CASE(dropped_at_exit) {
+  std::promise<long> promise;
+  std::future<long> future = promise.get_future();
+  std::jthread thread([&] {
+    std::promise<long>(std::move(promise)).set_value_at_thread_exit(1);
+    pass();
+    await(2);
+  });
+  await(1);
+  future = {};
+  pass();
+}
+
+// race(ready_at_other_exit): races=1 @load | @store
+CASE(ready_at_other_exit) {
+  std::promise<void> promise;
+  std::future<void> future = promise.get_future();
+  std::jthread other([] { store(), pass(), await(2); });
+  std::jthread thread([&] { await(1), promise.set_value_at_thread_exit(); });
+  future.get();
+  load();
+  pass();
+}
+
+static std::mutex *mutex;
+static void lock() {
+  mutex->lock(); // @lock
+  mutex->unlock();
+}
+static void discard() { delete mutex; } // @delete
+// race(deleted_mutex): races=1 @delete | @lock
+CASE(deleted_mutex) {
+  mutex = new std::mutex;
+  one_then_other(lock, discard);
 }

@@ -181,6 +181,106 @@ CASE(sibling_tasks) {
   }
 }
 
+/* Runs the step in a team whose other thread is too busy to take any task. */
+static void on_one_thread(void (*step)(void)) {
+#pragma omp parallel num_threads(2)
+  if (omp_get_thread_num()) {
+    await(1);
+  } else {
+#pragma omp taskgroup
+    step();
+    pass();
+  }
+}
+
+static void make_siblings(void) {
+#pragma omp task
+  store();
+#pragma omp task
+  store();
+}
+// race(siblings_on_one_thread): races=1 @store | @store
+CASE(siblings_on_one_thread) { on_one_thread(make_siblings); }
+
+static void make_cousins(void) {
+  for (int i = 0; i < 2; i++) {
+#pragma omp task
+    {
+#pragma omp task depend(inout : cell)
+      store();
+    }
+  }
+}
+// race(cousins): races=1 @store | @store
+CASE(cousins) { on_one_thread(make_cousins); }
+
+// One wait for dependences runs a task that has another.
+static void nest_waits(void) {
+#pragma omp task depend(out : cell)
+  {
+#pragma omp task depend(out : cell)
+    store();
+#pragma omp taskwait depend(in : cell)
+  }
+#pragma omp taskwait depend(in : cell)
+  load();
+}
+CASE(nested_waits) { on_one_thread(nest_waits); }
+
+// So does a worker that has come to the end of its region.
+CASE(wait_at_the_end) {
+#pragma omp parallel num_threads(2)
+  if (!omp_get_thread_num()) {
+#pragma omp task
+    nest_waits(), pass();
+    await(1);
+  }
+}
+
+// Tasks may share what belongs to the thread that runs them.
+static _Thread_local long *own_cell;
+static pthread_key_t key;
+static void use_what_is_the_threads(void) {
+  own_cell = &cells[2];
+  REQUIRE(!pthread_key_create(&key, NULL) && !pthread_setspecific(key, &cells[3]));
+  long sum = 0;
+#pragma omp taskgroup task_reduction(+ : sum)
+  for (int i = 0; i < 20; i++) {
+#pragma omp task
+    add(&cells[omp_get_thread_num()], 1);
+#pragma omp task
+    add(own_cell, 1);
+#pragma omp task
+    add(pthread_getspecific(key), 1);
+#pragma omp task in_reduction(+ : sum)
+    add(&sum, 1);
+#pragma omp task
+    {
+      long local = 0;
+      add(&local, 1);
+      long *block = calloc(1, sizeof *block);
+      add(block, local);
+      free(block);
+    }
+    add(own_cell, 1);
+  }
+  REQUIRE(sum == 20);
+}
+CASE(data_of_the_thread) { on_one_thread(use_what_is_the_threads); }
+
+// A taskloop's pattern leaves its memory to later tasks.
+static void make_loops(void) {
+  for (int round = 0; round < 20; round++) {
+#pragma omp task
+    {
+#pragma omp taskloop num_tasks(3)
+      for (int i = 0; i < 6; i++)
+        add(&cells[6 * round + i], round);
+    }
+  }
+}
+CASE(loops_in_tasks) { on_one_thread(make_loops); }
+
 CASE(nested) {
   omp_set_max_active_levels(2);
 #pragma omp parallel for num_threads(2)

@@ -48,15 +48,16 @@ CASE(failed_try) { one_then_other(store_then_hold, fail_load); }
 
 // A mutex that is made anew has no past.
 static void use_own_mutex(void (*access)(void)) {
-  pthread_mutex_init(&other, NULL);
+  pthread_mutex_init(&other, NULL); // @init
   pthread_mutex_lock(&other);
   access();
   pthread_mutex_unlock(&other);
-  pthread_mutex_destroy(&other);
+  pthread_mutex_destroy(&other); // @destroy
 }
 static void own_store(void) { use_own_mutex(store); }
 static void own_load(void) { use_own_mutex(load); }
 // race(new_mutex): races=1 @load | @store
+// race(new_mutex): races=1 @init | @destroy
 CASE(new_mutex) { one_then_other(own_store, own_load); }
 
 static pthread_spinlock_t spin;

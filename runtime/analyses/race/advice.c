@@ -6,6 +6,16 @@ static bool frees(struct ctxsan_instruction access) {
          ctxsan_made_by(access, "munmap");
 }
 
+static bool is_of_lock(struct ctxsan_instruction access) {
+  static const char parts[][16] = {
+      "mutex", "pthread_cond_", "pthread_rwlock_", "pthread_spin_", "pthread_barrier", "mtx_",
+      "cnd_",  "sem_",          "condition_var"};
+  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+    if (ctxsan_made_by(access, parts[i]))
+      return true;
+  return false;
+}
+
 /* Each cure needs a race between accesses of the kind that it names. */
 static const char *advise(const struct ctxsan_evidence *e) {
   const char *object = ctxsan_its_object(e, "this memory");
@@ -18,6 +28,10 @@ static const char *advise(const struct ctxsan_evidence *e) {
         "One thread frees %s while another may still use it. Join that thread first, or "
         "count references.",
         object);
+  if (is_of_lock(e->later) || is_of_lock(e->earlier))
+    return "One thread initialises, overwrites or destroys a lock or the like while another may "
+           "use "
+           "it. Initialise it before that thread starts, and destroy it after joining that thread.";
   if ((e->later.flags ^ e->earlier.flags) & CTXSAN_CONTEXT_ATOMIC)
     return ctxsan_say(
         e,

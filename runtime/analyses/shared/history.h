@@ -1,9 +1,10 @@
 /* history.h: the accesses to each byte that a later one could still conflict with.
  *
  * Eight bytes share a cell of shadow memory. A record is a stamp, which is an epoch with the bytes
- * and the kind of the access, and a label that means something to the client. No record is evicted:
- * a full cell chains to further ones. Changes take the cell's lock, so of two accesses at the same
- * instant one meets the other. An access that its epoch has already recorded takes no lock. */
+ * and the kind of the access, and a label that means something to the client. Only spare ones are
+ * evicted: a full cell chains to further ones. Changes take the cell's lock, so of two accesses at
+ * the same instant one meets the other. An access that its epoch has already recorded takes no
+ * lock. */
 #ifndef CTX_ANALYSES_HISTORY_H
 #define CTX_ANALYSES_HISTORY_H
 
@@ -59,19 +60,21 @@ CTX_INLINE uintptr_t ctx_next_cell_address(uintptr_t address) {
   return ctx_round_down(address, CTX_CELL_BYTES) + CTX_CELL_BYTES;
 }
 
-/* The first cell of a plain access of up to 16 bytes, if its shadow exists; or else null. */
+/* The first cell of a plain access of up to 16 bytes, if its shadow exists and has all of its cells
+ * side by side; or else null. */
 CTX_INLINE struct ctx_cell *ctx_first_cell(const struct ctxsan_self *self,
                                            const struct ctxsan_access *access) {
-  uintptr_t address = access->address;
-  struct ctx_cell *span = (struct ctx_cell *)ctxsan_shadow_span(self, address);
-  bool is_simple =
-      span && access->size <= 2 * CTX_CELL_BYTES && !(access->flags & CTXSAN_ACCESS_ATOMIC);
-  return is_simple ? &span[address % CTXSAN_SHADOW_SPAN / CTX_CELL_BYTES] : NULL;
+  uint32_t offset = access->address % CTXSAN_SHADOW_SPAN;
+  struct ctx_cell *span = (struct ctx_cell *)ctxsan_shadow_span(self, access->address);
+  bool is_simple = span && access->size - 1 < 2 * CTX_CELL_BYTES &&
+                   offset <= CTXSAN_SHADOW_SPAN - access->size &&
+                   !(access->flags & CTXSAN_ACCESS_ATOMIC);
+  return is_simple ? &span[offset / CTX_CELL_BYTES] : NULL;
 }
 
 /* The bytes of such an access, with 8 bits for each cell from its first. */
-CTX_INLINE uint64_t ctx_bytes_in_cells(const struct ctxsan_access *access) {
-  return ((1u << access->size) - 1) << access->address % CTX_CELL_BYTES;
+CTX_INLINE uint32_t ctx_bytes_in_cells(uintptr_t address, uint32_t size) {
+  return ((1u << size) - 1) << address % CTX_CELL_BYTES;
 }
 
 CTX_INLINE bool ctx_cell_is_empty(const struct ctx_cell *cell) {
@@ -122,18 +125,27 @@ CTX_INLINE bool ctx_cell_covers(struct ctx_cell *cell, uint64_t stamp, uint32_t 
   return false;
 }
 
-/* The same for an access that goes on into the next cells, with 8 bits of `bytes` for each. */
-CTX_INLINE bool ctx_cells_cover(struct ctx_cell *cell, uintptr_t address, uint64_t kind,
-                                uint64_t bytes, uint32_t label, bool is_store) {
-  if (address % CTXSAN_SHADOW_SPAN >= CTXSAN_SHADOW_SPAN - 2 * CTX_CELL_BYTES)
-    return false;
+/* The same for all of an access that has a first cell. `kind` is a stamp with no bytes. */
+CTX_INLINE bool ctx_cells_cover(struct ctx_cell *cell, const struct ctxsan_access *access,
+                                uint64_t kind, uint32_t label, bool is_store) {
+  uint32_t bytes = ctx_bytes_in_cells(access->address, access->size);
+  if (__builtin_expect(access->size <= CTX_CELL_BYTES && bytes <= CTX_STAMP_BYTES, 1))
+    return ctx_cell_covers(cell, kind | bytes, label, is_store);
+  if (bytes == UINT16_MAX)
+    return ctx_cell_covers(cell, kind | CTX_STAMP_BYTES, label, is_store) &&
+           ctx_cell_covers(cell + 1, kind | CTX_STAMP_BYTES, label, is_store);
   for (; bytes; bytes >>= CTX_CELL_BYTES, cell++)
     if (!ctx_cell_covers(cell, kind | (bytes & CTX_STAMP_BYTES), label, is_store))
       return false;
   return true;
 }
 
-enum ctx_verdict { CTX_KEEP_RECORD, CTX_REPLACE_RECORD, CTX_CONTEST_RECORD };
+enum ctx_verdict {
+  CTX_KEEP_RECORD,
+  CTX_REPLACE_RECORD,
+  CTX_CONTEST_RECORD,
+  CTX_SPARE_RECORD, /* It is replaced if the chain would otherwise grow. */
+};
 
 /* Is given each record that shares a byte with the access, and the cell is locked meanwhile. */
 typedef enum ctx_verdict ctx_judge(void *access, uint64_t stamp, uint32_t label);
@@ -153,14 +165,16 @@ CTX_INLINE void ctx_cell_record(struct ctx_history *history, struct ctx_cell *he
         same = &cell->stamps[i];
         continue;
       }
+      bool is_spare = false;
       if (old & bytes) {
         enum ctx_verdict verdict = judge(access, old, cell->labels[i]);
         if (verdict == CTX_REPLACE_RECORD)
           cell->stamps[i] = old = old & CTX_STAMP_BYTES & ~bytes ? old & ~bytes : 0;
         else if (verdict == CTX_CONTEST_RECORD)
           cell->stamps[i] = old | (contested = CTX_STAMP_CONTESTED);
+        is_spare = verdict == CTX_SPARE_RECORD && !(old & CTX_STAMP_BYTES & ~bytes);
       }
-      if (!old && !empty) {
+      if (old ? is_spare && !empty : !empty || *empty) {
         empty = &cell->stamps[i];
         empty_label = &cell->labels[i];
       }

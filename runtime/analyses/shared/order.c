@@ -4,6 +4,13 @@
 
 enum { SLOTS_BEFORE_REUSE = 4096 };
 
+/* How far a thread has come, for others to read while it has a late release to make. */
+struct ctx_progress {
+  struct ctxsan_lock lock;
+  struct ctx_clock clock;
+  struct ctx_slot *slot; /* Null once the thread has ended. */
+};
+
 /* What a thread knows. It outlasts the thread, for a joiner, until the pthread_t is used again. */
 struct ctx_runner {
   struct ctx_clock clock;
@@ -12,6 +19,8 @@ struct ctx_runner {
   struct ctx_slot *slot;    /* Null once it has ended. */
   uint32_t number, round;
   const struct ctx_sync_object *barrier; /* That it waits at, in that round. */
+  struct ctx_progress *progress;
+  uint32_t late_releases;
 };
 
 void ctx_order_on_start(struct ctx_order *order) {
@@ -28,11 +37,27 @@ void ctx_order_on_thread_begin(struct ctx_order *order, struct ctx_timeline *thr
   thread->slot = &order->slots[0];
 }
 
+static void show_progress(const struct ctx_runner *runner, struct ctx_slot *slot) {
+  ctxsan_lock(&runner->progress->lock);
+  ctx_clock_join(&runner->progress->clock, &runner->clock);
+  runner->progress->slot = slot;
+  ctxsan_unlock(&runner->progress->lock);
+}
+
+/* The slot's thread moves on to a new epoch. If that step is lost, only a race is. */
+static void learn_latest(struct ctx_clock *clock, struct ctx_slot *slot) {
+  ctx_clock_learn(clock, __atomic_fetch_add(&slot->now, CTX_EPOCH_STEP, __ATOMIC_RELAXED));
+}
+
 /* Call these two with the lock held. */
 static void retire(struct ctx_runner *runner) {
   if (!runner->slot)
     return;
   ctx_clock_learn(&runner->clock, runner->slot->now);
+  if (runner->progress)
+    show_progress(runner, NULL);
+  runner->progress = NULL;
+  runner->late_releases = 0;
   runner->slot->is_taken = false;
   runner->slot = NULL;
 }
@@ -59,6 +84,14 @@ static uint32_t choose_slot(struct ctx_order *order, const struct ctx_clock *clo
   return chosen;
 }
 
+static void start_over(struct ctx_runner *runner, uint32_t number) {
+  ctx_clock_clear(&runner->clock);
+  ctx_clock_clear(&runner->fenced);
+  ctx_clock_clear(&runner->pending);
+  runner->number = number;
+  runner->barrier = NULL;
+}
+
 static struct ctx_runner *make_runner(struct ctx_order *order, struct ctxsan_self *self) {
   struct ctx_sync_object *entry = ctx_sync_object_of_thread(&order->objects, pthread_self(), true);
   if (!entry)
@@ -68,11 +101,7 @@ static struct ctx_runner *make_runner(struct ctx_order *order, struct ctxsan_sel
   entry->runner = runner;
   if (runner) {
     retire(runner);
-    ctx_clock_clear(&runner->clock);
-    ctx_clock_clear(&runner->fenced);
-    ctx_clock_clear(&runner->pending);
-    runner->number = self->thread;
-    runner->barrier = NULL;
+    start_over(runner, self->thread);
   }
   ctxsan_unlock(&order->lock);
   if (!runner)
@@ -80,13 +109,16 @@ static struct ctx_runner *make_runner(struct ctx_order *order, struct ctxsan_sel
   return runner;
 }
 
-static void take_slot(struct ctx_order *order, struct ctx_timeline *thread) {
+/* `host` is the thread itself, or the one that runs this task. */
+static void take_slot(struct ctx_order *order, struct ctx_timeline *thread,
+                      const struct ctx_timeline *host) {
   ctxsan_lock(&order->lock);
   thread->clock = &thread->runner->clock;
-  thread->slot_index = choose_slot(order, thread->clock);
+  thread->slot_index = choose_slot(order, host->clock);
   if (thread->slot_index) {
     thread->runner->slot = thread->slot = &order->slots[thread->slot_index];
     thread->slot->is_taken = true;
+    order->hosts[thread->slot_index] = host->slot_index;
     thread->slot->now |= (uint64_t)thread->slot_index << CTX_SLOT_SHIFT;
     ctx_next_epoch(thread);
     thread->first_epoch = ctx_epoch(thread);
@@ -102,7 +134,6 @@ void ctx_order_on_thread_end(struct ctx_order *order, struct ctxsan_self *self,
   ctxsan_unlock(&order->lock);
 }
 
-/* The others move on to new epochs. If one of those steps is lost, only a race is. */
 void ctx_order_catch_up(struct ctx_order *order, struct ctxsan_self *self,
                         struct ctx_timeline *thread) {
   bool is_new = !thread->runner;
@@ -111,11 +142,10 @@ void ctx_order_catch_up(struct ctx_order *order, struct ctxsan_self *self,
   thread->runner->barrier = NULL;
   ctxsan_lock(&order->lock);
   for (uint32_t i = order->slot_count - 1; i; i--)
-    ctx_clock_learn(&thread->runner->clock,
-                    __atomic_fetch_add(&order->slots[i].now, CTX_EPOCH_STEP, __ATOMIC_RELAXED));
+    learn_latest(&thread->runner->clock, &order->slots[i]);
   ctxsan_unlock(&order->lock);
   if (is_new)
-    take_slot(order, thread);
+    take_slot(order, thread, thread);
 }
 
 /* Fails if the thread was never seen, or a newer one already has its pthread_t. */
@@ -145,8 +175,15 @@ static void acquire_one(struct ctx_order *order, struct ctxsan_self *self,
   struct ctx_sync_object *object = ctx_sync_object_open(&order->objects, self, sync, false);
   if (!object)
     return;
-  ctx_clock_join(sync->flags & CTXSAN_SYNC_RELAXED ? &runner->pending : &runner->clock,
-                 &object->released);
+  struct ctx_clock *clock = sync->flags & CTXSAN_SYNC_RELAXED ? &runner->pending : &runner->clock;
+  ctx_clock_join(clock, &object->released);
+  if (object->late) {
+    ctxsan_lock(&object->late->lock);
+    ctx_clock_join(clock, &object->late->clock);
+    if (object->late->slot)
+      learn_latest(clock, object->late->slot);
+    ctxsan_unlock(&object->late->lock);
+  }
   if (object->other.size && !(sync->flags & CTXSAN_SYNC_SHARED))
     ctx_clock_join(&runner->clock, &object->other);
   ctxsan_unlock(&object->lock);
@@ -164,6 +201,17 @@ static void acquire(struct ctx_order *order, struct ctxsan_self *self, struct ct
     acquire_one(order, self, runner, &part);
 }
 
+/* Nothing says when it takes effect, so an acquirer comes after all that the thread has done. */
+static void release_late(struct ctx_runner *runner, struct ctx_sync_object *object) {
+  if (!runner->progress && !(runner->progress = ctxsan_take(sizeof *runner->progress))) {
+    ctx_lose_order();
+    return;
+  }
+  show_progress(runner, runner->slot);
+  object->late = runner->progress;
+  runner->late_releases++;
+}
+
 /* As in C11, a relaxed store leaves a release sequence as it is. */
 static void release(struct ctx_order *order, struct ctxsan_self *self, struct ctx_timeline *thread,
                     const struct ctxsan_sync *sync) {
@@ -179,6 +227,12 @@ static void release(struct ctx_order *order, struct ctxsan_self *self, struct ct
     ctx_clock_join(&object->released, &thread->runner->fenced);
   else
     publish(thread, sync->flags & CTXSAN_SYNC_SHARED ? &object->other : &object->released);
+  if (sync->flags & CTXSAN_SYNC_LATE) {
+    release_late(thread->runner, object);
+  } else if (object->late && object->late == thread->runner->progress) {
+    object->late = NULL;
+    thread->runner->late_releases--;
+  }
   if (sync->operation == CTXSAN_SYNC_ARRIVE) {
     object->arrivals++;
     object->is_irregular |= sync->number && object->arrivals > sync->number;
@@ -211,7 +265,7 @@ void ctx_order_on_sync(struct ctx_order *order, struct ctxsan_self *self,
   if (!thread->runner && sync->kind == CTXSAN_SYNC_THREAD &&
       sync->operation == CTXSAN_SYNC_ACQUIRE && (thread->runner = make_runner(order, self))) {
     acquire_one(order, self, thread->runner, sync);
-    take_slot(order, thread);
+    take_slot(order, thread, thread);
     return;
   }
   if (!thread->runner || sync->flags & CTXSAN_SYNC_ABANDONED)
@@ -246,4 +300,27 @@ void ctx_order_on_sync(struct ctx_order *order, struct ctxsan_self *self,
   default:
     break;
   }
+  if (runner->late_releases)
+    show_progress(runner, runner->slot);
+}
+
+/* ---- Tasks --------------------------------------------------------------------------------- */
+
+bool ctx_order_begin_task(struct ctx_order *order, struct ctxsan_self *self,
+                          struct ctx_timeline *task, const struct ctx_timeline *thread,
+                          const struct ctxsan_sync *sync) {
+  if (!task->runner && thread->slot_index && (task->runner = ctxsan_take(sizeof *task->runner)))
+    take_slot(order, task, thread);
+  if (!task->slot_index)
+    return false;
+  start_over(task->runner, self->thread);
+  ctx_next_epoch(task);
+  acquire_one(order, self, task->runner, sync);
+  return true;
+}
+
+void ctx_order_merge(struct ctx_timeline *thread, struct ctx_timeline *task) {
+  publish(task, &thread->runner->clock);
+  ctx_clock_join(&thread->runner->fenced, &task->runner->fenced);
+  ctx_clock_join(&thread->runner->pending, &task->runner->pending);
 }

@@ -19,6 +19,7 @@ struct ctx_order {
   struct ctx_sync_objects objects;
   struct ctxsan_lock lock; /* Of the slots, and of the clocks of threads that have ended. */
   uint32_t slot_count, last_shared;
+  uint16_t hosts[CTX_SLOTS]; /* A slot's own index; or if it is for tasks, that of their thread. */
 };
 
 /* In a client's state. */
@@ -41,6 +42,15 @@ void ctx_order_on_sync(struct ctx_order *order, struct ctxsan_self *self,
 /* Puts the thread after all that has happened, when it may have been ordered unseen. */
 void ctx_order_catch_up(struct ctx_order *order, struct ctxsan_self *self,
                         struct ctx_timeline *thread);
+
+/* Starts a timeline, new or used before, for a task that `thread` runs. The task knows only what
+ * was released to the event's object. False if it cannot have a slot. */
+bool ctx_order_begin_task(struct ctx_order *order, struct ctxsan_self *self,
+                          struct ctx_timeline *task, const struct ctx_timeline *thread,
+                          const struct ctxsan_sync *sync);
+
+/* Puts the thread after all that the task has done. */
+void ctx_order_merge(struct ctx_timeline *thread, struct ctx_timeline *task);
 
 static inline uint64_t ctx_epoch(const struct ctx_timeline *thread) {
   return __atomic_load_n(&thread->slot->now, __ATOMIC_RELAXED);

@@ -73,6 +73,14 @@ static bool is_named(const struct ctxsan_sync *sync) {
   return sync->kind >= CTXSAN_SYNC_DEPENDENCE;
 }
 
+static void renew(struct ctx_sync_object *object, uint32_t round) {
+  ctx_clock_clear(&object->released);
+  ctx_clock_clear(&object->other);
+  object->late = NULL;
+  object->round = round;
+  object->arrivals = object->is_irregular = 0;
+}
+
 struct ctx_sync_object *ctx_sync_object_open(struct ctx_sync_objects *objects,
                                              struct ctxsan_self *self,
                                              const struct ctxsan_sync *sync, bool makes) {
@@ -85,11 +93,10 @@ struct ctx_sync_object *ctx_sync_object_open(struct ctx_sync_objects *objects,
     return NULL;
   ctxsan_lock(&object->lock);
   if (makes && !is_named(sync) && !(marks_at(self, address) & mark_of(address))) {
-    ctx_clock_clear(&object->released);
-    ctx_clock_clear(&object->other);
-    object->round++;
-    object->arrivals = object->is_irregular = 0;
+    renew(object, object->round + 1);
     set_mark(self, address, true);
+  } else if (sync->kind == CTXSAN_SYNC_DEPENDENCE && object->round != sync->number) {
+    renew(object, sync->number);
   }
   return object;
 }

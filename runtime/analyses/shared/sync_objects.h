@@ -9,7 +9,8 @@ struct ctx_sync_object {
   uint64_t key;
   struct ctxsan_lock lock;
   struct ctx_clock released;
-  struct ctx_clock other; /* What readers released; or a barrier's clock when it last opened. */
+  struct ctx_clock other;    /* What readers released; or a barrier's clock when it last opened. */
+  struct ctx_progress *late; /* Of the thread that is to release it untold. */
   union {
     struct ctx_runner *runner;
     struct {

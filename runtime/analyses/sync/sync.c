@@ -110,8 +110,8 @@ CTX_INLINE void on_access(struct ctxsan_self *self, const struct ctxsan_access *
   const struct state *state = self->state;
   struct ctx_cell *cell = ctx_first_cell(self, event);
   bool is_atomic = event->flags & CTXSAN_ACCESS_ATOMIC;
-  if (!cell || !ctx_cells_cover(cell, event->address, ctx_epoch(&state->thread) | kind,
-                                ctx_bytes_in_cells(event), state->section, kind))
+  if (!cell ||
+      !ctx_cells_cover(cell, event, ctx_epoch(&state->thread) | kind, state->section, kind))
     record(self, event->address, event->size, kind, !is_atomic);
 }
 
@@ -218,7 +218,7 @@ static void on_sync(struct ctxsan_self *self, const struct ctxsan_sync *sync) {
     ctx_next_epoch(&state->thread);
   } else if (sync->operation == CTXSAN_SYNC_RESET && sync->kind == CTXSAN_SYNC_BARRIER) {
     ctx_barrier_reset(sync->object);
-  } else if (is_lock && sync->operation != CTXSAN_SYNC_RESET) {
+  } else if (is_lock && sync->operation <= CTXSAN_SYNC_RELEASE) {
     on_lock(self, sync);
   }
 }

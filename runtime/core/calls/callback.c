@@ -2,6 +2,7 @@
 
 #include "common/support/map.h"
 #include "core/base/watch.h"
+#include "core/clients/sync_events.h"
 #include "core/modules/marks.h"
 #include "core/modules/module.h"
 #include "core/objects/escape.h"
@@ -202,6 +203,7 @@ static enum ctx_caller enter(struct ctx_thread *thread, uint64_t word,
     ctx_lend_frames((uintptr_t)return_slot, above);
   if (stack.signal) {
     parent = handler_root(thread, word, stack);
+    ctx_sync_signalled();
     if (word & CTXSAN_CALL_NOTIFY)
       saved |= CTX_CALL_WAS_NOTIFY;
     if (ctx_watch.accesses && stack.signal == 1) /* The kernel's arguments to the handler. */

@@ -4,7 +4,7 @@
 #include "core/base/watch.h"
 #include "core/calls/call.h"
 #include "core/calls/callback.h"
-#include "core/clients/clients.h"
+#include "core/clients/sync_events.h"
 #include "core/contexts/timer.h"
 #include "core/modules/marks.h"
 #include "core/objects/escape.h"
@@ -45,6 +45,8 @@ static struct ctx_frame *enter_outermost(struct ctx_thread *thread, uint64_t wor
   thread->outermost = return_slot;
   thread->outermost_return = *return_slot;
   __ctxsan_tls.call = word | (is_callback ? CTXSAN_CALL_NOTIFY : 0);
+  if (is_callback && CTX_WANTS(on_sync))
+    ctx_sync_called_back(function, 0);
   return ctx_tree_child(thread, word, function);
 }
 
@@ -62,17 +64,19 @@ CTX_NOINLINE CTXSAN_HOOK static struct ctx_frame *enter_new(const struct ctxsan_
     return enter_outermost(thread, word, function, return_slot);
 
   struct ctx_frame *frame = ctx_callback_known(thread, word, function, return_slot);
-  if (frame)
-    return frame;
-  enum ctx_caller caller = is_direct(word, function)
-                               ? CTX_CALLER_DIRECT
-                               : ctx_callback_enter(thread, word, function, return_slot, &frame);
+  enum ctx_caller caller = CTX_CALLER_FOREIGN;
+  if (!frame)
+    caller = is_direct(word, function)
+                 ? CTX_CALLER_DIRECT
+                 : ctx_callback_enter(thread, word, function, return_slot, &frame);
   if (caller == CTX_CALLER_OUTERMOST)
     return enter_outermost(thread, ctx_call_word(thread->root, 0), function, return_slot);
   if (caller == CTX_CALLER_DIRECT) {
     frame = ctx_tree_child(thread, word, function);
     CTX_STORE(*ctx_call_slot(word), &frame->shared);
     __ctxsan_tls.call = word;
+  } else if (CTX_WANTS(on_sync)) {
+    ctx_sync_called_back(function, ctx_call_handle(word));
   }
   return frame;
 }

@@ -89,6 +89,16 @@ void ctxsan_each_context(bool (*visit)(ctxsan_context context, void *data), void
   }
 }
 
+static bool stores_vtable(struct spot spot) {
+  if (spot.site->kind != CTXSAN_SITE_STORE || spot.site->lane != CTXSAN_LANE_POINTER ||
+      spot.site->flags & CTXSAN_SITE_ZERO)
+    return false;
+  uint32_t routine = place_of(spot, spot.site->place)->routine;
+  const char *name = ctx_unit_string(
+      spot.unit, CTX_UNIT_TABLE(spot.unit, struct ctxsan_routine, routines)[routine].name);
+  return *name == '~' || strstr(name, "::~");
+}
+
 struct ctxsan_site_info ctxsan_site_of(ctxsan_context context) {
   struct spot spot = spot_of(context);
   if (!spot.site)
@@ -102,5 +112,6 @@ struct ctxsan_site_info ctxsan_site_of(ctxsan_context context) {
       .is_vector = spot.site->flags & CTXSAN_SITE_VECTOR,
       .is_volatile = spot.site->flags & CTXSAN_SITE_VOLATILE,
       .is_speculative = spot.site->flags & CTXSAN_SITE_SPECULATIVE,
+      .stores_vtable = stores_vtable(spot),
       .is_in_loop = spot.site->loop};
 }

@@ -6,6 +6,7 @@
 #include "core/contexts/thread.h"
 #include "core/contexts/timer.h"
 #include "core/contexts/tree.h"
+#include "core/modules/marks.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -64,6 +65,51 @@ void ctx_sync_channel(enum ctxsan_sync_operation operation, int descriptor, uint
         .kind = CTXSAN_SYNC_CHANNEL,
         .context = handle,
         .object = S_ISSOCK(file.st_mode) ? 0 : ctx_hash(ctx_hash(0, file.st_dev), file.st_ino)});
+}
+
+static _Thread_local struct ctxsan_sync expected;
+
+void ctx_sync_expect_callback(struct ctxsan_sync sync) { expected = sync; }
+
+bool ctx_sync_expects_callback(uint32_t handle) { return handle && expected.context == handle; }
+
+/* Another thread may be told to drop its reference later, and yet do so first. */
+void ctx_sync_drop_reference(uintptr_t count, uint32_t handle) {
+  struct ctxsan_sync sync = {.object = count,
+                             .context = handle,
+                             .operation = CTXSAN_SYNC_RELEASE,
+                             .kind = CTXSAN_SYNC_ATOMIC};
+  ctx_sync_deliver(sync);
+  sync.operation = CTXSAN_SYNC_ACQUIRE;
+  ctx_sync_deliver(sync);
+  ctx_sync_expect_callback(sync);
+}
+
+enum { MOST_AT_EXIT = 4 };
+static _Thread_local uintptr_t counts_at_exit[MOST_AT_EXIT];
+static _Thread_local uint32_t drops_at_exit;
+
+void ctx_sync_drop_reference_at_exit(uintptr_t count) {
+  counts_at_exit[drops_at_exit++ % MOST_AT_EXIT] = count;
+}
+
+/* An entry knows its function by the hash. All uninstrumented handlers are one. */
+void ctx_sync_install_handler(const void *function) {
+  CTX_SYNC(RELEASE, HANDLER,
+           ctx_is_instrumented(function) ? ctx_mark_of(function)->symbol_hash : 0);
+}
+
+void ctx_sync_signalled(void) { CTX_SYNC(ACQUIRE, HANDLER, 0); }
+
+void ctx_sync_called_back(const struct ctxsan_function *function, uint32_t handle) {
+  CTX_SYNC(ACQUIRE, HANDLER, function->symbol_hash);
+  if (ctx_sync_expects_callback(handle)) {
+    ctx_sync_deliver(expected);
+    expected.context = 0;
+  }
+  for (uint32_t i = 0; !handle && i < ctx_min(drops_at_exit, MOST_AT_EXIT); i++)
+    CTX_SYNC(ACQUIRE, ATOMIC, counts_at_exit[i], .number = sizeof(long),
+             .flags = drops_at_exit > MOST_AT_EXIT ? CTXSAN_SYNC_ABANDONED : 0);
 }
 
 /* The calls of the loader that are in progress: all, and this thread's. */

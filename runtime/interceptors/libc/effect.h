@@ -39,7 +39,7 @@
   BEFORE(error_number) BEFORE(program_name) BEFORE(environment) BEFORE(vector) BEFORE(list)        \
   BEFORE(options)                                                                                  \
   /* ordering.c */                                                                                 \
-  BEFORE(release) AROUND(acquire) AROUND(atomic) AROUND(loader)                                    \
+  BEFORE(release) AROUND(acquire) AROUND(atomic) AROUND(loader) BEFORE(tell) BEFORE(install)       \
   /* io.c */                                                                                       \
   AROUND(moves) BEFORE(io) AFTER(opens) BEFORE(drains) AROUND(emits) AROUND(draws)                 \
   /* pure.c */                                                                                     \

@@ -184,6 +184,13 @@
 #define TO(descriptor) EFFECT(release, EXTRA(descriptor), .size = CTXSAN_SYNC_CHANNEL)
 #define FROM(descriptor)                                                                           \
   EFFECT(acquire, EXTRA(descriptor), .size = CTXSAN_SYNC_CHANNEL, .condition = CTX_IF_NOT_NEGATIVE)
+/* It needs this lock, condition or the like to exist; or it initialises or destroys one. */
+#define USES(at) EFFECT(tell, AT(at), .size = CTXSAN_SYNC_USE)
+#define CHANGES(at) EFFECT(tell, AT(at), .size = CTXSAN_SYNC_CHANGE)
+/* Its result tells one thread from another. */
+#define IDENTIFIES EFFECT(tell, .size = CTXSAN_SYNC_IDENTIFY)
+/* Whichever thread exits will call this function. */
+#define AT_EXIT(function) EFFECT(install, AT(function))
 /* It takes the loader's lock. */
 #define LOADER EFFECT(loader, .at = 0)
 /* A call of libatomic, which ends with its memory order. */

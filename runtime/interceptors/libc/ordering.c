@@ -30,6 +30,18 @@ void ctx_libc_acquire_after(const struct ctx_effect *effect, struct ctx_call *ca
     tell(CTXSAN_SYNC_ACQUIRE, effect, call);
 }
 
+void ctx_libc_tell(const struct ctx_effect *effect, struct ctx_call *call) {
+  if (CTX_WANTS(on_sync))
+    ctx_sync_deliver((struct ctxsan_sync){.operation = effect->size,
+                                          .object = ctx_operand(call, effect->at, 0),
+                                          .context = call->handle});
+}
+
+void ctx_libc_install(const struct ctx_effect *effect, struct ctx_call *call) {
+  if (CTX_WANTS(on_sync))
+    ctx_sync_install_handler(ctx_pointer(call, effect->at));
+}
+
 bool ctx_libc_loader(const struct ctx_effect *effect, struct ctx_call *call) {
   (void)effect;
   if (!ctx_sync_matters())

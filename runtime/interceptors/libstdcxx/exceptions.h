@@ -5,6 +5,11 @@
 
 #include "core/calls/call.h"
 
+/* A word of the library's header stands for the count, so that no field of the program's does. */
+static inline uintptr_t ctx_exception_count(uintptr_t exception) {
+  return exception - sizeof(long);
+}
+
 const struct ctx_model *ctx_exception_model(const char *symbol);
 
 #endif

@@ -5,8 +5,10 @@
  * spots. */
 #include "interceptors/libstdcxx/models.h"
 #include "common/support/starts.h"
+#include "core/clients/sync_events.h"
 #include "interceptors/libstdcxx/exceptions.h"
 #include "interceptors/libstdcxx/nodes.h"
+#include "interceptors/libstdcxx/ordering.h"
 #include "interceptors/libstdcxx/streams.h"
 
 #include <pthread.h>
@@ -145,6 +147,7 @@ static void take_for(enum shape shape, const struct ctx_call *call) {
     take_arguments(call, 2, 1);
     break;
   case CONDITION:
+    CTX_SYNC(USE, MUTEX, argument(call, 0), .context = call->handle);
     ctx_take_as_read(argument(call, 0), sizeof(pthread_cond_t));
     if (call->pointers & 2)
       ctx_take_as_read(follow(argument(call, 1)), sizeof(pthread_mutex_t));
@@ -287,7 +290,7 @@ const struct ctx_model *ctx_libstdcxx_model(const char *symbol, const void *addr
       {"NSt6thread6_StateD2E", NOTHING},
   };
   const struct ctx_model *other = ctx_exception_model(symbol);
-  if (other || (other = ctx_iostream_model(symbol)))
+  if (other || (other = ctx_ordering_model(symbol)) || (other = ctx_iostream_model(symbol)))
     return other;
   if (!ctx_skip_start(&symbol, "_Z"))
     return NULL;

@@ -43,6 +43,13 @@ enum ompt_wait {
 /* Locks and critical come before this, and ordered after. */
 enum ompt_mutex { OMPT_MUTEX_ATOMIC = 6 };
 
+enum ompt_task_flags {
+  OMPT_TASK_TARGET = 8,
+  OMPT_TASK_TASKWAIT = 16,
+  OMPT_TASK_UNDEFERRED = 1 << 27,
+  OMPT_TASK_UNTIED = 1 << 28,
+};
+
 enum ompt_status {
   OMPT_COMPLETE = 1,
   OMPT_CANCEL = 3,

@@ -2,6 +2,8 @@
  *
  * The fields of a region or a task are here only to name what is released and acquired. Records are
  * used again but never unmapped, so one that is named after its end only adds some order. */
+#include "common/support/map.h"
+#include "common/support/starts.h"
 #include "core/base/pool.h"
 #include "core/clients/shadow.h"
 #include "core/clients/sync_events.h"
@@ -20,7 +22,7 @@ struct group {
 
 struct dependence {
   struct dependence *next;
-  const void *variable;
+  uint64_t name;
   bool is_shared;
 };
 
@@ -30,7 +32,11 @@ struct task {
   struct region *region;
   struct group *group;
   struct dependence *dependences;
+  struct task *outer_wait;
+  uint32_t number;  /* Tells it from the others that have had this record. */
+  uint32_t holders; /* Itself, and its children that have not ended. */
   bool has_begun;
+  bool is_apart; /* Any thread could run it, and the one that does runs it to its end. */
 };
 
 static union record {
@@ -43,6 +49,10 @@ static union record {
 static struct ctxsan_lock unused_lock;
 
 static int (*get_task_memory)(void **address, size_t *size, int block);
+
+/* A taskloop has run code of the program's to copy tasks, into memory whose past we cannot clear.
+ */
+static bool has_copied_tasks;
 
 static void *take(void) {
   static struct ctx_pool pool;
@@ -74,11 +84,19 @@ static struct region *make_region(void) {
 }
 
 static struct task *make_task(struct region *region) {
+  static uint32_t count;
   struct task *task = take();
   task->region = region;
+  task->number = CTX_ADD(count, 1);
+  task->holders = 1;
   CTX_SYNC(RESET, TASK, &task->children);
   CTX_SYNC(RESET, TASK, &task->parent);
   return task;
+}
+
+static void let_go(struct task *task) {
+  if (task && !__atomic_sub_fetch(&task->holders, 1, __ATOMIC_ACQ_REL))
+    give_back(task);
 }
 
 static void on_parallel_begin(void **task, const void *frame, void **region) {
@@ -99,7 +117,7 @@ static void on_implicit_task(enum ompt_endpoint endpoint, struct region **region
     *task = make_task(region && *region ? *region : make_region());
     CTX_SYNC(ACQUIRE, TEAM, &(*task)->region->begin);
   } else if (*task) {
-    give_back(*task);
+    let_go(*task);
     *task = NULL;
   }
 }
@@ -133,6 +151,9 @@ static void on_sync_region(enum ompt_wait kind, enum ompt_endpoint endpoint, voi
       CTX_SYNC(ACQUIRE, TASK, &task->children);
   } else if (kind != OMPT_TASKGROUP) {
     on_barrier(kind, endpoint, region, task->region);
+    /* A worker's data would next be copied to the word that a wait for dependences needs empty. */
+    if (kind == OMPT_BARRIER_PARALLEL || kind == OMPT_BARRIER_TEAMS)
+      on_implicit_task(OMPT_END, NULL, encountering);
   } else if (endpoint == OMPT_BEGIN) {
     struct group *group = take();
     group->outer = task->group;
@@ -173,23 +194,46 @@ static void on_reduction(enum ompt_wait kind, enum ompt_endpoint endpoint, void 
 
 /* ---- Tasks --------------------------------------------------------------------------------- */
 
-static void on_task_create(struct task **creator, const void *frame, struct task **created) {
+/* A wait for dependences is told as a task. Such waits nest, but libomp has one word of data for
+ * all of a thread's, and aborts if it finds that in use. */
+static _Thread_local struct task *innermost_wait;
+
+static void on_task_create(struct task **creator, const void *frame, struct task **created,
+                           int flags) {
   (void)frame;
   struct task *parent = creator ? *creator : NULL;
-  struct task *task = *created = make_task(parent ? parent->region : make_region());
+  struct task *task = make_task(parent ? parent->region : make_region());
+  task->outer_wait = innermost_wait;
+  *(flags & OMPT_TASK_TASKWAIT ? &innermost_wait : created) = task;
   task->parent = parent;
+  task->is_apart =
+      !(flags & (OMPT_TASK_TARGET | OMPT_TASK_TASKWAIT | OMPT_TASK_UNDEFERRED | OMPT_TASK_UNTIED));
+  if (parent)
+    CTX_ADD(parent->holders, 1);
   task->group = parent ? parent->group : NULL;
   CTX_SYNC(RELEASE, TASK, &task->parent);
 }
 
+/* Dependences order only the children of one task. */
 static void add_dependence(struct task *task, const void *variable, bool is_shared) {
   struct dependence *dependence = take();
-  *dependence = (struct dependence){task->dependences, variable, is_shared};
+  uint64_t name = ctx_hash(ctx_hash(0, (uintptr_t)task->parent), (uintptr_t)variable);
+  *dependence = (struct dependence){task->dependences, name, is_shared};
   task->dependences = dependence;
+}
+
+static void tell_dependences(const struct task *task, enum ctxsan_sync_operation operation) {
+  for (const struct dependence *at = task->dependences; at && CTX_WANTS(on_sync); at = at->next)
+    ctx_sync_deliver((struct ctxsan_sync){.object = at->name,
+                                          .number = task->parent ? task->parent->number : 0,
+                                          .operation = operation,
+                                          .kind = CTXSAN_SYNC_DEPENDENCE,
+                                          .flags = at->is_shared ? CTXSAN_SYNC_SHARED : 0});
 }
 
 /* Every task with dependences reads the null variable, which omp_all_memory writes. */
 static void on_dependences(struct task **task, const struct ompt_dependence *list, int count) {
+  task = *task ? task : &innermost_wait;
   if (!*task || count <= 0)
     return;
   if (list->type == OMPT_SOURCE) {
@@ -205,9 +249,11 @@ static void on_dependences(struct task **task, const struct ompt_dependence *lis
 }
 
 static void resume(struct task *task) {
+  if (task->is_apart && !task->has_begun && !CTX_LOAD(has_copied_tasks))
+    CTX_SYNC(BEGIN_TASK, TASK, &task->parent);
   CTX_SYNC(ACQUIRE, TASK, &task->parent);
-  for (const struct dependence *at = task->dependences; at && !task->has_begun; at = at->next)
-    CTX_SYNC(ACQUIRE, DEPENDENCE, at->variable, .flags = at->is_shared ? CTXSAN_SYNC_SHARED : 0);
+  if (!task->has_begun)
+    tell_dependences(task, CTXSAN_SYNC_ACQUIRE);
   task->has_begun = true;
 }
 
@@ -224,8 +270,7 @@ static void forget_variables(void) {
 
 static void complete(struct task *task) {
   CTX_SYNC(ACQUIRE, TASK, &task->parent);
-  for (const struct dependence *at = task->dependences; at; at = at->next)
-    CTX_SYNC(RELEASE, DEPENDENCE, at->variable, .flags = at->is_shared ? CTXSAN_SYNC_SHARED : 0);
+  tell_dependences(task, CTXSAN_SYNC_RELEASE);
   if (task->parent)
     CTX_SYNC(RELEASE, TASK, &task->parent->children);
   if (task->group)
@@ -238,16 +283,22 @@ static void discard(struct task **task) {
     next = at->next;
     give_back(at);
   }
-  give_back(*task);
+  let_go((*task)->parent);
+  let_go(*task);
   *task = NULL;
 }
 
 static void on_task_schedule(struct task **prior, enum ompt_status status, struct task **next) {
-  if (status == OMPT_COMPLETE || status == OMPT_DETACH)
+  bool has_ended = status == OMPT_COMPLETE || status == OMPT_DETACH;
+  const struct task *task = prior ? *prior : NULL;
+  const void *name = task && task->is_apart ? &task->parent : NULL;
+  if (has_ended || (name && status == OMPT_CANCEL))
     forget_variables();
-  if (prior && *prior && status == OMPT_TASKWAIT_COMPLETE) {
-    resume(*prior);
-    discard(prior);
+  if (innermost_wait && status == OMPT_TASKWAIT_COMPLETE) {
+    struct task *wait = innermost_wait;
+    innermost_wait = wait->outer_wait;
+    resume(wait);
+    discard(&wait);
   } else if (prior && *prior && (status == OMPT_COMPLETE || status == OMPT_LATE_FULFILL)) {
     complete(*prior);
     discard(prior);
@@ -256,8 +307,42 @@ static void on_task_schedule(struct task **prior, enum ompt_status status, struc
   } else if (prior && *prior) {
     CTX_SYNC(RELEASE, TASK, &(*prior)->parent); /* It may go on in another thread. */
   }
+  if (name && (has_ended || status == OMPT_CANCEL))
+    CTX_SYNC(END_TASK, TASK, name);
   if (next && *next)
     resume(*next);
+}
+
+/* A taskloop's pattern is freed without having run, so a new task's memory may have a past. */
+static bool before_allocation(const struct ctx_model *model, struct ctx_call *call) {
+  (void)model;
+  ctx_call_unknown(call);
+  return CTX_WANTS(on_sync) && call->arg_count > 4;
+}
+
+/* A task begins with the address of its shared variables' addresses. */
+static void after_allocation(const struct ctx_model *model, struct ctx_call *call) {
+  (void)model;
+  ctx_client_shadow_forget(call->result, call->args[3]);
+  ctx_client_shadow_forget(*(const uintptr_t *)call->result, call->args[4]);
+}
+
+static bool before_taskloop(const struct ctx_model *model, struct ctx_call *call) {
+  (void)model;
+  ctx_call_unknown(call);
+  if (call->arg_count && call->args[call->arg_count - 1])
+    CTX_STORE(has_copied_tasks, true);
+  return false;
+}
+
+const struct ctx_model *ctx_openmp_model(const char *symbol, const void *address) {
+  (void)address;
+  static const struct ctx_model allocation = {.before = before_allocation,
+                                              .after = after_allocation},
+                                taskloop = {.before = before_taskloop};
+  return !strcmp(symbol, "__kmpc_omp_task_alloc")     ? &allocation
+         : ctx_starts_with(symbol, "__kmpc_taskloop") ? &taskloop
+                                                      : NULL;
 }
 
 void ctx_openmp_follow_tasks(ompt_lookup *lookup) {

@@ -9,6 +9,7 @@
 #include "common/support/out.h"
 #include "common/support/syscall.h"
 #include "core/base/process.h"
+#include "core/clients/sync_events.h"
 #include "interceptors/interpose.h"
 #include "interceptors/signal_stack.h"
 #include "lifecycle/output/output.h"
@@ -102,6 +103,11 @@ static void stand_in(int number) {
     real_sigaction(number, &replaced, NULL);
 }
 
+static void before_change(sighandler_t handler) {
+  if (CTX_WANTS(on_sync) && handler != SIG_DFL && handler != SIG_IGN && ctx_is_own_process())
+    ctx_sync_install_handler((const void *)handler);
+}
+
 static void after_change(int number) {
   if (is_fatal(number) && ctx_is_own_process())
     stand_in(number);
@@ -109,6 +115,8 @@ static void after_change(int number) {
 
 CTX_BOUND_INTERCEPTOR(int, sigaction, int number, const struct sigaction *action,
                       struct sigaction *old) {
+  if (action)
+    before_change(action->sa_handler);
   int result = CTX_REAL(sigaction)(number, action, old);
   if (result || !is_fatal(number))
     return result;
@@ -126,6 +134,7 @@ static int real_sigaction(int number, const struct sigaction *action, struct sig
 /* libc's older interfaces reach the kernel without passing through sigaction. */
 #define SIGNAL_INTERCEPTOR(name)                                                                   \
   CTX_BOUND_INTERCEPTOR(sighandler_t, name, int number, sighandler_t handler) {                    \
+    before_change(handler);                                                                        \
     sighandler_t old = CTX_REAL(name)(number, handler);                                            \
     if (is_fatal(number) && is_stand_in(old))                                                      \
       old = hidden[number].sa_handler;                                                             \

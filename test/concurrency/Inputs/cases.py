@@ -58,9 +58,10 @@ def differences(found, expected):
     yield from (f"{metric}={n} {where} (unexpected)" for (metric, where), n in found.items())
 
 
-def tsan_verdict(program, case):
+def tsan_verdict(program, case, more_options=""):
     """None if ThreadSanitizer cannot run here, as under some kernels' address layouts."""
-    environment = {**os.environ, "TSAN_OPTIONS": "symbolize=0:atexit_sleep_ms=0"}
+    options = "symbolize=0:atexit_sleep_ms=0:" + more_options
+    environment = {**os.environ, "TSAN_OPTIONS": options}
     done = subprocess.run([program, case], env=environment, capture_output=True, text=True)
     if re.search("ThreadSanitizer: (data race|heap-use-after-free)", done.stderr):
         return True
