@@ -17,13 +17,15 @@ bool isInvariant(const Value *Address, const Loop &L) {
   return L.isLoopInvariant(Address) || (Offset && L.hasLoopInvariantOperands(Offset));
 }
 
-bool isSmall(const Loop &L) {
+static bool hasLittleCode(const Loop &L) {
   constexpr size_t MostBlocks = 32, MostInstructions = 512;
   size_t Size = 0;
   for (const BasicBlock *Block : L.getBlocks().take_front(MostBlocks))
     Size += Block->size();
-  return L.isInnermost() && L.getNumBlocks() <= MostBlocks && Size <= MostInstructions;
+  return L.getNumBlocks() <= MostBlocks && Size <= MostInstructions;
 }
+
+bool isSmall(const Loop &L) { return L.isInnermost() && hasLittleCode(L); }
 
 static Value *uncast(Value *V) {
   while (isa<CastInst, FreezeInst>(V))
@@ -127,7 +129,23 @@ static bool doesOtherWork(const Instruction &I, const Loop &L) {
   return I.mayWriteToMemory() && !isAssumeLikeIntrinsic(&I) && !Compares;
 }
 
-// It starts where the loop around it left it, as in a merge or a partition.
+// Whether a position is one that the loop reached, or near one.
+static bool comesFrom(Value *Position, const Loop &L) {
+  constexpr unsigned MostValues = 32;
+  SmallSetVector<Value *, 8> Seen;
+  Seen.insert(Position);
+  for (unsigned Next = 0; Next < Seen.size(); Next++) {
+    auto *I = dyn_cast<Instruction>(Seen[Next]);
+    if (Next == MostValues || (I && L.contains(I)))
+      return true;
+    if (I && !isa<CallBase>(I))
+      Seen.insert(I->op_begin(), I->op_end());
+  }
+  return false;
+}
+
+// It starts where the loop around it left it, as in a merge or a partition. The head of a list that
+// the outer loop builds is carried too, but is no place that the search reached.
 static bool resumes(const PHINode &Cursor, const Loop &L) {
   const Loop *Outer = L.getParentLoop();
   if (!Outer || !Outer->getLoopLatch() || !L.getLoopPredecessor())
@@ -135,13 +153,26 @@ static bool resumes(const PHINode &Cursor, const Loop &L) {
   const auto *Start =
       dyn_cast<PHINode>(withoutOffset(Cursor.getIncomingValueForBlock(L.getLoopPredecessor())));
   return Start && Start->getParent() == Outer->getHeader() &&
-         !steps(*Start, nextOf(*Start, *Outer));
+         !steps(*Start, nextOf(*Start, *Outer)) && comesFrom(nextOf(*Start, *Outer), L);
+}
+
+// An inner loop that ends where two sequences differ, as an inlined comparison of keys does.
+static bool comparesKeys(const Loop *L) {
+  auto IsElement = [&](Value *V) {
+    return !L->isLoopInvariant(V) && (isa<LoadInst>(uncast(V)) || carriesElement(V, *L));
+  };
+  return L->isInnermost() && L->getLoopLatch() && any_of(L->blocks(), [&](BasicBlock *Block) {
+           return L->isLoopExiting(Block) && any_of(*Block, [&](Instruction &I) {
+                    const auto *Test = dyn_cast<ICmpInst>(&I);
+                    return Test && Test->isEquality() && all_of(Test->operands(), IsElement);
+                  });
+         });
 }
 
 bool isLinearSearch(const Loop &L) {
-  if (!L.getLoopLatch() || !isSmall(L))
+  if (!L.getLoopLatch() || !hasLittleCode(L) || !all_of(L.getSubLoops(), comparesKeys))
     return false;
-  bool Tests = false;
+  bool Tests = !L.isInnermost() && !L.getExitingBlock();
   for (const BasicBlock *Block : L.blocks()) {
     if (any_of(*Block, [&](const Instruction &I) { return doesOtherWork(I, L); }))
       return false;

@@ -141,10 +141,8 @@ bool onlyLooks(const Loop &L) {
 
 // Links stay the same while the values change, so they count only where nothing else is loaded.
 Steps stepsOfLoop(const Loop &L, const DominatorTree &Dominators) {
-  if (!L.getLoopLatch() || !isSmall(L))
-    return {};
   bool Searches = isLinearSearch(L);
-  if (!Searches && !onlyLooks(L))
+  if (!Searches && !(L.getLoopLatch() && isSmall(L) && onlyLooks(L)))
     return {};
   Steps Elements, Links, Comparisons;
   Values Pointers;
@@ -154,7 +152,8 @@ Steps stepsOfLoop(const Loop &L, const DominatorTree &Dominators) {
       Pointers.insert(Link);
     }
   for (const BasicBlock *Block : L.blocks()) {
-    if (Searches && !Dominators.dominates(Block, L.getLoopLatch()))
+    if (Searches && (!Dominators.dominates(Block, L.getLoopLatch()) ||
+                     any_of(L, [&](const Loop *Inner) { return Inner->contains(Block); })))
       continue;
     for (const Instruction &I : *Block)
       if (const auto *Load = dyn_cast<LoadInst>(&I); Load && !isFixed(Load, L)) {

@@ -26,6 +26,11 @@ struct node {
   struct node *next, *other;
   long value;
 };
+struct word {
+  struct word *next;
+  const long *letters;
+  long length;
+} words[N];
 struct node nodes[N + 1], tree[TREE];
 long keys[N], terms[TERMS];
 char text[4 * N + 1], joined[2 * N + 1];
@@ -49,6 +54,29 @@ NOINLINE long find(long key) {
   while (keys[i] != key) // @find
     i++;
   return i;
+}
+
+static inline int is_same(const long *left, const long *right, long count) {
+  for (long i = 0; i < count; i++)
+    if (left[i] != right[i])
+      return 0;
+  return 1;
+}
+
+// The comparison is a loop of its own, and the list's head is a variable of the outer loop.
+NOINLINE void intern_all(struct word *words, long count) {
+  struct word *head = NULL;
+  for (long i = 0; i < count; i++) {
+    struct word *word = head;
+    for (; word; word = word->next) // @intern
+      if (word->length == words[i].length && is_same(word->letters, words[i].letters, word->length))
+        break;
+    if (!word) {
+      words[i].next = head;
+      head = &words[i];
+    }
+    FENCE();
+  }
 }
 
 NOINLINE long total(const long *values, long count) {
@@ -130,6 +158,9 @@ int main(int argc, char **argv) {
     keys[i] = i + 1;
     FENCED(kept = find(i + 1));
   }
+  for (int i = 0; i < N; i++)
+    words[i] = (struct word){.letters = &keys[i], .length = 1};
+  intern_all(OPAQUE(&words[0]), OPAQUE(N));
   for (int i = 0; i < 100; i++)
     FENCED(kept = total(terms, OPAQUE(TERMS)));
   for (int i = 0; i < TREE / 2; i++)
@@ -153,6 +184,7 @@ int main(int argc, char **argv) {
 // repeated-walk(all): wasted=79401 walks=400 append@append | append@append
 // repeated-walk(all): wasted=79800 walks=400 find@find | find@find
 // repeated-walk(all): wasted=79800 walks=400 nth@nth | nth@nth
+// repeated-walk(all): wasted=79401 walks=399 intern_all@intern | intern_all@intern
 // repeated-walk(all): wasted=25344 walks=100 total@total | total@total
 // repeated-walk(all): wasted=29970 walks=1000 main@height | main@height
 // repeated-walk(all): wasted=159999 walks=400 main@strlen | main@strlen
