@@ -36,6 +36,7 @@ struct ctx_model {
   const void *data;
   /* Also runs while nothing is watched: for allocators that no interceptor sees. */
   bool always;
+  bool is_watched_heap; /* It takes or frees a block through an interceptor. */
 };
 
 /* A library's models. `find` returns null for a function that has none, and is called once for each

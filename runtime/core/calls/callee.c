@@ -122,7 +122,8 @@ CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
       model->before && (ctx_watch.accesses || model->always) && model->before(model, &call);
   record->state[0] = has_after ? (uintptr_t)model | (uint64_t)call.ticket << TICKET_SHIFT : 0;
   record->state[1] = call.note;
-  if (callee->mask & ctx_watch.timing && ctx_timer_calling(callee, handle, call.target))
+  if (callee->mask & ctx_watch.timing &&
+      ctx_timer_calling(callee, handle, call.target, model->is_watched_heap))
     record->state[0] |= IS_TIMED;
   return record->state[0] != 0;
 }

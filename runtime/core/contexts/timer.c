@@ -51,6 +51,16 @@ CTX_INLINE void start(struct ctx_timing *timing, int64_t batch) {
   ctx_timer.start = ctx_ticks();
 }
 
+/* An allocator's quick path measures several times too long, since our own work on each block takes
+ * its caches and predictors. Among many quick calls, one slow call alone was an interruption. */
+static int64_t heap_time(struct ctx_timing *timing, int64_t elapsed) {
+  enum { QUICK_PICOSECONDS = 30000, SLOW_PICOSECONDS = 700000 };
+  bool may_be_slow = timing->was_slow || timing->calls.size < SHORT_BATCH;
+  timing->was_slow = elapsed > SLOW_PICOSECONDS;
+  return (timing->was_slow && may_be_slow) || elapsed < QUICK_PICOSECONDS ? elapsed
+                                                                          : QUICK_PICOSECONDS;
+}
+
 static void stop(uint32_t handle, uint64_t ticks) {
   struct ctx_timer timer = ctx_timer;
   CTX_STORE(ctx_timer.timing, NULL);
@@ -69,6 +79,8 @@ static void stop(uint32_t handle, uint64_t ticks) {
       elapsed = timer.paused;
   }
   elapsed -= timer.paused + ctx_clock.reading + HOOK_PICOSECONDS;
+  if (timer.timing->is_watched_heap)
+    elapsed = heap_time(timer.timing, elapsed);
   timer.timing->nanoseconds += elapsed / PER_NANOSECOND * timer.weight +
                                elapsed % PER_NANOSECOND * timer.weight / PER_NANOSECOND;
   timer.timing->stretches += timer.weight;
@@ -121,7 +133,8 @@ static bool enters_unseen(const struct ctx_timing *timing) {
   return child && child->key;
 }
 
-bool ctx_timer_calling(struct ctxsan_callee *callee, uint32_t handle, uint32_t target) {
+bool ctx_timer_calling(struct ctxsan_callee *callee, uint32_t handle, uint32_t target,
+                       bool is_watched_heap) {
   ctx_timer.timing = NULL;
   struct ctx_thread *thread = ctx_thread();
   struct ctx_timing *timing = handle ? latest_timing(handle) : NULL;
@@ -135,6 +148,7 @@ bool ctx_timer_calling(struct ctxsan_callee *callee, uint32_t handle, uint32_t t
   if (timing->calls.size >= SHORT_BATCH && callee->mask & CTXSAN_MODE_TIMING_GAPS)
     callee->mask &= ~CTXSAN_MODE_TIMING_GAPS;
   timing->is_followed = true;
+  timing->is_watched_heap = is_watched_heap;
   start(timing, timing->calls.size);
   return true;
 }

@@ -18,7 +18,7 @@ struct ctx_timing {
   uint32_t target;                    /* Its number, if the call is indirect. */
   const struct ctxsan_callee *callee; /* For a direct call, it goes with the caller's module. */
   struct ctx_batch calls, returns;
-  bool calls_back;
+  bool calls_back, is_watched_heap, was_slow;
   bool is_followed; /* A call is in progress, and its end will be reported. */
   uint32_t thread;
   uint32_t scale; /* What the call in progress stands for in a sampled run. */
@@ -40,7 +40,8 @@ extern _Thread_local struct ctx_timer {
 } ctx_timer;
 
 /* The last thing before a call. If it returns true, ctx_timer_returned must follow the call. */
-bool ctx_timer_calling(struct ctxsan_callee *callee, uint32_t handle, uint32_t target);
+bool ctx_timer_calling(struct ctxsan_callee *callee, uint32_t handle, uint32_t target,
+                       bool is_watched_heap);
 void ctx_timer_returned(uint32_t handle, uint64_t ticks);
 
 /* A callback begins, while the timer runs; and one returns to the call with this handle. */

@@ -155,7 +155,7 @@ static bool detaching(const struct ctx_model *model, struct ctx_call *call) {
 enum family { HEAP, OPERATOR, MAPPING, NO_INTERCEPTOR };
 
 #define ROW(family, symbol, before, after, first, count)                                           \
-  {{symbol, before, after, &(const struct sizes){first, count}, true}, family}
+  {{symbol, before, after, &(const struct sizes){first, count}, true, false}, family}
 
 /* An operator's row is a prefix of its symbols, which go on with the sizes and alignments. */
 static const struct allocator {
@@ -237,17 +237,19 @@ static const struct allocator *find(const char *symbol) {
 const struct ctx_model *ctx_mapping_model(const char *symbol) { return &find(symbol)->model; }
 
 const struct ctx_model *ctx_allocator_model(const char *symbol, const void *address) {
-  static const struct ctx_model left_to_interceptor = {0};
+  static const struct ctx_model left_to_interceptor = {0}, allocating = {.is_watched_heap = true};
   /* Only a model can blame the unread bytes of a block, so it runs beside the interceptor. */
-  static const struct ctx_model blaming = {.before = freeing};
+  static const struct ctx_model blaming = {.before = freeing, .is_watched_heap = true};
   symbol = without_rustc_path(symbol);
   /* Behind Rust's allocator by default, these only call malloc and its kin. */
   if (ctx_starts_with(symbol, "__rdl_") || ctx_starts_with(symbol, "__rust_no_alloc_shim"))
-    return &left_to_interceptor;
+    return &allocating;
   const struct allocator *allocator = find(symbol);
   if (!allocator)
     return NULL;
   if (!is_intercepted(allocator, address))
     return &allocator->model;
-  return allocator->model.before == freeing ? &blaming : &left_to_interceptor;
+  if (allocator->family == MAPPING)
+    return &left_to_interceptor;
+  return allocator->model.before == freeing ? &blaming : &allocating;
 }
