@@ -189,16 +189,19 @@ static double part_of(uint64_t part, uint64_t whole) {
   return part < whole ? ctx_share(part, whole) : 1;
 }
 
-/* An access can share its context with a call, as the load of a virtual function does, and then
- * has none of the callee's time. Where a context has no time, its counts stand in for it. */
+/* An access can share its context with a call, as the load of a virtual function or a store in a
+ * macro does, and then neither has the other's time. Where a context has no time, its counts stand
+ * in for it. */
 static double time_of(const struct ctx_assessor *assessor, uint32_t context, uint64_t waste) {
   const struct ctx_tree *tree = assessor->tree;
   const struct ctx_profile_context *c = &tree->profile->contexts[context];
   struct ctx_usage usage = assessor->usage[context];
-  bool is_bulk = *ctx_tree_callee(tree, context);
-  double time = assessor->counts_bytes && assessor->selection->advisor->is_symptom && !is_bulk
-                    ? (double)c->access_time / assessor->run
-                    : ctx_tree_time_share(tree, context);
+  bool is_bulk = *ctx_tree_callee(tree, context), is_mixed = ctx_tree_is_mixed(tree, context);
+  double own = (double)c->access_time / assessor->run, time = ctx_tree_time_share(tree, context);
+  if (!assessor->selection->advisor->is_symptom)
+    time -= is_mixed && time > own ? own : 0;
+  else if (assessor->counts_bytes && (!is_bulk || is_mixed))
+    time = own;
   if (time > 0)
     return time * part_of(waste, usage.base ? usage.base : all_waste(usage));
   if (!assessor->counts_bytes)

@@ -68,7 +68,7 @@ void ctx_print_snippet(struct ctx_printer *printer, size_t margin, struct ctx_ma
                        struct ctx_mark other);
 
 void ctx_print_paths(struct ctx_printer *printer, size_t indent, const struct ctx_profile_row *row,
-                     const struct ctxsan_waste_words *words);
+                     const struct ctxsan_waste_words *words, bool are_accesses);
 void ctx_print_finding(struct ctx_printer *printer, const struct ctx_finding *finding,
                        uint32_t number);
 /* For the summary; null unless the metrics are a histogram of distances. */

@@ -236,7 +236,7 @@ void ctx_print_finding(struct ctx_printer *p, const struct ctx_finding *finding,
   ctx_print(p, CTX_PLAIN, "\n");
   print_source(&page);
   print_facts(&page);
-  ctx_print_paths(p, page.margin + 3, row, page.words);
+  ctx_print_paths(p, page.margin + 3, row, page.words, s->advisor->is_symptom);
   if (finding->advice)
     print_fact(&page, CTX_HELP, "help", finding->advice);
 }

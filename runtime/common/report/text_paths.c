@@ -3,6 +3,7 @@
  * Unless the options ask for all, frames of the standard library fold into the user's line that
  * called them, and the middle of a long part is left out. */
 #include "common/report/printer.h"
+#include "common/support/starts.h"
 
 #include <string.h>
 
@@ -27,12 +28,22 @@ static uint32_t next_frame(const struct ctx_printer *p, uint32_t frame) {
   return folds && ctx_tree_in_library(tree, next) && !ctx_tree_in_library(tree, frame) ? 0 : next;
 }
 
+/* A site has its callee's symbol, and the frame under it has the name. */
+static const char *callee_name(struct ctx_printer *p, uint32_t context) {
+  const struct ctx_profile *profile = p->view->profile;
+  const char *symbol = ctx_tree_callee(&p->view->tree, context);
+  for (uint32_t i = context + 1; ctx_starts_with(symbol, "_Z") && i < profile->context_count; i++)
+    if (profile->contexts[i].parent == context)
+      return ctx_function_name(p, i);
+  return symbol;
+}
+
 /* What the user's line called to make the access: a library function, libc's, or nothing. */
-static const char *callee_of(struct ctx_printer *p, uint32_t context) {
+static const char *callee_of(struct ctx_printer *p, uint32_t context, bool is_access) {
   const struct ctx_profile *profile = p->view->profile;
   uint32_t frame = shown_frame(p, context);
-  if (frame == context)
-    return ctx_tree_callee(&p->view->tree, context);
+  if (frame == context) /* An access of the program's own may share its place with a call. */
+    return is_access && ctx_tree_is_mixed(&p->view->tree, context) ? "" : callee_name(p, context);
   while (profile->contexts[context].parent != frame)
     context = profile->contexts[context].parent;
   return ctx_function_name(p, context);
@@ -84,12 +95,12 @@ static void print_part(const struct layout *layout, const char *heading, const c
 }
 
 void ctx_print_paths(struct ctx_printer *p, size_t indent, const struct ctx_profile_row *row,
-                     const struct ctxsan_waste_words *words) {
+                     const struct ctxsan_waste_words *words, bool are_accesses) {
   const char *common_heading = "both called from";
   struct layout layout = {p, indent, indent + strlen(common_heading) + 2};
   uint32_t later = shown_frame(p, row->context), earlier = shown_frame(p, row->earlier);
-  const char *later_callee = callee_of(p, row->context);
-  const char *earlier_callee = callee_of(p, row->earlier);
+  const char *later_callee = callee_of(p, row->context, are_accesses);
+  const char *earlier_callee = callee_of(p, row->earlier, are_accesses);
   if (!earlier || (earlier == later && !strcmp(earlier_callee, later_callee))) {
     uint32_t caller = next_frame(p, later);
     print_part(&layout, earlier ? words->twice_heading : "in", later_callee, later, caller);

@@ -145,6 +145,12 @@ const char *ctx_tree_callee(const struct ctx_tree *tree, uint32_t context) {
   return tree->members[context] || *note == CTXSAN_RESTRICT_MARK ? "" : note;
 }
 
+bool ctx_tree_is_mixed(const struct ctx_tree *tree, uint32_t context) {
+  const char *callee = ctx_tree_callee(tree, context);
+  return tree->profile->contexts[context].access_time && *callee && strcmp(callee, "memset") != 0 &&
+         strcmp(callee, "memcpy") != 0;
+}
+
 bool ctx_tree_is_small_loop(const struct ctx_tree *tree, uint32_t loop) {
   return loop && tree->members[loop] <= SMALL_LOOP_SITES;
 }

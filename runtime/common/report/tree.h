@@ -33,6 +33,9 @@ static inline bool ctx_tree_in_library(const struct ctx_tree *tree, uint32_t con
 /* The libc function or bulk operation that made a context's accesses, or "". */
 const char *ctx_tree_callee(const struct ctx_tree *tree, uint32_t context);
 
+/* Whether it has both a call and accesses of the program's own, as the place of a macro may. */
+bool ctx_tree_is_mixed(const struct ctx_tree *tree, uint32_t context);
+
 /* Whether a loop is short enough that a value could stay in a register around it, unlike an
  * interpreter's. False for 0. */
 bool ctx_tree_is_small_loop(const struct ctx_tree *tree, uint32_t loop);
