@@ -1,6 +1,8 @@
 #include "ctxsan/advice.h"
 
 #define COPIED_BYTE_NANOSECONDS 0.02
+/* A longer call was tidying the whole heap, which the next one would then have to do. */
+#define MOST_REUSED_BLOCK_NANOSECONDS 1e5
 /* A pool has costs of its own, and one block that is kept has none. */
 #define POOLED_PART 0.6
 
@@ -21,9 +23,11 @@ static double copying_time(const struct ctxsan_evidence *e) {
 static double gain(const struct ctxsan_evidence *e) {
   double freeing = e->same_site ? 0 : ctxsan_time_share(e, e->row.earlier);
   double calls = e->time + (freeing < e->time ? freeing : e->time);
-  if (is_mostly(e, "grown") || is_mostly(e, "untouched") || is_mostly(e, "alone"))
+  if (is_mostly(e, "grown") || is_mostly(e, "untouched"))
     return calls + copying_time(e);
-  return POOLED_PART * calls + copying_time(e);
+  double most = ctxsan_nanoseconds(e, MOST_REUSED_BLOCK_NANOSECONDS * (double)e->waste);
+  return (is_mostly(e, "alone") ? 1 : POOLED_PART) * (calls < most ? calls : most) +
+         copying_time(e);
 }
 
 /* One block serves only if no two were ever in use together, and a smaller one only if the rest
