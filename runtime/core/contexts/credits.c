@@ -7,7 +7,8 @@
 
 enum {
   EXACT_IN_THREAD = 1 << 24,
-  EXACT_IN_CONTEXT = 1 << 12,
+  EXACT_IN_CONTEXT = 1 << 11,
+  CONTENDED_COST = 16, /* A count that threads fight over takes as long as so many. */
   /* A grant is from one to three times this. A fixed one could keep step with a loop. */
   LEAST_GRANT = 128,
 };
@@ -23,11 +24,11 @@ struct ctx_entry ctx_credited(const struct ctx_credits *credits, uint32_t index)
 }
 
 /* Null until the thread has counted enough. */
-static struct ctx_credits *own_credits(uint32_t amount) {
+static struct ctx_credits *own_credits(uint32_t amount, bool contended) {
   static _Thread_local uint32_t counted;
   struct ctx_thread *thread = ctx_thread();
   if (counted < EXACT_IN_THREAD) {
-    counted += CTX_TOTAL_BETWEEN_OFFERS / amount;
+    counted += CTX_TOTAL_BETWEEN_OFFERS / amount * (contended ? CONTENDED_COST : 1);
     if (counted < EXACT_IN_THREAD || ctx_options.exact_pairs)
       return NULL;
     if (!thread->credits)
@@ -53,13 +54,13 @@ void ctx_credit_offer(uint32_t handle, uint32_t earlier, uint64_t key, uint32_t 
   /* The first handles are those of code that runs before the runtime, and an empty credit's. */
   if (!is_hot || entry->key != key || handle < CTX_CREDITS)
     return;
-  struct ctx_credits *credits = own_credits(amount);
+  bool contended = is_contended(
+      handle, earlier, ctx_has_credit(handle) && *ctx_credit_of(handle) & CTX_IS_CONTENDED);
+  struct ctx_credits *credits = own_credits(amount, contended);
   if (!credits || credits->is_busy)
     return;
   credits->is_busy = true;
   uint32_t index = handle % CTX_CREDITS, *credit = &credits->by_handle[index];
-  bool contended =
-      is_contended(handle, earlier, ctx_has_credit(handle) && *credit & CTX_IS_CONTENDED);
   struct ctx_entry credited = ctx_credited(credits, index);
   CTX_STORE(credits->samples[index].granted, 0);
   CTX_STORE(*credit, 0);
