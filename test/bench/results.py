@@ -33,12 +33,15 @@ class Run:
     page_size: int = 0
     page_opening: float = 0
     merge_growth: float = 0
+    exit_time: float = 0
     dicing: dict[str, float] = field(default_factory=dict)  # Of a trace.
     failure: str = ""
     ctxsan: str = ""  # The fingerprint of the CtxSan that made it.
     counts: dict[str, int] = field(default_factory=dict)  # Of a simulation.
     report_times: dict[str, float] = field(default_factory=dict)
     time_shares: dict[str, float] = field(default_factory=dict)  # By function.
+    totals: dict[str, int] = field(default_factory=dict)  # By ANALYSIS.METRIC.
+    findings: list[str] = field(default_factory=list)  # The best first.
     top_rows: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
 

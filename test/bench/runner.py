@@ -18,8 +18,9 @@ import simulation
 import timing
 from commands import Error, Usage, output_of, progress
 from results import Built, Missing, Results, Run
-from setups import COMMON_FLAGS, MERGE, PAGE, PERF, REPORT, TIME, TRACE, Build, Setup
-from subjects import PROGRAMS, Subject
+from setups import COMMON_FLAGS, EXACT, MERGE, PAGE, PERF, REPORT, SAMPLED, TIME, TRACE
+from setups import Build, Setup
+from subjects import EXPLOSIONS, PROGRAMS, Subject, Workload
 from toolchain import Toolchain, digest
 
 # A leak or a race in a workload is no reason to reject its time.
@@ -164,6 +165,11 @@ class Runner:
             run.report_times = reporting.times(self._measure, ctxsan, profile)
         if setup.build == TRACE.build:
             run.dicing = dicing.figures_of(subject, setup, self._measure, ctxsan, profile)
+        if subject in EXPLOSIONS:  # It says first how long its main took.
+            in_main = profile.with_suffix(".stderr").read_text(errors="replace").split()[0]
+            run.exit_time = run.elapsed - float(in_main)
+        if setup in (EXACT, SAMPLED) and isinstance(subject, Workload):
+            run.totals, run.findings = fidelity.summary(ctxsan, profile)
         if setup.scale > 1:
             run.top_rows = fidelity.top_rows(ctxsan, profile)
 

@@ -42,20 +42,23 @@ class Probe:
     source: str
     arguments: tuple[str, ...] = ()
     runs_per_repeat: int = 1  # 0 is a single run.
-    libraries: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
 
     def prepare(self) -> None:
         pass
 
     def can_build(self, compilers: Path) -> bool:
-        return True
+        if "-fopenmp" not in self.flags:
+            return True
+        found = output_of(compilers / "clang", "-print-file-name=libomp.so").strip()
+        return Path(found).is_absolute() or (compilers.parent / "lib" / "libomp.so").exists()
 
     def version(self) -> str:
-        return digest(PROGRAMS / self.source)
+        return " ".join([digest(PROGRAMS / self.source), *self.flags])
 
     def build_command(self, folder: Path, compiler: list[str]) -> list[str]:
         source, program = str(PROGRAMS / self.source), str(folder / "program")
-        return [*compiler, "-pthread", source, *self.libraries, "-o", program]
+        return [*compiler, "-pthread", source, *self.flags, "-o", program]
 
     def run_command(self, folder: Path, launcher: list[str]) -> list[str]:
         return [*launcher, str(folder / "program"), *self.arguments]
@@ -72,9 +75,21 @@ TWO_THREADS = Probe("@two-threads", "threads.c", ("2",))
 MILLION = Probe("@million", "contexts.c", ("1000000",), runs_per_repeat=0)
 TEN_MILLION = Probe("@ten-million", "contexts.c", ("10000000",), runs_per_repeat=0)
 EMPTY = Probe("@empty", "empty.c", runs_per_repeat=10)
-LIBRARY_CALLS = Probe("@library-calls", "library-calls.c", libraries=("-lz",))
-OSTREAM = Probe("@ostream", "ostream.cpp", libraries=("-lstdc++",))
+LIBRARY_CALLS = Probe("@library-calls", "library-calls.c", flags=("-lz",))
+OSTREAM = Probe("@ostream", "ostream.cpp", flags=("-lstdc++",))
 BARRIER = Probe("@barrier", "barrier.c")
+MIXED_HEAP = Probe("@mixed-heap", "mixed-heap.c", runs_per_repeat=0)
+STRING_MAP = Probe("@string-map", "string-map.cpp", runs_per_repeat=0, flags=("-lstdc++",))
+HUGE = Probe("@huge", "huge-function.c", flags=("-c",))
+TENFOLD = Probe("@tenfold", "huge-function.c", flags=("-c", "-DTENFOLD"))
+ONE_READER = Probe("@one-reader", "readers.c", ("1",))
+TWO_READERS = Probe("@two-readers", "readers.c", ("2",))
+EXPLOSIONS = tuple(
+    Probe(f"@{shape}-explosion", "explosion.c", (shape,), runs_per_repeat=0)
+    for shape in ("narrow", "wide")
+)
+ACCOUNTS = Probe("@accounts", "accounts.c")
+STENCIL = Probe("@stencil", "stencil.c", flags=("-fopenmp",))
 
 
 def workloads(script: Path) -> list[Workload]:

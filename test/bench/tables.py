@@ -112,10 +112,20 @@ def _target_tables(results: Results) -> Iterator[Table]:
     def recall(grouping: str, kind: str, program: str) -> str:
         return str(fidelity.recall(results, program, grouping, kind))
 
+    def ratio(total: str, program: str) -> str:
+        return f"{fidelity.total_ratio(results, program, total):.2f}"
+
+    yield _by_program(
+        results,
+        "Totals of sample=100 over exact ones, and the exact top five findings in its top ten",
+        {total: partial(ratio, total) for each in fidelity.TOTALS.values() for total in each}
+        | {"findings": lambda program: str(fidelity.findings_recall(results, program))},
+        {},
+    )
     for grouping, words in ("paths", "both paths"), ("line", "line"):
         yield _by_program(
             results,
-            f"Exact top five findings in the sampled top ten, by {words}",
+            f"At scale 10, exact top five rows in the sampled top ten, by {words}",
             {kind: partial(recall, grouping, kind) for kind in fidelity.KINDS},
             {},
         )

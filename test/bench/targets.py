@@ -12,11 +12,13 @@ import reporting
 import setups as s
 import simulation
 import timing
-from results import Failed, Missing, Results
-from subjects import BARRIER, EMPTY, LIBRARY_CALLS, MILLION, ONE_THREAD, OSTREAM, TEN_MILLION
-from subjects import TWO_THREADS, WORKING_SET, Probe
+from results import Failed, Missing, Results, Run
+from subjects import ACCOUNTS, BARRIER, EMPTY, EXPLOSIONS, HUGE, LIBRARY_CALLS, MILLION, MIXED_HEAP
+from subjects import ONE_READER, ONE_THREAD, OSTREAM, STENCIL, STRING_MAP, TEN_MILLION, TENFOLD
+from subjects import TWO_READERS, TWO_THREADS, WORKING_SET, Probe
 
 Ratio = Callable[[Results, str], float]
+Recalls = Callable[[Results, str], list[fidelity.Recall]]
 
 
 class Figure(NamedTuple):
@@ -46,6 +48,7 @@ class Row:
     probes: tuple[Probe, ...] = ()
     builds: tuple[s.Build, ...] = ()  # Timed on every workload.
     probe_setups: tuple[s.Setup, ...] = (s.NATIVE, s.EXACT)
+    compiled: tuple[Probe, ...] = ()  # Their plain and default builds are timed, and not run.
 
 
 def each_program(results: Results, ratio: Ratio) -> dict[str, float]:
@@ -135,6 +138,39 @@ def _threads(results: Results) -> Figure:
     return times(two / one)
 
 
+def _readers(results: Results) -> Figure:
+    ours, theirs = (
+        results.run(TWO_READERS.name, setup).cpu / results.run(ONE_READER.name, setup).cpu
+        for setup in (s.EXACT, s.TSAN)
+    )
+    return Figure(ours / theirs, f"{ours:.2f}x, and {theirs:.2f}x under TSan")
+
+
+def _build_growth(results: Results) -> Figure:
+    ours, plain = (
+        results.built(TENFOLD.name, build).cpu / results.built(HUGE.name, build).cpu
+        for build in (s.DEFAULT, s.PLAIN)
+    )
+    return Figure(ours / plain, f"{ours:.1f}x, and {plain:.1f}x in the plain build")
+
+
+def _explosion(title: str, limit: float, unit: str, figure: Callable[[Run], float]) -> Target:
+    def measure(results: Results) -> Figure:
+        values = {each.arguments[0]: figure(results.run(each.name, s.EXACT)) for each in EXPLOSIONS}
+        text = ", ".join(f"{shape} {value:.3g} {unit}" for shape, value in values.items())
+        return Figure(max(values.values()), text)
+
+    return Target(title, f"at most {{}} {unit}", limit, measure, caption=title)
+
+
+def _sampled_totals(metric: str) -> Callable[[Results], Figure]:
+    def error(results: Results, program: str) -> float:
+        ratios = (fidelity.total_ratio(results, program, each) for each in fidelity.TOTALS[metric])
+        return 100 * max(abs(ratio - 1) for ratio in ratios)
+
+    return worst(error, "%")
+
+
 def _empty(results: Results) -> Figure:
     ours, native = (results.run(EMPTY.name, setup).elapsed for setup in (s.EXACT, s.NATIVE))
     extra = 1000 * (ours - native)
@@ -153,10 +189,17 @@ def _report(probe: Probe, peer: str | None) -> Callable[[Results], Figure]:
     return measure
 
 
-def _fidelity(grouping: str) -> Callable[[Results], Figure]:
-    def recalls(results: Results, program: str) -> list[fidelity.Recall]:
-        return [fidelity.recall(results, program, grouping, kind) for kind in fidelity.KINDS]
+def _row_recalls(grouping: str) -> Recalls:
+    return lambda results, program: [
+        fidelity.recall(results, program, grouping, kind) for kind in fidelity.KINDS
+    ]
 
+
+def _finding_recalls(results: Results, program: str) -> list[fidelity.Recall]:
+    return [fidelity.findings_recall(results, program)]
+
+
+def _fidelity(recalls: Recalls) -> Callable[[Results], Figure]:
     def measure(results: Results) -> Figure:
         lowest = each_program(results, lambda *of: min(each.share for each in recalls(*of)))
         every = [each for program in lowest for each in recalls(results, program)]
@@ -223,10 +266,13 @@ def _speed_up(case: str) -> Target:
 
 
 def _probe_time(title: str, limit: float, probe: Probe) -> Target:
-    def measure(results: Results) -> Figure:
-        return times(results.slowdown(probe.name, s.EXACT))
+    return _of_probe(title, "native", limit, slowdown(s.EXACT), probe)
 
-    return Target(title, "at most {}x native", limit, measure, caption=f"{title}, over native")
+
+def _of_probe(title: str, base: str, limit: float, ratio: Ratio, probe: Probe) -> Target:
+    return Target(title, f"at most {{}}x {base}", limit,
+                  lambda results: times(ratio(results, probe.name)),
+                  caption=f"{title}, over {base}")
 
 
 def _time_row(title: str, limit: float, setup: s.Setup, base: s.Setup = s.NATIVE) -> Row:
@@ -253,11 +299,36 @@ ROWS = {
                 caption="Peak memory with 1 GB of doubles, over native"),),
         probes=(WORKING_SET,),
     ),
+    "small-objects": Row(
+        (
+            _of_probe("Peak memory, small mixed objects", "native", 5, growth(s.EXACT), MIXED_HEAP),
+            _of_probe("Peak memory, a map of strings", "native", 5, growth(s.EXACT), STRING_MAP),
+        ),
+        probes=(MIXED_HEAP, STRING_MAP),
+    ),
+    "explosion": Row(
+        (
+            _explosion("Exploding contexts, peak memory", 512, "MB", lambda run: run.peak / 2**20),
+            _explosion("Exploding contexts, time to exit", 5, "s", lambda run: run.exit_time),
+        ),
+        probes=EXPLOSIONS,
+    ),
     "dead-store": _time_row("dead-store build", 0.5, s.DEAD_STORE, s.TSAN),
     "calls": _time_row("calls build", 1.5, s.CALLS),
     "objects": _time_row("Default build, objects", 1.5, s.OBJECTS, s.EXACT),
     "scope": _time_row("scope build", 1.5, s.SCOPE, s.EXACT),
-    "sample": _time_row("Default build, sample=100", 2, s.SAMPLED),
+    "sample": _time_row("Default build, sample=100", 1.8, s.SAMPLED),
+    "sampled-counts": Row(
+        (
+            Target("Sampled totals of bytes", "within {}%", 15, _sampled_totals("bytes"),
+                   caption="Largest error of sample=100 in a total of bytes"),
+            Target("Sampled totals of waste", "none", None, _sampled_totals("wasted"),
+                   caption="Largest error of sample=100 in a total of waste"),
+            Target("Sampled findings", _TOP, 4, _fidelity(_finding_recalls), at_least=True,
+                   caption="Exact top five findings in the top ten of sample=100"),
+        ),
+        (s.EXACT, s.SAMPLED),
+    ),
     "start": _time_row("Default build, start=0", 1.7, s.STOPPED),
     "build-time": Row(
         (
@@ -265,6 +336,21 @@ ROWS = {
             Target("Build time, worst program", _BUILD, 3, worst(build_time)),
         ),
         builds=(s.PLAIN, s.DEFAULT),
+    ),
+    "huge-function": Row(
+        (
+            _of_probe("Build time, one huge function", "the plain build", 3, build_time, HUGE),
+            _of_probe("Build time, ten times that", "the plain build", 3, build_time, TENFOLD),
+            Target("Build time, growth between them", "at most {}x the plain build's", 1.5,
+                   _build_growth, caption="Build time of a function ten times as large"),
+        ),
+        compiled=(HUGE, TENFOLD),
+    ),
+    "readers": Row(
+        (Target("Two threads that read one table", "at most {}x TSan's ratio", 1, _readers,
+                caption="CPU time of two threads that read one table, over one's"),),
+        probes=(ONE_READER, TWO_READERS),
+        probe_setups=(s.NATIVE, s.TSAN, s.EXACT),
     ),
     "threads": Row(
         (Target("Two threads on private data", "at most {}x one's overhead", 1.1, _threads,
@@ -293,9 +379,10 @@ ROWS = {
     ),
     "fidelity": Row(
         (
-            Target("Sampled findings, by both paths", _TOP, 4, _fidelity("paths"), at_least=True,
+            Target("Sampled rows, by both paths", _TOP, 4, _fidelity(_row_recalls("paths")),
+                   at_least=True,
                    caption="Exact top five rows in the top ten of sample=100, at scale 10"),
-            Target("Sampled findings, by line", "none", None, _fidelity("line")),
+            Target("Sampled rows, by line", "none", None, _fidelity(_row_recalls("line"))),
         ),
         (s.LONG_EXACT, s.LONG_SAMPLED),
     ),
@@ -344,9 +431,17 @@ ROWS = {
         probe_setups=(s.NATIVE, s.OWN_CACHE),
     ),
     "race": Row(
-        (Target("race, worst program", "at most {}x TSan's time", 2, worst(_RACE),
+        (Target("race, worst program", "at most {}x TSan's time", 1.5, worst(_RACE),
                 caption="race at worst, over TSan's time"),),
         (s.TSAN, s.RACE),
+    ),
+    "race-threads": Row(
+        (
+            _of_probe("race, threads with locks", "TSan's time", 1.5, _RACE, ACCOUNTS),
+            _of_probe("race, OpenMP loops", "TSan's time", 1.5, _RACE, STENCIL),
+        ),
+        probes=(ACCOUNTS, STENCIL),
+        probe_setups=(s.NATIVE, s.TSAN, s.RACE),
     ),
     "trace": Row(
         (

@@ -29,6 +29,23 @@ for i, program in enumerate(("first", "second")):
     for setup, values in TOP_ROWS.items():
         for kinds in runs[f"{program}/{setup}"]["top_rows"].values():
             kinds.update(dict.fromkeys(kinds, list(values[i])))
+for program, findings, changes in (
+    ("first", "edcba", {"dead-store.bytes": 110, "silent-store.wasted": 50}),
+    ("second", "xabc", {"redundant-load.bytes": 80}),
+):
+    exact, sampled = runs[f"{program}/exact"], runs[f"{program}/sampled"]
+    exact["totals"] = dict.fromkeys(exact["totals"], 100)
+    sampled["totals"] = exact["totals"] | changes
+    exact["findings"], sampled["findings"] = list("abcdex"), list(findings)
+runs["@mixed-heap/native"], runs["@mixed-heap/exact"] = {"peak": 2}, {"peak": 12}
+for shape, megabytes, seconds in ("narrow", 300, 2.5), ("wide", 600, 1):
+    runs[f"@{shape}-explosion/exact"] = {"peak": megabytes * 2**20, "exit_time": seconds}
+for probe, native, default in ("@huge", 1, 2), ("@tenfold", 10, 50):
+    for build, cpu in ("native", native), ("default", default):
+        results["builds"][f"{probe}/{build}"] = {"cpu": cpu, "recipe": "", "jobs": 1}
+for probe, tsan, exact in ("@one-reader", 2, 4), ("@two-readers", 3, 5):
+    runs[f"{probe}/tsan"], runs[f"{probe}/exact"] = {"cpu": tsan}, {"cpu": exact}
+runs["@accounts/tsan"], runs["@accounts/race"] = {"cpu": 4}, {"cpu": 5}
 runs["first/race"], runs["second/race"] = {"cpu": 1}, {"cpu": 96}
 runs["@empty/native"]["elapsed"], runs["@empty/exact"]["elapsed"] = 0.001, 0.007
 for probe, native, exact in ("@one-thread", 1, 10), ("@two-threads", 2, 21):
