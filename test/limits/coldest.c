@@ -6,6 +6,9 @@
 // CHECK: wasted=16000000 waste < a < late < main | waste < a < late < main
 // CHECK: wasted=8000000 waste < early < main | waste < early < main
 
+// A call that is as old as the explosion has to recur before it gets a context of its own.
+// RUN: %run_with(max_contexts=20000) ./watched earns place && %dead_stores | grep -E '^wasted=7[0-9]{6} waste < a < phase < main '
+
 // A few contexts can make many pairs. Those are bounded too, and each function's sums stay exact.
 // RUN: %run_with(max_contexts=5000) ./watched pairs && %dead_stores >rows && test $(wc -l <rows) -lt 10000
 // RUN: %dead_stores --by=function | %check --check-prefix=PAIRS
@@ -43,6 +46,14 @@ FAN(i, h)
 CALLER(early, waste(n))
 CALLER(late, a(n))
 
+NOINLINE static void phase(long explosions, long calls) {
+  while (explosions--)
+    i(1);
+#pragma clang loop unroll(disable)
+  while (calls--)
+    a(10);
+}
+
 // 4^4 paths lead from z() to scatter().
 static volatile long cells[1024];
 NOINLINE __attribute__((disable_sanitizer_instrumentation)) static unsigned any_cell(void) {
@@ -57,6 +68,11 @@ FAN(z, y)
 
 int main(int argc, char **argv) {
   (void)argv;
+  if (argc > 2) {
+    phase(argc - 3, argc - 2);
+    phase(argc - 2, 100000L * (argc - 2));
+    return 0;
+  }
   if (argc > 1) {
     for (long round = 0; round < 1024; round++)
       z(round);

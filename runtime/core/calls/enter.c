@@ -73,7 +73,7 @@ CTX_NOINLINE CTXSAN_HOOK static struct ctx_frame *enter_new(const struct ctxsan_
     return enter_outermost(thread, ctx_call_word(thread->root, 0), function, return_slot);
   if (caller == CTX_CALLER_DIRECT) {
     frame = ctx_tree_child(thread, word, function);
-    CTX_STORE(*ctx_call_slot(word), &frame->shared);
+    CTX_STORE(*ctx_call_slot(word), ctx_tree_is_settled(word, frame) ? &frame->shared : NULL);
     __ctxsan_tls.call = word;
   } else if (CTX_WANTS(on_sync)) {
     ctx_sync_called_back(function, ctx_call_handle(word));
