@@ -118,7 +118,12 @@ static void after(const struct ctx_model *model, struct ctx_call *call) {
   ((const struct steps *)model->data)->after(call);
 }
 
-#define MODEL(prefix, ...) {prefix, before, after, &(const struct steps){__VA_ARGS__}, false}
+#define MODEL(prefix, ...)                                                                         \
+  {                                                                                                \
+    .symbol = (prefix), .before = before, .after = after, .data = &(const struct steps) {          \
+      __VA_ARGS__                                                                                  \
+    }                                                                                              \
+  }
 
 /* By the start of the symbol. */
 static const struct ctx_model models[] = {
