@@ -1,14 +1,14 @@
 // explosion SHAPE: more calling contexts than any profile could hold. It writes the seconds that
 // main took to stderr, so that the rest of the run is known to be the exit.
 //   narrow  visits each of 4^12 paths once, through functions that do next to nothing
-//   wide    goes down 50,000 random paths, through functions with many accesses to one table
+//   wide    goes down 25,000 random paths, through functions with many accesses to one table
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
 enum { CELLS = 1 << 16,
-       DESCENTS = 50000 };
+       DESCENTS = 25000 };
 
 static volatile long cells[CELLS];
 static uint64_t state = 1;

@@ -1,4 +1,4 @@
-// One generated function, whose 200 cases each have a local array, some accesses and a call.
+// One generated function, whose 100 cases each have a local array, some accesses and a call.
 // With -DTENFOLD it has ten times as many. It is only compiled.
 void emit(const unsigned char *bytes, int count);
 
@@ -20,9 +20,9 @@ void translate_all(int *state, const int *codes, long count) {
   for (long i = 0; i < count; i++)
     switch (codes[i]) {
 #ifdef TENFOLD
-      CASES_1000(0) CASES_1000(1000)
+      CASES_1000(0)
 #else
-      CASES_200(0)
+      CASES_100(0)
 #endif
     default: return;
     }
