@@ -311,7 +311,7 @@ bool ctx_order_begin_task(struct ctx_order *order, struct ctxsan_self *self,
                           const struct ctxsan_sync *sync) {
   if (!task->runner && thread->slot_index && (task->runner = ctxsan_take(sizeof *task->runner)))
     take_slot(order, task, thread);
-  if (!task->slot_index)
+  if (!task->runner || !task->slot_index)
     return false;
   start_over(task->runner, self->thread);
   ctx_next_epoch(task);
