@@ -65,6 +65,17 @@ static const struct ctx_profile *without(struct ctx_arena *arena, const struct c
   return p;
 }
 
+static const struct ctx_selection *time_of(const struct ctx_view *v) {
+  const struct ctx_profile *p = v->profile;
+  for (const struct ctx_profile_analysis *a = p->analyses; a < p->analyses + p->analysis_count; a++)
+    if (a->flags & CTX_ANALYSIS_TIME) {
+      struct ctx_selection *s = CTX_NEW(v->arena, struct ctx_selection, 1);
+      ctx_select(s, v->arena, p, a, v->options);
+      return s;
+    }
+  return NULL;
+}
+
 void ctx_diff_init(struct ctx_diff *diff, struct ctx_arena *arena,
                    const struct ctx_profile *const whole[CTX_SIDES],
                    const struct ctx_report_options *options, struct ctx_out *out) {
@@ -82,6 +93,10 @@ void ctx_diff_init(struct ctx_diff *diff, struct ctx_arena *arena,
   diff->two_inputs = diff->other_arguments && diff->alignment.same_source &&
                      !strcmp(argument(profiles[CTX_BEFORE], 0), argument(profiles[CTX_AFTER], 0));
   const struct ctx_view *before = &diff->views[CTX_BEFORE], *after = &diff->views[CTX_AFTER];
+  struct ctx_diff_analysis time = {{time_of(before), time_of(after)}};
+  if (time.sides[CTX_BEFORE] && time.sides[CTX_AFTER] &&
+      ctx_same_metrics(time.sides[CTX_BEFORE], time.sides[CTX_AFTER]))
+    diff->time = time;
   for (uint32_t i = 0; i < after->selection_count; i++)
     for (uint32_t j = 0; j < before->selection_count; j++) {
       const struct ctx_selection *a = &before->selections[j], *b = &after->selections[i];

@@ -20,7 +20,8 @@ struct ctx_diff {
   struct ctx_alignment alignment;
   struct ctx_diff_analysis *analyses;
   uint32_t analysis_count;
-  bool other_add_ons; /* One ran on one side alone, and the views leave it out. */
+  struct ctx_diff_analysis time; /* Even if the views leave it out. Null sides if one lacks it. */
+  bool other_add_ons;            /* One ran on one side alone, and the views leave it out. */
   bool other_arguments;
   bool two_inputs; /* One program ran on two inputs. */
 };

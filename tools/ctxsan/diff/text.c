@@ -33,6 +33,15 @@ static void print_totals(struct page *page, const struct ctx_diff_analysis *a) {
     ctx_print(page->p, CTX_FAINT, "  %*s  and %u more\n", page->name_width, "", count - most);
 }
 
+static void print_time(struct page *page) {
+  const struct ctx_selection *const *sides = page->diff->time.sides, *s = sides[CTX_AFTER];
+  if (!s)
+    return;
+  const uint64_t *totals[] = {sides[CTX_BEFORE]->totals, s->totals};
+  ctx_print(page->p, CTX_PLAIN, "  %-*s  ", page->name_width, s->name);
+  ctx_print(page->p, CTX_STRONG, "estimated %s\n", ctx_change_text(s, totals, 0));
+}
+
 static void print_loops(struct page *page) {
   struct ctx_arena *arena = page->diff->arena;
   struct ctx_loop_changes loops = ctx_find_loop_changes(page->diff);
@@ -77,6 +86,10 @@ static void print_change(struct page *page, const struct ctx_change *c) {
   const struct ctx_selection *s = finding->selection;
   ctx_print(p, CTX_PLAIN, "  %-*s  ", page->name_width, s->name);
   ctx_print_frame(p, finding->sites->context);
+  uint32_t site = finding->sites->context;
+  uint32_t now = side == CTX_BEFORE ? page->diff->alignment.positions[site].line : CTX_UNALIGNED;
+  if (now != CTX_UNALIGNED && now != s->profile->contexts[site].line)
+    ctx_print(p, CTX_FAINT, " (now line %u)", now);
   if (finding->loop)
     ctx_print(p, CTX_FAINT, ", loop at %s", ctx_short_place(p, finding->loop));
   const char *before = side_text(c, CTX_BEFORE), *after = side_text(c, CTX_AFTER);
@@ -180,8 +193,10 @@ void ctx_render_diff_text(struct ctx_diff_report *report) {
   }
   ctx_print(page.p, CTX_STRONG, "CtxSan diff: %s -> %s\n", report->paths[CTX_BEFORE],
             report->paths[CTX_AFTER]);
+  print_time(&page);
   for (uint32_t i = 0; i < diff->analysis_count; i++)
-    print_totals(&page, &diff->analyses[i]);
+    if (!(diff->analyses[i].sides[CTX_AFTER]->analysis->flags & CTX_ANALYSIS_TIME))
+      print_totals(&page, &diff->analyses[i]);
   print_loops(&page);
   bool tables = ctx_wants_tables(diff->options);
   if (!tables)
