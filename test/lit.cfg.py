@@ -99,6 +99,7 @@ features = {
     "sanitized-tools": config.sanitized_tools,
     "lld": os.path.exists(os.path.join(config.llvm_bindir, "ld.lld")),
     "chromium": shutil.which("chromium"),
+    "firefox": shutil.which("firefox-esr"),
     "gcc": shutil.which("gcc") and shutil.which("g++"),
     "openmp": links("-fopenmp", "-include", "omp.h"),
     "jemalloc": links("-ljemalloc"),

@@ -61,7 +61,7 @@ needed_packages() {
   echo "clang-tools-$1" # CMake runs its clang-scan-deps on C++20.
   [[ -z $cross ]] || echo "g++-$cross-linux-gnu" qemu-user
   [[ $command == demo ]] && return
-  echo chromium
+  echo chromium firefox-esr
   echo "llvm-$1-tools" python3 g++ make libjemalloc-dev
   # Libraries that keep and read the memory that they are given.
   echo libpng-dev libsqlite3-dev libgsl-dev liburing-dev libaio-dev

@@ -12,9 +12,11 @@ from typing import IO, Any
 
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --disable-dev-shm-usage --remote-debugging-pipe"
+    "--disable-component-update --disable-sync --disable-dev-shm-usage --remote-debugging-pipe "
+    "--disable-ipc-flooding-protection --disable-smooth-scrolling"
 ).split() + ["--host-resolver-rules=MAP * ~NOTFOUND"]
 TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+KEY_CODES = {"Enter": 13, "PageDown": 34, "ArrowDown": 40}  # Those that it acts on by itself.
 PROBLEMS = ("Runtime.exceptionThrown", "Log.entryAdded", "Page.javascriptDialogOpening")
 
 
@@ -66,6 +68,16 @@ class Browser:
     def resize(self, width: int, height: int) -> None:
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
                   deviceScaleFactor=1, mobile=False)
+
+    def point(self, x: float, y: float, click: bool) -> None:
+        for event in "mouseMoved", *["mousePressed", "mouseReleased"] * click:
+            self.call("Input.dispatchMouseEvent", type=event, x=x, y=y, clickCount=1,
+                      button="left" if click else "none")
+
+    def press(self, key: str) -> None:
+        text = "\r" if key == "Enter" else key if len(key) == 1 else ""
+        self.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=text,
+                  windowsVirtualKeyCode=KEY_CODES.get(key, 0))
 
     def open(self, page: Path, fragment: str = "") -> float:
         """Loads a page afresh, and returns the seconds until it was drawn."""

@@ -9,6 +9,7 @@ INLINED, LOOP, VECTORIZED, FLOAT, VECTOR, VOLATILE, ATOMIC = (1 << bit for bit i
 INVARIANT, READ_ONLY, CONSTANT, ZERO, SEARCH = (1 << bit for bit in range(7, 12))
 SUM, MAXIMUM, RATIO, UNION = range(4)
 STATIC, HEAP = 1, 2
+TIME = 32
 BASE = BLAMES_EARLIER = SAME_ITERATION = 1
 
 
@@ -68,7 +69,7 @@ class Profile:
     def __init__(self, command=("./app",), threads=1, sample=1):
         self.strings, self.functions = {b"": 0}, {}
         self.contexts, self.objects, self.sets, self.analyses = [], [], [], []
-        self.losses, self.blind_spots = [], []
+        self.types, self.losses, self.blind_spots = [], [], []
         self.run = (1, threads, sample, len(command), *map(self.string, command), 0)
 
     def string(self, text):
@@ -76,16 +77,17 @@ class Profile:
         return self.strings.setdefault(text, len(self.strings))
 
     def frame(self, parent, function, line, column=1, file="app.c", *, flags=0, loop=0, note="",
-              instructions=0, built=0, module=""):
-        key = (self.string(function), self.string(file), 1, self.string(module), built)
+              instructions=0, built=0, module="", home=""):
+        """`home` is the function's file, if the line is in another."""
+        key = (self.string(function), self.string(home or file), 1, self.string(module), built)
         function = self.functions.setdefault(key, len(self.functions) + 1)
-        self.contexts.append(
-            (parent, function, key[1], line, column, flags, loop, self.string(note), instructions)
-        )
+        self.contexts.append((parent, function, self.string(file), line, column, flags, loop,
+                              self.string(note), instructions))
         return len(self.contexts)
 
-    def object(self, kind, name="", field="", allocated=0):
+    def object(self, kind, name="", field="", allocated=0, type=""):
         self.objects.append((kind, self.string(name), self.string(field), allocated))
+        self.types.append(self.string(type))
         return len(self.objects)
 
     def set(self, *bounds):
@@ -115,7 +117,7 @@ class Profile:
             numbers(*self.run),
             table(self.functions),
             table(contexts),
-            table(self.objects),
+            table(self.objects) + numbers(*self.types if any(self.types) else ()),
             table(self.sets),
             numbers(len(self.analyses)) + b"".join(a.encode() for a in self.analyses),
             table([(self.string(n), self.string(text), count) for n, text, count in self.losses]),

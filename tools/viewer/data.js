@@ -9,7 +9,7 @@ export function section(name) {
 export const run = section("run");
 /** @type {Analysis[]} */
 export const analyses = section("analyses");
-/** @type {Table<Finding> & {minor: number, hot: {place: number, share: number}[]}} */
+/** @type {Table<Finding> & {minor: number, hot: number[]}} */
 export const findings = section("findings");
 /** @type {Diff | null} */
 export const diff = section("diff");
@@ -40,7 +40,38 @@ export const places = names.places.map(([fn, file, line, column, note]) => ({
   note,
 }));
 
-export const objects = names.objects.map(([kind, name, allocated]) => ({ kind, name, allocated }));
+export const objects = names.objects.map(([kind, name, type, origin, allocated]) => ({
+  kind,
+  name,
+  type,
+  origin,
+  allocated,
+}));
+
+/** Those of a common L1 cache. */
+const L1_LINES = 512;
+
+/** The bins of a histogram of reuse distances, if it has one. A first use is infinitely distant.
+ * @param {Analysis} analysis */
+export function binsOf({ metrics }) {
+  const bins = metrics
+    .map(({ name }, index) => ({ index, from: Number(/^distance_(\d+)$/.exec(name)?.[1]) }))
+    .filter((bin) => bin.from >= 0)
+    .sort((a, b) => a.from - b.from);
+  const cold = metrics.findIndex(({ name }) => name === "cold");
+  return bins.length && cold >= 0 ? [...bins, { index: cold, from: Infinity }] : [];
+}
+
+// A histogram's sums are metrics too, so that any view can show them.
+for (const analysis of analyses.filter((each) => binsOf(each).length)) {
+  /** @param {string} name @param {number} from @param {string} help */
+  const sum = (name, from, help) => {
+    const terms = binsOf(analysis).flatMap((bin) => (bin.from >= from ? [bin.index] : []));
+    return { ...analysis.metrics[terms[0]], name, help, terms };
+  };
+  const far = `first uses of a cache line, and those after ${L1_LINES} or more other lines: too far for a common L1 cache`;
+  analysis.metrics.push(sum("uses", 0, "uses of a cache line"), sum("far", L1_LINES, far));
+}
 
 export const sources = new Map(
   /** @type {SourceFile[]} */ (section("sources")).map((source) => {
@@ -85,36 +116,42 @@ export function sidesOf(analysis, row) {
   return analysis.chargesEarlier && earlier ? [earlier, later] : [later, earlier];
 }
 
-/** The place that names each object. Blocks that come from one wrapper of malloc go by the first
- * frame at which their paths differ. */
-const origins = (() => {
-  const paths = objects.map(({ name, allocated }) =>
-    name ? [] : allocated.slice(userFrame(allocated)),
-  );
-  /** @type {Map<number, {first: number[], shared: number}>} */
-  const sites = new Map();
-  for (const path of paths) {
-    const site = sites.get(path[0]) ?? { first: path, shared: Infinity };
-    const differing = path.findIndex((place, i) => place !== site.first[i]);
-    if (differing >= 0) site.shared = Math.min(site.shared, differing);
-    sites.set(path[0], site);
-  }
-  return paths.map((path, i) => {
-    const outer = path.slice(sites.get(path[0])?.shared);
-    return siteOf(outer) || siteOf(objects[i].allocated);
-  });
-})();
-
-/** "stack, app.c:3" @param {number} object */
-export function objectOrigin(object) {
-  const { kind, name } = objects[object];
-  return [name && kind, origins[object] && placeText(origins[object])].filter(Boolean).join(", ");
+/** @param {number} object */
+export function objectText(object) {
+  const { kind, name, type, origin } = objects[object];
+  if (!object) return "(no object)";
+  const what = type || (kind === "stack" ? "temporary" : kind);
+  return name || (origin ? `${what} from ${functions[places[origin].fn].name}` : what);
 }
 
-/** @param {number} object @param {string} [field] */
-export function objectText(object, field) {
-  const { kind, name } = objects[object];
-  const site = origins[object];
-  const whole = name || (site ? `${kind} from ${functions[places[site].fn].name}` : kind);
-  return field ? `${whole}, field ${field}` : whole;
+/** For objects of one name and origin: the first frame at which each one's path is like no other's. */
+const forks = (() => {
+  const paths = objects.map(({ origin, allocated }, object) => {
+    const path = allocated.slice(Math.max(0, allocated.indexOf(origin)));
+    const words = [objectText(object), ...path.map(placeText)];
+    return { object, path, words, key: words.join("\n") };
+  });
+  paths.sort((a, b) => (a.key < b.key ? -1 : 1));
+  const found = objects.map(() => 0);
+  paths.forEach(({ object, path, words }, i) => {
+    const neighbours = [paths[i - 1], paths[i + 1]];
+    const shared = neighbours.map((other) =>
+      words.findIndex((word, at) => word !== other?.words[at]),
+    );
+    if (Math.max(...shared) > 1) found[object] = path[Math.max(...shared) - 1];
+  });
+  return found;
+})();
+
+/** "stack, app.c:3, via main.c:9" @param {number} object */
+export function objectOrigin(object) {
+  const { kind, name, origin } = objects[object];
+  const via = forks[object] && `via ${placeText(forks[object])}`;
+  return [name && kind, origin && placeText(origin), via].filter(Boolean).join(", ");
+}
+
+/** "Table.node" @param {Pair} row */
+export function fieldText({ object = 0, field, owner }) {
+  if (!field) return object ? "(no field)" : objectText(0);
+  return owner ? `${owner}.${field}` : field;
 }

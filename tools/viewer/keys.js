@@ -1,6 +1,7 @@
 // The keyboard, and the dialog that explains it.
 import { all, h } from "./dom.js";
-import { go, link, param } from "./link.js";
+import { go, switchTheme } from "./history.js";
+import { link, param } from "./link.js";
 import { facts } from "./parts/widgets.js";
 
 /** Goes through the view's list. Where no entry has details to show, only the focus moves.
@@ -30,12 +31,10 @@ function nextTab(by) {
 
 function back() {
   const out = all("[data-out]")[0]?.dataset.out;
-  if (param("q")) go(link({ q: "" }), true);
+  if (document.activeElement?.closest(".details"))
+    (all("main [data-step][aria-current]")[0] ?? all("main [data-step]")[0])?.focus();
+  else if (param("q")) go(link({ q: "" }), true);
   else if (out) go(out);
-}
-
-export function switchTheme() {
-  go(link({ theme: document.documentElement.dataset.theme === "dark" ? "light" : "dark" }), true);
 }
 
 /** Each action gets the position of the key that was pressed.
@@ -56,7 +55,7 @@ const BINDINGS = [
   },
   { keys: ["m", "M"], help: "Next or previous metric", act: (i) => cycle("metric", i ? -1 : 1) },
   { keys: ["/"], help: "Search", act: () => all("input[type=search]")[0].focus() },
-  { keys: ["Escape"], help: "Clear the search, or zoom out", act: back },
+  { keys: ["Escape"], help: "Leave the details, clear the search, or zoom out", act: back },
   { keys: ["t"], help: "Light or dark theme", act: switchTheme },
   { keys: ["?"], help: "This list", act: showKeys },
 ];
@@ -64,13 +63,35 @@ const BINDINGS = [
 export function showKeys() {
   /** @type {[string, Child][]} */
   const entries = BINDINGS.map(({ keys, label, help }) => [label ?? keys.join("  "), help]);
-  entries.push(["Arrows, Enter", "Move through the flame graph, and zoom in"]);
+  entries.push(
+    ["Enter, →", "Enter the details of the list's entry, where arrows and Page Down scroll"],
+    ["Arrows, Enter", "Move through the flame graph, and zoom in"],
+  );
   const dialog = /** @type {HTMLDialogElement} */ (
     h("dialog", {}, h("h1", {}, "Keys"), facts(entries))
   );
   dialog.addEventListener("click", () => dialog.close());
   dialog.addEventListener("close", () => dialog.remove());
   document.body.appendChild(dialog).showModal();
+}
+
+/** Gives the focus to what a key is meant for, if it is not there.
+ * @param {KeyboardEvent} event @param {Element} target */
+function steer(event, target) {
+  const { key } = event;
+  const pane = all(".details > .listing")[0] ?? all(".details")[0];
+  const start = all("[data-start]")[0];
+  const isAdrift = target.matches("body, main, .tabs a");
+  const isOnEntry = target.matches("[data-step][aria-current], body, main, .tabs [aria-current]");
+  if (pane && isOnEntry && (key === "Enter" || key === "ArrowRight")) {
+    event.preventDefault();
+    pane.focus();
+  } else if (start && key.startsWith("Arrow") && !target.closest(".flame, select")) {
+    event.preventDefault();
+    start.focus();
+  } else if (isAdrift && /^(Arrow(Up|Down)|Page(Up|Down)|Home|End)$/.test(key)) {
+    (pane ?? all("main")[0]).focus();
+  }
 }
 
 /** @param {KeyboardEvent} event */
@@ -81,15 +102,7 @@ export function onKey(event) {
     if (key === "Enter" || key === "Escape") target.blur();
     if (key !== "Escape" || !param("q")) return;
   }
-  const start = all("[data-start]")[0];
-  if (
-    start &&
-    key.startsWith("Arrow") &&
-    !(target instanceof Element && target.closest(".flame, select"))
-  ) {
-    event.preventDefault();
-    start.focus();
-  }
+  if (target instanceof Element) steer(event, target);
   const binding = BINDINGS.find(({ keys }) => keys.includes(key));
   if (!binding) return;
   event.preventDefault();

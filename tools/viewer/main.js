@@ -1,9 +1,10 @@
-// The frame around the views. It draws the one that the link names, whenever the link changes.
+// The frame around the views. It draws the one that the link names, whenever the selection changes.
 import { analyses, run } from "./data.js";
-import { all, h, replace } from "./dom.js";
+import { h, replace } from "./dom.js";
 import { counted } from "./format.js";
-import { onKey, showKeys, switchTheme } from "./keys.js";
-import { go, link, param, watch } from "./link.js";
+import { go, start, switchTheme } from "./history.js";
+import { onKey, showKeys } from "./keys.js";
+import { link, param, show } from "./link.js";
 import { measureNamed, measureOf } from "./measure.js";
 import { hideTip } from "./parts/widgets.js";
 import { about } from "./views/about.js";
@@ -36,14 +37,13 @@ const views = [
   about,
 ].filter((view) => view.isAvailable);
 
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 const tabs = h("nav.tabs", { "aria-label": "Views" });
 const choosers = h("div.choosers");
 const search = /** @type {HTMLInputElement} */ (
   h("input", { type: "search", "aria-label": "Search", spellcheck: "false" })
 );
 const toolbar = h("div.toolbar", {}, choosers, search);
-const main = h("main");
+const main = h("main", { "data-scroll": "main", tabindex: -1 });
 
 /** @param {"analysis" | "metric"} name @param {{name: string, help: string}[]} choices
  * @param {{name: string}} chosen */
@@ -53,14 +53,13 @@ function chooser(name, choices, chosen) {
   );
   /** @param {Event} event */
   const change = (event) =>
-    go(link({ metric: "", [name]: /** @type {HTMLSelectElement} */ (event.target).value }));
+    go(link({ [name]: /** @type {HTMLSelectElement} */ (event.target).value }));
   return h("label", {}, name, h("select", { name, change, "data-key": name }, options));
 }
 
 /** @param {View} view @param {Measure} measure */
 function drawFrame(view, { analysis, metric }) {
-  const isDark = param("theme") ? param("theme") === "dark" : prefersDark.matches;
-  document.documentElement.dataset.theme = isDark ? "dark" : "light";
+  document.body.dataset.view = view.id;
   document.title = `${view.title} · ${run.command[0] ?? "profile"} · CtxSan`;
   replace(
     tabs,
@@ -68,6 +67,7 @@ function drawFrame(view, { analysis, metric }) {
       h("a", { href: link({ view: id }), "aria-current": id === view.id, "data-key": id }, title),
     ),
   );
+  tabs.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   replace(
     choosers,
     view.analyses && [
@@ -82,37 +82,16 @@ function drawFrame(view, { analysis, metric }) {
   if (search.value !== param("q")) search.value = param("q");
 }
 
-/** @param {HTMLElement} element @param {ScrollLogicalPosition} block */
-function reveal(element, block) {
-  const pane = element.closest("[data-scroll]")?.getBoundingClientRect();
-  const { top, bottom } = element.getBoundingClientRect();
-  if (pane && (top < pane.top + 24 || bottom > pane.bottom)) element.scrollIntoView({ block });
-}
-
-/** Drawing afresh would lose the focus and the scrolling, so both are carried over by name. */
+/** The frame comes last, since its links have what the view shows. */
 function draw() {
   const view = views.find(({ id }) => id === param("view")) ?? overview;
   const choices = view.analyses ?? analyses;
   const analysis = choices.find(({ name }) => name === param("analysis")) ?? choices[0];
   const measure = measureNamed(analysis, param("metric")) ?? measureOf(analysis);
-  const focus = document.activeElement?.getAttribute("data-key");
-  const isSameView = main.dataset.view === view.id;
-  const scrolled = new Map(all("[data-scroll]").map((at) => [at.dataset.scroll, at.scrollTop]));
-
   hideTip();
-  drawFrame(view, measure);
+  show(view.analyses && measure);
   replace(main, view.render(measure));
-  main.dataset.view = view.id;
-
-  if (!isSameView) main.scrollTop = 0;
-  else
-    for (const pane of all("[data-scroll]"))
-      pane.scrollTop = scrolled.get(pane.dataset.scroll) ?? 0;
-  for (const entry of all("[data-step][aria-current]")) reveal(entry, "nearest");
-  for (const line of all("[data-reveal]")) reveal(line, "center");
-  all("[data-key]")
-    .find((element) => element.dataset.key === focus)
-    ?.focus({ preventScroll: true });
+  drawFrame(view, measure);
 }
 
 const occasion = [
@@ -138,7 +117,5 @@ document.body.prepend(
   main,
 );
 search.addEventListener("input", () => go(link({ q: search.value }), true));
-prefersDark.addEventListener("change", draw);
 addEventListener("keydown", onKey);
-watch(draw);
-draw();
+start(draw);

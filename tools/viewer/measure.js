@@ -6,8 +6,9 @@ export function measureOf(analysis, index = analysis.rank) {
   const metric = analysis.metrics[index];
   const isRatio = metric.combine === "ratio";
   const base = analysis.metrics.findIndex((each) => each.isBase);
+  const terms = metric.terms ?? [isRatio ? metric.denominator : index];
   /** @param {Values} values */
-  const size = (values) => values[isRatio ? metric.denominator : index] ?? 0;
+  const size = (values) => terms.reduce((sum, term) => sum + (values[term] ?? 0), 0);
   /** @param {Values} values */
   const of = (values) =>
     isRatio ? shareOf(values[metric.numerator] ?? 0, size(values)) : size(values);

@@ -1,6 +1,6 @@
 // The hierarchies that the flame graph and the treemap draw. Children are made when first asked for.
-import { files, functions, linesByFunction, places, placeText } from "./data.js";
-import { functionLink, link, sourceLink } from "./link.js";
+import { files, functions, places, placeText } from "./data.js";
+import { selecting } from "./link.js";
 import { combine } from "./measure.js";
 
 /** @template Item @param {Iterable<Item>} items @param {(item: Item) => number} keyOf */
@@ -31,12 +31,13 @@ function node(fields, expand) {
 
 /** @param {Analysis} analysis @param {(node: TreeNode) => TreeNode[]} expand */
 function root(analysis, expand) {
-  return node({ key: 0, name: "all", fn: 0, values: analysis.totals, self: [] }, expand);
+  return node({ key: 0, name: "all", file: 0, values: analysis.totals, self: [] }, expand);
 }
 
 /** @param {TreeNode} parent @param {number} fn */
 function functionFields(parent, fn) {
-  return { parent, key: fn, fn, name: functions[fn].name, href: () => functionLink(fn) };
+  const { name, where, full, file } = functions[fn];
+  return { parent, key: fn, name, where, full, file, selection: { function: fn } };
 }
 
 /** @param {Analysis} analysis @param {Values[]} parts */
@@ -85,28 +86,43 @@ export const callerTree = kept((analysis) => {
   return root(analysis, expand(starts));
 });
 
-/** Files, their functions, and those functions' lines. */
+/** Files, the functions that have lines in them, and those lines. The instances of a template are
+ * one function here, as they are in the source. */
 export const sourceTree = kept((analysis) => {
-  const lines = groupBy(linesByFunction(analysis), ([place]) => places[place].fn);
-  /** @param {TreeNode} parent */
-  const linesOf = (parent) =>
-    (lines.get(parent.fn) ?? []).map(([key, , values]) => {
-      const name = places[key].line ? `line ${places[key].line}` : placeText(key);
-      const href = places[key].file ? () => sourceLink(key) : parent.href;
-      return node({ parent, key, name, fn: parent.fn, href, values, self: [] }, () => []);
+  /** @type {Map<string, number>} */
+  const definitions = new Map();
+  /** @param {Group} row */
+  const definitionOf = ([place]) => {
+    const { fn } = places[place];
+    const { file, line, name } = functions[fn];
+    const key = line ? `${file} ${line} ${name.replace(/<.*>/, "")}` : `${fn}`;
+    if (!definitions.has(key)) definitions.set(key, fn);
+    return definitions.get(key) ?? fn;
+  };
+  /** @param {Group[]} rows */
+  const total = (rows) =>
+    summed(
+      analysis,
+      rows.map((row) => row[2]),
+    );
+  /** @param {Group[]} rows @returns {(parent: TreeNode) => TreeNode[]} */
+  const linesOf = (rows) => (parent) =>
+    rows.map(([key, , values]) => {
+      const { file, line } = places[key];
+      const name = line ? `line ${line}` : placeText(key);
+      const fields = { parent, key, name, file, selection: selecting(key) };
+      return node({ ...fields, values, self: [] }, () => []);
     });
-  /** @param {Group[]} group @returns {(parent: TreeNode) => TreeNode[]} */
-  const functionsOf = (group) => (parent) =>
-    group.map(([fn, , values]) =>
-      node({ ...functionFields(parent, fn), values, self: [] }, linesOf),
+  /** @param {Group[]} rows @returns {(parent: TreeNode) => TreeNode[]} */
+  const functionsOf = (rows) => (parent) =>
+    [...groupBy(rows, definitionOf)].map(([fn, own]) =>
+      node({ ...functionFields(parent, fn), file: parent.file, ...total(own) }, linesOf(own)),
     );
   return root(analysis, (parent) =>
-    [...groupBy(analysis.functions.rows, ([fn]) => functions[fn].file)].map(([file, group]) => {
+    [...groupBy(analysis.lines.rows, ([place]) => places[place].file)].map(([file, own]) => {
       const name = files[file].name || "no source";
-      const href = () => link({ view: "source", file });
-      const owns = group.map((row) => row[2]);
-      const fields = { parent, key: file, name, fn: 0, href, ...summed(analysis, owns) };
-      return node(fields, functionsOf(group));
+      const selection = file ? { file } : undefined;
+      return node({ parent, key: file, name, file, selection, ...total(own) }, functionsOf(own));
     }),
   );
 });

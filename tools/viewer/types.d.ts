@@ -23,6 +23,7 @@ interface Run {
   properties: [name: string, value: string][];
   losses: [name: string, count: number, advice: string][];
   notes: string[];
+  unusedSuppressions: [path: string, line: number, rule: string][];
   blindSpots: Table<[name: string, calls: number]>;
 }
 
@@ -38,7 +39,8 @@ interface Names {
   ][];
   /** The note says whether a loop was vectorised, or which libc function made an access. */
   places: [fn: number, file: number, line: number, column: number, note: string][];
-  objects: [kind: string, name: string, allocated: number[]][];
+  /** The origin is the innermost place of `allocated` that is in no wrapper of an allocator. */
+  objects: [kind: string, name: string, type: string, origin: number, allocated: number[]][];
 }
 
 /** In `lines`, a number says which line comes next. */
@@ -56,6 +58,8 @@ interface Pair {
   earlier?: number[];
   object?: number;
   field?: string;
+  /** The variable or the struct that has the field. */
+  owner?: string;
   scope?: number;
   sameIteration?: number;
   /** Indexes the analysis's `words`. */
@@ -68,16 +72,25 @@ interface Row extends Pair {
 }
 
 interface Finding extends Pair {
+  /** As in the text report. */
+  number: number;
   analysis: number;
   /** The share of the run that a fix would save. */
   gain: number;
   isBug: number;
   /** The findings that the same fix would remove. */
-  evidence: { place: number; text: string }[];
+  evidence: { place: number; analysis: number; kind: number; waste: number }[];
   kind: number;
   waste: number;
   siteCount: number;
-  sites: { place: number; base: number; waste: number; pathWaste: number; paths: number }[];
+  sites: {
+    place: number;
+    kind: number;
+    base: number;
+    waste: number;
+    pathWaste: number;
+    paths: number;
+  }[];
   /** The value that most of the waste has, in words. */
   value?: string;
   loop?: number;
@@ -93,6 +106,8 @@ interface Metric {
   isBase: number;
   numerator: number;
   denominator: number;
+  /** Of a metric that the page adds: those that it sums. */
+  terms?: number[];
 }
 
 type Group = [id: number, inclusive: Values, self: Values, isShared?: number];
@@ -105,6 +120,7 @@ interface Analysis {
   /** Across the processes of a merged profile. */
   spread?: { metric: number; minimum: number; maximum: number; mean: number };
   rank: number;
+  isTime: number;
   hasFindings: number;
   blamesEarlier: number;
   chargesEarlier: number;
@@ -122,16 +138,22 @@ interface Analysis {
   tree: Table<[fn: number, inclusive: Values, self: Values, parent: number]>;
   /** With whole paths. */
   paths: Table<Row>;
-  /** With one line for each path. */
+  /** By two lines. */
   pairs: Table<Row>;
+  /** By line and object. */
+  accesses: Table<Row>;
   objects: Table<Row>;
+  /** By object and field. */
   fields: Table<Row>;
+  /** By field, and by its owner, across objects. The row's object is one of them. */
+  members: Table<Row>;
 }
 
 /** A frame of either run, and its place in the later one or 0. */
 interface DiffFrame {
   name: string;
-  where: string;
+  /** Where the earlier run had it, if it is that run's. */
+  was: string;
   place: number;
 }
 
@@ -193,12 +215,13 @@ interface View {
   analyses?: Analysis[];
   /** What the search box finds, if it has one. */
   search?: string;
-  /** Called again whenever the link changes. Everything that it shows follows from the link. */
+  /** Called again whenever the selection changes. Everything that it shows follows from that. */
   render(measure: Measure): Child;
 }
 
 interface Column<Row> {
   title: string;
+  /** What the title means. It is shown with the table. */
   help?: string;
   cell(row: Row): Child;
   /** Makes it a column of numbers, which can be sorted. */
@@ -209,9 +232,13 @@ interface TreeNode {
   /** Tells it from its siblings. */
   key: number;
   name: string;
-  fn: number;
-  /** Where to learn more. The root has nowhere. */
-  href?(): string;
+  /** A function's file. */
+  where?: string;
+  /** A function's signature. */
+  full?: string;
+  file: number;
+  /** The subject that it stands for. The root has none. */
+  selection?: Changes;
   values: Values;
   self: Values;
   /** Its unions were added up, so they may count an address twice. */

@@ -1,12 +1,25 @@
-"""Drives the page in Chromium as a user would, and checks what each view shows."""
+"""Drives the page as a user would, and checks what it shows.
+
+The arguments name a browser, and a group of checks."""
 
 import json
 import re
+import sys
 from pathlib import Path
 
 from browser import chromium
-from pages import HOSTILE, expect, export, write_app, write_hostile
-from profile_writer import Profile
+from firefox import firefox
+from pages import HOSTILE, expect, export, write_app, write_hostile, write_random
+from profile_writer import HEAP, Profile
+
+LINKS_WITH_AMOUNTS = [
+    f"{view} {kind}" for view, kinds in dict(
+        overview="top card finding", findings="finding sites", diff="rows", flame="node",
+        functions="functions callers callees lines card", paths="paths",
+        source="hot margin partners owners touched claim", reuse="subjects",
+        objects="objects accesses members holders", misses="subjects L1 L2",
+    ).items() for kind in kinds.split()
+]
 
 
 def texts(selector):
@@ -20,35 +33,60 @@ def rows(table):
     return texts(f"[data-table={table}] tbody tr")
 
 
+def element(selector, text):
+    return (f"[...document.querySelectorAll({json.dumps(selector)})]"
+            f".find(each => each.innerText.startsWith({json.dumps(text)}))")
+
+
 def box(selector, text):
-    return browser.evaluate(
-        f"[...document.querySelectorAll({json.dumps(selector)})]"
-        f".find(each => each.innerText.startsWith({json.dumps(text)}))"
-        ".getBoundingClientRect().toJSON()")
+    return browser.evaluate(f"{element(selector, text)}.getBoundingClientRect().toJSON()")
 
 
-def point(selector, text, *events):
+def wait_for(condition):
+    """Nothing here depends on how long the browser takes."""
+    while not browser.evaluate(condition):
+        browser.settle()
+
+
+def settle():
+    """The page notes each entry of the history as it draws it."""
+    wait_for("history.state && !document.querySelector('.treemap:empty, .chart:empty')")
+
+
+def point(selector, text, click=False):
+    browser.evaluate(f"{element(selector, text)}.scrollIntoView({{block: 'nearest'}})")
     at = box(selector, text)
-    for event in "mouseMoved", *events:
-        browser.call("Input.dispatchMouseEvent", type=event, x=at["x"] + 9, y=at["y"] + 9,
-                     button="left" if events else "none", clickCount=1)
-    browser.settle()
+    browser.point(at["x"] + 7, at["y"] + 7, click)
+    settle()
 
 
 def click(selector, text):
-    point(selector, text, "mousePressed", "mouseReleased")
+    point(selector, text, click=True)
 
 
 def press(*keys):
     for key in keys:
-        text = "\r" if key == "Enter" else key if len(key) == 1 else ""
-        browser.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=text)
-    browser.settle()
+        browser.press(key)
+        settle()
 
 
 def visit(fragment):
     browser.evaluate(f"location.hash = {json.dumps(fragment)}")
-    browser.settle()
+    settle()
+
+
+def back():
+    browser.evaluate("new Promise(done => { addEventListener('hashchange', () => done(), "
+                     "{once: true}); history.back(); })")
+    settle()
+
+
+def chosen(name):
+    return browser.evaluate(f"document.querySelector('select[name={name}]').value")
+
+
+def scrolled(selector):
+    return f"document.querySelector({json.dumps(selector)}).scrollTop"
 
 
 def every_view():
@@ -65,7 +103,7 @@ def check_findings():
     expect(texts("a.total")[:2],
            ["dead-store 50% 1,000 bytes of 2,000 bytes stored", "mine 10 hits"])
     expect(texts("a.finding strong"), ["700 bytes dead in put", "300 bytes dead in main"])
-    assert "Nothing was pruned" in texts(".footnote")[0]
+    assert "Nothing was pruned" in texts(".page > .footnote")[0]
     click("a.finding", "#1")
     expect(texts("[data-access=earlier] li"), ["put app.c:2", "work app.c:5", "main app.c:10"])
     expect(texts("[data-access=later] li"), ["put app.c:2", "main app.c:11"])
@@ -73,10 +111,13 @@ def check_findings():
     expect(box(".access", "dead")["top"], box(".access", "overwritten")["top"])
     click("[data-access=earlier] li a", "work")
     expect(texts("[data-access=earlier] .marked"), ["5 put(1);"])
+    expect(texts(".blamed > h2 .place, .elsewhere > p"), ["app.c:2", "In its caller work"])
     press("j")
-    expect(texts(".blamed .marked"), ["12 std::fill();"])
+    expect((texts(".blamed .marked"), texts(".elsewhere")), (["12 std::fill();"], []))
     press("/", *"put")
     expect(texts("a.finding strong"), ["700 bytes dead in put"])
+    press("x")
+    expect(texts(".empty"), ['Nothing matches "putx".'])
     press("Escape")
 
 
@@ -93,12 +134,10 @@ def check_flame():
     expect(texts(".steps a"), ["all", "main", "work"])
     expect(box(".node", "work")["width"], box(".node", "all")["width"])
 
-    # The link keeps the zoom, the analysis, the metric and the theme.
-    light = browser.evaluate("getComputedStyle(document.body).backgroundColor")
-    press("a", "m", "m", "t")
+    # The link keeps the zoom, the analysis and the metric.
+    press("a", "m", "m")
     browser.open(app, browser.evaluate("location.hash"))
     expect(texts(".node"), ["all 0.625", "main 0.625", "work 0.250", "put 0.250"])
-    assert browser.evaluate("getComputedStyle(document.body).backgroundColor") != light
     press("Escape", "m")
     expect(texts(".node")[:4], ["all 9", "main 9", "walk 9", "work 7"])
     visit("view=flame&from=leaves")
@@ -111,18 +150,23 @@ def check_tables():
     expect(rows("callers"), ["work app.c 100 bytes 63%", "main app.c 100 bytes 63%"])
     click("[data-table=callers] tr", "work")
     expect(rows("callees"), ["put app.c 100 bytes 63%"])
-    browser.evaluate("history.back()")
-    browser.settle()
+    back()
     expect(texts("h1 .name"), ["put"])
 
     visit("view=source")
     expect(texts("[data-line='2'] .margin, [data-line='5'] .margin"),
            ["700 bytes 70% 2", "600 bytes 5"])
-    expect(len(rows("partners")), 2)
+    expect(rows("partners"), ["this line 700 bytes 70%"])
+    expect(rows("touched"), ["heap from main app.c:12 700 bytes 70%"])
     visit("view=objects")
     expect(rows("fields"), ["head 600 bytes 60%", "tail 100 bytes 10%"])
     press("j")
     expect(rows("accesses"), ["app.c:12 std::fill(); 300 bytes 30%"])
+    visit("view=objects&metric=bytes")
+    expect(rows("objects"), ["(no object) 2,000 bytes 100%"])
+    visit("view=objects&by=field")
+    expect(rows("members"),
+           ["head 600 bytes 60%", "(no field) 300 bytes 30%", "tail 100 bytes 10%"])
 
     visit("view=reuse")
     expect(rows("bins"), ["0 50 50%", "1 20 20% 64 B 50%", "2 to 3 10 10% 128 B 30%",
@@ -151,7 +195,7 @@ def check_d3():
 def check_timeline():
     """Each address is loaded once, so the axis of reuse ends at 1 and has fractions below."""
     browser.open(export("traced"), "#view=timeline")
-    browser.settle()
+    settle()
     expect(texts(".columns + .columns .chart svg > text[text-anchor=end]"),
            ["0", "0.2", "0.4", "0.6", "0.8", "1"])
 
@@ -176,6 +220,8 @@ def check_diff():
     assert rows("rows")[1].endswith("300 bytes 100 bytes −200 bytes −67%")
     press("a")
     expect(texts(".empty"), ["Nothing changed."])
+    press("/", "x")
+    expect(texts(".empty"), ['Nothing matches "x".'] * 2)
 
 
 def check_hostile():
@@ -186,7 +232,7 @@ def check_hostile():
     visit("view=source")
     expect(texts("[data-line='1'] code"), [HOSTILE.replace("\u202e", "\\u202e")])
     for view in set(re.findall(r"view=\w+", browser.evaluate("document.body.innerHTML"))):
-        names = "analysis metric finding function object file line row zoom earlier of".split()
+        names = "analysis metric finding function object file line row zoom earlier via".split()
         visit("&".join([view, *(f"{name}=99999" for name in names)]))
         assert texts("main")[0]
 
@@ -203,6 +249,122 @@ def check_colours():
         expect(texts(".listing [data-line] .comment"), [comment])
 
 
+def check_names():
+    """A search sees what the user sees, and a library's frame has its source."""
+    Path("include/c++").mkdir(parents=True, exist_ok=True)
+    library = str(Path("include/c++/vector").absolute())
+    Path(library).write_text("void push_back() {}\n")
+    profile = Profile()
+    name = "a_container_with_a_very_long_name_indeed_that_fits_no_list_or_column_of_the_page"
+    site = profile.frame(0, f"{name}<std::basic_string<char, traits>>::insert(int)", 2)
+    inner = profile.frame(site, "std::push_back", 1, file=library)
+    thing = profile.object(HEAP, field="next", allocated=site, type="Node")
+    profile.waste("dead-store").row(inner, inner, object=thing, wasted=8)
+    profile.write("names.prof")
+    Path("rules").write_text("# A comment.\ndead-store:absent\n")
+    browser.open(export("names", "--suppressions=rules"))
+    expect(texts(".warning"), ["rules:2: The suppression 'dead-store:absent' matched nothing."])
+    visit("view=functions")
+    cell, scope, own = box(".list td", name), box(".long > *", name), box(".long > *", "::")
+    assert scope["right"] <= own["left"] + 1 and own["width"] > 50 and own["right"] < cell["right"]
+    for word, share in ("string", "0%"), ("insert", "100%"):
+        visit(f"view=flame&q={word}")
+        expect(texts("output"), [f"Matches hold {share} of all"])
+    visit("view=objects&by=field")
+    expect(rows("members"), ["Node.next 8 bytes 100%"])
+    visit("view=paths")
+    click("[data-access=later] .frame", "std::")
+    expect(texts("[data-access=later] .marked"), ["1 void push_back() {}"])
+
+
+def random_page():
+    write_random("older", 1)
+    write_random("random", 2)
+    return export("random", "--all", "--before=older.prof")
+
+
+def check_selection():
+    browser.open(random_page())
+    expect([title.split(" in all")[0][:19] for title in texts("h2")[:2]],
+           ["Where the time goes", "What can be saved e"])
+    visit("view=diff")
+    assert texts("a.total")[0].startswith("time")
+
+    # A finding's links have its analysis, and the tabs its line.
+    visit("view=findings&analysis=cache&q=silent")
+    [place] = texts(".blamed > h2 .place")
+    click(".frames .place", "")
+    expect((chosen("analysis"), chosen("metric")), ("silent-store", "wasted"))
+    back()
+    click(".tabs a", "Source")
+    expect(texts(".list .chosen .name"), [place])
+
+    # The level and the line go from Misses to Source, and back.
+    visit("view=misses&by=line")
+    click(".toggle a", "L2")
+    press("j", "j")
+    [place] = texts("h1 .name")
+    click(".tabs a", "Source")
+    expect((chosen("metric"), texts(".list .chosen .name")), ("l2_misses", [place]))
+    click(".tabs a", "Misses")
+    expect(texts("h1 .name, .toggle [aria-current]"), ["Lines", "L2", place])
+
+    # A line is under its own file, and a template's lines are whole.
+    visit("view=treemap&analysis=time")
+    if browser.evaluate("!!globalThis.d3"):
+        click(".node", "steps.inc")
+        expect(texts(".node > .name")[:2], ["steps.inc", "emit"])
+        press("Escape")
+        click(".node", "b.h")
+        expect(len([name for name in texts(".node > .name") if name.startswith("sum")]), 1)
+
+    # One key enters the details. Back returns to the scrolling, and keeps the theme.
+    browser.resize(1000, 320)
+    visit("view=findings")
+    press("j", "Enter", "PageDown")
+    wait_for(f"{scrolled('.details')} > 50")
+    press("Escape")
+    expect(browser.evaluate("document.activeElement.matches('.finding[aria-current]')"), True)
+    browser.evaluate(f"{scrolled('.details')} = 40")
+    press("1", "t")
+    theme = browser.evaluate("document.documentElement.dataset.theme")
+    back()
+    expect(browser.evaluate(f"[{scrolled('.details')}, document.documentElement.dataset.theme]"),
+           [40, theme])
+    browser.resize(1400, 900)
+
+    profile, frame = Profile(), 0
+    for depth in range(40):
+        frame = profile.frame(frame, f"level{depth}", 1)
+    profile.waste("dead-store").row(frame, frame, wasted=8)
+    profile.write("deep.prof")
+    browser.open(export("deep"), "#view=paths")
+    click(".frame", "level0")
+    expect(texts(".frames [aria-current]"), ["level0", "level39"])
+    assert browser.evaluate(scrolled(".frames")) > 300
+
+
+def check_properties():
+    """The amount beside any link is the amount at its target, and no texts overlap."""
+    browser.open(random_page())
+    browser.evaluate(Path(__file__).with_name("properties.js").read_text().rstrip(";\n"))
+    browser.resize(600, 300)  # Little to paint.
+    kinds = LINKS_WITH_AMOUNTS + ["treemap node"] * browser.evaluate("!!globalThis.d3")
+    expect(browser.evaluate(f"properties.walk(7, {kinds}, 4)"), {"faults": [], "missing": []})
+    for width in 390, 900:
+        browser.resize(width, 800)
+        for title in every_view():
+            expect((width, title, browser.evaluate("properties.overlaps()")), (width, title, []))
+    browser.resize(1400, 900)
+
+    # The controls: each property can fail.
+    visit("view=overview")
+    browser.evaluate("document.querySelector('.command').style.marginLeft = '-50px'")
+    assert browser.evaluate("properties.overlaps()")
+    browser.evaluate("document.querySelector('a.total .amount').textContent += '0'")
+    expect(len(browser.evaluate("properties.check(document.querySelector('a.total'))")), 1)
+
+
 def check_empty():
     profile = Profile(command=[])
     profile.waste("dead-store")
@@ -212,9 +374,7 @@ def check_empty():
     expect(len(list(every_view())), 8)
 
 
-write_app()
-app = export("app")
-with chromium() as browser:
+def check_views():
     browser.open(app)
     check_findings()
     check_flame()
@@ -222,16 +382,27 @@ with chromium() as browser:
     if browser.evaluate("!!globalThis.d3"):
         check_d3()
         check_timeline()
-    check_without_d3()
     check_diff()
+
+
+def check_inputs():
+    check_without_d3()
     check_hostile()
     check_colours()
     check_empty()
+    check_names()
     browser.open(export("real"))
     assert "clear_counts" in texts("a.finding")[0]
     expect(len(list(every_view())), 8)
+
+
+write_app()
+app = export("app")
+with {"chromium": chromium, "firefox": firefox}[sys.argv[1]]() as browser:
+    globals()[f"check_{sys.argv[2]}"]()
     expect(browser.problems(), [])
 
     # The control: a request would have been noticed, and is refused.
-    assert browser.evaluate("fetch('absent.txt').then(() => false, () => true)")
-    assert browser.problems()
+    browser.evaluate("document.body.appendChild(document.createElement('script')).text = "
+                     "'fetch(`absent.txt`).catch(() => {})'")
+    assert any(browser.settle() or browser.problems() for _ in range(300))

@@ -1,5 +1,6 @@
 """Checks the sections of JSON in the page, with no browser."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -38,6 +39,23 @@ def check_counts():
     expect((len(data["findings"]["rows"]), data["findings"]["count"]), (1, 2))
 
 
+def check_numbers():
+    """A finding keeps its number, however many of the better ones are shown."""
+    p = w.Profile()
+    dead, silent = p.waste("dead-store"), p.waste("silent-store")
+    for line, analysis in enumerate([dead] * 5 + [silent], 1):
+        site = p.frame(0, f"function_{line}", line)
+        analysis.row(site, site, bytes=1000 - line, wasted=1000 - line)
+    p.write("many.prof")
+    text = subprocess.check_output(["ctxsan", "report", "many.prof"], text=True)
+    shown = re.findall(r"^#(\d+) (\S+):", text, re.M)
+    rows = sections(export("many"))["findings"]["rows"]
+    on_page = [(str(each["number"]), ("dead-store", "silent-store")[each["analysis"]])
+               for each in rows]
+    expect((len(shown), len(on_page), set(shown) - set(on_page)), (4, 6, set()))
+    expect(shown[-1], ("6", "silent-store"))
+
+
 def check_spread():
     write_app("light", through_work=0)
     subprocess.run(["ctxsan", "merge", "-o", "both.prof", "app.prof", "light.prof"], check=True)
@@ -47,7 +65,7 @@ def check_spread():
 
 def check_sources():
     Path("app.c").rename("moved.c")
-    [source] = sections(export("app"))["sources"]
+    source = sections(export("app"))["sources"][0]
     expect((source["lines"], bool(source["error"])), ([], True))
     expect(sections(export("app", "--remap=app.c=moved.c"))["sources"][0]["lineCount"], 14)
     page = export("app", "--remap=app.c=moved.c", "--no-source")
@@ -93,6 +111,7 @@ def check_pruning(count=40000, depth=5000):
 
 
 check_counts()
+check_numbers()
 check_spread()
 check_sources()
 check_pruning()

@@ -19,6 +19,10 @@ static void put_caveats(struct ctx_html_page *page) {
   struct ctx_notes notes = ctx_notes_of(&page->view.tree);
   for (uint32_t i = 0; i < notes.count; i++)
     ctx_json(page->json, "%s", notes.list[i].text);
+  ctx_json(page->json, "] unusedSuppressions:[");
+  struct ctx_suppressions unused = ctx_unused_suppressions(&page->view);
+  for (const struct ctx_suppression *r = unused.rules; r < unused.rules + unused.count; r++)
+    ctx_json(page->json, "[%s %u %s]", r->path, r->path_line, r->written);
   ctx_json(page->json, "] blindSpots:{count:%u rows:[", p->blind_spot_count);
   const struct ctx_profile_blind_spot *spots = ctx_ranked_blind_spots(page->view.arena, p);
   for (uint32_t i = 0; i < p->blind_spot_count && i < ctx_html_budget(page, BLIND_SPOTS); i++)

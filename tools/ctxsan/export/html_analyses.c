@@ -120,26 +120,42 @@ static void put_groups(struct writer *w, int by) {
   }
 }
 
-/* Makes each row name its lines alone, by the first context of each. */
-static void forget_callers(struct writer *w) {
+enum { OBJECTS, FIELDS, MEMBERS, PATHS, PAIRS, ACCESSES };
+
+static uint32_t line_of(const struct writer *w, uint32_t context) {
   const struct ctx_html_grouping *lines = &w->groupings[CTX_HTML_BY_LINE];
-  const struct ctx_profile_analysis *whole = w->selection.analysis;
-  struct ctx_profile_analysis *a = CTX_NEW(&w->scratch, struct ctx_profile_analysis, 1);
-  *a = *whole;
-  a->rows = CTX_NEW(&w->scratch, struct ctx_profile_row, a->row_count);
-  a->values = CTX_NEW(&w->scratch, uint64_t, (size_t)a->row_count * a->metric_count);
-  for (uint32_t i = 0; i < a->row_count; i++) {
-    struct ctx_profile_row *row = &a->rows[i];
-    *row = whole->rows[i];
-    row->context = lines->members[ctx_html_group_of(lines, row->context)];
-    row->earlier = lines->members[ctx_html_group_of(lines, row->earlier)];
-    row->scope = lines->members[ctx_html_group_of(lines, row->scope)];
-    for (uint32_t metric = 0; metric < a->metric_count; metric++)
-      a->values[(size_t)i * a->metric_count + metric] =
-          ctx_selected_value(&w->selection, i, metric);
+  return lines->members[ctx_html_group_of(lines, context)];
+}
+
+/* For each object, the first that a table does not tell from it. */
+static uint32_t *first_alike(struct writer *w, int which) {
+  const struct ctx_profile *p = w->selection.profile;
+  uint32_t *firsts = CTX_NEW(&w->scratch, uint32_t, p->object_count);
+  struct ctx_map known = {0};
+  for (uint32_t i = 1; i < p->object_count; i++) {
+    const struct ctx_profile_object *o = &p->objects[i];
+    uint64_t whole = ctx_hash(ctx_hash(0, ctx_pair(o->kind, o->name)), o->allocated);
+    uint64_t field = o->field ? ctx_pair(ctx_html_owner(w->page, i), o->field) : 0;
+    uint64_t key = which == MEMBERS ? field : which == FIELDS ? ctx_hash(whole, field) : whole;
+    uint64_t *first = ctx_map_at(&w->scratch, &known, key);
+    firsts[i] = (uint32_t)(*first = *first ? *first : i);
   }
-  w->selection.analysis = a;
-  w->selection.row_states = NULL; /* They have been applied. */
+  return firsts;
+}
+
+/* Leaves in each row only what the table tells apart, so that it has each such thing once. */
+static void reduce_rows(struct writer *w, int which) {
+  struct ctx_profile_row *rows = ctx_html_copy_rows(&w->selection);
+  const uint32_t *objects = first_alike(w, which);
+  bool charges_earlier = ctx_html_charges_earlier(w->page, &w->selection);
+  for (struct ctx_profile_row *r = rows; r < rows + w->selection.analysis->row_count; r++) {
+    struct ctx_profile_row kept = {.object = which == PAIRS ? 0 : objects[r->object]};
+    if (which == ACCESSES)
+      kept.context = line_of(w, charges_earlier && r->earlier ? r->earlier : r->context);
+    if (which == PAIRS)
+      kept.context = line_of(w, r->context), kept.earlier = line_of(w, r->earlier);
+    *r = kept;
+  }
 }
 
 static void put_advice(struct writer *w, const struct ctx_assessor *assessor,
@@ -152,33 +168,32 @@ static void put_advice(struct writer *w, const struct ctx_assessor *assessor,
     ctx_json(w->page->json, "advice:%s", advice);
 }
 
-enum { OBJECTS, FIELDS, PATHS, PAIRS };
-
 static bool is_listed(const struct ctx_selection *s, int which, const struct ctx_profile_row *row,
                       const uint64_t *values) {
-  if (which == OBJECTS)
-    return row->object;
-  if (which == FIELDS)
-    return s->profile->objects[row->object].field;
-  return ctx_worth_listing(s, values) && (which == PATHS || row->earlier || row->object);
+  return which == PATHS   ? ctx_worth_listing(s, values)
+         : which == PAIRS ? row->earlier && ctx_worth_listing(s, values)
+                          : which != FIELDS || row->object;
+}
+
+static bool has_objects(const struct ctx_profile_analysis *a) {
+  for (uint32_t i = 0; i < a->row_count; i++)
+    if (a->rows[i].object)
+      return true;
+  return false;
 }
 
 static void put_rows(struct writer *w, int which) {
-  static const enum ctx_report_by by[] = {[OBJECTS] = CTX_BY_OBJECT,
-                                          [FIELDS] = CTX_BY_FIELD,
-                                          [PATHS] = CTX_BY_CONTEXT,
-                                          [PAIRS] = CTX_BY_CONTEXT};
   struct ctx_assessor assessor = {0};
   struct ctx_flat_table table = {0};
   if (which == PATHS && ctx_has_findings(&w->selection))
     ctx_assessor_init(&assessor, &w->selection, &w->page->view.tree);
   if (which == PATHS)
     w->most_rows = ctx_html_budget(w->page, MOST_PATHS);
-  bool has_objects = w->selection.profile->object_count > 1;
-  if (which == PATHS || has_objects || (which == PAIRS && w->selection.has_pairs)) {
-    if (which == PAIRS)
-      forget_callers(w);
-    ctx_flat_table_gather(&table, &w->selection, by[which]);
+  if (which == PATHS ||
+      (which == PAIRS ? w->selection.has_pairs : has_objects(w->selection.analysis))) {
+    if (which != PATHS)
+      reduce_rows(w, which);
+    ctx_flat_table_gather(&table, &w->selection, CTX_BY_CONTEXT);
   }
 
   struct entry *entries = CTX_NEW(&w->scratch, struct entry, table.group_count);
@@ -204,14 +219,16 @@ static const struct {
   int which;
   unsigned share;
 } tables[] = {
-    {"objects", put_rows, OBJECTS, 5},
+    {"objects", put_rows, OBJECTS, 4},
+    {"members", put_rows, MEMBERS, 2},
     {"fields", put_rows, FIELDS, 4},
+    {"accesses", put_rows, ACCESSES, 6},
     {"functions", put_groups, CTX_HTML_BY_FUNCTION, 14},
     {"calls", put_groups, CTX_HTML_BY_CALL, 12},
-    {"pairs", put_rows, PAIRS, 10},
+    {"pairs", put_rows, PAIRS, 7},
     {"sharedLines", put_groups, CTX_HTML_BY_OWN_LINE, 5},
     {"lines", put_groups, CTX_HTML_BY_LINE, 20},
-    {"tree", put_groups, CTX_HTML_BY_NODE, 25},
+    {"tree", put_groups, CTX_HTML_BY_NODE, 21},
     {"paths", put_rows, PATHS, 5},
 };
 enum { ALL_SHARES = 100 };

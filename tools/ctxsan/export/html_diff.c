@@ -3,6 +3,7 @@
 #include "common/report/phrases.h"
 #include "common/support/sort.h"
 #include "ctxsan/diff/render.h"
+#include "ctxsan/export/html_groups.h"
 #include "ctxsan/export/html_page.h"
 #include "lib/command/cli.h"
 
@@ -15,8 +16,8 @@ static void put_frame(struct ctx_html_page *page, const struct ctx_diff *diff, e
   const struct ctx_tree *tree = &diff->views[side].tree;
   uint32_t now = side == CTX_AFTER ? context : diff->alignment.contexts[context];
   now = now == CTX_UNALIGNED ? 0 : now;
-  ctx_json(page->json, "name:%s where:%s place:%u", ctx_function_phrase(tree, context),
-           ctx_place_phrase(tree, context), ctx_html_place(page, now));
+  ctx_json(page->json, "name:%s was:%s place:%u", ctx_function_phrase(tree, context),
+           side == CTX_BEFORE ? ctx_place_phrase(tree, context) : "", ctx_html_place(page, now));
   ctx_html_quote(page, now, CHANGE_WEIGHT);
 }
 
@@ -28,12 +29,23 @@ static void put_sides(struct ctx_html_page *page, const struct ctx_selection *s,
   }
 }
 
+/* The rest of the page counts the standard library's frames as their caller's. */
+static void fold_library(struct ctx_selection *s, const struct ctx_tree *tree) {
+  struct ctx_profile_row *rows = ctx_html_copy_rows(s);
+  for (struct ctx_profile_row *row = rows; row < rows + s->analysis->row_count; row++) {
+    row->context = tree->sites[row->context];
+    row->earlier = tree->sites[row->earlier];
+  }
+}
+
 static void put_table(struct ctx_html_page *page, const struct ctx_diff *diff,
                       const struct ctx_diff_analysis *analysis, enum ctx_report_by by) {
   struct ctx_report_options options = *diff->options;
   options.earlier = ctx_html_charges_earlier(page, analysis->sides[CTX_AFTER]);
   struct ctx_selection before = *analysis->sides[CTX_BEFORE], after = *analysis->sides[CTX_AFTER];
   before.options = after.options = &options;
+  fold_library(&before, &diff->views[CTX_BEFORE].tree);
+  fold_library(&after, &diff->views[CTX_AFTER].tree);
   struct ctx_diff_table table;
   ctx_diff_table_gather(&table, diff, &(struct ctx_diff_analysis){{&before, &after}}, by);
   ctx_sort(table.rows, table.row_count, sizeof *table.rows, ctx_diff_row_compare, &table);

@@ -11,8 +11,8 @@ static void put_sites(struct ctx_html_page *page, const struct ctx_finding *find
   ctx_json(page->json, "siteCount:%u sites:[", finding->site_count);
   for (uint32_t i = 0; i < finding->site_count && i < SHOWN_SITES; i++) {
     const struct ctx_finding_site *site = &finding->sites[i];
-    ctx_json(page->json, "{place:%u base:%lu waste:%lu pathWaste:%lu paths:%u}",
-             ctx_html_place(page, site->context), site->usage.base,
+    ctx_json(page->json, "{place:%u kind:%u base:%lu waste:%lu pathWaste:%lu paths:%u}",
+             ctx_html_place(page, site->context), site->best_kind, site->usage.base,
              site->usage.waste[site->best_kind], site->path_usage.waste[site->best_kind],
              site->path_count);
     ctx_html_quote(page, site->context, FINDING_WEIGHT);
@@ -24,8 +24,10 @@ static void put_evidence(struct ctx_html_page *page, const struct ctx_finding *f
   ctx_json(page->json, "evidence:[");
   const struct ctx_finding *f = finding->evidence;
   for (uint32_t i = 0; f && i < SHOWN_SITES; i++, f = f->next_evidence) {
-    ctx_json(page->json, "{place:%u text:%s}", ctx_html_place(page, f->sites->context),
-             ctx_evidence_text(f));
+    ctx_json(page->json, "{place:%u analysis:%u kind:%u waste:%lu}",
+             ctx_html_place(page, f->sites->context),
+             (unsigned)(f->selection - page->view.selections), f->sites->best_kind,
+             f->waste[f->sites->best_kind]);
     ctx_html_quote(page, f->sites->context, FINDING_WEIGHT);
   }
   ctx_json(page->json, "]");
@@ -34,9 +36,9 @@ static void put_evidence(struct ctx_html_page *page, const struct ctx_finding *f
 static void put_finding(struct ctx_html_page *page, const struct ctx_finding *finding) {
   const struct ctx_profile_row *row = ctx_finding_row(finding);
   enum ctxsan_waste kind = finding->sites->best_kind;
-  ctx_json(page->json, "{analysis:%u gain:%.9f kind:%u waste:%lu advice:%s",
-           (unsigned)(finding->selection - page->view.selections), finding->gain, kind,
-           finding->waste[kind], ctx_html_text(finding->advice));
+  ctx_json(page->json, "{number:%u analysis:%u gain:%.9f kind:%u waste:%lu advice:%s",
+           finding->number, (unsigned)(finding->selection - page->view.selections), finding->gain,
+           kind, finding->waste[kind], ctx_html_text(finding->advice));
   ctx_html_put_pair(page, row, FINDING_WEIGHT, true);
   put_sites(page, finding);
   put_evidence(page, finding);
@@ -58,8 +60,9 @@ void ctx_html_findings(struct ctx_html_page *page) {
   ctx_json(page->json, "{count:%lu minor:%lu hot:[", findings.count + findings.omitted,
            findings.minor);
   for (uint32_t i = 0; i < findings.hot_count; i++)
-    ctx_json(page->json, "{place:%u share:%.9f}", ctx_html_place(page, findings.hot[i].context),
-             findings.hot[i].share);
+    ctx_json(
+        page->json, "%u",
+        ctx_html_function(page, page->view.profile->contexts[findings.hot[i].context].function));
   ctx_json(page->json, "] rows:[");
   for (uint32_t i = 0; i < findings.count; i++)
     put_finding(page, &findings.list[i]);

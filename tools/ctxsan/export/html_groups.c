@@ -47,3 +47,13 @@ void ctx_html_group(struct ctx_html_grouping *g, const struct ctx_tree *tree, en
   ctx_map_free(tree->arena, &numbers);
   ctx_arena_release(tree->arena, depths, p->context_count, sizeof *depths);
 }
+
+struct ctx_profile_row *ctx_html_copy_rows(struct ctx_selection *s) {
+  struct ctx_profile_analysis *a = CTX_NEW(s->arena, struct ctx_profile_analysis, 1);
+  *a = *s->analysis;
+  a->rows = CTX_NEW(s->arena, struct ctx_profile_row, a->row_count);
+  for (uint32_t i = 0; i < a->row_count; i++)
+    a->rows[i] = s->analysis->rows[i];
+  s->analysis = a;
+  return a->rows;
+}

@@ -5,6 +5,7 @@
 #ifndef CTX_CTXSAN_EXPORT_HTML_GROUPS_H
 #define CTX_CTXSAN_EXPORT_HTML_GROUPS_H
 
+#include "common/report/selection.h"
 #include "common/report/tree.h"
 
 enum ctx_html_by {
@@ -28,6 +29,9 @@ struct ctx_html_grouping {
 /* The standard library's frames go with the user's line that called them. */
 void ctx_html_group(struct ctx_html_grouping *grouping, const struct ctx_tree *tree,
                     enum ctx_html_by by);
+
+/* Gives a selection rows of its own, which may be changed to group them differently. */
+struct ctx_profile_row *ctx_html_copy_rows(struct ctx_selection *selection);
 
 static inline uint32_t ctx_html_group_of(const struct ctx_html_grouping *grouping,
                                          uint32_t context) {

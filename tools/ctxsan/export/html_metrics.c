@@ -39,6 +39,7 @@ void ctx_html_describe(struct ctx_html_page *page, const struct ctx_selection *s
   ctx_json(page->json, "name:%s help:%s rank:%u blamesEarlier:%u suppressedRows:%lu", s->name,
            s->profile->strings[s->analysis->help], metric ? ctx_find_metric(s, metric) : s->rank,
            s->analysis->flags & CTX_ANALYSIS_BLAMES_EARLIER, s->suppressed_rows);
+  ctx_json(page->json, "isTime:%u", (unsigned)!!(s->analysis->flags & CTX_ANALYSIS_TIME));
   ctx_json(page->json, "chargesEarlier:%u hasFindings:%u verb:%s words:[",
            (unsigned)ctx_html_charges_earlier(page, s), (unsigned)ctx_has_findings(s),
            ctx_html_text(s->advisor->verb));

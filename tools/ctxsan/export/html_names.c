@@ -63,6 +63,7 @@ uint32_t ctx_html_place(struct ctx_html_page *page, uint32_t context) {
     ctx_html_function(page, c->function);
     ctx_html_file(page, c->file);
     charge(page, c->note);
+    ctx_html_quote(page, context, 0); /* Any place can be chosen, and then shows its source. */
   }
   return number;
 }
@@ -73,6 +74,8 @@ uint32_t ctx_html_object(struct ctx_html_page *page, uint32_t object) {
   uint32_t number = 0;
   if (object && enlist(page, &page->objects, key, object, &number)) {
     charge(page, o->name);
+    charge(page, page->view.tree.origins[object].type);
+    ctx_html_place(page, page->view.tree.origins[object].site);
     /* A dry run lists the places of its path, and measures it. */
     struct ctx_out nowhere = ctx_out_to(-1, NULL, 0);
     struct ctx_json *json = page->json;
@@ -122,7 +125,8 @@ void ctx_html_put_pair(struct ctx_html_page *page, const struct ctx_profile_row 
   if (row->object)
     ctx_json(page->json, "object:%u", ctx_html_object(page, row->object));
   if (field)
-    ctx_json(page->json, "field:%s", string_at(page, field));
+    ctx_json(page->json, "field:%s owner:%s", string_at(page, field),
+             string_at(page, ctx_html_owner(page, row->object)));
   if (row->scope)
     ctx_json(page->json, "scope:%u sameIteration:%u", ctx_html_place(page, row->scope),
              row->flags & CTX_ROW_SAME_ITERATION);
@@ -137,8 +141,10 @@ static const char *clipped(const struct ctx_html_page *page, const char *name) {
 
 static void put_object(struct ctx_html_page *page, uint32_t object) {
   const struct ctx_profile_object *o = &page->view.profile->objects[object];
-  ctx_json(page->json, "[%s %s", ctx_object_kind_name(o->kind),
-           clipped(page, string_at(page, o->name)));
+  struct ctx_origin origin = page->view.tree.origins[object];
+  ctx_json(page->json, "[%s %s %s %u", ctx_object_kind_name(o->kind),
+           clipped(page, string_at(page, o->name)), clipped(page, string_at(page, origin.type)),
+           ctx_html_place(page, origin.site));
   ctx_html_put_path(page, o->allocated, 0);
   ctx_json(page->json, "]");
 }

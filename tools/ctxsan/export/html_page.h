@@ -60,6 +60,12 @@ uint32_t ctx_html_function(struct ctx_html_page *page, uint32_t function);
 uint32_t ctx_html_place(struct ctx_html_page *page, uint32_t context);
 uint32_t ctx_html_object(struct ctx_html_page *page, uint32_t object);
 
+/* What has an object's field, as a string: a variable, or else a struct; or 0. */
+static inline uint32_t ctx_html_owner(const struct ctx_html_page *page, uint32_t object) {
+  const struct ctx_profile_object *o = &page->view.profile->objects[object];
+  return o->name ? o->name : o->type ? o->type : page->view.tree.origins[object].type;
+}
+
 /* Asks for the source around a context. `weight` is the share of some total that is at stake. */
 void ctx_html_quote(struct ctx_html_page *page, uint32_t context, double weight);
 

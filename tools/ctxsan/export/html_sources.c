@@ -1,5 +1,6 @@
 /* html_sources.c: the source that the page quotes. The lines that were asked for come first, with
- * those around them, and then whole files while there is room. */
+ * those around them, and then the user's whole files while there is room. */
+#include "common/report/names.h"
 #include "common/report/source.h"
 #include "common/support/sort.h"
 #include "ctxsan/export/html_page.h"
@@ -112,7 +113,9 @@ void ctx_html_sources(struct ctx_html_page *page) {
   }
   ctx_json(page->json, "[");
   for (uint32_t i = 0; i < q.file_count; i++) {
-    take(&q, &q.files[i], 1, UINT32_MAX);
+    if (page->view.options->all ||
+        !ctx_is_library_file(page->view.profile->strings[q.files[i].name]))
+      take(&q, &q.files[i], 1, UINT32_MAX);
     put_file(&q, &q.files[i]);
   }
   ctx_json(page->json, "]");

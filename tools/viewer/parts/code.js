@@ -84,13 +84,14 @@ export function quoted(place, isMarked = false) {
 }
 
 /** Why a file's lines cannot be shown, or trusted. @param {number} file */
-export function trouble(file) {
+export function trouble(file, line = 0) {
   if (!file) return "This frame has no source.";
   if (!run.hasSource) return "This page was exported without source.";
-  const { error, isChanged } = sources.get(file) ?? {};
+  const { error, isChanged, lineCount = Infinity } = sources.get(file) ?? {};
   if (error) return `${files[file].path}: ${error}. If it has moved, export with --remap=OLD=NEW.`;
   if (isChanged)
     return `${files[file].name} has changed since it was compiled, so these may be the wrong lines.`;
+  if (line > lineCount) return `${files[file].name} has no line ${line}.`;
   return "The page had no room for these lines.";
 }
 
@@ -98,7 +99,8 @@ export function trouble(file) {
 export function snippet(place, around = 5) {
   const { file, line, column } = places[place];
   const lines = sources.get(file)?.lines;
-  if (!lines?.has(line)) return empty(line || !file ? trouble(file) : "This frame has no line.");
+  if (!lines?.has(line))
+    return empty(line || !file ? trouble(file, line) : "This frame has no line.");
   const numbers = Array.from({ length: 2 * around + 1 }, (_, i) => line - around + i);
   const texts = numbers.map((number) => lines.get(number));
   const indent = Math.min(...texts.map((text) => (text ? indentOf(text) : Infinity)));

@@ -1,10 +1,9 @@
 // What the flame graph and the treemap say about a node, and how they colour it.
-import { functions } from "../data.js";
 import { h } from "../dom.js";
 import { percent } from "../format.js";
-import { link, matches, param } from "../link.js";
+import { link, matches, param, subjectLink } from "../link.js";
 import { addressOf, ancestry } from "../trees.js";
-import { facts, seriesColor, tipped } from "./widgets.js";
+import { facts, figure, seriesColor, tipped } from "./widgets.js";
 
 /** @param {TreeNode} node */
 export function zoomLink(node) {
@@ -13,13 +12,12 @@ export function zoomLink(node) {
 
 /** @param {TreeNode} node */
 export function isFound(node) {
-  const { full, where } = functions[node.fn];
-  return !!node.parent && (node.fn ? matches(node.name, full, where) : matches(node.name));
+  return !!node.parent && matches(node.name, node.where ?? "");
 }
 
 /** @param {TreeNode} node @param {Measure} measure */
 export function nodeAmount({ values, isSummed }, measure) {
-  return (isSummed && measure.metric.combine === "union" ? "≤ " : "") + measure.text(values);
+  return [isSummed && measure.metric.combine === "union" && "≤ ", figure(measure.text(values))];
 }
 
 /** @param {TreeNode} node @param {Measure} measure */
@@ -28,10 +26,10 @@ function describe(node, measure) {
   const isRatio = metric.combine === "ratio";
   const share = isRatio ? "" : `, ${percent(measure.share(node.values))} of all`;
   return [
-    h("strong.name", {}, node.key === node.fn && node.fn ? functions[node.fn].full : node.name),
-    node.fn > 0 && h("div.place", {}, functions[node.fn].where),
+    h("strong.name", {}, node.full ?? node.name),
+    node.where && h("div.place", {}, node.where),
     facts([
-      [metric.name, nodeAmount(node, measure) + share],
+      [metric.name, [nodeAmount(node, measure), share]],
       measure.size(node.self) && ["self", measure.text(node.self)],
       heat && !isRatio && [heat.title, percent(heat.of(node.values))],
     ]),
@@ -45,7 +43,7 @@ export function nodeBox(node, measure, attributes, ...children) {
   const { heat } = measure;
   const color = heat
     ? `--heat: ${Math.round(100 * Math.min(1, heat.of(node.values)))}%;`
-    : seriesColor(node.fn ? functions[node.fn].file : node.key);
+    : seriesColor(node.file);
   const search = param("q") && (isFound(node) ? ".found" : ".dimmed");
   const tip = tipped(() => describe(node, measure));
   const style = color + attributes.style;
@@ -54,13 +52,19 @@ export function nodeBox(node, measure, attributes, ...children) {
 
 /** The way back from a zoom, and on to the node's own view. @param {TreeNode} zoom */
 export function crumbs(zoom) {
+  const { selection } = zoom;
   const steps = ancestry(zoom).map((node) => h("a.name", { href: zoomLink(node) }, node.name));
   if (steps.length > 6) steps.splice(1, steps.length - 5, h("span", {}, "…"));
   return h(
     "nav.crumbs",
     { "aria-label": "Zoom", "data-out": zoom.parent && zoomLink(zoom.parent) },
     h("span.steps", {}, steps),
-    zoom.href && h("a.button", { href: zoom.href() }, zoom.fn ? "Callers and callees" : "Source"),
+    selection &&
+      h(
+        "a.button",
+        { href: subjectLink(selection) },
+        selection.file ? "Source" : "Callers and callees",
+      ),
   );
 }
 

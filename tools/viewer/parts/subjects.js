@@ -1,60 +1,95 @@
 // The whole run beside its functions, lines or objects, for views that show many metrics of one.
 import { functions, objectOrigin, objectText, places, placeText } from "../data.js";
 import { h } from "../dom.js";
-import { functionLink, link, matches, numberParam, param, sourceLink } from "../link.js";
+import {
+  isSelected,
+  link,
+  matches,
+  param,
+  selecting,
+  show,
+  subject,
+  subjectLink,
+} from "../link.js";
 import { table } from "./table.js";
-import { named, split, toggle } from "./widgets.js";
+import { figure, named, split, toggle } from "./widgets.js";
 
-/** @typedef {{id: number, name: string, where: string, href: string, values: Values}} Subject */
+/** @typedef {{name: string, where: string, values: Values, selection: Changes, isChosen: boolean}} Subject */
 
-/** @param {Analysis} analysis @returns {Subject[]} */
-function subjectsOf(analysis) {
-  const showing = { analysis: analysis.name, metric: "" };
-  if (param("by") === "object")
-    return analysis.objects.rows.map(({ object: id = 0, values }) => {
-      const href = link({ view: "objects", object: id, ...showing });
-      return { id, name: objectText(id), where: objectOrigin(id), href, values };
+/** @param {Analysis} analysis @param {string} by @returns {Subject[]} */
+function subjectsOf(analysis, by) {
+  const wanted = subject();
+  if (by === "object")
+    return analysis.objects.rows.map(({ object = 0, values }) => {
+      const [name, where] = [objectText(object), objectOrigin(object)];
+      return { name, where, values, selection: { object }, isChosen: object === wanted.object };
     });
-  if (param("by") === "line")
-    return analysis.lines.rows.map(([id, , values]) => {
-      const where = functions[places[id].fn].name;
-      return { id, name: placeText(id), where, href: sourceLink(id, showing), values };
-    });
-  return analysis.functions.rows.map(([id, , values]) => {
-    const { name, where } = functions[id];
-    return { id, name, where, href: functionLink(id, showing), values };
+  if (by === "line")
+    return analysis.lines.rows
+      .filter(([place]) => selecting(place).line)
+      .map(([place, , values]) => {
+        const [name, where] = [placeText(place), functions[places[place].fn].name];
+        const isChosen = !wanted.fn && isSelected(place);
+        return { name, where, values, selection: selecting(place), isChosen };
+      });
+  return analysis.functions.rows.map(([fn, , values]) => {
+    const { name, where } = functions[fn];
+    return { name, where, values, selection: { function: fn }, isChosen: fn === wanted.fn };
   });
 }
 
-/** @param {Analysis} analysis
- * @param {(values: Values) => number} weight Orders the list.
+/** @param {string} title @param {Measure} measure @returns {Column<{values: Values}>} */
+export function amountColumn(title, measure) {
+  return {
+    title,
+    cell: (row) => figure(measure.text(row.values)),
+    value: (row) => measure.of(row.values),
+  };
+}
+
+/** @param {Measure} measure Orders the list, and goes along to other views.
  * @param {Column<{values: Values}>[]} columns
- * @param {(values: Values) => Child} details
+ * @param {(subject: Subject) => Child} details
  * @param {Child} tools */
-export function subjectView(analysis, weight, columns, details, tools = "") {
-  const whole = { id: 0, name: "Whole run", where: "", href: "", values: analysis.totals };
-  const parts = subjectsOf(analysis)
-    .filter((each) => weight(each.values) && matches(each.name, each.where))
-    .sort((a, b) => weight(b.values) - weight(a.values));
-  const chosen = parts.find((each) => each.id === numberParam("of")) ?? whole;
+export function subjectView(measure, columns, details, tools = "") {
+  const { analysis } = measure;
+  show(measure);
   /** @type {[string, string][]} */
   const kinds = [
-    ["", "Functions"],
+    ["function", "Functions"],
     ["line", "Lines"],
   ];
   if (analysis.objects.count) kinds.push(["object", "Objects"]);
+  const wanted = param("by") || (subject().file ? "line" : subject().object >= 0 && "object");
+  const [by] = kinds.find(([kind]) => kind === wanted) ?? kinds[0];
+  const every = subjectsOf(analysis, by);
+  const selection = { function: "" };
+  const whole = {
+    name: "Whole run",
+    where: "",
+    values: analysis.totals,
+    selection,
+    isChosen: false,
+  };
+  const chosen = every.find((each) => each.isChosen) ?? whole;
+  const parts = every
+    .filter(
+      (each) => (measure.of(each.values) || each === chosen) && matches(each.name, each.where),
+    )
+    .sort((a, b) => measure.of(b.values) - measure.of(a.values));
   /** @type {Column<Subject>[]} */
   const shown = [{ title: "Name", cell: (each) => named(each.name, each.where) }, ...columns];
   const list = table({
     id: "subjects",
-    rows: [whole, ...parts],
+    rows: parts.length || !param("q") ? [whole, ...parts] : [],
     chosen,
-    href: (each) => link({ of: each.id || "" }),
+    isList: true,
+    href: (each) => link({ by, ...each.selection }),
     columns: shown,
   });
-  const more = chosen.href && h("a.button", { href: chosen.href }, "Open");
-  return split([h("div.tools", {}, toggle("by", kinds, { of: "" }), tools), list], `${chosen.id}`, [
+  const more = h("a.button", { href: subjectLink(chosen.selection) }, "Open");
+  return split([h("div.tools", {}, toggle("by", kinds, by), tools), list], chosen.name, [
     h("h1", {}, named(chosen.name, chosen.where), more),
-    details(chosen.values),
+    details(chosen),
   ]);
 }

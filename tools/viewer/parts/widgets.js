@@ -2,7 +2,9 @@
 import { analyses, files, functions, places, placeText } from "../data.js";
 import { h, replace } from "../dom.js";
 import { count, percent } from "../format.js";
-import { functionLink, link, param, sourceLink } from "../link.js";
+import { functionLink, link, param, placeLink } from "../link.js";
+
+const LONG_NAME = 16;
 
 /** @param {Child} title @param {Child[]} children */
 export function card(title, ...children) {
@@ -16,13 +18,22 @@ export function split(list, chosen, details) {
     "div.split",
     {},
     h("div.list", { "data-scroll": "list" }, list),
-    h("div.details", { "data-scroll": chosen }, details),
+    h(
+      "div.details",
+      { "data-scroll": `of ${chosen}`, "data-key": "details", tabindex: -1 },
+      details,
+    ),
   );
 }
 
 /** @param {Child[]} children */
 export function empty(...children) {
   return h("p.empty", {}, children);
+}
+
+/** Stands in for what the search filters, and blames the search if there is one. @param {Child} otherwise */
+export function nothing(otherwise) {
+  return empty(param("q") ? `Nothing matches "${param("q")}".` : otherwise);
 }
 
 /** @param {Child[]} children */
@@ -63,6 +74,11 @@ export function bar(share) {
   return h("span.bar", {}, h("span", { style: `width: ${100 * Math.min(1, share)}%` }));
 }
 
+/** An amount. The target of a link beside it shows the same one. @param {string} text */
+export function figure(text) {
+  return h("span.amount", {}, text);
+}
+
 /** An amount with its share of the total, and the exact count as its tip.
  * @param {Measure} measure @param {Values} values */
 export function gauge(measure, values) {
@@ -72,43 +88,62 @@ export function gauge(measure, values) {
   return h(
     "span.gauge",
     { title: `${count(measure.of(values))} ${measure.metric.unit}` },
-    h("span", {}, measure.text(values)),
+    figure(measure.text(values)),
     bar(share),
     !isRatio && h("small", {}, percent(share)),
   );
 }
 
-/** @param {number} fn @param {Changes} [more] */
-export function functionName(fn, more) {
+/** A name that loses the end of its scope first when it does not fit, and so keeps its function.
+ * @param {string} name @param {string} [title] */
+export function shortened(name, title) {
+  const bare = name.replace(/operator.*/, "");
+  let [depth, start] = [0, 0];
+  for (const { 0: token, index } of bare.matchAll(/[<({>)}]|::/g))
+    if (token !== "::") depth += "<({".includes(token) ? 1 : -1;
+    else if (!depth) start = index;
+  if (!start || name.length < LONG_NAME) return h("span.name", { title }, name);
+  const parts = [h("span", {}, name.slice(0, start)), h("span", {}, name.slice(start))];
+  return h("span.name.long", { title: title ?? name }, parts);
+}
+
+/** @param {number} fn */
+export function functionName(fn) {
   const { name, full } = functions[fn];
-  return h("a.name", { href: functionLink(fn, more), title: full }, name);
+  return h("a", { href: functionLink(fn) }, shortened(name, full));
 }
 
 /** @param {number} place @param {Changes} [more] */
 export function placeName(place, more) {
   const { file } = places[place];
   if (!file) return h("span.place", {}, placeText(place));
-  return h("a.place", { href: sourceLink(place, more), title: files[file].path }, placeText(place));
+  return h("a.place", { href: placeLink(place, more), title: files[file].path }, placeText(place));
 }
 
-/** Buttons for a part of the link. The first is the default.
- * @param {string} name @param {[value: string, title: string][]} choices @param {Changes} reset */
-export function toggle(name, choices, reset = {}) {
-  const chosen = choices.find(([value]) => value === param(name)) ?? choices[0];
-  const buttons = choices.map((choice) => {
-    const href = link({ ...reset, [name]: choice[0] });
-    return h(
-      "a",
-      { href, "aria-current": choice === chosen, "data-key": name + choice[0] },
-      choice[1],
-    );
-  });
-  return h("span.toggle", {}, buttons);
+/** @param {{title: string, changes: Changes, isChosen: boolean}[]} choices */
+export function buttons(choices) {
+  const links = choices.map(({ title, changes, isChosen }) =>
+    h("a", { href: link(changes), "aria-current": isChosen, "data-key": title }, title),
+  );
+  return h("span.toggle", {}, links);
 }
 
-/** @param {string} name @param {string} where @param {string} [title] */
-export function named(name, where, title) {
-  return [h("span.name", { title }, name), " ", h("span.place", {}, where)];
+/** Buttons for a part of the layout. The first is the default.
+ * @param {string} name @param {[value: string, title: string][]} choices */
+export function toggle(name, choices, wanted = param(name)) {
+  const [chosen] = choices.find(([value]) => value === wanted) ?? choices[0];
+  return buttons(
+    choices.map(([value, title]) => ({
+      title,
+      changes: { [name]: value },
+      isChosen: value === chosen,
+    })),
+  );
+}
+
+/** @param {string} name @param {string} [title] */
+export function named(name, where = "", title = undefined) {
+  return [shortened(name, title), where && [" ", h("span.place", {}, where)]];
 }
 
 const tip = document.body.appendChild(h("div.tip", { role: "tooltip", hidden: true }));

@@ -15,7 +15,9 @@ const TABLES = /** @type {const} */ ([
   ["paths", "call paths"],
   ["pairs", "pairs of lines"],
   ["objects", "objects"],
-  ["fields", "fields"],
+  ["fields", "fields of objects"],
+  ["members", "fields"],
+  ["accesses", "accesses to objects"],
 ]);
 
 /** @typedef {{what: string, kept: number, count: number, largest?: number}} Cut */
@@ -76,7 +78,7 @@ function pruning() {
           { title: "Of", cell: (cut) => count(cut.count), value: (cut) => cut.count },
           {
             title: "Largest pruned",
-            help: "As a share of any metric's total",
+            help: "as a share of any metric's total",
             cell: ({ largest }) => (largest === undefined ? "" : percent(largest || 1e-9)),
             value: (cut) => cut.largest ?? 0,
           },

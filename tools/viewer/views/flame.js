@@ -4,7 +4,7 @@ import { all, h } from "../dom.js";
 import { percent, shareOf } from "../format.js";
 import { param } from "../link.js";
 import { crumbs, isFound, nodeAmount, nodeBox, nodeLegend, zoomLink } from "../parts/nodes.js";
-import { empty, toggle } from "../parts/widgets.js";
+import { empty, shortened, toggle } from "../parts/widgets.js";
 import { addressOf, ancestry, calleeTree, callerTree, divide, nodeAt } from "../trees.js";
 
 const ROW_HEIGHT = 22;
@@ -68,7 +68,7 @@ function graph(zoom, measure) {
       node,
       measure,
       attributes,
-      width > NARROWEST_NAMED && h("span", {}, node.name),
+      width > NARROWEST_NAMED && shortened(node.name, ""),
       width > NARROWEST_COUNTED && h("small", {}, nodeAmount(node, measure)),
     );
   });
@@ -94,13 +94,7 @@ function render(measure) {
   return h(
     "div.canvas",
     {},
-    h(
-      "div.tools",
-      {},
-      toggle("from", directions, { zoom: "" }),
-      crumbs(zoom),
-      h("output", {}, found),
-    ),
+    h("div.tools", {}, toggle("from", directions), crumbs(zoom), h("output", {}, found)),
     h("div.drawing", { "data-scroll": "flame" }, graph(zoom, measure)),
     nodeLegend(measure, "Width"),
   );

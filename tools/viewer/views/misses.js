@@ -2,11 +2,11 @@
 import { analyses, property } from "../data.js";
 import { h } from "../dom.js";
 import { count, percent, shareOf } from "../format.js";
-import { link, param } from "../link.js";
+import { measuring, subjectLink } from "../link.js";
 import { measureOf } from "../measure.js";
-import { subjectView } from "../parts/subjects.js";
+import { amountColumn, subjectView } from "../parts/subjects.js";
 import { table } from "../parts/table.js";
-import { card, facts, seriesColor, toggle } from "../parts/widgets.js";
+import { buttons, card, facts, figure, seriesColor } from "../parts/widgets.js";
 
 /** A level is a metric lN_misses. Its classes are the other lN_ metrics in the same unit.
  * @param {Analysis} analysis */
@@ -18,7 +18,7 @@ function levelsOf(analysis) {
     const own = measures.filter((each) => each !== misses && each.metric.name.startsWith(prefix));
     const classes = own.filter((each) => each.metric.unit === misses.metric.unit);
     const others = own.filter((each) => !classes.includes(each));
-    return [{ name: prefix.slice(0, -1).toUpperCase(), misses, classes, others }];
+    return [{ prefix, name: prefix.slice(0, -1).toUpperCase(), misses, classes, others }];
   });
 }
 
@@ -40,24 +40,27 @@ function stacked({ classes }, values) {
   return h("span.stacked", {}, parts);
 }
 
-/** @param {Level} level @param {Values} values */
-function levelCard(level, values) {
+/** @param {Level} level @param {{values: Values, selection: Changes}} subject */
+function levelCard(level, { values, selection }) {
   const { misses, classes, others } = level;
   const rows = table({
     id: level.name,
     rows: classes,
-    href: (each) =>
-      link({ view: "source", analysis: each.analysis.name, metric: each.metric.name }),
+    href: (each) => subjectLink({ ...selection, ...measuring(each) }),
     columns: [
       {
         title: "Class",
         cell: (each) => [
           h("i.key", { style: seriesColor(classes.indexOf(each)) }),
           titleOf(each),
-          h("small", { title: each.metric.help }, each.metric.help),
+          h("small.help", {}, each.metric.help),
         ],
       },
-      { title: "Misses", cell: (each) => count(each.of(values)), value: (each) => each.of(values) },
+      {
+        title: "Misses",
+        cell: (each) => (each.of(values) ? figure(each.text(values)) : 0),
+        value: (each) => each.of(values),
+      },
       {
         title: "Share",
         cell: (each) => percent(shareOf(each.of(values), misses.of(values))),
@@ -69,37 +72,40 @@ function levelCard(level, values) {
   const geometry = property("cache").split(",")[levels.indexOf(level)];
   return card(
     [
-      `${level.name}: ${misses.text(values)} misses`,
+      h("span", {}, `${level.name}: `, figure(misses.text(values)), " misses"),
       h("small", {}, [rate, geometry].filter(Boolean).join(" · ")),
     ],
     stacked(level, values),
     rows,
-    facts(others.map((each) => [titleOf(each), each.text(values)])),
+    facts(
+      others.map((each) => [
+        titleOf(each),
+        [each.text(values), h("small.help", {}, each.metric.help)],
+      ]),
+    ),
   );
 }
 
-function render() {
-  const level = levels.find(({ name }) => name === param("level")) ?? levels[0];
-  const { misses } = level;
+/** The level is that of the selected metric. @param {Measure} measure */
+function render({ metric }) {
+  const level = levels.find(({ prefix }) => metric.name.startsWith(prefix)) ?? levels[0];
   /** @type {Column<{values: Values}>[]} */
   const columns = [
-    {
-      title: `${level.name} misses`,
-      cell: (row) => misses.text(row.values),
-      value: (row) => misses.of(row.values),
-    },
+    amountColumn(`${level.name} misses`, level.misses),
     { title: "Classes", cell: (row) => stacked(level, row.values) },
   ];
-  const chooser = toggle(
-    "level",
-    levels.map(({ name }) => [name, name]),
+  const chooser = buttons(
+    levels.map((each) => ({
+      title: each.name,
+      changes: measuring(each.misses),
+      isChosen: each === level,
+    })),
   );
   const ordered = [level, ...levels.filter((each) => each !== level)];
   return subjectView(
-    misses.analysis,
-    misses.of,
+    level.misses,
     columns,
-    (values) => ordered.map((each) => levelCard(each, values)),
+    (subject) => ordered.map((each) => levelCard(each, subject)),
     chooser,
   );
 }

@@ -1,17 +1,29 @@
-// The totals, the best findings, and what limits the profile.
+// Where the time goes and what can be saved; then the totals, and what limits the profile.
 import { analyses, findings, functions, places, run } from "../data.js";
 import { h } from "../dom.js";
 import { amount, count, percent } from "../format.js";
-import { functionLink, link } from "../link.js";
+import { functionLink, link, measuring, subjectLink } from "../link.js";
 import { measureOf, ranked } from "../measure.js";
 import { quote } from "../parts/code.js";
-import { findingEntry, noFindings } from "../parts/finding.js";
+import { findingEntry, leftOut, noFindings } from "../parts/finding.js";
 import { measureColumn, table } from "../parts/table.js";
-import { badge, bar, card, prose, seriesColor, warning } from "../parts/widgets.js";
+import {
+  badge,
+  bar,
+  card,
+  figure,
+  prose,
+  seriesColor,
+  shortened,
+  warning,
+} from "../parts/widgets.js";
 import { pruningSummary } from "./about.js";
 
 const hasFindings = analyses.some((analysis) => analysis.hasFindings);
-const [FINDINGS, FUNCTIONS] = [8, hasFindings && analyses.length > 1 ? 5 : 15];
+const time = analyses.find((analysis) => analysis.isTime && analysis.totals[0]);
+const others = analyses.filter((analysis) => analysis !== time);
+const [FINDINGS, HOT_FUNCTIONS, SUPPRESSIONS] = [5, 12, 5];
+const FUNCTIONS = others.length > 1 ? 5 : 15;
 
 /** @param {NonNullable<Analysis["spread"]>} spread @param {Metric[]} metrics */
 function spreadText({ metric, minimum, maximum, mean }, metrics) {
@@ -21,9 +33,9 @@ function spreadText({ metric, minimum, maximum, mean }, metrics) {
   return `${least} to ${most} a process, ${usual} on average`;
 }
 
-/** @param {Analysis} analysis @param {number} index */
-function total(analysis, index) {
-  const { totals, metrics, verb, name } = analysis;
+/** @param {Analysis} analysis */
+function total(analysis) {
+  const { totals, metrics, verb } = analysis;
   const measure = measureOf(analysis);
   const base = metrics.findIndex((metric) => metric.isBase);
   const share = measure.metric.combine === "ratio" ? undefined : measure.heat?.of(totals);
@@ -31,40 +43,72 @@ function total(analysis, index) {
     base < 0
       ? ""
       : `${measureOf(analysis, base).text(totals)} ${verb || (metrics[base].name === "bytes" ? "" : metrics[base].name)}`;
-  const part = `${measure.text(totals)}${measure.metric.name === "wasted" ? "" : ` ${measure.metric.name}`}`;
+  const part = measure.metric.name === "wasted" ? "" : ` ${measure.metric.name}`;
+  const all = measure.size(totals) ? figure(measure.text(totals)) : measure.text(totals);
   return h(
     "a.card.total",
-    { href: link({ view: "flame", analysis: name, metric: "" }), style: seriesColor(index) },
+    { href: subjectLink(measuring(measure)), style: seriesColor(analyses.indexOf(analysis)) },
     badge(analysis),
-    h("strong", {}, share === undefined ? measure.text(totals) : percent(share)),
-    h("span", {}, share === undefined ? measure.metric.name : `${part} of ${whole}`),
+    h("strong", {}, share === undefined ? all : percent(share)),
+    h("span", {}, share === undefined ? measure.metric.name : [all, `${part} of ${whole}`]),
     analysis.spread && h("small", {}, spreadText(analysis.spread, metrics)),
     share !== undefined && bar(share),
+  );
+}
+
+/** @param {Measure} measure @param {number} most @param {string} title @param {(fn: number) => Child} remark */
+function functionTable(measure, most, title, remark = () => "") {
+  const rows = ranked(measure.analysis.functions.rows, measure, (row) => row[2]).slice(0, most);
+  return (
+    rows.length > 0 &&
+    table({
+      id: `top-${measure.analysis.name}`,
+      rows,
+      href: ([fn]) => functionLink(fn, measuring(measure)),
+      columns: [
+        {
+          title: "Function",
+          cell: ([fn]) => [shortened(functions[fn].name, functions[fn].full), remark(fn)],
+        },
+        measureColumn(title, measure, (row) => row[2]),
+      ],
+    })
   );
 }
 
 /** @param {Analysis} analysis */
 function topFunctions(analysis) {
   const measure = measureOf(analysis);
-  const rows = ranked(analysis.functions.rows, measure, (row) => row[2]).slice(0, FUNCTIONS);
-  if (!rows.length) return "";
+  const rows = functionTable(measure, FUNCTIONS, measure.metric.name);
+  return rows && card([badge(analysis), "by function"], rows);
+}
+
+/** @param {number} fn */
+function findingsIn(fn) {
+  const own = findings.rows.filter(({ sites, loop = 0, ownsLoop }) =>
+    [sites[0].place, ownsLoop ? loop : 0].some((place) => places[place].fn === fn),
+  );
+  const text = own.map(({ number }) => `#${number}`).join(" ");
+  return h("small", {}, text || (findings.hot.includes(fn) && "no finding"));
+}
+
+/** @param {Analysis} analysis */
+function whereTimeGoes(analysis) {
+  const measure = measureOf(analysis);
+  const all = figure(measure.text(analysis.totals));
+  const href = subjectLink(measuring(measure));
   return card(
-    [badge(analysis), "by function"],
-    table({
-      id: `top-${analyses.indexOf(analysis)}`,
-      rows,
-      href: ([fn]) => functionLink(fn, { analysis: analysis.name, metric: "" }),
-      columns: [
-        { title: "Function", cell: ([fn]) => h("span.name", {}, functions[fn].name) },
-        measureColumn(measure.metric.name, measure, (row) => row[2]),
-      ],
-    }),
+    [
+      "Where the time goes",
+      h("small", {}, h("a", { href }, all, " in all"), ", estimated for the plain build"),
+    ],
+    functionTable(measure, HOT_FUNCTIONS, "Self", findingsIn),
   );
 }
 
 function bestFindings() {
-  const entries = findings.rows.slice(0, FINDINGS).map((finding, i) => {
-    const href = link({ view: "findings", finding: i + 1 });
+  const entries = findings.rows.slice(0, FINDINGS).map((finding) => {
+    const href = link({ view: "findings", finding: finding.number });
     const code = quote(finding.sites[0].place);
     return findingEntry(
       finding,
@@ -75,29 +119,19 @@ function bestFindings() {
   });
   const all = h("a.more", { href: link({ view: "findings" }) }, "More findings");
   return card(
-    ["Findings", h("small", {}, "best first, by the time that a fix would save")],
+    ["What can be saved", h("small", {}, "each finding's share of the run, if it were fixed")],
     entries.length ? entries : noFindings(),
-    findings.rows.length > FINDINGS && all,
+    findings.rows.length > FINDINGS ? all : leftOut(),
   );
 }
 
-function hotFunctions() {
-  if (!findings.hot.length) return "";
-  return card(
-    "Hot functions with no finding",
-    table({
-      id: "hot",
-      rows: findings.hot,
-      href: ({ place }) => functionLink(places[place].fn, {}),
-      columns: [
-        {
-          title: "Function",
-          cell: ({ place }) => h("span.name", {}, functions[places[place].fn].name),
-        },
-        { title: "Of the run", cell: ({ share }) => percent(share), value: ({ share }) => share },
-      ],
-    }),
+function unusedSuppressions() {
+  const notes = run.unusedSuppressions.map(([path, line, rule]) =>
+    warning(`${path}:${line}: The suppression '${rule}' matched nothing.`),
   );
+  const rest = notes.splice(SUPPRESSIONS);
+  const summary = h("summary", {}, `So did ${count(rest.length)} more.`);
+  return [notes, rest.length > 0 && h("details", {}, summary, rest)];
 }
 
 function caveats() {
@@ -107,6 +141,7 @@ function caveats() {
       warning(`The profile is not exact (${name}: ${count(lost)}). ${advice}`),
     ),
     run.notes.map((note) => warning(note)),
+    unusedSuppressions(),
     hidden.map((each) =>
       warning(`Suppressions hid ${count(each.suppressedRows)} rows of ${each.name}.`),
     ),
@@ -116,12 +151,12 @@ function caveats() {
 function footnote() {
   const { count: unseen, rows } = run.blindSpots;
   const names = rows.slice(0, 4).map(([name]) => name);
-  const others = unseen > names.length ? ` and ${count(unseen - names.length)} more` : "";
+  const more = unseen > names.length ? ` and ${count(unseen - names.length)} more` : "";
   return h(
     "p.footnote",
     {},
     unseen > 0 &&
-      `Accesses inside uninstrumented functions were not seen: ${names.join(", ")}${others}. `,
+      `Accesses inside uninstrumented functions were not seen: ${names.join(", ")}${more}. `,
     `${pruningSummary()} `,
     h("a", { href: link({ view: "about" }) }, "Details"),
   );
@@ -137,15 +172,10 @@ export const overview = {
       "div.page",
       {},
       caveats(),
-      h("div.totals", {}, analyses.map(total)),
-      hasFindings
-        ? h(
-            "div.lead",
-            {},
-            h("div.stack", {}, bestFindings(), hotFunctions()),
-            h("div.stack", {}, analyses.map(topFunctions)),
-          )
-        : h("div.columns", {}, analyses.map(topFunctions)),
+      (!!time || hasFindings) &&
+        h("div.lead", {}, time && whereTimeGoes(time), hasFindings && bestFindings()),
+      h("div.totals", {}, others.map(total)),
+      h("div.columns", {}, others.map(topFunctions)),
       footnote(),
     ),
 };

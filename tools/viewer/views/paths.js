@@ -1,19 +1,19 @@
 // An analysis's largest rows, each with its whole call paths.
 import { analyses, functions, objectText, places, placeText, sidesOf } from "../data.js";
 import { h } from "../dom.js";
-import { link, matches, numberParam } from "../link.js";
+import { isSelected, link, matches, numberParam, show } from "../link.js";
 import { measureOf, ranked } from "../measure.js";
-import { FRAME_PARAMS, pairFacts, pairPanels } from "../parts/pair.js";
+import { pairFacts, pairPanels } from "../parts/pair.js";
 import { measureColumn, table } from "../parts/table.js";
-import { badge, empty, gauge, named, split } from "../parts/widgets.js";
+import { badge, gauge, named, nothing, split } from "../parts/widgets.js";
 
 /** @param {Row} row */
 function isFound({ path = [], earlier = [], object = 0, field }) {
   const names = [...path, ...earlier].flatMap((at) => [
-    functions[places[at].fn].full,
+    functions[places[at].fn].name,
     placeText(at),
   ]);
-  return matches(...names, object ? objectText(object, field) : "");
+  return matches(...names, object ? objectText(object) : "", field ?? "");
 }
 
 /** @param {Analysis} analysis @param {Row} row */
@@ -27,14 +27,18 @@ function render(measure) {
   const { analysis } = measure;
   const every = analysis.paths.rows;
   const rows = ranked(every.filter(isFound), measure, (row) => row.values);
-  if (!rows.length) return empty(`No path here has any ${measure.metric.name}.`);
+  if (!rows.length) return nothing(`No path has any ${measure.metric.name}.`);
   const wanted = every[numberParam("row") - 1];
-  const chosen = rows.includes(wanted) ? wanted : rows[0];
+  const chosen = rows.includes(wanted)
+    ? wanted
+    : (rows.find((row) => isSelected(sidesOf(analysis, row)[0])) ?? rows[0]);
+  show(measure, sidesOf(analysis, chosen)[0]);
   const list = table({
     id: "paths",
     rows,
     chosen,
-    href: (row) => link({ row: every.indexOf(row) + 1, ...FRAME_PARAMS }),
+    isList: true,
+    href: (row) => link({ row: every.indexOf(row) + 1 }),
     columns: [
       { title: "Access", cell: (row) => title(analysis, row) },
       measureColumn(measure.metric.name, measure, (row) => row.values),
@@ -46,7 +50,7 @@ function render(measure) {
   });
   return split(list, `${every.indexOf(chosen)}`, [
     h("h1", {}, badge(analysis), title(analysis, chosen)),
-    pairFacts(analysis, chosen, counts),
+    pairFacts(chosen, counts),
     pairPanels(analysis, chosen),
   ]);
 }

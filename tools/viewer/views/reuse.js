@@ -1,34 +1,21 @@
 // The histogram of reuse distances, and the miss ratios that follow from it.
-import { analyses, property } from "../data.js";
+import { analyses, binsOf, property } from "../data.js";
 import { h } from "../dom.js";
 import { brief, bytes, count, percent, shareOf } from "../format.js";
+import { measureNamed } from "../measure.js";
 import { chart } from "../parts/chart.js";
-import { subjectView } from "../parts/subjects.js";
+import { amountColumn, subjectView } from "../parts/subjects.js";
 import { table } from "../parts/table.js";
-import { bar, card, facts } from "../parts/widgets.js";
-
-/** Those of a common L1 cache. */
-const L1_LINES = 512;
-
-/** The bins of any analysis that has them. A first use is infinitely distant.
- * @param {Analysis} analysis */
-function binsOf({ metrics, totals }) {
-  const bins = metrics
-    .map(({ name }, index) => ({ index, from: Number(/^distance_(\d+)$/.exec(name)?.[1]) }))
-    .filter((bin) => bin.from >= 0)
-    .sort((a, b) => a.from - b.from);
-  while (
-    bins.length > 2 &&
-    !totals[bins[bins.length - 2].index] &&
-    !totals[bins[bins.length - 1].index]
-  )
-    bins.pop();
-  const cold = metrics.findIndex(({ name }) => name === "cold");
-  return bins.length && cold >= 0 ? [...bins, { index: cold, from: Infinity }] : [];
-}
+import { bar, card, facts, figure } from "../parts/widgets.js";
 
 const analysis = analyses.find((each) => binsOf(each).length);
-const bins = analysis ? binsOf(analysis) : [];
+const every = analysis ? binsOf(analysis) : [];
+/** They end with the first that is empty for good, and then the first uses. */
+const last = every.reduce(
+  (most, { index, from }, i) => (from < Infinity && analysis?.totals[index] ? i : most),
+  0,
+);
+const bins = every.filter(({ from }, i) => i <= last + 1 || from === Infinity);
 const lineSize = Number(property("cache_line"));
 
 /** @param {number} lines */
@@ -41,7 +28,7 @@ function usesFrom(values, from = 0) {
 }
 
 /** @param {Values} values */
-function details(values) {
+function histogramOf(values) {
   const all = usesFrom(values);
   const rows = bins.map(({ index, from }) => {
     const uses = values[index] ?? 0;
@@ -100,7 +87,11 @@ function details(values) {
     id: "bins",
     rows,
     columns: [
-      { title: "Distance in lines", cell: (row) => row.range },
+      {
+        title: "Distance",
+        help: "the distinct cache lines touched between two uses of a line; a first use is cold",
+        cell: (row) => row.range,
+      },
       { title: "Uses", cell: (row) => count(row.uses), value: (row) => row.uses },
       {
         title: "Share",
@@ -109,6 +100,7 @@ function details(values) {
       { title: "Cache size", cell: (row) => row.cache },
       {
         title: "Its miss ratio",
+        help: "that of a fully associative LRU cache of that size",
         cell: (row) => row.cache && percent(row.missRatio),
         value: (row) => row.missRatio,
       },
@@ -120,19 +112,18 @@ function details(values) {
   ];
 }
 
-/** @param {string} title @param {number} from @returns {Column<{values: Values}>} */
-function usesColumn(title, from) {
-  /** @param {{values: Values}} row */
-  const value = (row) => usesFrom(row.values, from);
-  return {
-    title,
-    help: `At a distance of ${from} lines or more`,
-    value,
-    cell: (row) => brief(value(row)),
-  };
+function render() {
+  const [uses, far] = ["uses", "far"].map((name) => analysis && measureNamed(analysis, name));
+  if (!uses || !far) return "";
+  const columns = [
+    amountColumn("Uses", uses),
+    { ...amountColumn("Far", far), help: far.metric.help },
+  ];
+  return subjectView(uses, columns, ({ values }) => [
+    facts([uses, far].map((each) => [each.metric.name, figure(each.text(values))])),
+    histogramOf(values),
+  ]);
 }
-
-const columns = [usesColumn("Uses", 0), usesColumn("Far", L1_LINES)];
 
 /** @type {View} */
 export const reuse = {
@@ -140,5 +131,5 @@ export const reuse = {
   title: "Reuse",
   isAvailable: !!analysis,
   search: "Filter by name",
-  render: () => analysis && subjectView(analysis, usesFrom, columns, details),
+  render,
 };

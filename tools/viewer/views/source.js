@@ -2,60 +2,28 @@
 import {
   analyses,
   files,
-  findings,
   functions,
+  linesByFunction,
   places,
   placeText,
-  sidesOf,
   sources,
 } from "../data.js";
 import { h } from "../dom.js";
 import { counted, percent } from "../format.js";
-import { go, link, matches, numberParam } from "../link.js";
+import { go } from "../history.js";
+import { link, matches, selecting, subject } from "../link.js";
 import { ranked } from "../measure.js";
-import { codeLine, quote, trouble } from "../parts/code.js";
-import { objectName, scopeText } from "../parts/pair.js";
+import { codeLine, trouble } from "../parts/code.js";
+import { claims } from "../parts/finding.js";
+import { lineDetails } from "../parts/line.js";
 import { measureColumn, table } from "../parts/table.js";
-import { empty, functionName, named, placeName, split, warning } from "../parts/widgets.js";
+import { figure, functionName, named, nothing, split, warning } from "../parts/widgets.js";
 
 /** Lines drawn on each side of the chosen one. A browser is slow to lay out many more. */
 const WINDOW = 600;
 
 /** @param {number} place @param {number} file @param {number} line */
 const isAt = (place, file, line) => places[place].file === file && places[place].line === line;
-
-/** What the chosen line pairs with, and on which objects.
- * @param {Measure} measure @param {number} file @param {number} line */
-function partners(measure, file, line) {
-  const { analysis } = measure;
-  const own = analysis.pairs.rows.filter((row) => isAt(sidesOf(analysis, row)[0], file, line));
-  const rows = ranked(own, measure, (row) => row.values);
-  if (!rows.length) return "";
-  /** @param {Row} row */
-  const partner = (row) => {
-    const [, place] = sidesOf(analysis, row);
-    return place > 0 && [placeName(place), " ", quote(place)];
-  };
-  const words = analysis.words[0];
-  /** @type {(Column<Row> | false)[]} */
-  const columns = [
-    rows.some((row) => row.earlier) && {
-      title: analysis.chargesEarlier ? words.later : words.earlier,
-      cell: partner,
-    },
-    rows.some((row) => row.object) && {
-      title: "Object",
-      cell: (row) => !!row.object && objectName(row.object, row.field),
-    },
-    rows.some((row) => row.scope) && {
-      title: "Scope",
-      cell: (row) => !!row.scope && scopeText(row),
-    },
-    measureColumn(measure.metric.name, measure, (row) => row.values),
-  ];
-  const shown = columns.filter((column) => column !== false);
-  return h("div.inset", {}, table({ id: "partners", rows, limit: 5, columns: shown }));
-}
 
 /** @param {Measure} measure @param {Group | undefined} row @param {number} hottest */
 function margin(measure, [, inclusive, self] = [0, [], []], hottest) {
@@ -66,16 +34,18 @@ function margin(measure, [, inclusive, self] = [0, [], []], hottest) {
     h(
       "span.cell.faint",
       {},
-      measure.size(inclusive) > measure.size(self) && measure.text(inclusive),
+      measure.size(inclusive) > measure.size(self) && figure(measure.text(inclusive)),
     ),
-    h("span.cell.self", { style: heat }, hasSelf && measure.text(self)),
+    h("span.cell.self", { style: heat }, hasSelf && figure(measure.text(self))),
     showsRate && h("span.rate", {}, hasSelf && percent(measure.heat?.of(self) ?? 0)),
   ];
 }
 
 /** @param {Measure} measure @param {number} file @param {number} line */
 function listing(measure, file, line) {
-  const own = measure.analysis.lines.rows.filter(([place]) => places[place].file === file);
+  const own = measure.analysis.lines.rows.filter(
+    ([at]) => places[at].file === file && places[at].line,
+  );
   const counts = new Map(own.map((row) => [places[row[0]].line, row]));
   const hottest = own.reduce((most, row) => Math.max(most, measure.of(row[2])), 0) || 1;
   const texts = sources.get(file)?.lines ?? new Map();
@@ -83,16 +53,18 @@ function listing(measure, file, line) {
   const following = numbers.findIndex((number) => number >= line);
   const middle = following < 0 ? numbers.length : following;
   const [first, end] = [Math.max(0, middle - WINDOW), middle + WINDOW];
-  const flagged = findings.rows.filter((finding) => places[finding.sites[0].place].file === file);
+  const flagged = claims.filter(
+    ({ place, isEvidence }) => places[place].file === file && !isEvidence,
+  );
 
   const rows = numbers.slice(first, end).map((number, i, shown) => {
     const skipped = i ? number - shown[i - 1] - 1 : 0;
-    const href = link({ line: number });
+    const href = link({ file, line: number });
     const row = counts.get(number);
-    const flags = flagged
-      .filter((finding) => places[finding.sites[0].place].line === number)
-      .map((finding) => findings.rows.indexOf(finding) + 1)
-      .map((n) => h("a.flag", { href: link({ view: "findings", finding: n }) }, `finding ${n}`));
+    const own = flagged.filter((claim) => places[claim.place].line === number);
+    const flags = [...new Set(own.map((claim) => claim.number))].map((finding) =>
+      h("a.flag", { href: link({ view: "findings", finding }) }, `finding ${finding}`),
+    );
     const code = texts.has(number)
       ? codeLine(file, texts.get(number))
       : h("code.faint", {}, row && `in ${functions[places[row[0]].fn].name}`);
@@ -110,18 +82,18 @@ function listing(measure, file, line) {
         code,
         flags,
       ),
-      number === line && partners(measure, file, line),
+      number === line && lineDetails(measure, (place) => isAt(place, file, line)),
     ];
   });
   /** @param {number | undefined} number @param {string} title */
   const onward = (number, title) =>
-    !!number && h("a.more", { href: link({ line: number }) }, title);
-  const headings = [h("span.cell", {}, "With callees"), h("span.cell", {}, "Self")];
+    !!number && h("a.more", { href: link({ file, line: number }) }, title);
+  const headings = [h("span.cell.faint", {}, "With callees"), h("span.cell", {}, "Self")];
   if (measure.heat && measure.metric.combine !== "ratio")
-    headings.push(h("span.rate", { title: measure.heat.title }, "Rate"));
+    headings.push(h("span.rate", {}, "Rate"), h("span.terms", {}, `the ${measure.heat.title}`));
   return h(
     "div.code.listing",
-    { "data-scroll": `file${file}` },
+    { "data-scroll": `file${file}`, "data-key": "listing", tabindex: -1 },
     h(
       "div",
       {},
@@ -143,30 +115,41 @@ function fileChooser(measure, file) {
     .map((each) => h("option", { value: each, selected: each === file }, files[each].path));
   /** @param {Event} event */
   const change = (event) =>
-    go(link({ file: /** @type {HTMLSelectElement} */ (event.target).value, line: "" }));
+    go(link({ file: /** @type {HTMLSelectElement} */ (event.target).value }));
   return h("select", { change, "aria-label": "File", "data-key": "file" }, options);
+}
+
+/** The selected line; or else the costliest of the selected function, of the file, or of the list.
+ * @param {Measure} measure @param {Group[]} listed */
+function wantedLine(measure, listed) {
+  const { fn, file, line } = subject();
+  if (file && line) return { file, line };
+  if (file)
+    return { file, line: places[listed.find(([at]) => places[at].file === file)?.[0] ?? 0].line };
+  if (!functions[fn].file) return places[listed[0]?.[0] ?? 0];
+  const own = linesByFunction(measure.analysis).filter(
+    ([at]) => places[at].fn === fn && places[at].line,
+  );
+  const [best] = ranked(own, measure, (row) => row[1]);
+  return best ? places[best[0]] : functions[fn];
 }
 
 /** @param {Measure} measure */
 function render(measure) {
-  const located = measure.analysis.lines.rows.filter(([place]) => places[place].file);
+  const located = measure.analysis.lines.rows.filter(([at]) => places[at].file && places[at].line);
   const hot = ranked(located, measure, (row) => row[2]);
-  const rows = hot.filter(([at]) =>
-    matches(files[places[at].file].path, functions[places[at].fn].full),
-  );
-  const wanted = numberParam("file");
-  const file = wanted && files[wanted] ? wanted : places[rows[0]?.[0] ?? 0].file;
-  if (!file) return empty(`No line here has any ${measure.metric.name}.`);
-  const line = numberParam(
-    "line",
-    places[rows.find(([at]) => places[at].file === file)?.[0] ?? 0].line,
-  );
+  const rows = hot.filter(([at]) => matches(placeText(at), functions[places[at].fn].name));
+  const { file, line } = wantedLine(measure, rows);
+  const none = `No line has any ${measure.metric.name}.`;
+  if (!file) return nothing(none);
   const chosen = located.find(([place]) => isAt(place, file, line));
   const list = table({
     id: "hot",
     rows,
-    chosen: chosen ?? /** @type {Group} */ ([0, [], []]),
-    href: ([at]) => link({ file: places[at].file, line: places[at].line }),
+    chosen,
+    isList: true,
+    none,
+    href: ([at]) => link(selecting(at)),
     columns: [
       {
         title: "Line",

@@ -1,10 +1,10 @@
 // Nested boxes, by file or by call path.
 import { analyses } from "../data.js";
 import { fitted, h } from "../dom.js";
-import { param } from "../link.js";
+import { param, subjectLink } from "../link.js";
 import { crumbs, nodeAmount, nodeBox, nodeLegend, zoomLink } from "../parts/nodes.js";
 import { measureColumn, table } from "../parts/table.js";
-import { card, empty, needsD3, toggle } from "../parts/widgets.js";
+import { card, empty, needsD3, shortened, toggle } from "../parts/widgets.js";
 import { calleeTree, divide, nodeAt, sourceTree } from "../trees.js";
 
 const [HEADING, DEEPEST] = [19, 14];
@@ -12,7 +12,8 @@ const [HEADING, DEEPEST] = [19, 14];
 const [SMALLEST, SMALLEST_PARENT, THINNEST] = [60, 3000, 3];
 
 /** @param {TreeNode} node */
-const target = (node) => (node.href && !node.children().length ? node.href() : zoomLink(node));
+const target = (node) =>
+  node.selection && !node.children().length ? subjectLink(node.selection) : zoomLink(node);
 
 /** @param {NonNullable<typeof globalThis.d3>} d3 @param {TreeNode} zoom @param {Measure} measure
  * @param {number} width @param {number} height */
@@ -42,7 +43,7 @@ function draw(d3, zoom, measure, width, height) {
         "data-step": depth === 1,
       };
       const label = [
-        h("span", {}, node.name),
+        shortened(node.name, ""),
         across > 130 && h("small", {}, nodeAmount(node, measure)),
       ];
       return nodeBox(node, measure, attributes, across > 36 && down >= HEADING && label);
@@ -56,7 +57,7 @@ function list(zoom, measure) {
     rows: divide(zoom, measure).map((part) => part.child),
     href: target,
     columns: [
-      { title: "Name", cell: (node) => h("span.name", {}, node.name) },
+      { title: "Name", cell: (node) => shortened(node.name) },
       measureColumn(measure.metric.name, measure, (node) => node.values),
     ],
   });
@@ -77,7 +78,7 @@ function render(measure) {
   return h(
     "div.canvas",
     {},
-    h("div.tools", {}, toggle("by", nestings, { zoom: "" }), crumbs(zoom)),
+    h("div.tools", {}, toggle("by", nestings), crumbs(zoom)),
     d3
       ? [
           fitted("div.treemap", (...size) => draw(d3, zoom, measure, ...size)),
