@@ -32,7 +32,7 @@ static bool clear_used(char *at, const char *end) {
 /* What is present only guides the choice, since a page may be swapped out. */
 static void wipe_pages(char *begin, size_t size, size_t page, bool keeps_idle) {
   size_t sparsest = ctx_is_only_thread() ? 8 : 16; /* One page present in so many. */
-  uint8_t present[SPAN / CTX_SMALLEST_PAGE];
+  uint8_t present[SPAN / CTX_SMALLEST_PAGE] = {0};
   char *unwanted = begin, *end = begin + size;
   bool is_known = !ctx_syscall(SYS_mincore, begin, size, present);
   for (char *block = begin; is_known && block < end; block += BLOCK) {
