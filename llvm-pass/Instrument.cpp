@@ -11,6 +11,7 @@
 #include "hooks/PureCalls.h"
 #include "hooks/Queue.h"
 #include "hooks/Registration.h"
+#include "machine/MachineHooks.h"
 #include "plan/TailCalls.h"
 #include "source/Remarks.h"
 #include "support/Options.h"
@@ -82,7 +83,7 @@ static void countLengths(Frame &Own, ArrayRef<LengthCount> Lengths) {
 // Returns the hook calls that are worth inlining.
 static SmallVector<CallInst *> instrument(Function &F, FunctionAnalysisManager &Manager,
                                           Runtime &RT, Unit &Described, Exclusions &Excluded,
-                                          PureFunctions &Pure) {
+                                          PureFunctions &Pure, MachineHooks &Machine) {
   EliminateUnreachableBlocks(F);
   gatherFixedVariables(F);
   exposeTailCalls(F);
@@ -99,6 +100,7 @@ static SmallVector<CallInst *> instrument(Function &F, FunctionAnalysisManager &
   Plan P = makePlan(F, Loops, Manager.getResult<TargetLibraryAnalysis>(F), Times, Described,
                     Excluded, InLoops.iterations());
   std::vector<Branch> Branches = planBranches(F, Loops, P, Described, Excluded);
+  Machine.plan(F, Loops, P, Described, Excluded);
   Computed.addSites(P, Described);
   InLoops.prepare(P, Described);
   Constant *Key = Described.addFunction(F, P.Sites, P.slotCount(), P.Work, P.CounterCount);
@@ -122,6 +124,7 @@ static SmallVector<CallInst *> instrument(Function &F, FunctionAnalysisManager &
   hookOperations(Own, Computed, P);
   std::vector<HookCall> Calls = hookGroups(Own, P.Groups, Split);
   hookBranches(Own, Branches);
+  Machine.insert(Own);
   hookCallsAndReturns(F, Own, P.Calls);
   if (Purity) {
     Dominators.recalculate(F);
@@ -160,18 +163,19 @@ static void keepColdCodeInLoops() {
   });
 }
 
-void instrumentModule(Module &M, ModuleAnalysisManager &Manager, bool Optimized) {
+void instrumentModule(Module &M, ModuleAnalysisManager &Manager, unsigned Level) {
+  MachineHooks Machine(M, Level);
   Exclusions Excluded(M);
   SmallVector<DescribedGlobal> Globals = globalsToDescribe(M, Excluded);
   keepLoops(M);
   PureFunctions Pure(M, Excluded);
   Runtime RT(M);
-  Unit Described(M, (Optimized ? 0 : CTXSAN_UNIT_UNOPTIMIZED) | (ForLto ? CTXSAN_UNIT_LTO : 0));
+  Unit Described(M, (Level ? 0 : CTXSAN_UNIT_UNOPTIMIZED) | (ForLto ? CTXSAN_UNIT_LTO : 0));
   auto &Functions = Manager.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   std::vector<CallInst *> ToInline;
   for (Function *F : to_vector(make_pointer_range(M)))
     if (Excluded.instruments(*F))
-      append_range(ToInline, instrument(*F, Functions, RT, Described, Excluded, Pure));
+      append_range(ToInline, instrument(*F, Functions, RT, Described, Excluded, Pure, Machine));
   for (Function *Resolver : Excluded.resolvers())
     hookResolver(*Resolver, RT);
   inlineHooks(M, ToInline);
@@ -179,6 +183,7 @@ void instrumentModule(Module &M, ModuleAnalysisManager &Manager, bool Optimized)
   Described.finish();
   forgetRemarks();
   addRegistration(M, RT, Globals);
+  Machine.finish(RT);
   keepColdCodeInLoops();
 }
 

@@ -11,7 +11,8 @@
 
 namespace ctxsan {
 
-void instrumentModule(llvm::Module &M, llvm::ModuleAnalysisManager &Manager, bool Optimized);
+// `Level` is the number after -O.
+void instrumentModule(llvm::Module &M, llvm::ModuleAnalysisManager &Manager, unsigned Level);
 
 } // namespace ctxsan
 

@@ -30,7 +30,7 @@ namespace ctxsan {
 namespace {
 
 struct InstrumentPass : PassInfoMixin<InstrumentPass> {
-  explicit InstrumentPass(bool Optimized) : Optimized(Optimized) {}
+  explicit InstrumentPass(OptimizationLevel Level) : Level(Level) {}
   static bool isRequired() { return true; }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Manager) const {
@@ -39,11 +39,11 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
       return PreservedAnalyses::all();
     M.addModuleFlag(Module::Max, Done, 1);
     if (!applyResolutions(M, Manager))
-      instrumentModule(M, Manager, Optimized);
+      instrumentModule(M, Manager, Level.getSpeedupLevel());
     return PreservedAnalyses::none();
   }
 
-  bool Optimized;
+  OptimizationLevel Level;
 };
 
 struct RememberPass : PassInfoMixin<RememberPass> {
@@ -82,8 +82,9 @@ void registerPasses(PassBuilder &Pipeline) {
     Pipeline.registerPipelineEarlySimplificationEPCallback(Keep);
     // Cargo's lto = "fat" brings the linker to a pipeline with other extension points.
     Pipeline.registerFullLinkTimeOptimizationEarlyEPCallback(Keep);
-    Pipeline.registerFullLinkTimeOptimizationLastEPCallback(
-        [](ModulePassManager &Passes, auto...) { Passes.addPass(InstrumentPass(true)); });
+    Pipeline.registerFullLinkTimeOptimizationLastEPCallback([](ModulePassManager &Passes, auto...) {
+      Passes.addPass(InstrumentPass(OptimizationLevel::O2));
+    });
   }
   listenForRemarks(Pipeline, ScalarLoops::remember);
   Pipeline.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel Level) {
@@ -93,12 +94,13 @@ void registerPasses(PassBuilder &Pipeline) {
       [](ModulePassManager &Passes, OptimizationLevel Level, auto... /*Phase*/) {
         if (ForLto)
           Passes.addPass(splitCoroutines());
-        Passes.addPass(InstrumentPass(Level != OptimizationLevel::O0));
+        Passes.addPass(InstrumentPass(Level));
       });
   Pipeline.registerPipelineParsingCallback([](StringRef Name, ModulePassManager &Passes, auto) {
     bool IsOurs = Name == "ctxsan" || Name == "ctxsan-unoptimized";
     if (IsOurs)
-      Passes.addPass(InstrumentPass(Name == "ctxsan"));
+      Passes.addPass(
+          InstrumentPass(Name == "ctxsan" ? OptimizationLevel::O2 : OptimizationLevel::O0));
     return IsOurs;
   });
 }

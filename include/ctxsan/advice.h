@@ -118,6 +118,7 @@ struct ctxsan_advisor {
   /* It counts what a cause leaves behind, as a copy leaves dead stores. Where findings overlap, a
    * cause leads, and a symptom becomes its evidence. */
   bool is_symptom;
+  bool is_by_function; /* A finding is a whole compiled function, and no loop or line. */
 
   /* The share of the run, from 0 to 1, that a fix of this row would save. A finding's gain is the
    * sum over its rows. It is asked of every row, so keep it cheap. If it is left out, it is

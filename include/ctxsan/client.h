@@ -92,6 +92,7 @@ struct ctxsan_client {
   void (*on_return)(struct ctxsan_self *self, ctxsan_context function);
   void (*on_loop)(struct ctxsan_self *self, const struct ctxsan_loop_event *loop);
   void (*on_branch)(struct ctxsan_self *self, const struct ctxsan_branch *branch);
+  void (*on_fetch)(struct ctxsan_self *self, const struct ctxsan_fetch *fetch);
   void (*on_operation)(struct ctxsan_self *self, const struct ctxsan_operation *operation);
   /* A call to a long function of libm, in any build with accesses. Only the bits of its first and
    * last operands are known, as operands 0 and 1. */
@@ -427,7 +428,8 @@ enum ctxsan_step_kind {
   CTXSAN_STEP_LOAD = 1,
   CTXSAN_STEP_STORE = 2,
   CTXSAN_STEP_BRANCH = 4,
-  CTXSAN_STEP_JUMP = 5
+  CTXSAN_STEP_JUMP = 5,
+  CTXSAN_STEP_FETCH = 7
 };
 
 /* The key has the context, above that the kind, and in its high half the size or the outcome. */
@@ -438,8 +440,8 @@ struct ctxsan_step {
 enum { CTXSAN_QUEUE_SLACK = 16 };
 
 /* For a callback. If this is the only analysis, it returns true. The thread may then put loads,
- * stores, branches and jumps in these zeroed steps, in place of their callbacks, until they
- * are full. It may fill up to CTXSAN_QUEUE_SLACK more. A branch's address is not set. */
+ * stores, branches, jumps and fetches in these zeroed steps, in place of their callbacks, until
+ * they are full. It may fill up to CTXSAN_QUEUE_SLACK more. A branch's address is not set. */
 bool ctxsan_open_queue(struct ctxsan_step *steps, size_t count);
 
 /* Closes this thread's queue, and returns the end of its steps; null if it was not open. A step

@@ -139,6 +139,18 @@ struct ctxsan_counts {
   uint64_t calls;        /* Entries, at a function's first line. */
   uint64_t instructions; /* Of LLVM's IR. */
   uint64_t loads, stores;
+
+  uint64_t fetches; /* Machine instructions of the plain build, in a build for icache. */
+  /* In a build for spills. The row's earlier context is the call that forces them, if one does. */
+  uint64_t spills, reloads, pushes;
+  uint32_t slots; /* For their kind of register, in their loop or function. */
+  bool is_float;  /* That kind holds floating-point values and vectors. */
+};
+
+/* Consecutive instructions of the plain build. The runtime lays its code out from address 0. */
+struct ctxsan_fetch {
+  uint64_t address, size;
+  ctxsan_context context;
 };
 
 /* ---- Loops --------------------------------------------------------------------------------- */

@@ -5,7 +5,7 @@ file(GLOB found CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_LIST_DIR}"
 list(TRANSFORM found REPLACE "/.*" "")
 # The order of reports. Any other folder comes after these.
 set(declarations waste repeated_call calls time spatial_load spatial_value zero_bytes redundant_value
-                 redundant_compute footprint reuse cache branch race sync trace ${found})
+                 redundant_compute footprint reuse cache icache branch spills race sync trace ${found})
 list(REMOVE_DUPLICATES declarations)
 list(TRANSFORM declarations REPLACE ".+" "#include \"analyses/\\0/analysis.def\"")
 list(JOIN declarations "\n" declarations)

@@ -37,12 +37,29 @@ struct gatherer {
   double *scores;    /* The same. */
 };
 
-static uint32_t intern_site(struct gatherer *g, uint32_t context) {
+static uint32_t loop_of(const struct gatherer *g, uint32_t context) {
+  return g->selection->advisor->is_by_function
+             ? 0
+             : ctx_tree_user_loop(g->assessor->tree, context, false);
+}
+
+/* Equal for the contexts of one finding. */
+static uint64_t place_of(const struct gatherer *g, uint32_t context) {
   const struct ctx_profile_context *contexts = g->selection->profile->contexts;
+  if (g->selection->advisor->is_by_function) {
+    while (contexts[context].flags & CTXSAN_CONTEXT_INLINED)
+      context = contexts[context].parent;
+    return contexts[context].function + UINT64_C(1);
+  }
+  uint32_t loop = loop_of(g, context);
+  return loop ? ~ctx_place(&contexts[loop], true)
+              : ctx_place(&contexts[g->assessor->tree->sites[context]], false);
+}
+
+static uint32_t intern_site(struct gatherer *g, uint32_t context) {
   uint32_t frame = g->assessor->tree->sites[context];
-  uint32_t loop = ctx_tree_user_loop(g->assessor->tree, context, false);
-  uint64_t site = ctx_place(&contexts[frame], true);
-  uint64_t place = loop ? ~ctx_place(&contexts[loop], true) : ctx_place(&contexts[frame], false);
+  uint64_t site = ctx_place(&g->selection->profile->contexts[frame], true);
+  uint64_t place = place_of(g, context);
 
   uint64_t *id = ctx_map_at(g->arena, &g->site_ids, ctx_hash(ctx_hash(0, place), site));
   if (!*id) {
@@ -159,7 +176,7 @@ static void add_up_sites(struct gatherer *g) {
 static double judge(const struct gatherer *g, struct ctx_finding *finding) {
   const struct ctx_selection *s = g->selection;
   const struct ctx_profile_row *row = ctx_finding_row(finding);
-  finding->loop = ctx_tree_user_loop(g->assessor->tree, ctx_blamed_context(s, row), false);
+  finding->loop = loop_of(g, ctx_blamed_context(s, row));
   finding->advice = ctx_advice(g->assessor, row, values_of(s, finding->sites->best_row),
                                finding->sites->best_kind);
   if (s->advisor->is_bug)

@@ -25,6 +25,7 @@ struct ctx_thread;
   X(on_return, ctxsan_context, CALLS)                                                              \
   X(on_loop, const struct ctxsan_loop_event *, LOOPS)                                              \
   X(on_branch, const struct ctxsan_branch *, BRANCHES)                                             \
+  X(on_fetch, const struct ctxsan_fetch *, FETCHES)                                                \
   X(on_operation, const struct ctxsan_operation *, OPERATIONS)                                     \
   X(on_pure_call, const struct ctxsan_pure_call *, VALUES)                                         \
   X(on_io, const struct ctxsan_io *, CALLEES)                                                      \

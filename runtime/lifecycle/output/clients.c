@@ -61,15 +61,14 @@ static bool convert(struct ctx_builder *builder, const struct collector *c, cons
   return any;
 }
 
-void ctx_clients_add_counts(struct ctx_builder *builder, uint32_t thread, uint32_t context,
+void ctx_clients_add_counts(struct ctx_builder *builder, struct ctx_profile_row row,
                             struct ctxsan_counts counts) {
   EACH_COLLECTOR(c) {
     if (!c->client->on_counts)
       continue;
     c->client->on_counts(&counts, memset(c->values, 0, c->metric_count * sizeof *c->values));
     if (convert(builder, c, c->values, 1))
-      ctx_builder_row(builder, c->index,
-                      (struct ctx_profile_row){.thread = thread, .context = context}, c->values);
+      ctx_builder_row(builder, c->index, row, c->values);
   }
 }
 

@@ -7,7 +7,7 @@
 /* Call these with the lock held, in this order, and the last when the profile has all else. The
  * first returns whether any has on_counts. */
 bool ctx_clients_describe(struct ctx_builder *builder);
-void ctx_clients_add_counts(struct ctx_builder *builder, uint32_t thread, uint32_t context,
+void ctx_clients_add_counts(struct ctx_builder *builder, struct ctx_profile_row row,
                             struct ctxsan_counts counts);
 void ctx_clients_collect(struct ctx_paths *paths);
 void ctx_clients_record_advice(struct ctx_builder *builder);

@@ -172,26 +172,45 @@ static void add_entries(struct collector *collector, const struct ctx_entry *ent
       add_entry(collector, entries[i]);
 }
 
-static void offer(struct collector *collector, uint32_t handle, struct ctxsan_counts counts) {
-  if (collector->has_counting_clients && counts.calls | counts.loads | counts.stores)
-    ctx_clients_add_counts(collector->paths->builder, collector->thread,
-                           ctx_paths_site(collector->paths, handle), counts);
+static void offer(struct collector *collector, struct ctxsan_key key, struct ctxsan_counts counts) {
+  if (collector->has_counting_clients)
+    ctx_clients_add_counts(collector->paths->builder,
+                           ctx_paths_row(collector->paths, collector->thread, key), counts);
+}
+
+static void add_machine_site(struct collector *collector, struct ctxsan_key key, uint32_t base,
+                             const struct ctxsan_site *site, uint64_t count) {
+  if (site->kind == CTXSAN_SITE_CODE) {
+    offer(collector, key, (struct ctxsan_counts){.fetches = count});
+    return;
+  }
+  key.earlier = base && site->cause ? base + site->cause : 0;
+  offer(collector, key,
+        (struct ctxsan_counts){.spills = site->kind == CTXSAN_SITE_SPILL ? count : 0,
+                               .reloads = site->kind == CTXSAN_SITE_RELOAD ? count : 0,
+                               .pushes = site->kind == CTXSAN_SITE_PUSH ? count : 0,
+                               .slots = site->slots,
+                               .is_float = site->lane != CTXSAN_LANE_INTEGER});
 }
 
 static void add_sites(struct collector *collector, const struct ctx_frame *frame,
                       const uint64_t *counters) {
   const struct ctxsan_site *sites = ctx_sites_of(frame->function);
-  offer(collector, frame->shared.base, (struct ctxsan_counts){.calls = counters[sites[0].counter]});
+  if (counters[sites[0].counter])
+    offer(collector, (struct ctxsan_key){.context = frame->shared.base},
+          (struct ctxsan_counts){.calls = counters[sites[0].counter]});
   for (uint32_t i = frame->function->slot_count; i < frame->function->site_count; i++) {
     struct ctxsan_key key = {.context = frame->shared.base + i};
     uint64_t runs = counters[sites[i].counter];
     bool loads = sites[i].kind == CTXSAN_SITE_LOAD || sites[i].kind == CTXSAN_SITE_UPDATE;
     bool stores = sites[i].kind == CTXSAN_SITE_STORE || sites[i].kind == CTXSAN_SITE_UPDATE;
+    if (runs && sites[i].kind >= CTXSAN_SITE_CODE)
+      add_machine_site(collector, key, frame->shared.base, &sites[i], runs);
     if (!runs || !(loads || stores))
       continue;
     if (!ctx_watch.objects) /* The hooks then count bytes, by object. */
       add_count(collector, key, loads ? CTX_LOADED : CTX_STORED, runs * sites[i].bytes);
-    offer(collector, key.context,
+    offer(collector, key,
           (struct ctxsan_counts){.loads = loads ? runs : 0, .stores = stores ? runs : 0});
   }
 }
@@ -219,8 +238,10 @@ static void add_work(struct collector *collector, struct ctx_frame *frame,
     }
     collector->paths->builder->profile.contexts[context].instructions += count;
     if (by_line)
-      ctx_clients_add_counts(collector->paths->builder, collector->thread, context,
-                             (struct ctxsan_counts){.instructions = count});
+      ctx_clients_add_counts(
+          collector->paths->builder,
+          (struct ctx_profile_row){.thread = collector->thread, .context = context},
+          (struct ctxsan_counts){.instructions = count});
   }
 }
 

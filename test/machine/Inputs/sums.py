@@ -29,7 +29,8 @@ for row in analysis["rows"]:
     sums[key].update(metrics)
 
 for metric, total in analysis["totals"].items():
-    assert "homogeneity" in metric or total == sum(each[metric] for each in sums.values()), metric
+    is_sum = "homogeneity" not in metric and metric != "slots"
+    assert not is_sum or total == sum(each[metric] for each in sums.values()), metric
 for key, metrics in sorted(sums.items()):
     shown = [each for each in analysis["totals"] if metrics[each] and re.fullmatch(pattern, each)]
     if shown:
