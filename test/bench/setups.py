@@ -120,7 +120,11 @@ XZ_CACHES = tuple(
             only=XZ_NATIVE.only, reference=XZ_NATIVE)
     for each in (CACHEGRIND, CACHE)
 )
-MACHINE = (CACHE, REUSE, BRANCH, CALLGRIND_CACHE, CACHEGRIND, XZ_NATIVE, *XZ_CACHES)
+# The others have too little code to miss.
+ICACHE = Setup("icache", "icache", _only("icache"), "icache=32K/8", only=("lua", "sqlite"))
+CACHEGRIND_I1 = replace(CACHEGRIND, name="cachegrind-i1", timed=True, once=True, only=ICACHE.only)
+MACHINE = (CACHE, REUSE, BRANCH, CALLGRIND_CACHE, CACHEGRIND, XZ_NATIVE, *XZ_CACHES, ICACHE,
+           CACHEGRIND_I1)
 
 TRACE = Setup("trace", "trace", _only("trace"), f"{CACHE.options}:max_trace=4096")
 REPLAY = replace(TRACE, name="replay", title="dice chunks", timed=False)

@@ -34,7 +34,10 @@ def counts(setup: s.Setup, ctxsan: Path, profile: Path) -> dict[str, int]:
             for start in ("events:", "summary:")
         )
         events = dict(zip(names, map(int, values)))
-        return {"l1_misses": events["D1mr"] + events["D1mw"]}
+        return {"l1_misses": events["D1mr"] + events["D1mw"], "i1_misses": events["I1mr"]}
+    if setup == s.ICACHE:
+        totals = report_of(ctxsan, profile, "--top=1")["analyses"]["icache"]["totals"]
+        return {"i1_misses": totals["i1_misses"]}
     if setup.build != s.CACHE.build or "analyses=" in setup.options:
         return {}
     totals = report_of(ctxsan, profile, "--top=1")["analyses"]["cache"]["totals"]
@@ -45,6 +48,11 @@ def misses_over_cachegrind(results: Results, program: str) -> float:
     theirs, ours = s.XZ_CACHES if program in s.XZ_NATIVE.only else (s.CACHEGRIND, s.CACHE)
     misses = [results.run(program, setup).counts["l1_misses"] for setup in (ours, theirs)]
     return misses[0] / misses[1]
+
+
+def i1_misses_over_cachegrind(results: Results, program: str) -> float:
+    ours, theirs = (results.run(program, each).counts for each in (s.ICACHE, s.CACHEGRIND_I1))
+    return ours["i1_misses"] / theirs["i1_misses"]
 
 
 def ranking(results: Results, example: str) -> tuple[int, str]:

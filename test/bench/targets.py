@@ -211,8 +211,8 @@ def _fidelity(recalls: Recalls) -> Callable[[Results], Figure]:
     return measure
 
 
-def _cachegrind(results: Results) -> Figure:
-    ratios = each_program(results, simulation.misses_over_cachegrind)
+def _cachegrind(results: Results, misses: Ratio = simulation.misses_over_cachegrind) -> Figure:
+    ratios = each_program(results, misses)
     differences = {program: 100 * (ratio - 1) for program, ratio in ratios.items()}
     text = ", ".join(f"{program} {each:+.1f}%" for program, each in differences.items())
     return Figure(max(abs(each) for each in differences.values()), text)
@@ -424,6 +424,17 @@ ROWS = {
         (Target("L1 misses", "within {}% of Cachegrind's", 10, _cachegrind,
                 caption="L1 misses, against Cachegrind's"),),
         (s.CACHEGRIND, s.CACHE, *s.XZ_CACHES),
+    ),
+    "icache": Row(
+        (
+            Target("Instruction misses", "within {}% of Cachegrind's", 30,
+                   lambda results: _cachegrind(results, simulation.i1_misses_over_cachegrind),
+                   caption="Instruction misses, against Cachegrind's"),
+            Target("icache build, worst program", "at most {}x Cachegrind's time", 0.25,
+                   worst(slowdown(s.ICACHE, s.CACHEGRIND_I1)),
+                   caption="icache at worst, over Cachegrind's time"),
+        ),
+        (s.CACHEGRIND_I1, s.ICACHE),
     ),
     "cache-examples": Row(
         tuple(map(_ranking, simulation.PROBES)),
