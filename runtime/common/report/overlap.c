@@ -3,6 +3,8 @@
 #include "common/report/evidence.h"
 #include "common/support/sort.h"
 
+#include <string.h>
+
 enum { LONGEST_WALK = 64 };
 
 /* A cause leads its symptoms, whose gains are rougher, unless they promise far more. */
@@ -160,6 +162,12 @@ static int in_order_of_choice(const void *a, const void *b, void *list) {
   return order ? order : CTX_ORDER(x->other, y->other);
 }
 
+/* Reusing a block leaves any other cause in place, such as the copy that fills it. */
+static bool may_explain(const struct ctx_finding *lead, const struct ctx_finding *finding) {
+  return strcmp(lead->selection->name, "allocation") != 0 ||
+         finding->selection->advisor->is_symptom || finding->selection == lead->selection;
+}
+
 static void choose_leads(struct search *s) {
   struct sums *sums = &s->explained;
   ctx_sort(sums->list, sums->count, sizeof *sums->list, in_order_of_choice, s->findings);
@@ -168,7 +176,7 @@ static void choose_leads(struct search *s) {
     struct ctx_finding *other = &s->findings[sums->list[i].other];
     if (!finding->lead && sums->list[i].score > MOST * finding->score &&
         weigh(other, other->score) >= NEARLY_AS_HEAVY * weigh(finding, finding->score) &&
-        ctx_lead_of(other) != finding)
+        may_explain(other, finding) && ctx_lead_of(other) != finding)
       finding->lead = other;
   }
 }
