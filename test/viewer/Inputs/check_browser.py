@@ -404,5 +404,5 @@ with {"chromium": chromium, "firefox": firefox}[sys.argv[1]]() as browser:
 
     # The control: a request would have been noticed, and is refused.
     browser.evaluate("document.body.appendChild(document.createElement('script')).text = "
-                     "'fetch(`absent.txt`).catch(() => {})'")
+                     "'for (const url of [`absent.txt`, `data:,`]) fetch(url).catch(() => {})'")
     assert any(browser.settle() or browser.problems() for _ in range(300))
