@@ -288,7 +288,7 @@ _TOP = "at least {} of the top 5 in the top 10"
 ROWS = {
     "default": Row(
         (
-            Target("Default: three analyses, exact", "at most {}x TSan's time", 1, mean(_TIME)),
+            Target("Default", "at most {}x TSan's time", 1, mean(_TIME)),
             Target("Default, worst program", "at most {}x TSan's time", 1.5, worst(_TIME)),
             Target("Default, peak memory", "at most {}x TSan's", 1.5, mean(_MEMORY)),
         ),

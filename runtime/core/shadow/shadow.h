@@ -6,7 +6,8 @@
  * size, so a partial overlap splits nothing, and 8-byte data touches only the smallest plane.
  *
  * Invariant: an access writes only the states of its own bytes, and only the handles of units that
- * it covers whole. Threads that use neighbouring bytes therefore need no lock. */
+ * it covers whole. Threads that use neighbouring bytes therefore need no lock.
+ * patterns.h has the one exception. */
 #ifndef CTX_CORE_SHADOW_SHADOW_H
 #define CTX_CORE_SHADOW_SHADOW_H
 

@@ -69,7 +69,8 @@ class Firefox:
         return self.call("WebDriver:ExecuteScript", script=f"return ({script}\n)", args=[])["value"]
 
     def settle(self):
-        self.evaluate(TWO_FRAMES)
+        """Firefox may stop drawing a page that it takes to be hidden."""
+        self.evaluate(f"Promise.race([{TWO_FRAMES}, new Promise(done => setTimeout(done, 5000))])")
 
     def resize(self, width, height):
         """A window is never as narrow as a phone, so this sizes the page inside it."""
@@ -97,6 +98,8 @@ class Firefox:
         copy = Path(f"opened-{self._openings}.html")
         copy.write_bytes(page.read_bytes().replace(b"<head>", WATCH, 1))
         self.call("WebDriver:Navigate", url=copy.absolute().as_uri() + fragment)
+        while not self.evaluate(f"location.pathname.endsWith('/{copy}')"):
+            time.sleep(0.1)
         self.settle()
 
     def problems(self):
