@@ -1,8 +1,11 @@
 #include "ctxsan/advice.h"
 
 #define COPIED_BYTE_NANOSECONDS 0.02
-/* A longer call was tidying the whole heap, which the next one would then have to do. */
-#define MOST_REUSED_BLOCK_NANOSECONDS 1e5
+/* The most that reuse saves. A longer call was tidying the heap or growing it, which another would
+ * then have to do. Only a large block goes back to the system, and has its pages faulted in again.
+ */
+#define REUSED_BLOCK_NANOSECONDS 40
+#define REUSED_LARGE_BYTE_NANOSECONDS 0.3
 /* A pool has costs of its own, and one block that is kept has none. */
 #define POOLED_PART 0.6
 
@@ -25,7 +28,9 @@ static double gain(const struct ctxsan_evidence *e) {
   double calls = e->time + (freeing < e->time ? freeing : e->time);
   if (is_mostly(e, "grown") || is_mostly(e, "untouched"))
     return calls + copying_time(e);
-  double most = ctxsan_nanoseconds(e, MOST_REUSED_BLOCK_NANOSECONDS * (double)e->waste);
+  double most =
+      ctxsan_nanoseconds(e, REUSED_BLOCK_NANOSECONDS * (double)e->waste +
+                                REUSED_LARGE_BYTE_NANOSECONDS * (double)ctxsan_count(e, "large"));
   return (is_mostly(e, "alone") ? 1 : POOLED_PART) * (calls < most ? calls : most) +
          copying_time(e);
 }

@@ -3,7 +3,7 @@
 #include "analyses/allocation/wrappers.h"
 #include "analyses/shared/blocks.h"
 
-enum { BLOCKS, BYTES, WASTED, REUSABLE, ALONE, GROWN, COPIED, UNTOUCHED, METRICS };
+enum { BLOCKS, BYTES, WASTED, REUSABLE, ALONE, REUSABLE_BYTES, GROWN, COPIED, UNTOUCHED, METRICS };
 
 static const struct ctxsan_metric metrics[] = {
     [BLOCKS] = {"blocks", "blocks", "All heap blocks allocated.", .is_base = true},
@@ -12,6 +12,8 @@ static const struct ctxsan_metric metrics[] = {
     [REUSABLE] = {"reusable", "blocks",
                   .help = "A freed block of the same path would have served."},
     [ALONE] = {"alone", "blocks", .help = "Reusable, with no other block of the path in use."},
+    [REUSABLE_BYTES] = {"large", "bytes",
+                        .help = "The sizes of the reusable ones of 64 KiB or more."},
     [GROWN] = {"grown", "blocks", .help = "Replaced a block that was only a little smaller."},
     [COPIED] = {"copied", "bytes", .help = "The blocks so replaced, other than by realloc."},
     [UNTOUCHED] = {"untouched", "blocks", .help = "Large, and used only at the start."},
@@ -113,6 +115,7 @@ static inline void allocated(struct ctxsan_self *self, const struct ctxsan_block
     uint64_t *row = pair_of(self, site, context);
     waste(row, REUSABLE, cell);
     row[ALONE] += !site->live;
+    row[REUSABLE_BYTES] += block->size >= LARGE ? block->size : 0;
   }
   site->spare -= site->spare != 0;
   site->live++;
