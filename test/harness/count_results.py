@@ -9,7 +9,7 @@ import pathlib
 import sys
 from xml.etree import ElementTree
 
-LIT_OUTCOMES = {"PASS": "passed", "FLAKYPASS": "passed", "XFAIL": "passed", "UNSUPPORTED": "skipped"}
+LIT_OUTCOMES = dict(PASS="passed", FLAKYPASS="passed", XFAIL="passed", UNSUPPORTED="skipped")
 
 
 def outcomes(folder):

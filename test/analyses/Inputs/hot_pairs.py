@@ -1,4 +1,4 @@
-"""Checks the redundant loads of hot-pairs.c. Usage: hot_pairs.py SOURCE PROFILE ROUNDS exact|sampled"""
+"""Checks the redundant loads of hot-pairs.c. It takes SOURCE PROFILE ROUNDS exact|sampled."""
 
 import collections
 import sys
