@@ -54,10 +54,12 @@ CTX_INLINE bool stays_packed(struct ctx_chunk *chunk, uint64_t offset, unsigned 
 
 typedef uint64_t pairs __attribute__((ext_vector_type(4)));
 
-CTX_INLINE bool is_zero(ctx_pattern bits) { return !__builtin_reduce_or((pairs)bits); }
+/* Without AVX, a function cannot take so wide a vector by value. */
+#define IS_ZERO(bits) (!__builtin_reduce_or((pairs)(bits)))
 
 /* The entry that names a pattern; 0 if there is no room for it. */
-CTX_INLINE uint32_t intern(ctx_pattern wanted) {
+CTX_INLINE uint32_t intern(const ctx_pattern *pattern) {
+  ctx_pattern wanted = *pattern;
   pairs parts = (pairs)wanted;
   uint64_t hash = ctx_hash(ctx_hash(0, parts[0] + 9 * parts[1]), parts[2] + 9 * parts[3]);
   for (uint32_t at = hash >> (64 - INDEX_BITS);; at = (at + 1) & ctx_low_bits(INDEX_BITS)) {
@@ -71,7 +73,7 @@ CTX_INLINE uint32_t intern(ctx_pattern wanted) {
       if (CTX_SWAP_IF(entries_by_hash[at], &entry, CTX_FIRST_PATTERN + index))
         return CTX_FIRST_PATTERN + index;
     }
-    if (CTX_LIKELY(is_zero(ctx_patterns[entry - CTX_FIRST_PATTERN] ^ wanted)))
+    if (CTX_LIKELY(IS_ZERO(ctx_patterns[entry - CTX_FIRST_PATTERN] ^ wanted)))
       return entry;
   }
 }
@@ -95,10 +97,10 @@ CTX_INLINE bool pack_word(struct ctx_chunk *chunk, enum ctx_side side, uint64_t 
   for (uint32_t old = CTX_LOAD(*entry);;) {
     ctx_pattern handles = ctx_is_pattern(old) ? ctx_patterns[old - CTX_FIRST_PATTERN] : old;
     ctx_pattern differences = handles ^ handle;
-    if (is_zero(differences & chosen))
+    if (IS_ZERO(differences & chosen))
       return true;
-    uint32_t new =
-        is_zero(differences & ~chosen) ? handle : intern(handles ^ (differences & chosen));
+    handles ^= differences & chosen;
+    uint32_t new = IS_ZERO(differences & ~chosen) ? handle : intern(&handles);
     if (!new)
       return false;
     if (is_alone)
