@@ -15,7 +15,7 @@ INK = "#7d8590"
 SERIES = (
     ("ASan", setups.ASAN, "#a9b1ba"),
     ("TSan", setups.TSAN, "#68727e"),
-    ("CtxSan exact", setups.EXACT, "#2f81f7"),
+    ("CtxSan", setups.EXACT, "#2f81f7"),
     ("CtxSan sampled", setups.SAMPLED, "#2bb5a0"),
     ("Callgrind", setups.CALLGRIND, "#d99a3d"),
 )
