@@ -148,19 +148,6 @@ struct ctx_times *ctx_times_create(struct ctx_chunk *chunk) {
   return chunk->times;
 }
 
-/* Writes only where it must, so that pages never used stay unused. */
-static void clear_sparingly(char *at, uint64_t size) {
-  enum { STEP = 256 };
-  for (; size >= STEP; at += STEP, size -= STEP) {
-    uint64_t any = 0;
-    for (unsigned i = 0; i < STEP; i += 8)
-      any |= ctx_read(at + i, 8);
-    if (any)
-      memset(at, 0, STEP);
-  }
-  memset(at, 0, size);
-}
-
 /* Returns the whole pages of a range to the system; and clears the rest, if it must be zero. */
 static void release(void *from, uint64_t size, bool must_be_zero) {
   uintptr_t begin = (uintptr_t)from, end = begin + size;
@@ -169,8 +156,8 @@ static void release(void *from, uint64_t size, bool must_be_zero) {
   if (first < last)
     ctx_pages_release((void *)first, last - first);
   if (must_be_zero) {
-    clear_sparingly(from, first - begin);
-    clear_sparingly((char *)last, end - last);
+    ctx_clear_sparingly(from, first - begin);
+    ctx_clear_sparingly((char *)last, end - last);
   }
 }
 
@@ -178,7 +165,7 @@ static void clear(void *at, uint64_t size, bool is_large) {
   if (is_large)
     release(at, size, true);
   else
-    clear_sparingly(at, size);
+    ctx_clear_sparingly(at, size);
 }
 
 void ctx_shadow_clear(void *at, uint64_t size) { clear(at, size, size >= CTX_WORTH_RELEASING); }

@@ -15,18 +15,18 @@ enum {
   STEP = 256,
 };
 
-/* Writes only where it must. Returns whether it had to. */
-static bool clear_used(char *at, const char *end) {
+bool ctx_clear_sparingly(char *at, size_t size) {
   bool was_used = false;
-  for (size_t size; at < end; at += size) {
-    uint64_t any = (size = ctx_min(STEP, end - at)) < STEP;
-    for (unsigned i = 0; size == STEP && i < STEP; i += 8)
+  for (; size >= STEP; at += STEP, size -= STEP) {
+    uint64_t any = 0;
+    for (unsigned i = 0; i < STEP; i += 8)
       any |= ctx_read(at + i, 8);
     if (any)
-      memset(at, 0, size);
+      memset(at, 0, STEP);
     was_used |= any != 0;
   }
-  return was_used;
+  memset(at, 0, size);
+  return was_used || size;
 }
 
 /* What is present only guides the choice, since a page may be swapped out. */
@@ -39,7 +39,7 @@ static void wipe_pages(char *begin, size_t size, size_t page, bool keeps_idle) {
     size_t pages = ctx_min(BLOCK, end - block) / page, count = 0;
     for (size_t i = 0; i < pages; i++)
       count += present[(block - begin) / page + i] & 1;
-    if (count * sparsest < pages || !(clear_used(block, block + pages * page) || keeps_idle))
+    if (count * sparsest < pages || !(ctx_clear_sparingly(block, pages * page) || keeps_idle))
       continue;
     if (unwanted < block)
       ctx_pages_release(unwanted, block - unwanted);
@@ -54,8 +54,8 @@ void ctx_wipe(void *begin, size_t size, bool keeps_idle) {
   uintptr_t end = (uintptr_t)begin + size;
   uintptr_t first = ctx_min(ctx_round_up((uintptr_t)begin, page), end);
   uintptr_t last = ctx_max(ctx_round_down(end, page), first);
-  clear_used(begin, (char *)first);
+  ctx_clear_sparingly(begin, first - (uintptr_t)begin);
   for (uintptr_t at = first; at < last; at += SPAN)
     wipe_pages((char *)at, ctx_min(SPAN, last - at), page, keeps_idle);
-  clear_used((char *)last, (char *)end);
+  ctx_clear_sparingly((char *)last, end - last);
 }

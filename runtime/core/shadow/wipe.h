@@ -9,4 +9,8 @@
  * to the system, unless it `keeps_idle`. */
 void ctx_wipe(void *begin, size_t size, bool keeps_idle);
 
+/* Zeroes memory, but writes only where it must, so that pages never used stay unused. Returns
+ * whether it wrote. */
+bool ctx_clear_sparingly(char *at, size_t size);
+
 #endif
