@@ -7,6 +7,7 @@
 // RUN: ctxsan report --all --analysis=allocation %t.prof > %t.txt
 // RUN: grep 'was freed before the next' %t.txt && grep 'grows in small steps' %t.txt
 // RUN: grep 'Blocks are allocated here again' %t.txt && grep 'Most of these blocks' %t.txt
+// RUN: %run_with(analyses=allocation) %t large heap && %expect large --labelled --metrics=wasted,reusable
 // RUN: %run_with(analyses=allocation) %t controls && %expect controls --labelled
 // RUN: %run %t controls && ctxsan report --format=json %t.prof | not grep '"allocation"'
 #include "Inputs/access.h"
@@ -71,7 +72,28 @@ NOINLINE void table(size_t stored, size_t loaded) {
   free(block); // @done
 }
 
+// A block is still known after many megabytes of others.
+NOINLINE void long_lived(void) {
+  static void *others[1 << 19];
+  void *kept[64];
+#pragma nounroll
+  for (int round = 0; round < OPAQUE(2); round++) {
+#pragma nounroll
+    for (int i = 0; i < 64; i++)
+      kept[i] = malloc(24); // @kept
+    for (size_t i = 0; !round && i < sizeof others / sizeof *others; i++)
+      STORE(void *, &others[i], malloc(24 + i % 3 * 16));
+#pragma nounroll
+    for (int i = 0; i < 64; i++)
+      free(kept[i]); // @dropped
+  }
+}
+
 int main(int argc, char **argv) {
+  if (argc > 2) {
+    long_lived();
+    return 0;
+  }
   if (argc > 1) {
     lists(1, 8);
     resize(2, 0);
@@ -93,4 +115,5 @@ int main(int argc, char **argv) {
 // allocation(all): wasted=8 reusable=8 grown=8 copied=1160 replace@larger < main@replace | replace@smaller < main@replace
 // allocation(all): wasted=1 untouched=1 table@table < main@sparse | table@done < main@sparse
 // allocation(all): total blocks=83 bytes=139260 wasted=75
+// allocation(large): wasted=64 reusable=64 long_lived@kept | long_lived@dropped
 // allocation(controls): total blocks=30 bytes=466936 wasted=0

@@ -4,7 +4,7 @@
 /* The most that reuse saves. A longer call was tidying the heap or growing it, which another would
  * then have to do. Only a large block goes back to the system, and has its pages faulted in again.
  */
-#define REUSED_BLOCK_NANOSECONDS 40
+#define REUSED_BLOCK_NANOSECONDS 20
 #define REUSED_LARGE_BYTE_NANOSECONDS 0.3
 /* A pool has costs of its own, and one block that is kept has none. */
 #define POOLED_PART 0.6
@@ -55,8 +55,8 @@ static const char *advise(const struct ctxsan_evidence *e) {
 
 const struct ctxsan_advisor ctx_allocation_advisor = {
     .verb = "allocated",
-    .words = {{"wasted", "avoidable", "freed here", "allocated here", "freed in", "allocated in",
-               "resized in"}},
+    .words = {{"wasted", "avoidable allocations", "freed here", "allocated here", "freed in",
+               "allocated in", "resized in"}},
     .needs_pair = true,
     .gain = gain,
     .advise = advise,

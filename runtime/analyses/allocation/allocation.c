@@ -1,5 +1,6 @@
 /* allocation.c: finds heap blocks that could be reused, that grow in small steps, or that stay
  * mostly untouched. docs/analyses.md has the rules. */
+#include "analyses/allocation/cells.h"
 #include "analyses/allocation/wrappers.h"
 #include "analyses/shared/blocks.h"
 
@@ -23,11 +24,6 @@ enum { MOST_SPARE = 1024, LARGE = 64 << 10, USED_PART = 8, STEP_PART = 4, DEEPES
 
 /* A block's cell has the context that allocated it, and this. */
 #define IS_WASTED (UINT32_C(1) << 31)
-
-static struct cell {
-  uint32_t key, context;
-} cells[CTX_BLOCK_CELLS];
-static uint32_t gaps;
 
 /* The row of an allocating context. */
 struct site {
@@ -158,14 +154,11 @@ static inline void freed(struct ctxsan_self *self, const struct ctxsan_block *bl
 }
 
 static void on_block(struct ctxsan_self *self, const struct ctxsan_block *block) {
-  struct cell *cell = &cells[ctx_block_index(block->address)];
-  uint32_t key = ctx_block_key(block->address, &gaps);
-  if (block->step == CTXSAN_BLOCK_ALLOCATED) {
-    cell->key = key;
-    allocated(self, block, &cell->context);
-  } else if (block->step != CTXSAN_BLOCK_FILLED && cell->key == key) {
-    freed(self, block, &cell->context);
-  }
+  uint32_t *cell = block->step == CTXSAN_BLOCK_FILLED ? NULL : ctx_cell_of_block(block->address);
+  if (cell && block->step == CTXSAN_BLOCK_ALLOCATED)
+    allocated(self, block, cell);
+  else if (cell)
+    freed(self, block, cell);
 }
 
 static void begin(struct ctxsan_self *self) {
@@ -175,7 +168,7 @@ static void begin(struct ctxsan_self *self) {
 }
 
 static void resume(struct ctxsan_self *self) {
-  __atomic_fetch_add(&gaps, 1, __ATOMIC_RELAXED);
+  ctx_forget_block_cells();
   begin(self);
 }
 

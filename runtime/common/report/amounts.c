@@ -7,8 +7,8 @@
 /* Only nouns known to be plurals: a client's metric may be called "bias". */
 const char *ctx_singular(struct ctx_arena *arena, const char *words) {
   static const char *const nouns[] = {
-      "access", "branch",    "byte", "call", "element", "instruction", "load",  "miss",
-      "op",     "operation", "race", "read", "store",   "use",         "value", "write"};
+      "access", "allocation", "branch", "byte", "call",  "element", "instruction", "load", "miss",
+      "op",     "operation",  "race",   "read", "store", "use",     "value",       "write"};
   const char *space = strrchr(words, ' '), *last = space ? space + 1 : words;
   for (size_t i = 0; i < sizeof nouns / sizeof *nouns; i++) {
     size_t length = strlen(nouns[i]);
