@@ -23,7 +23,7 @@ LAYERS = {
     # These read the core's shadow or counters, where the others hear of events.
     **{
         f"runtime/analyses/{each}": [*CORE, "runtime/analyses"]
-        for each in ("waste", "time", "repeated_walk", "scalar_loop")
+        for each in ("waste", "time", "repeated_walk", "scalar_loop", "costly_call")
     },
     "runtime/analyses": [*COMMON, "runtime/analyses"],
     "runtime/interceptors": [*CORE, "runtime/interceptors"],

@@ -119,6 +119,9 @@ struct ctxsan_advisor {
    * cause leads, and a symptom becomes its evidence. */
   bool is_symptom;
   bool is_by_function; /* A finding is a whole compiled function, and no loop or line. */
+  /* A finding is all the rows that get one piece of advice, wherever they are. `advise` then gives
+   * constants, and is asked of every row with the evidence that `gain` has. */
+  bool is_by_advice;
 
   /* The share of the run, from 0 to 1, that a fix of this row would save. A finding's gain is the
    * sum over its rows. It is asked of every row, so keep it cheap. If it is left out, it is

@@ -110,8 +110,11 @@ ctxsan_site describeCall(const CallBase &Call, const Loop *L, Unit &Described) {
     Site.callee = Described.string(symbolOf(Callee ? *Callee : *Target));
   else
     Site.flags |= CTXSAN_SITE_INDIRECT;
-  if (Call.getFunctionType()->isVarArg())
+  if (Call.getFunctionType()->isVarArg()) {
     Site.bytes = stackedVariadicBytes(Call);
+    if (any_of(Call.args(), [](const Value *V) { return V->getType()->isDoubleTy(); }))
+      Site.lane = CTXSAN_LANE_DOUBLE; // Tells costly-call what a printf converts.
+  }
   Site.flags |= isTailCall(Call) ? CTXSAN_SITE_TAIL : 0;
   return Site;
 }

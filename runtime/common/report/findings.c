@@ -33,8 +33,9 @@ struct gatherer {
   struct ctx_finding_site *sites;
   struct ctx_finding *findings;
   uint32_t site_count, finding_count;
-  uint32_t *site_of; /* For each context that is blamed for something. */
-  double *scores;    /* The same. */
+  uint32_t *site_of;     /* For each context that is blamed for something. */
+  double *scores;        /* The same. */
+  struct ctx_map advice; /* By context, if findings go by that. */
 };
 
 static uint32_t loop_of(const struct gatherer *g, uint32_t context) {
@@ -46,6 +47,8 @@ static uint32_t loop_of(const struct gatherer *g, uint32_t context) {
 /* Equal for the contexts of one finding. */
 static uint64_t place_of(const struct gatherer *g, uint32_t context) {
   const struct ctx_profile_context *contexts = g->selection->profile->contexts;
+  if (g->selection->advisor->is_by_advice)
+    return ctx_map_get(&g->advice, context + UINT64_C(1)) + 1;
   if (g->selection->advisor->is_by_function) {
     while (contexts[context].flags & CTXSAN_CONTEXT_INLINED)
       context = contexts[context].parent;
@@ -114,6 +117,16 @@ static void gather_paths(struct gatherer *g) {
 
 static const uint64_t *values_of(const struct ctx_selection *s, uint32_t row) {
   return s->analysis->values + (size_t)row * s->analysis->metric_count;
+}
+
+static void gather_advice(struct gatherer *g) {
+  const struct ctx_selection *s = g->selection;
+  for (uint32_t i = 0; i < s->analysis->row_count; i++) {
+    struct ctxsan_evidence e =
+        ctx_assess(g->assessor, &s->analysis->rows[i], values_of(s, i), CTXSAN_WASTE_PLAIN);
+    if (e.waste)
+      *ctx_map_at(g->arena, &g->advice, e.blamed + UINT64_C(1)) = (uintptr_t)s->advisor->advise(&e);
+  }
 }
 
 static void score_row(struct gatherer *g, uint32_t index, enum ctxsan_waste kind) {
@@ -199,6 +212,8 @@ static void add_findings(struct pool *pool, const struct ctx_assessor *assessor)
                        .arena = s->arena,
                        .site_of = CTX_NEW_DENSE(s->arena, uint32_t, contexts),
                        .scores = CTX_NEW(s->arena, double, contexts)};
+  if (s->advisor->is_by_advice && s->advisor->advise)
+    gather_advice(&g);
   gather_contexts(&g);
   if (!g.sites)
     return;
@@ -310,7 +325,8 @@ static void find_hot_functions(struct ctx_findings *findings, const struct ctx_t
     if (is_minor(ctx_lead_of(finding)))
       continue;
     all[p->contexts[finding->loop].function].share = 0;
-    for (uint32_t site = 0; site < finding->site_count; site++)
+    uint32_t sites = finding->selection->advisor->is_by_advice ? 1 : finding->site_count;
+    for (uint32_t site = 0; site < sites; site++)
       all[p->contexts[finding->sites[site].context].function].share = 0;
   }
   ctx_sort(all, p->function_count, sizeof *all, hottest_first, NULL);

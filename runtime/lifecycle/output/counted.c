@@ -1,5 +1,6 @@
 #include "lifecycle/output/counted.h"
 
+#include "analyses/costly_call/costly_call.h"
 #include "analyses/repeated_walk/repeated_walk.h"
 #include "analyses/scalar_loop/scalar_loop.h"
 #include "analyses/waste/add_ons.h"
@@ -24,6 +25,7 @@ struct collector {
   struct ctx_map unknown_calls;
   struct ctx_walks walks;
   struct ctx_scalar_loops scalar_loops;
+  struct ctx_costly_calls costly_calls;
 };
 
 static void add_row(struct collector *collector, enum ctx_analysis analysis, unsigned metric,
@@ -47,6 +49,8 @@ static void add(struct collector *collector, enum ctx_analysis analysis, unsigne
 static void add_count(struct collector *collector, struct ctxsan_key key, unsigned outcome,
                       uint64_t count) {
 #define ADD(analysis, metric) add(collector, CTX_ANALYSIS_##analysis, metric, key, count)
+  if ((outcome == CTX_LOADED || outcome == CTX_STORED) && ctx_runs(CTX_ANALYSIS_costly_call))
+    ctx_costly_calls_add_bytes(&collector->costly_calls, collector->thread, key.context, count);
   switch (outcome) {
   case CTX_UNREAD:
     ADD(dead_store, CTX_METRIC_OTHER);
@@ -253,6 +257,8 @@ static void add_frame(struct collector *collector, struct ctx_frame *frame,
     ctx_walks_add_frame(&collector->walks, collector->thread, frame, counters);
   if (ctx_runs(CTX_ANALYSIS_scalar_loop))
     ctx_scalar_loops_add_frame(&collector->scalar_loops, collector->thread, frame, counters);
+  if (ctx_runs(CTX_ANALYSIS_costly_call))
+    ctx_costly_calls_add_frame(&collector->costly_calls, collector->thread, frame, counters);
 }
 
 static void add_pairs(struct collector *collector) {
@@ -276,7 +282,10 @@ static void add_pairs(struct collector *collector) {
 }
 
 void ctx_counted_collect(struct ctx_paths *paths, struct ctx_tree_counts *counts) {
-  struct collector collector = {.paths = paths, .walks.paths = paths, .scalar_loops.paths = paths};
+  struct collector collector = {.paths = paths,
+                                .walks.paths = paths,
+                                .scalar_loops.paths = paths,
+                                .costly_calls.paths = paths};
   ctx_describe_built_ins(paths->builder, collector.analyses);
   collector.has_counting_clients = ctx_clients_describe(paths->builder);
   /* Pairs first: a thread that still runs then never has more wasted bytes than bytes. */
@@ -293,5 +302,7 @@ void ctx_counted_collect(struct ctx_paths *paths, struct ctx_tree_counts *counts
     ctx_walks_collect(&collector.walks, ctx_was_named(CTX_ANALYSIS_repeated_walk));
   if (ctx_runs(CTX_ANALYSIS_scalar_loop))
     ctx_scalar_loops_collect(&collector.scalar_loops, ctx_was_named(CTX_ANALYSIS_scalar_loop));
+  if (ctx_runs(CTX_ANALYSIS_costly_call))
+    ctx_costly_calls_collect(&collector.costly_calls, ctx_was_named(CTX_ANALYSIS_costly_call));
   ctx_blind_spots_collect(paths->builder, &collector.unknown_calls);
 }
