@@ -5,6 +5,7 @@
 #include "hooks/BranchHooks.h"
 #include "hooks/CallHooks.h"
 #include "hooks/Clock.h"
+#include "hooks/Copies.h"
 #include "hooks/Inliner.h"
 #include "hooks/LoopHooks.h"
 #include "hooks/OperationHooks.h"
@@ -16,7 +17,6 @@
 #include "source/Remarks.h"
 #include "support/Options.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 #include <mutex>
@@ -57,15 +57,14 @@ static void padAlignedVariables(Function &F, const Plan &P) {
 
 // Returns the calls that have a fast path.
 static std::vector<HookCall> hookGroups(Frame &Own, ArrayRef<Group> Groups,
-                                        ArrayRef<Loop *> Split) {
-  SmallPtrSet<const Loop *, 8> Watched(Split.begin(), Split.end());
+                                        ArrayRef<Loop *> QuietLoops) {
+  SmallPtrSet<const Loop *, 8> Quiet(QuietLoops.begin(), QuietLoops.end());
   std::vector<HookCall> Calls;
   // Backwards, so that each split of a block moves only a few instructions.
   for (const Group &G : reverse(Groups)) {
-    const Loop *Quiet = Watched.contains(G.Loop) ? G.Loop : nullptr;
-    SmallVector<CallInst *> Inlinable = hookGroup(Own, G, Quiet);
+    SmallVector<CallInst *> Inlinable = hookGroup(Own, G);
     for (CallInst *Call : reverse(Inlinable))
-      Calls.push_back({Call, Quiet});
+      Calls.push_back({Call, Quiet.contains(G.Loop) ? G.Loop : nullptr});
   }
   return Calls;
 }
@@ -89,10 +88,6 @@ static SmallVector<CallInst *> instrument(Function &F, FunctionAnalysisManager &
   exposeTailCalls(F);
   DominatorTree Dominators(F);
   LoopInfo Loops(Dominators);
-  // The plan holds on to values, so those that leave a loop must already do so through phis.
-  for (Loop *L : Loops.getLoopsInPreorder())
-    if (L->isInnermost())
-      formLCSSA(*L, Dominators, &Loops, nullptr);
   const PureFunctions::Facts *Purity = Pure.factsOf(F, Loops);
   Costs Times(F, Loops, Manager.getResult<TargetIRAnalysis>(F));
   LoopHooks InLoops(F, Dominators, Loops);
@@ -105,24 +100,28 @@ static SmallVector<CallInst *> instrument(Function &F, FunctionAnalysisManager &
   InLoops.prepare(P, Described);
   Constant *Key = Described.addFunction(F, P.Sites, P.slotCount(), P.Work, P.CounterCount);
 
-  SmallVector<Loop *> Split;
-  if (Optimize && !F.hasOptNone())
-    copy_if(P.QuietLoops, std::back_inserter(Split),
-            [&](Loop *L) { return prepareToSplit(*L, Dominators, Loops); });
-  SmallVector<Tick> Ticks = findTicks(F, Loops, Split, !P.Calls.empty());
+  bool HasCopies = Optimize && !F.hasOptNone();
+  SmallVector<Loop *> Quiet;
+  SmallVector<BasicBlock *> QuietHeaders;
+  for (Loop *L : P.QuietLoops)
+    if (HasCopies && prepareQuietLoop(*L, Dominators, Loops)) {
+      Quiet.push_back(L);
+      QuietHeaders.push_back(L->getHeader());
+    }
+  SmallVector<Tick> Ticks = findTicks(F, Loops, Quiet, !P.Calls.empty());
 
   Frame Own(F, RT, Key, P.slotCount());
   InLoops.insert(Own, P);
-  for (Loop *L : Split)
-    splitLoop(RT, *L);
+  for (Loop *L : Quiet)
+    tickInRegister(RT, *L);
   for (const Tick &T : Ticks)
-    insertTick(RT, T);
+    P.Noisy.push_back(insertTick(RT, T));
   countLengths(Own, P.Lengths);
   SmallVector<AllocaInst *> Digest;
   if (Purity)
     Digest = hookPureFunction(F, Own, Key, P, *Purity);
   hookOperations(Own, Computed, P);
-  std::vector<HookCall> Calls = hookGroups(Own, P.Groups, Split);
+  std::vector<HookCall> Calls = hookGroups(Own, P.Groups, Quiet);
   hookBranches(Own, Branches);
   Machine.insert(Own);
   hookCallsAndReturns(F, Own, P.Calls);
@@ -131,6 +130,8 @@ static SmallVector<CallInst *> instrument(Function &F, FunctionAnalysisManager &
     PromoteMemToReg(Digest, Dominators);
   }
   padAlignedVariables(F, P);
+  if (HasCopies)
+    makeCopies(F, RT, P.Noisy, QuietHeaders);
   inlineQueue(F, RT);
 
   for (Attribute::AttrKind Lost : {Attribute::Memory, Attribute::Speculatable, Attribute::NoSync})

@@ -199,18 +199,14 @@ private:
 
 } // namespace
 
-SmallVector<CallInst *> hookGroup(Frame &Own, const Group &G, bool Watched) {
-  if (!Watched && G.Members.empty() && G.Counter) {
+SmallVector<CallInst *> hookGroup(Frame &Own, const Group &G) {
+  if (G.Members.empty() && G.Counter) {
     Emitter(Own, G.Before).countIfWatching(*G.Counter);
     return {};
   }
-  Value *Watching = nullptr;
-  if (!Watched) {
-    BuilderAt B(G.Before);
-    Watching = Own.runtime().isWatching(B);
-  }
-  Emitter Hooks(Own, Watched ? G.Before
-                             : insertIf(Watching, G.Before, outOfLine(G.Before->getContext())));
+  BuilderAt B(G.Before);
+  Value *Watching = Own.runtime().isWatching(B);
+  Emitter Hooks(Own, insertIf(Watching, G.Before, outOfLine(G.Before->getContext())));
   if (G.Counter)
     Hooks.count(*G.Counter);
   for (const Event &E : G.Members) {

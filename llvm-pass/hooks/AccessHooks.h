@@ -8,8 +8,7 @@
 namespace ctxsan {
 
 // Returns the calls that have a fast path to inline.
-// `Watched` says that the code runs only while the runtime watches, so it needs no test.
-llvm::SmallVector<llvm::CallInst *> hookGroup(Frame &Own, const Group &G, bool Watched);
+llvm::SmallVector<llvm::CallInst *> hookGroup(Frame &Own, const Group &G);
 
 // Until this last step, a hook of ctxsan_access_hooks is called by a name, such as
 // __ctxsan_load_i8, that the runtime does not define. Such calls now go through the module's table.

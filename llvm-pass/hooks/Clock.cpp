@@ -1,7 +1,6 @@
 #include "hooks/Clock.h"
 
 #include "llvm/Analysis/CFG.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -21,24 +20,24 @@ static uint64_t workOf(ArrayRef<BasicBlock *> Blocks) {
   return std::min(Work, Most);
 }
 
-bool prepareToSplit(Loop &L, DominatorTree &Dominators, LoopInfo &Loops) {
+bool prepareQuietLoop(Loop &L, DominatorTree &Dominators, LoopInfo &Loops) {
   if (any_of(L.blocks(), [](BasicBlock *Block) { return Block->hasAddressTaken(); }) ||
       !L.isSafeToClone() || L.getHeader()->isEHPad())
     return false;
-  if (!L.getLoopPreheader() && !InsertPreheaderForLoop(&L, &Dominators, &Loops, nullptr, true))
+  if (!L.getLoopPreheader() && !InsertPreheaderForLoop(&L, &Dominators, &Loops, nullptr, false))
     return false;
-  formDedicatedExitBlocks(&L, &Dominators, &Loops, nullptr, true);
+  formDedicatedExitBlocks(&L, &Dominators, &Loops, nullptr, false);
   return L.hasDedicatedExits();
 }
 
-SmallVector<Tick> findTicks(Function &F, const LoopInfo &Loops, ArrayRef<Loop *> Split,
+SmallVector<Tick> findTicks(Function &F, const LoopInfo &Loops, ArrayRef<Loop *> Quiet,
                             bool Calls) {
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
   FindFunctionBackedges(F, BackEdges);
   SmallPtrSet<const BasicBlock *, 16> Heads;
   for (auto [From, To] : BackEdges)
     Heads.insert(To);
-  for (const Loop *L : Split)
+  for (const Loop *L : Quiet)
     Heads.erase(L->getHeader());
   if (Calls)
     Heads.insert(&F.getEntryBlock());
@@ -54,40 +53,22 @@ SmallVector<Tick> findTicks(Function &F, const LoopInfo &Loops, ArrayRef<Loop *>
   return Ticks;
 }
 
-void insertTick(Runtime &RT, const Tick &T) {
+CallInst *insertTick(Runtime &RT, const Tick &T) {
   BuilderAt B(T.Before);
   Value *Left = B.CreateSub(RT.loadTls(B, Budget), B.getInt64(T.Work));
   RT.storeTls(B, Budget, Left);
   BuilderAt Spent(insertIf(B.CreateIsNeg(Left), T.Before, rarely(B.getContext())));
-  RT.callPreserving(Spent, "tick", {});
+  return RT.callPreserving(Spent, "tick", {});
 }
 
-// `Joins` are the blocks outside that these lead to. Returns the copy of the first.
-static BasicBlock *copyBlocks(ArrayRef<BasicBlock *> Blocks, ArrayRef<BasicBlock *> Joins) {
-  ValueToValueMapTy Copies;
-  SmallVector<BasicBlock *> Plain;
-  for (BasicBlock *Block : Blocks)
-    Copies[Block] =
-        Plain.emplace_back(CloneBasicBlock(Block, Copies, ".plain", Block->getParent()));
-  remapInstructionsInBlocks(Plain, Copies);
-  for (BasicBlock *Join : Joins)
-    for (PHINode &Phi : Join->phis())
-      for (unsigned Index = 0, Count = Phi.getNumIncomingValues(); Index < Count; Index++)
-        if (Value *From = Copies.lookup(Phi.getIncomingBlock(Index))) {
-          Value *Copy = Copies.lookup(Phi.getIncomingValue(Index));
-          Phi.addIncoming(Copy ? Copy : Phi.getIncomingValue(Index), cast<BasicBlock>(From));
-        }
-  return Plain.front();
-}
-
-void splitLoop(Runtime &RT, Loop &L) {
+void tickInRegister(Runtime &RT, Loop &L) {
   BasicBlock *Header = L.getHeader(), *Preheader = L.getLoopPreheader();
   Function &F = *Header->getParent();
-  SmallVector<BasicBlock *> Exits, Blocks(L.getBlocks());
+  SmallVector<BasicBlock *> Exits;
   L.getUniqueExitBlocks(Exits);
-  uint64_t Work = workOf(Blocks);
+  uint64_t Work = workOf(L.getBlocks());
 
-  // The loop starts, and resumes after a tick, at a block that chooses the copy to run.
+  // The loop starts, and resumes after a tick, at a block where Copies.h can choose its copy.
   auto *Choose = BasicBlock::Create(F.getContext(), "ctx.choose", &F, Header);
   Preheader->getTerminator()->replaceSuccessorWith(Header, Choose);
   Header->replacePhiUsesWith(Preheader, Choose);
@@ -103,7 +84,6 @@ void splitLoop(Runtime &RT, Loop &L) {
 
   BasicBlock *Body = Header->splitBasicBlock(Header->getFirstInsertionPt(), "ctx.iteration");
   auto *Spent = BasicBlock::Create(F.getContext(), "ctx.tick", &F);
-  Blocks.append({Body, Spent});
   BuilderAt B(Header->getTerminator());
   PHINode *Before = B.CreatePHI(B.getInt64Ty(), 2, "ctx.budget");
   Value *Left = B.CreateSub(Before, B.getInt64(Work));
@@ -124,11 +104,6 @@ void splitLoop(Runtime &RT, Loop &L) {
     BuilderAt After(&*Exit->getFirstInsertionPt());
     RT.storeTls(After, Budget, Final);
   }
-
-  Exits.push_back(Choose);
-  BasicBlock *Plain = copyBlocks(Blocks, Exits);
-  Chooser.CreateCondBr(RT.isWatching(Chooser), Header, Plain);
-  Choose->getTerminator()->eraseFromParent();
 }
 
 } // namespace ctxsan

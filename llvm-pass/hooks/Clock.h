@@ -1,4 +1,4 @@
-// Clock.h: the ticks that drive sampling, and the hook-free copies of inner loops.
+// Clock.h: the ticks that drive sampling.
 #ifndef CTXSAN_PASS_CLOCK_H
 #define CTXSAN_PASS_CLOCK_H
 
@@ -14,17 +14,17 @@ struct Tick {
   uint64_t Work;
 };
 
-// Gives the loop the form that splitLoop needs. Returns whether it could.
-bool prepareToSplit(llvm::Loop &L, llvm::DominatorTree &Dominators, llvm::LoopInfo &Loops);
+// Gives the loop the form that tickInRegister needs. Returns whether it could.
+bool prepareQuietLoop(llvm::Loop &L, llvm::DominatorTree &Dominators, llvm::LoopInfo &Loops);
 
-// The ticks of every cycle but the loops that will be split, and one at entry if `Calls`.
+// The ticks of every cycle but these quiet loops, and one at entry if `Calls`.
 llvm::SmallVector<Tick> findTicks(llvm::Function &F, const llvm::LoopInfo &Loops,
-                                  llvm::ArrayRef<llvm::Loop *> Split, bool Calls);
-void insertTick(Runtime &RT, const Tick &T);
+                                  llvm::ArrayRef<llvm::Loop *> Quiet, bool Calls);
+// Returns the call of the hook.
+llvm::CallInst *insertTick(Runtime &RT, const Tick &T);
 
-// Adds a copy of the loop that runs while nothing is watched, so that the original needs no tests.
-// Both keep the budget in a register, and choose between the two again after each tick.
-void splitLoop(Runtime &RT, llvm::Loop &L);
+// A quiet loop keeps the budget in a register, and leaves the loop for each tick.
+void tickInRegister(Runtime &RT, llvm::Loop &L);
 
 } // namespace ctxsan
 

@@ -212,6 +212,11 @@ private:
     return B.CreateBitCast(V, B.getIntNTy(Layout.getTypeSizeInBits(V->getType())));
   }
 
+  // This leaves nothing in an unwatched copy.
+  void setIfWatching(Builder &B, Value *Variable, Value *New) {
+    B.CreateStore(B.CreateSelect(RT.isWatching(B), New, get(B, Variable)), Variable);
+  }
+
   // The rotation keeps two changes of sign from cancelling.
   void mix(Builder &B, Value *Input) {
     Value *Bits = asInteger(B, Input), *Sum = get(B, Digest);
@@ -220,10 +225,12 @@ private:
       Sum = B.CreateIntrinsic(Intrinsic::fshl, {B.getInt64Ty()}, {Sum, Sum, B.getInt64(29)});
       Sum = B.CreateMul(B.CreateXor(Sum, Word), B.getInt64(0x5BD1E995));
     }
-    B.CreateStore(Sum, Digest);
+    setIfWatching(B, Digest, Sum);
   }
 
-  void addWork(Builder &B, Value *Count) { B.CreateStore(B.CreateAdd(get(B, Work), Count), Work); }
+  void addWork(Builder &B, Value *Count) {
+    setIfWatching(B, Work, B.CreateAdd(get(B, Work), Count));
+  }
 
   void addEffect(Builder &B, Value *Bits) {
     B.CreateStore(B.CreateOr(get(B, Effects), B.CreateZExt(Bits, B.getInt64Ty())), Effects);

@@ -31,6 +31,11 @@ Value *Runtime::isWatching(Builder &B) const {
   return B.CreateIsNotNull(loadModule(B, B.getInt8Ty(), offsetof(ctxsan_module, watching)));
 }
 
+bool Runtime::loadsWatching(const Value &V) const {
+  static_assert(offsetof(ctxsan_module, watching) == 0);
+  return isa<LoadInst>(V) && cast<LoadInst>(V).getPointerOperand() == ModuleState;
+}
+
 Value *Runtime::hasMode(Builder &B, Value *Mask) const {
   Value *Mode = loadModule(B, B.getInt32Ty(), offsetof(ctxsan_module, mode));
   return B.CreateIsNotNull(B.CreateAnd(Mode, Mask));

@@ -17,6 +17,7 @@ public:
   llvm::GlobalVariable *module() const { return ModuleState; }
   llvm::Value *loadModule(Builder &B, llvm::Type *Type, size_t Offset) const;
   llvm::Value *isWatching(Builder &B) const;
+  bool loadsWatching(const llvm::Value &V) const;
   llvm::Value *hasMode(Builder &B, llvm::Value *Mask) const;
 
   llvm::Value *tlsAddress(Builder &B, size_t Offset) const;

@@ -35,7 +35,7 @@ public:
       if (auto *Branch = dyn_cast<BranchInst>(Block.getTerminator()))
         addMisprediction(*Branch);
     for (Loop *L : Loops.getLoopsInPreorder())
-      if (L->isInnermost() && !Noisy.contains(L))
+      if (L->isInnermost() && !NoisyLoops.contains(L))
         Result.QuietLoops.push_back(L);
     return std::move(Result);
   }
@@ -84,8 +84,10 @@ private:
       bool IsCall = isCall(*I);
       planEvents(*I, IsCall);
       if (IsCall || I->isAtomic() || isa<CallBrInst, IndirectBrInst>(I) ||
-          (isa<CallInst>(I) && cast<CallInst>(I)->isInlineAsm()))
-        Noisy.insert(Current);
+          (isa<CallInst>(I) && cast<CallInst>(I)->isInlineAsm())) {
+        Result.Noisy.push_back(I);
+        NoisyLoops.insert(Current);
+      }
       if (!IsCall)
         continue;
       Returning = planCall(cast<CallBase>(*I));
@@ -261,7 +263,7 @@ private:
   const InstructionSet &Iterations;
 
   Plan Result;
-  SmallPtrSet<const Loop *, 8> Noisy;
+  SmallPtrSet<const Loop *, 8> NoisyLoops;
   const Loop *Current = nullptr;
   Instruction *SegmentStart = nullptr, *PendingBefore = nullptr;
   size_t FirstGroup = 0;

@@ -44,7 +44,9 @@ struct Plan {
   std::vector<Group> Groups; // In the order of each block.
   std::vector<CallSite> Calls;
   std::vector<LengthCount> Lengths;
-  // Loops in which only a tick can start or stop watching in a way that the thread must notice.
+  // After these, as after a tick, the thread must notice if watching has started or stopped.
+  llvm::SmallVector<llvm::Instruction *> Noisy;
+  // The innermost loops that have none of them.
   llvm::SmallVector<llvm::Loop *> QuietLoops;
 
   uint32_t slotCount() const { return Calls.size() + 1; }
