@@ -71,6 +71,8 @@ static void add_clang_flags(struct ctx_words *command, const struct ctx_request 
   ctx_words_addf(command, "-idirafter%s/include", prefix);
   ctx_words_add(command, "-fdebug-info-for-profiling"); /* Keeps inlined frames' class names. */
   ctx_words_add(command, "-fno-discard-value-names");   /* Names stack variables without -g. */
+  /* That tracking takes time and memory for each variable in each block, and hooks add blocks. */
+  ADD_FOR_FRONTEND(command, request, "-fexperimental-assignment-tracking=disabled");
   /* This only makes clang mark where variables begin, as it does whenever it optimises. */
   if (!request->optimizes)
     ADD_FOR_FRONTEND(command, request, "-fsanitize-address-use-after-scope");
