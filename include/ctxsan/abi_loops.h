@@ -16,6 +16,9 @@ enum ctxsan_obstacle {
   CTXSAN_OBSTACLE_RELOAD = 16,      /* Of its bound or of an array's address. */
   CTXSAN_OBSTACLE_ACCUMULATOR = 32, /* A store to a fixed address. */
   CTXSAN_OBSTACLE_ORDER = 64,       /* Of a floating-point reduction. */
+  /* The loop has vectors, and tests its arrays before it uses them. Only its scalar iterations are
+   * counted, and it has no other obstacle. */
+  CTXSAN_OBSTACLE_OVERLAP = 128,
 };
 
 static inline int ctxsan_is_scalar_loop(const struct ctxsan_site *site) {

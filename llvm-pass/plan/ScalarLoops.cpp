@@ -44,13 +44,20 @@ static bool staysScalar(const Loop &L) {
   return !Reason.empty() && !Reason.contains("explicitly"); // Or the build never tries.
 }
 
+static uint32_t lanesOf(const Instruction &Access) {
+  const auto *Vector = dyn_cast<FixedVectorType>(
+      (isa<StoreInst>(Access) ? Access.getOperand(0) : &Access)->getType());
+  return Vector ? Vector->getNumElements() : 1;
+}
+
 ScalarLoops::ScalarLoops(Function &F, DominatorTree &Dominators, LoopInfo &Loops) {
   DenseMap<Spot, Verdict> Own = std::move(Verdicts[&F]);
   Verdicts.erase(&F);
   if (none_of(Own, [](const auto &Entry) { return Entry.second.Obstacles; }))
     return;
   for (const Loop *L : Loops.getLoopsInPreorder())
-    if (L->isInnermost() && !staysScalar(*L))
+    if (L->isInnermost() && !staysScalar(*L) &&
+        Own.lookup(spotOf(startOf(*L))).Obstacles != CTXSAN_OBSTACLE_OVERLAP)
       Own.erase(spotOf(startOf(*L)));
   MapVector<Spot, Copies> BySpot;
   for (const SourceLoop &Source : sourceLoops(F, Dominators, Loops)) {
@@ -71,14 +78,14 @@ ScalarLoops::ScalarLoops(Function &F, DominatorTree &Dominators, LoopInfo &Loops
       if (identify(I) == All.Known.Culprit && All.Last->contains(&I))
         All.Culprit = &I;
     }
+    if (All.Known.Obstacles == CTXSAN_OBSTACLE_OVERLAP) {
+      auto IsVector = [](const Instruction *Step) { return lanesOf(*Step) > 1; };
+      if (none_of(All.Steps, IsVector))
+        continue;
+      erase_if(All.Steps, IsVector);
+    }
     Found.push_back(All);
   }
-}
-
-static uint32_t lanesOf(const Instruction &Access) {
-  const auto *Vector = dyn_cast<FixedVectorType>(
-      (isa<StoreInst>(Access) ? Access.getOperand(0) : &Access)->getType());
-  return Vector ? Vector->getNumElements() : 1;
 }
 
 void ScalarLoops::addSites(Plan &P, Unit &Described) const {

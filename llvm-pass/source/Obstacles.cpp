@@ -80,6 +80,8 @@ public:
       return std::nullopt;
     if (!Culprits.contains(CTXSAN_OBSTACLE_CALL)) // Or else the call may be why it reloads.
       findReloads();
+    if (Culprits.empty())
+      findOverlap();
     Found.Step = chooseStep();
     for (auto [Kind, Culprit] : Culprits)
       Found.Kinds |= Kind;
@@ -334,6 +336,14 @@ private:
         return blame(CTXSAN_OBSTACLE_RELOAD, *I);
       Needed.insert(I->op_begin(), I->op_end());
     }
+  }
+
+  void findOverlap() {
+    for (const Access &Stored : Accesses)
+      if (isa<StoreInst>(Stored.I) && any_of(Accesses, [&](const Access &Other) {
+            return Other.Address.Base != Stored.Address.Base;
+          }))
+        return blame(CTXSAN_OBSTACLE_OVERLAP, *Stored.I);
   }
 
   // A store if possible, since the optimiser may yet share loads between iterations.

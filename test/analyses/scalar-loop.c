@@ -1,7 +1,7 @@
 // Loops that one change would let vectorise, those changes, and loops that no change would help.
 // Which loops a compiler vectorises by itself depends on the processor.
 // REQUIRES: x86_64
-// DEFINE: %{metrics} = --labelled --metrics=wasted,runs,call,errno,conditional_store,conditional_load,reload,accumulator,order
+// DEFINE: %{metrics} = --labelled --metrics=wasted,runs,call,errno,conditional_store,conditional_load,reload,accumulator,order,overlap
 // RUN: %clang_ctx -O2 %s -lm -o %t && %run %t && %expect all %{metrics}
 // RUN: %run_with(analyses=scalar-loop) %t && %expect all %{metrics}
 // RUN: ctxsan report --all --format=json %t.prof | FileCheck %s
@@ -12,6 +12,7 @@
 // CHECK-DAG: because a store might change its bound {{.*}} If there can be none
 // CHECK-DAG: because it stores to one address {{.*}} Also, a floating-point sum {{.*}} If it may round differently
 // CHECK-DAG: because a floating-point sum
+// CHECK-DAG: because its test for overlapping arrays fails. If it works in place
 
 // RUN: %run_with(analyses=scalar-loop) %t controls && %expect none %{metrics}
 // RUN: %run %t controls && ctxsan report --format=json %t.prof | not grep '"scalar-loop"'
@@ -110,6 +111,12 @@ NOINLINE float dot(const float *a, const float *b, int n) {
   return total;
 }
 
+NOINLINE void scale(float *to, const float *from, int n) {
+  IF_FIXED(_Pragma("clang loop vectorize(assume_safety)"))
+  for (int i = 0; i < n; i++) // @scale FIXED-DAG: .c:[[#@LINE]]:{{.*}} vectorized loop
+    to[i] = from[i] * 0.5f;   // @scaled
+}
+
 NOINLINE static int remember(int value) {
   static int last;
   return last += value;
@@ -156,6 +163,7 @@ int main(int argc, char **argv) {
       FENCED(hopeless(out, in, samples, n));
       FENCED(raise_to(out, in, OPAQUE(15))); // Too short.
       FENCED(shrink(&n, &n, out));
+      FENCED(scale(roots, samples, n)); // Only a few are left over.
       continue;
     }
     FENCED(calls(n));
@@ -165,6 +173,7 @@ int main(int argc, char **argv) {
     FENCED(halve(&(struct span){out, n}));
     FENCED(add_to(&sum, samples, n));
     FENCED(kept = dot(samples, roots, n));
+    FENCED(scale(roots, roots, n));
   }
 }
 // scalar-loop(all): wasted=20060 runs=20 call=20060 calls@limit | calls@calls
@@ -174,4 +183,5 @@ int main(int argc, char **argv) {
 // scalar-loop(all): wasted=20060 runs=20 reload=20060 halve@bound | halve@halve
 // scalar-loop(all): wasted=20060 runs=20 accumulator=20060 order=20060 add_to@total | add_to@add
 // scalar-loop(all): wasted=20060 runs=20 order=20060 dot@product | dot@dot
+// scalar-loop(all): wasted=20060 runs=20 overlap=20060 scale@scaled | scale@scale
 // scalar-loop(none): total wasted=0

@@ -39,6 +39,9 @@ static const struct {
     {"order", "a floating-point sum or product must keep its order",
      "If it may round differently, keep several partial results, or put `#pragma clang fp "
      "reassociate(on)` first in the loop's body."},
+    {"overlap", "its test for overlapping arrays fails",
+     "If it works in place, give that case a loop with one pointer. If no iteration touches an "
+     "element that another stores, put `#pragma clang loop vectorize(assume_safety)` before it."},
 };
 
 static const char *advise(const struct ctxsan_evidence *e) {

@@ -13,12 +13,14 @@
   X(CONDITIONAL_LOAD, "conditional_load", "loads under a condition")                               \
   X(RELOAD, "reload", "reloads its bound or an array's address")                                   \
   X(ACCUMULATOR, "accumulator", "stores to one address again and again")                           \
-  X(ORDER, "order", "must keep the order of a floating-point sum or product")
+  X(ORDER, "order", "must keep the order of a floating-point sum or product")                      \
+  X(OVERLAP, "overlap", "finds that its arrays overlap, and leaves its vectors unused")
 
 #define INDEX(obstacle, ...) obstacle,
 enum { ITERATIONS, WASTED, RUNS, VECTOR_TIME, EACH_OBSTACLE(INDEX) METRICS };
 
 enum { SHORTEST_RUN = 16 };      /* Iterations on average: fewer seldom reach a vector loop. */
+enum { MOST_LEFT_OVER = 128 };   /* The iterations that a vector loop may leave. */
 enum { LONGEST_CALLEE = 64 };    /* Instructions. */
 enum { INLINED_SPEED_UP = 3 };   /* Of a callee's work, whose types are not known. */
 enum { WORTH_SHOWING = 100000 }; /* Wasted iterations. */
@@ -132,7 +134,8 @@ static bool has_way_out(const struct ctx_scalar_loops *loops, struct ctx_counted
 /* Returns its wasted iterations. The loops that have none share one row. */
 static uint64_t add_loop(struct ctx_scalar_loops *loops, uint32_t analysis,
                          struct ctx_counted_frame counted, struct loop loop) {
-  if (!loop.iterations)
+  if (!loop.iterations ||
+      (loop.site->flags & CTXSAN_OBSTACLE_OVERLAP && loop.iterations < MOST_LEFT_OVER * loop.runs))
     return 0;
   uint64_t values[METRICS] = {[ITERATIONS] = loop.iterations};
   struct ctx_profile_row row = {.thread = counted.thread};
