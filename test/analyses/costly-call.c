@@ -51,6 +51,7 @@ NOINLINE void numbers(void) {
     char digits[32];
     double value;
     snprintf(digits, sizeof digits, "%g", i / 8.0); // @real
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): it is the call to find.
     kept = sscanf(digits, "%lf", &value); // @sscanf
     kept = strtod(digits, NULL) == value; // @strtod
     kept = (isspace)(digits[1]); // @isspace

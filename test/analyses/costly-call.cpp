@@ -52,9 +52,9 @@ NOINLINE void keywords(const std::string &word) {
     kept = word.compare(OPAQUE("while"));
 }
 
-NOINLINE void casts(Shape *shape) {
+NOINLINE void casts(Shape *volatile shape) {
   for (int i = 0; i < 8000; i++)
-    kept = dynamic_cast<Circle *>(OPAQUE(shape)) != nullptr;
+    kept = dynamic_cast<Circle *>(shape) != nullptr;
 }
 
 int main() {
