@@ -4,23 +4,32 @@
 #include "core/contexts/samples.h"
 
 enum {
+  THINNING = 3, /* Short bursts take 1/N of the run, divided by this. */
   SHORTEST_BURST = 1 << 13,
   LONGEST_BURST = 1 << 25,
-  GROWTH = 128, /* A period is at most this fraction of the run before it. */
-  SHORTEST_LONG_BURST = 1 << 16,
+  GROWTH = 256, /* A period is at most this fraction of the run before it. */
+  SHORTEST_LONG_BURST = 1 << 17,
   LONGEST_LONG_BURST = 1 << 30,
   LONG_GROWTH = 3,
+  TIMED_PART = 32,
+  SHORTEST_WINDOW = 1 << 15,
   GRANTS_IN_BURST = 4,
   LARGEST_GRANT = 1 << 16, /* Also how soon a long loop notices ctxsan_start in another thread. */
 };
 
+/* Stretches that take 1/ratio of the run. */
+struct series {
+  uint64_t ratio, shortest;
+  uint64_t length, rest; /* Of the latest period's stretch, and of that period after it. */
+  uint64_t elapsed;      /* At the end of that period. */
+  uint64_t left;         /* At the next turn, of the stretch or of the wait for it. */
+  bool is_on;
+};
+
 static _Alignas(64) int64_t left; /* Until the next turn. */
-/* A grant may straddle the start or the end of a burst. The two errors cancel, since it is as long
- * in a gap as in a burst. */
-static _Alignas(64) int64_t grant = LARGEST_GRANT;
-static uint64_t elapsed, burst, after_burst, next_long, seed;
-static uint64_t short_left, long_left; /* After `left`: of this gap or short burst, and long one. */
-static bool in_short;
+static _Alignas(64) int64_t least_grant = LARGEST_GRANT;
+static struct series bursts, windows;
+static uint64_t next_long, long_left, seed;
 
 /* Seeded alike each time, so a run that repeats exactly is sampled alike. */
 static uint64_t random_below(uint64_t bound) {
@@ -28,53 +37,82 @@ static uint64_t random_below(uint64_t bound) {
   return (unsigned __int128)seed * bound >> 64;
 }
 
-/* The gap runs from the last burst to the end of its period, and on to the next period's burst. */
-static uint64_t next_gap(void) {
-  uint64_t ratio = ctx_options.sample, rest = after_burst;
-  burst = ctx_min(ctx_max(elapsed / (ratio * GROWTH), SHORTEST_BURST), LONGEST_BURST);
-  CTX_STORE(grant, ctx_min(burst / GRANTS_IN_BURST, LARGEST_GRANT));
-  burst -= burst % grant;
-  elapsed += ratio * burst;
-  uint64_t before = random_below((ratio - 1) * burst);
-  after_burst = (ratio - 1) * burst - before;
-  return rest + before;
+static uint64_t grant_for(uint64_t burst) {
+  return ctx_min(burst / GRANTS_IN_BURST, LARGEST_GRANT);
+}
+
+/* The wait runs to the end of one period, and on to the next one's stretch. */
+static void begin_period(struct series *s) {
+  s->length = ctx_min(ctx_max(s->elapsed / (s->ratio * GROWTH), s->shortest), LONGEST_BURST);
+  s->length -= s->length % grant_for(s->length);
+  s->elapsed += s->ratio * s->length;
+  uint64_t idle = (s->ratio - 1) * s->length, before = random_below(idle);
+  s->left = s->rest + before;
+  s->rest = idle - before;
+}
+
+static void turn_if_due(struct series *s) {
+  while (!s->left)
+    if ((s->is_on = !s->is_on))
+      s->left = s->length;
+    else
+      begin_period(s);
+}
+
+static int64_t take_until_next_turn(void) {
+  uint64_t length = ctx_min(ctx_min(bursts.left, windows.left), long_left ? long_left : UINT64_MAX);
+  bursts.left -= length;
+  windows.left -= length;
+  long_left -= long_left ? length : 0;
+  CTX_STORE(least_grant, grant_for(bursts.length));
+  return length;
 }
 
 void ctx_bursts_init(void) {
-  next_long = ctx_options.sample * SHORTEST_LONG_BURST;
-  in_short = ctx_options.sample == 1;
-  if (!in_short)
-    left = next_gap();
+  uint64_t ratio = ctx_options.sample;
+  if (ratio == 1)
+    return;
+  next_long = ratio * SHORTEST_LONG_BURST;
+  bursts = (struct series){.ratio = ratio * THINNING, .shortest = SHORTEST_BURST};
+  windows = (struct series){.ratio = ctx_min(ratio, TIMED_PART), .shortest = SHORTEST_WINDOW};
+  begin_period(&bursts);
+  begin_period(&windows);
+  left = take_until_next_turn();
 }
 
-int64_t ctx_bursts_grant(void) { return CTX_LOAD(grant); }
+struct ctx_timer_scales ctx_bursts_timer_scales(void) {
+  if (ctx_options.sample == 1)
+    return (struct ctx_timer_scales){1, 1};
+  return (struct ctx_timer_scales){windows.is_on ? windows.ratio : 0,
+                                   bursts.is_on ? bursts.ratio : 0};
+}
+
+/* A grant may straddle the start or the end of a burst. The two errors cancel if it is as long at
+ * both, so it is larger only while no turn is near. */
+int64_t ctx_bursts_grant(void) {
+  enum { FAR = 16 };
+  int64_t least = CTX_LOAD(least_grant), part = CTX_LOAD(left) / FAR;
+  return part > least ? (int64_t)ctx_min(part, LARGEST_GRANT) : least;
+}
 
 bool ctx_bursts_spend(int64_t work) {
   ctx_samples_spend(work);
   return CTX_ADD(left, -work) <= work;
 }
 
-bool ctx_in_short_burst(void) { return in_short; }
-
 /* The short bursts keep their schedule under a long one. */
 void ctx_bursts_turn(void (*apply)(void)) {
   if (CTX_LOAD(left) > 0)
     return;
-  if (!short_left) {
-    in_short = !in_short;
-    short_left = in_short ? burst : next_gap();
+  turn_if_due(&bursts);
+  turn_if_due(&windows);
+  if (!long_left && bursts.is_on && bursts.elapsed >= next_long) {
+    long_left = ctx_min(bursts.elapsed / ctx_options.sample, LONGEST_LONG_BURST);
+    next_long = LONG_GROWTH * bursts.elapsed;
   }
-  if (!long_left && in_short && elapsed >= next_long) {
-    long_left = ctx_min(elapsed / ctx_options.sample, LONGEST_LONG_BURST);
-    next_long = LONG_GROWTH * elapsed;
-  }
-  ctx_samples_begin(long_left  ? CTX_LONG_BURST
-                    : in_short ? CTX_SHORT_BURST
-                               : CTX_IN_GAP,
-                    long_left ? long_left : short_left);
-  uint64_t length = long_left ? ctx_min(long_left, short_left) : short_left;
-  short_left -= length;
-  long_left -= long_left ? length : 0;
+  enum ctx_stage stage = long_left ? CTX_LONG_BURST : bursts.is_on ? CTX_SHORT_BURST : CTX_IN_GAP;
+  if (stage != ctx_stage)
+    ctx_samples_begin(stage, long_left ? long_left : bursts.left);
   apply();
-  CTX_STORE(left, length);
+  CTX_STORE(left, take_until_next_turn());
 }

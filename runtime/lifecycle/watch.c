@@ -9,6 +9,7 @@
 #include "core/modules/module.h"
 #include "core/owners/owners.h"
 #include "core/shadow/shadow.h"
+#include "core/shadow/wipe.h"
 #include "lifecycle/bursts.h"
 #include "lifecycle/options/choice.h"
 #include "platform/clock.h"
@@ -81,8 +82,13 @@ static void update(void) {
     ctx_shadow_forget_all();
     ctx_owners_forget_variables();
   }
+  if (is_sampled && ctx_watch.history && !now)
+    ctx_tally_loose_ends();
   ctx_watch.now = now;
-  bool times_all = now && ctx_in_short_burst(); /* Long ones are no fair sample of the run. */
+  struct ctx_timer_scales scales = ctx_bursts_timer_scales();
+  CTX_STORE(ctx_timer_scales.direct, scales.direct);
+  CTX_STORE(ctx_timer_scales.indirect, scales.indirect);
+  bool times_all = scales.direct || scales.indirect;
   CTX_STORE(ctx_watch.timing, is_on && ctx_runs_time()
                                   ? CTXSAN_MODE_TIMING_GAPS | (times_all ? CTXSAN_MODE_TIMING : 0)
                                   : 0);

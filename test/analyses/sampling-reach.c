@@ -20,6 +20,16 @@
 // FAR: The totals of bytes may be off by {{[12]?[0-9]}}%. Waste may be higher
 // FAR-SAME: missed beyond 1/{{[1-3][0-9][0-9]}} of the run
 
+// No burst holds a pair here, but 95% of the stores are dead, and the report's range allows for it.
+// RUN: %run_with(sample=100) %t apart && %{json} | %{near} wasted 0 0
+// RUN: ctxsan report %t.prof | tr -s '\n ' ' ' | FileCheck %s --check-prefix=APART
+// APART: The true shares are: dead-store 0% to 100%,
+
+// The control: with pairs close together, the range is no wider than chance makes it.
+// RUN: %run_with(sample=10) %t near && ctxsan report %t.prof | tr -s '\n ' ' ' \
+// RUN:   | FileCheck %s --check-prefix=NEAR
+// NEAR: The true shares are: dead-store {{4[0-9]}}% to {{(5[1-9]|60)}}%,
+
 // RUN: %run_with(sample=100) %t blocks && %rows %t.prof allocation | FileCheck %s --check-prefix=BLOCKS
 // BLOCKS: total blocks=50 bytes=50000 wasted=49
 
@@ -30,7 +40,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LENGTH = 100000 };
+enum { LENGTH = 100000,
+       WIDE = 2000000 };
 static volatile long frame[LENGTH], cells[2][64];
 static void *volatile block;
 
@@ -71,6 +82,14 @@ int main(int argc, char **argv) {
     sweep(frame, 100, 2000);
   } else if (strcmp(argv[1], "far") == 0) {
     sweep(frame, LENGTH, 1000);
+  } else if (strcmp(argv[1], "apart") == 0) {
+    sweep(calloc(WIDE, sizeof(long)), WIDE, 20);
+  } else if (strcmp(argv[1], "near") == 0) {
+    for (int i = 0; i < 1000000; i++) {
+      sweep(frame, 8, 2);
+      for (int cell = 0; cell < 8; cell++)
+        (void)frame[cell];
+    }
   } else if (strcmp(argv[1], "blocks") == 0) {
     for (int i = 0; i < 50; i++) {
       block = malloc(1000);

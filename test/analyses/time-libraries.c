@@ -86,7 +86,7 @@ int main(void) {
   // time: pthread_join < direct / 10
   if (pthread_create(&thread, NULL, worker, NULL) || pthread_join(thread, NULL))
     return 1;
-  // These come last: a sampled run times a frequent callee only in its bursts.
+  // These come last: a sampled run times a frequent callee only now and then.
   pieces();
   indirect();
 }

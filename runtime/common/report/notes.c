@@ -26,13 +26,14 @@ static double share_with(const struct ctx_tree *tree, uint32_t flag) {
 static const char *sampling_note(struct ctx_arena *arena, const struct ctx_profile *p) {
   const char *margin = ctx_profile_property(p, CTX_SAMPLE_MARGIN);
   const char *reach = ctx_profile_property(p, CTX_SAMPLE_REACH);
+  const char *waste = ctx_profile_property(p, CTX_SAMPLE_WASTE);
   const char *rest =
       *margin && *reach
           ? ctx_arena_format(arena,
                              ". The totals of bytes may be off by %s. Waste may be higher than "
                              "shown, since pairs are undercounted the further apart they lie, and "
-                             "missed beyond %s of the run.",
-                             margin, reach)
+                             "missed beyond %s of the run%s%s.",
+                             margin, reach, *waste ? ". The true shares are: " : "", waste)
           : " and distant pairs are missed.";
   return ctx_arena_format(
       arena,

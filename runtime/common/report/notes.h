@@ -4,10 +4,11 @@
 
 #include "common/report/tree.h"
 
-/* Properties of a sampled profile: the error of its totals, and the share of the run that its
- * longest burst took. */
+/* Properties of a sampled profile: the error of its totals of bytes, the share of the run that its
+ * longest burst took, and the range of each analysis's share of waste. */
 #define CTX_SAMPLE_MARGIN "sample.margin"
 #define CTX_SAMPLE_REACH "sample.reach"
+#define CTX_SAMPLE_WASTE "sample.waste"
 
 struct ctx_notes {
   struct ctx_note {

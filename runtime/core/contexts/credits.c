@@ -29,6 +29,8 @@ static struct ctx_credits *own_credits(uint32_t amount, bool contended) {
   struct ctx_thread *thread = ctx_thread();
   if (counted < EXACT_IN_THREAD) {
     counted += CTX_TOTAL_BETWEEN_OFFERS / amount * (contended ? CONTENDED_COST : 1);
+    if (ctx_options.sample > 1) /* Its counts are estimates in any case. */
+      counted = EXACT_IN_THREAD;
     if (counted < EXACT_IN_THREAD || ctx_options.exact_pairs)
       return NULL;
     if (!thread->credits)

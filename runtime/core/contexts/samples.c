@@ -9,9 +9,9 @@ struct share {
 
 enum ctx_stage ctx_stage;
 
-static struct ctx_table shares_by_frame;
+static struct ctx_table shares_by_frame, loose_ends[CTX_LOOSE_ENDS];
 static struct ctx_pool pool;
-static uint64_t longest, short_lengths;
+static uint64_t longest, short_lengths, taken;
 static unsigned __int128 short_squares;
 
 void ctx_samples_spend(uint64_t work) {
@@ -21,6 +21,8 @@ void ctx_samples_spend(uint64_t work) {
   thread->work.in_short += stage == CTX_SHORT_BURST ? work : 0;
   thread->work.in_long += stage == CTX_LONG_BURST ? work : 0;
 }
+
+void ctx_samples_taken(uint64_t bytes) { CTX_ADD(taken, bytes); }
 
 static struct share *known_shares(const struct ctx_frame *frame) {
   return (struct share *)ctx_table_get(&shares_by_frame, (uintptr_t)frame);
@@ -64,7 +66,18 @@ void ctx_samples_retire(struct ctx_frame *frame) {
   }
 }
 
-void ctx_samples_reset(void) { ctx_table_clear(&shares_by_frame); }
+void ctx_samples_loose_end(enum ctx_loose_end kind, uint32_t handle, uint64_t bytes) {
+  struct ctx_entry *entry = handle ? ctx_table_at(&loose_ends[kind], handle) : NULL;
+  if (entry)
+    entry->value += bytes;
+}
+
+void ctx_samples_reset(void) {
+  ctx_table_clear(&shares_by_frame);
+  CTX_STORE(taken, 0);
+  for (unsigned kind = 0; kind < CTX_LOOSE_ENDS; kind++)
+    ctx_table_clear(&loose_ends[kind]);
+}
 
 /* ---- Estimates ------------------------------------------------------------------------------- */
 
@@ -154,6 +167,15 @@ void ctx_error_add(struct ctx_error *error, uint32_t handle, uint64_t estimate) 
 double ctx_error_margin(struct ctx_error error) {
   double of_sites = error.total > 0 ? error.variance / (error.total * error.total) : 0;
   return 2 * __builtin_elementwise_sqrt(of_sites + 1 / burst_count());
+}
+
+double ctx_samples_loose_bytes(enum ctx_loose_end kind) {
+  const struct ctx_table *table = &loose_ends[kind];
+  double bytes = kind == CTX_LAST_STORE ? (double)CTX_LOAD(taken) * ctx_site_scale(0) : 0;
+  for (uint64_t i = 0; i < ctx_table_capacity(table); i++)
+    if (table->entries[i].key)
+      bytes += (double)table->entries[i].value * ctx_site_scale(table->entries[i].key);
+  return bytes;
 }
 
 double ctx_samples_reach(void) {

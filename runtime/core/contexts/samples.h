@@ -14,9 +14,14 @@ extern enum ctx_stage ctx_stage;
 
 /* The calling thread has done this much work in the present stage. */
 void ctx_samples_spend(uint64_t work);
+/* These unread bytes were taken as read, perhaps only because a gap hid who can reach them. */
+void ctx_samples_taken(uint64_t bytes);
 
 /* Call the rest with the lock held. A stage may go on as it is, with `length` still to come. */
 void ctx_samples_begin(enum ctx_stage stage, uint64_t length);
+/* Bytes of a burst that may have been wasted, in a pair with an access outside it. */
+enum ctx_loose_end { CTX_LAST_STORE, CTX_FIRST_STORE, CTX_FIRST_LOAD, CTX_LOOSE_ENDS };
+void ctx_samples_loose_end(enum ctx_loose_end kind, uint32_t handle, uint64_t bytes);
 /* Before the counters of a frame that has run are set aside, and when all counts become zero. */
 void ctx_samples_retire(struct ctx_frame *frame);
 void ctx_samples_reset(void);
@@ -39,6 +44,8 @@ struct ctx_error {
 void ctx_error_add(struct ctx_error *error, uint32_t handle, uint64_t estimate);
 /* Two standard errors, as a share of the total. */
 double ctx_error_margin(struct ctx_error error);
+/* What such bytes stand for in the whole run. */
+double ctx_samples_loose_bytes(enum ctx_loose_end kind);
 /* The longest burst, as a share of the run. */
 double ctx_samples_reach(void);
 

@@ -1,7 +1,6 @@
 #include "core/contexts/timer.h"
 
 #include "common/support/map.h"
-#include "core/base/options.h"
 #include "core/contexts/tree.h"
 #include "platform/clock.h"
 
@@ -11,7 +10,7 @@ enum {
   GROWTH = 16,
   BATCH_NANOSECONDS = 10000,
   LARGEST_BATCH = 128,
-  SHORT_BATCH = 16, /* One this large is of stretches that are both short and frequent. */
+  SHORT_BATCH = 16,
   /* The counter goes on while a thread sleeps or waits for a processor. A stretch long enough for
    * that is timed by the kernel, from a reading that is too recent to hide a time slice. */
   LONG_NANOSECONDS = 10000,
@@ -24,6 +23,7 @@ enum {
   PAUSE_BATCH = 17,
 };
 
+struct ctx_timer_scales ctx_timer_scales;
 struct ctx_timing *ctx_timings;
 _Thread_local struct ctx_timer ctx_timer;
 
@@ -39,12 +39,12 @@ static void check_cpu_time(void) {
   ctx_timer.check_ticks = ctx_ticks();
 }
 
-CTX_INLINE void start(struct ctx_timing *timing, int64_t batch) {
+CTX_INLINE void start(struct ctx_timing *timing, struct ctx_batch batch) {
   /* The kernel may switch threads at this call. A short stretch would then find its caches cold. */
-  if (batch < SHORT_BATCH &&
+  if (!batch.is_short &&
       picoseconds(ctx_timer.check_ticks, ctx_ticks()) / PER_NANOSECOND > RECENT_NANOSECONDS)
     check_cpu_time();
-  ctx_timer.weight = batch * timing->scale;
+  ctx_timer.weight = (int64_t)batch.size * timing->scale;
   ctx_timer.paused = ctx_timer.pauses = 0;
   ctx_timer.start = UINT64_MAX; /* A signal handler that comes now finds that no time has passed. */
   CTX_STORE(ctx_timer.timing, timing);
@@ -55,7 +55,7 @@ CTX_INLINE void start(struct ctx_timing *timing, int64_t batch) {
  * its caches and predictors. Among many quick calls, one slow call alone was an interruption. */
 static int64_t heap_time(struct ctx_timing *timing, int64_t elapsed) {
   enum { QUICK_PICOSECONDS = 30000, SLOW_PICOSECONDS = 700000 };
-  bool may_be_slow = timing->was_slow || timing->calls.size < SHORT_BATCH;
+  bool may_be_slow = timing->was_slow || !timing->calls.is_short;
   timing->was_slow = elapsed > SLOW_PICOSECONDS;
   return (timing->was_slow && may_be_slow) || elapsed < QUICK_PICOSECONDS ? elapsed
                                                                           : QUICK_PICOSECONDS;
@@ -64,8 +64,12 @@ static int64_t heap_time(struct ctx_timing *timing, int64_t elapsed) {
 static void stop(uint32_t handle, uint64_t ticks) {
   struct ctx_timer timer = ctx_timer;
   CTX_STORE(ctx_timer.timing, NULL);
-  if (!timer.timing || timer.timing->handle != handle) /* The callee threw, or jumped away. */
+  if (!timer.timing)
     return;
+  if (timer.timing->handle != handle) { /* The callee threw, or jumped away. */
+    timer.timing->unfinished += timer.weight;
+    return;
+  }
   int64_t elapsed = picoseconds(timer.start, ticks);
   if (elapsed / PER_NANOSECOND > LONG_NANOSECONDS) {
     check_cpu_time();
@@ -89,10 +93,14 @@ static void stop(uint32_t handle, uint64_t ticks) {
 CTX_NOINLINE static void begin_batch(const struct ctx_timing *timing, struct ctx_batch *batch) {
   int64_t stretches = CTX_LOAD(timing->stretches); /* Another thread may reset it. */
   int64_t mean = stretches ? timing->nanoseconds / stretches : 0;
-  uint64_t size = ctx_min(stretches / timing->scale / GROWTH, LARGEST_BATCH);
-  size = ctx_max(mean > 0 ? ctx_min(size, BATCH_NANOSECONDS / mean) : size, 1);
+  stretches += timing->unfinished;
+  uint64_t size = ctx_min(stretches / GROWTH, LARGEST_BATCH);
+  size = mean > 0 ? ctx_min(size, BATCH_NANOSECONDS / mean) : size;
+  bool is_short = size >= SHORT_BATCH;
+  /* An interruption counts as many times as its stretch does, so sampling must not add to that. */
+  size = ctx_max(size / timing->scale, 1);
   uint64_t drawn = (ctx_hash(ctx_hash(0, stretches), timing->handle) >> 32) % size;
-  *batch = (struct ctx_batch){size, size, drawn};
+  *batch = (struct ctx_batch){size, size, drawn, is_short};
 }
 
 CTX_INLINE bool is_drawn(const struct ctx_timing *timing, struct ctx_batch *batch) {
@@ -135,21 +143,28 @@ static bool enters_unseen(const struct ctx_timing *timing) {
 
 bool ctx_timer_calling(struct ctxsan_callee *callee, uint32_t handle, uint32_t target,
                        bool is_watched_heap) {
+  if (CTX_UNLIKELY(ctx_timer.timing))
+    ctx_timer.timing->unfinished += ctx_timer.weight;
   ctx_timer.timing = NULL;
+  uint32_t scale = target                                   ? CTX_LOAD(ctx_timer_scales.indirect)
+                   : callee->mask & CTXSAN_MODE_TIMING_GAPS ? 1
+                                                            : CTX_LOAD(ctx_timer_scales.direct);
+  if (!scale)
+    return false;
   struct ctx_thread *thread = ctx_thread();
   struct ctx_timing *timing = handle ? latest_timing(handle) : NULL;
   if (CTX_UNLIKELY(!timing || timing->target != target || timing->thread != thread->number) &&
       !(handle && (timing = find_timing(thread, callee, handle, target))))
     return false;
-  timing->scale = callee->mask & CTXSAN_MODE_TIMING_GAPS ? 1 : ctx_options.sample;
+  timing->scale = scale;
   if (CTX_LIKELY(!is_drawn(timing, &timing->calls)) || enters_unseen(timing))
     return timing->is_followed = timing->calls_back;
-  /* A rare or long call must not be left to chance, but the bursts see enough of the others. */
-  if (timing->calls.size >= SHORT_BATCH && callee->mask & CTXSAN_MODE_TIMING_GAPS)
+  /* A rare or long call must not be left to chance, but a sample has enough of the others. */
+  if (timing->calls.is_short && callee->mask & CTXSAN_MODE_TIMING_GAPS)
     callee->mask &= ~CTXSAN_MODE_TIMING_GAPS;
   timing->is_followed = true;
   timing->is_watched_heap = is_watched_heap;
-  start(timing, timing->calls.size);
+  start(timing, timing->calls);
   return true;
 }
 
@@ -171,7 +186,7 @@ void ctx_timer_resume(uint32_t handle) {
     return;
   timing->calls_back = true;
   if (timing->is_followed && is_drawn(timing, &timing->returns))
-    start(timing, timing->returns.size);
+    start(timing, timing->returns);
 }
 
 uint64_t ctx_timer_pause(void) {
@@ -199,7 +214,7 @@ uint64_t ctx_timing_total(const struct ctx_timing *timing) {
 void ctx_timings_reset(void) {
   ctx_timer = (struct ctx_timer){0}; /* A forked child's CPU time begins again. */
   for (struct ctx_timing *timing = CTX_LOAD(ctx_timings); timing; timing = timing->next) {
-    timing->stretches = timing->nanoseconds = 0;
+    timing->stretches = timing->nanoseconds = timing->unfinished = 0;
     timing->calls.left = timing->returns.left = 0;
   }
 }

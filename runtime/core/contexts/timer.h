@@ -10,6 +10,7 @@
 
 struct ctx_batch {
   uint8_t size, left, drawn;
+  bool is_short; /* Its stretches are both short and frequent. */
 };
 
 /* The calls of one thread from one context to one callee. */
@@ -24,8 +25,15 @@ struct ctx_timing {
   uint32_t scale; /* What the call in progress stands for in a sampled run. */
   /* Estimates for the whole run. Noise may take the time of short stretches below 0. */
   int64_t stretches, nanoseconds;
+  int64_t unfinished; /* Stretches whose end was not seen, as with longjmp. */
   struct ctx_timing *next;
 };
+
+/* What a call that is timed now stands for, or 0 if none is to be. A rare or long direct call is
+ * timed all through a sampled run, and an indirect one has a hook only while it is watched. */
+extern CTX_HIDDEN struct ctx_timer_scales {
+  uint32_t direct, indirect;
+} ctx_timer_scales;
 
 /* The newest first. */
 extern struct ctx_timing *ctx_timings;

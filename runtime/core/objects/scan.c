@@ -1,7 +1,8 @@
 #include "core/objects/scan.h"
 
 #include "core/base/near.h"
-#include "core/contexts/thread.h"
+#include "core/base/object.h"
+#include "core/contexts/samples.h"
 #include "core/objects/escape.h"
 #include "core/shadow/lent.h"
 #include "core/shadow/lines.h"
@@ -18,6 +19,7 @@ void ctx_mark_unscanned(uintptr_t begin, uint64_t size) {
     uint64_t *states = (uint64_t *)&chunk->state[ctx_chunk_offset(at)];
     uint64_t added = ctx_repeat(CTX_IS_UNSCANNED, ctx_min(begin + size - at, 8)) &
                      UINT64_MAX << 8 * (ctx_max(begin, at) - at);
+    ctx_touch(chunk, ctx_chunk_offset(at), 1);
     if (ctx_is_only_thread())
       *states |= added;
     else if (~*states & added)
@@ -80,6 +82,7 @@ static bool is_readable(uint8_t loan, uintptr_t card) {
 void ctx_scan_card(struct ctx_chunk *chunk, uintptr_t card) {
   uint8_t loan = *ctx_loan_at(chunk, card), cleared = 0;
   struct line before = line_before(card);
+  unsigned taken = 0;
   for (uintptr_t at = card; at < card + CTX_CARD; at += CTX_LINE) {
     uint8_t *states = &chunk->state[ctx_chunk_offset(at)];
     uint64_t lent = ctx_lent_bits(chunk, loan, at);
@@ -91,12 +94,16 @@ void ctx_scan_card(struct ctx_chunk *chunk, uintptr_t card) {
       if (!before.unscanned && at > card)
         before.stored = ctx_lent_bits(chunk, loan, at - CTX_LINE) &
                         ctx_bytes_with(states - CTX_LINE, CTX_STORE_CLASS);
+      if (CTX_UNLIKELY(ctx_has_missed_loans))
+        taken += __builtin_popcountll(line.unscanned & ctx_bytes_with(states, CTX_IS_UNREAD));
       ctx_clear_states(states, line.unscanned, cleared);
       if (cleared & CTX_IS_UNSCANNED)
         scan_line(at, line, before);
     }
     before = line;
   }
+  if (taken)
+    ctx_samples_taken(taken);
 }
 
 /* ---- Stores -------------------------------------------------------------------------------- */

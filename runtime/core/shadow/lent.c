@@ -163,14 +163,24 @@ static void paint_regions(struct card *card, enum ctx_layer layer) {
   }
 }
 
-/* Small objects are not looked for, since each classifies its cards as it begins. */
+static bool has_small_block(uintptr_t card) {
+  struct ctx_chunk *chunk = ctx_chunk_at(card);
+  uint64_t any = 0;
+  for (unsigned at = 0; chunk && chunk->has_extents[CTX_BLOCKS] && at < CTX_CARD;
+       at += CTX_EXTENT_UNIT)
+    any |= *ctx_extent_at(chunk, CTX_BLOCKS, card + at);
+  return any;
+}
+
+/* A small object classifies its cards as it begins, unless nothing is watched then. */
 static struct card classify(uintptr_t begin, enum ctx_neighbours neighbours) {
   struct card card = {begin, CTX_IS_CLASSIFIED, {0}};
   uintptr_t end = begin + CTX_CARD;
   struct ctx_object object;
   bool is_in_region = ctx_regions_next(CTX_OUTER, begin, &object) && object.begin < end;
   bool is_in_module = ctx_module_at(begin);
-  if (is_in_region && object.kind == CTXSAN_OBJECT_HEAP)
+  if ((is_in_region && object.kind == CTXSAN_OBJECT_HEAP) ||
+      (ctx_has_missed_loans && has_small_block(begin)))
     neighbours = CTX_AMONG_BLOCKS;
   if (!is_in_region && !is_in_module && neighbours != CTX_AMONG_BLOCKS &&
       !ctx_segment_at(begin, &(struct ctx_segment){0}))
@@ -189,6 +199,7 @@ static struct card classify(uintptr_t begin, enum ctx_neighbours neighbours) {
 /* Call these two with the lock held. */
 static void save(struct ctx_chunk *chunk, const struct card *card) {
   uint8_t loan = summary_of(card);
+  ctx_touch(chunk, ctx_chunk_offset(card->begin), 1);
   if ((loan & LENT_FLAGS) == CTX_SOME_LENT)
     for (unsigned line = 0; line < LINES; line++)
       CTX_STORE(chunk->lent[ctx_chunk_offset(card->begin) / CTX_LINE + line], card->lent[line]);
@@ -215,6 +226,7 @@ CTX_NOINLINE static void classify_first(struct ctx_chunk *chunk, uintptr_t addre
   struct card card = classify(ctx_round_down(address, CTX_CARD), neighbours);
   uint8_t *loan = ctx_loan_at(chunk, address), none = 0;
   if ((summary_of(&card) & LENT_FLAGS) != CTX_SOME_LENT) {
+    ctx_touch(chunk, ctx_chunk_offset(address), 1);
     CTX_SWAP_IF(*loan, &none, summary_of(&card));
     return;
   }

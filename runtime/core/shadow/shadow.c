@@ -250,17 +250,12 @@ void ctx_shadow_release(uintptr_t begin, uint64_t size) {
 }
 
 void ctx_shadow_forget_all(void) {
-  enum { IDLE_BURSTS = 16 };
-  static unsigned count;
   ctx_lock();
-  bool keeps_idle = ++count % IDLE_BURSTS != 1;
   for (const struct ctx_thread *thread = ctx_threads; thread; thread = thread->next)
     ctx_has_missed_loans |= thread->outermost != NULL; /* It has run instrumented code. */
   ctx_regions_forget_all();
-  for (struct ctx_chunk *chunk = ctx_chunks_in_use; chunk; chunk = chunk->next) {
-    char *end = (char *)chunk->extents[CTX_VARIABLES + 1];
-    ctx_wipe(&chunk->is_dirty, end - (char *)&chunk->is_dirty, keeps_idle);
-  }
+  for (struct ctx_chunk *chunk = ctx_chunks_in_use; chunk; chunk = chunk->next)
+    ctx_wipe(chunk);
   ctx_unlock();
 }
 

@@ -96,7 +96,8 @@ struct ctx_chunk {
     uint32_t of1[CTX_CHUNK];
     CTX_GAP(gap2, 11);
   } handles[2];
-  uint64_t lent[CTX_CHUNK / CTX_LINE]; /* A bit for each byte, in cards that are partly lent. */
+  uint64_t lent[CTX_CHUNK / CTX_LINE];   /* A bit for each byte, in cards that are partly lent. */
+  uint8_t touched[CTX_CHUNK / CTX_CARD]; /* See ctx_touch. */
 };
 
 /* Null until ctx_shadow_init succeeds. */
@@ -133,6 +134,16 @@ CTX_INLINE uint64_t ctx_chunk_span(uintptr_t address, uint64_t size) {
 CTX_INLINE bool ctx_is_dirty(const struct ctx_chunk *chunk, uint64_t offset, bool may_be_pointer) {
   uint8_t card = chunk->cards[offset / CTX_CARD];
   return may_be_pointer ? card == CTX_DIRTY : card & CTX_DIRTY;
+}
+
+/* wipe.h erases only the cards that this has marked. Call it when a byte's state stops being 0. A
+ * store need not, since its card was marked as it got its loan. */
+CTX_INLINE void ctx_touch(struct ctx_chunk *chunk, uint64_t offset, uint64_t size) {
+  uint64_t card = offset / CTX_CARD;
+  do
+    if (!chunk->touched[card])
+      chunk->touched[card] = true;
+  while (++card * CTX_CARD < offset + size);
 }
 
 CTX_INLINE unsigned ctx_class_of(unsigned size) { return __builtin_ctz(size) + 1; }

@@ -1,61 +1,69 @@
-/* wipe.c: giving a page back costs two faults on its next use, and with threads an interrupt for
- * each processor. That is as dear as scanning dozens of pages, so busy blocks are kept. */
 #include "core/shadow/wipe.h"
 
-#include "common/support/syscall.h"
-#include "core/base/common.h"
-#include "core/base/lock.h"
-#include "platform/layout.h"
+#include "core/contexts/samples.h"
+#include "core/shadow/lines.h"
+#include "core/shadow/patterns.h"
 
 #include <string.h>
 
-enum {
-  BLOCK = 1 << 16,
-  SPAN = 64 * BLOCK,
-  STEP = 256,
-};
-
-bool ctx_clear_sparingly(char *at, size_t size) {
-  bool was_used = false;
+void ctx_clear_sparingly(void *begin, size_t size) {
+  enum { STEP = 256 };
+  char *at = begin;
   for (; size >= STEP; at += STEP, size -= STEP) {
     uint64_t any = 0;
     for (unsigned i = 0; i < STEP; i += 8)
       any |= ctx_read(at + i, 8);
     if (any)
       memset(at, 0, STEP);
-    was_used |= any != 0;
   }
   memset(at, 0, size);
-  return was_used || size;
 }
 
-/* What is present only guides the choice, since a page may be swapped out. */
-static void wipe_pages(char *begin, size_t size, size_t page, bool keeps_idle) {
-  size_t sparsest = ctx_is_only_thread() ? 8 : 16; /* One page present in so many. */
-  uint8_t present[SPAN / CTX_SMALLEST_PAGE] = {0};
-  char *unwanted = begin, *end = begin + size;
-  bool is_known = !ctx_syscall(SYS_mincore, begin, size, present);
-  for (char *block = begin; is_known && block < end; block += BLOCK) {
-    size_t pages = ctx_min(BLOCK, end - block) / page, count = 0;
-    for (size_t i = 0; i < pages; i++)
-      count += present[(block - begin) / page + i] & 1;
-    if (count * sparsest < pages || !(ctx_clear_sparingly(block, pages * page) || keeps_idle))
-      continue;
-    if (unwanted < block)
-      ctx_pages_release(unwanted, block - unwanted);
-    unwanted = block + pages * page;
+CTX_INLINE void each_touched_card(struct ctx_chunk *chunk,
+                                  void (*visit)(struct ctx_chunk *, size_t card)) {
+  for (size_t first = 0; first < sizeof chunk->touched; first += CTX_LINE)
+    for (uint64_t bits = ctx_bytes_with(&chunk->touched[first], true); bits; bits &= bits - 1)
+      visit(chunk, first + __builtin_ctzll(bits));
+}
+
+CTX_INLINE void wipe_card(struct ctx_chunk *chunk, size_t card) {
+  enum { EXTENTS = CTX_CARD / CTX_EXTENT_UNIT };
+  if (chunk->loans[card] && chunk->has_extents[CTX_VARIABLES])
+    memset(&chunk->extents[CTX_VARIABLES][card * EXTENTS], 0, EXTENTS * sizeof(uint16_t));
+  chunk->touched[card] = chunk->loans[card] = chunk->cards[card] = 0;
+  ctx_clear_sparingly(&chunk->state[card * CTX_CARD], CTX_CARD);
+}
+
+void ctx_wipe(struct ctx_chunk *chunk) {
+  chunk->is_dirty = false;
+  memset(chunk->card_groups, 0, sizeof chunk->card_groups);
+  ctx_clear_sparingly(chunk->zeroed, sizeof chunk->zeroed);
+  each_touched_card(chunk, wipe_card);
+}
+
+/* A byte that has a history was once met with none. One byte stands for each stride, whose length
+ * keeps step with no structure's. */
+CTX_INLINE void tally_card(struct ctx_chunk *chunk, size_t card) {
+  enum { STRIDE = 251 };
+  static uint64_t next;
+  for (; next < CTX_CARD; next += STRIDE) {
+    uint64_t offset = card * CTX_CARD + next;
+    unsigned state = CTX_LOAD(chunk->state[offset]);
+    unsigned stored = state & CTX_STORE_CLASS, loaded = (state & CTX_LOAD_CLASS) >> CTX_LOAD_SHIFT;
+    if (stored)
+      ctx_samples_loose_end(CTX_FIRST_STORE, ctx_handle_of(chunk, CTX_STORES, stored, offset),
+                            STRIDE);
+    if (stored && state & CTX_IS_UNREAD)
+      ctx_samples_loose_end(CTX_LAST_STORE, ctx_handle_of(chunk, CTX_STORES, stored, offset),
+                            STRIDE);
+    if (loaded)
+      ctx_samples_loose_end(CTX_FIRST_LOAD, ctx_handle_of(chunk, CTX_LOADS, loaded, offset),
+                            STRIDE);
   }
-  if (unwanted < end)
-    ctx_pages_release(unwanted, end - unwanted);
+  next -= CTX_CARD;
 }
 
-void ctx_wipe(void *begin, size_t size, bool keeps_idle) {
-  size_t page = CTX_PAGE;
-  uintptr_t end = (uintptr_t)begin + size;
-  uintptr_t first = ctx_min(ctx_round_up((uintptr_t)begin, page), end);
-  uintptr_t last = ctx_max(ctx_round_down(end, page), first);
-  ctx_clear_sparingly(begin, first - (uintptr_t)begin);
-  for (uintptr_t at = first; at < last; at += SPAN)
-    wipe_pages((char *)at, ctx_min(SPAN, last - at), page, keeps_idle);
-  ctx_clear_sparingly((char *)last, end - last);
+void ctx_tally_loose_ends(void) {
+  for (struct ctx_chunk *chunk = ctx_chunks_in_use; chunk; chunk = chunk->next)
+    each_touched_card(chunk, tally_card);
 }

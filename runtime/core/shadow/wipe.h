@@ -1,16 +1,17 @@
-/* wipe.h: zeroes sparse memory that is likely to be used again soon, as between two bursts. */
+/* wipe.h: erases the history that a burst left, in a time that follows what the burst touched. */
 #ifndef CTX_CORE_SHADOW_WIPE_H
 #define CTX_CORE_SHADOW_WIPE_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "core/shadow/shadow.h"
 
-/* The range must lie in one private mapping. Parts that were not used since the last time go back
- * to the system, unless it `keeps_idle`. */
-void ctx_wipe(void *begin, size_t size, bool keeps_idle);
+/* No byte of the chunk has a history or a loan, and it holds no stack variable. */
+void ctx_wipe(struct ctx_chunk *chunk);
 
-/* Zeroes memory, but writes only where it must, so that pages never used stay unused. Returns
- * whether it wrote. */
-bool ctx_clear_sparingly(char *at, size_t size);
+/* As a burst ends, with the lock held: tells samples.h of the accesses whose partners it may lack.
+ */
+void ctx_tally_loose_ends(void);
+
+/* Zeroes memory, but writes only where it must, so that pages never used stay unused. */
+void ctx_clear_sparingly(void *begin, size_t size);
 
 #endif

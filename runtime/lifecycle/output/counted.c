@@ -297,7 +297,7 @@ void ctx_counted_collect(struct ctx_paths *paths, struct ctx_tree_counts *counts
     add_frame(&collector, each->frame, each->counters);
   }
   if (ctx_options.sample > 1)
-    ctx_describe_sampling(paths->builder, collector.stored, collector.loaded);
+    ctx_describe_sampling(paths->builder, collector.analyses, collector.stored, collector.loaded);
   if (ctx_runs(CTX_ANALYSIS_repeated_walk))
     ctx_walks_collect(&collector.walks, ctx_was_named(CTX_ANALYSIS_repeated_walk));
   if (ctx_runs(CTX_ANALYSIS_scalar_loop))

@@ -5,7 +5,8 @@
 #include "common/profile/builder.h"
 #include "core/contexts/samples.h"
 
-void ctx_describe_sampling(struct ctx_builder *builder, struct ctx_error stored,
-                           struct ctx_error loaded);
+/* `analyses` has the index in the profile of each built-in one. */
+void ctx_describe_sampling(struct ctx_builder *builder, const uint32_t *analyses,
+                           struct ctx_error stored, struct ctx_error loaded);
 
 #endif
