@@ -64,13 +64,29 @@ static void add_pass(struct ctx_words *command, const struct ctx_request *reques
   ctx_words_free(&options);
 }
 
+static bool is_profile_guided(const struct ctx_request *request) {
+  static const char *const starts[] = {"-fprofile-use",         "-fprofile-generate",
+                                       "-fprofile-sample-use",  "-fauto-profile",
+                                       "-fcs-profile-generate", "-fdebug-info-for-profiling"};
+  for (size_t i = 0; i < request->arguments.count; i++)
+    for (size_t j = 0; j < sizeof starts / sizeof *starts; j++)
+      if (ctx_word_after(request->arguments.items[i], starts[j]))
+        return true;
+  return false;
+}
+
 static void add_clang_flags(struct ctx_words *command, const struct ctx_request *request,
                             const char *prefix) {
   ctx_words_add(command, "--start-no-unused-arguments");
   /* With a prefix of /usr, -isystem would reorder the system's headers and break #include_next. */
   ctx_words_addf(command, "-idirafter%s/include", prefix);
   ctx_words_add(command, "-fdebug-info-for-profiling"); /* Keeps inlined frames' class names. */
-  ctx_words_add(command, "-fno-discard-value-names");   /* Names stack variables without -g. */
+  /* That flag would also make the inliner choose as it does with a profile. */
+  if (!is_profile_guided(request)) {
+    ADD_FOR_FRONTEND(command, request, "-mllvm");
+    ADD_FOR_FRONTEND(command, request, "-enable-npm-pgo-inline-deferral=false");
+  }
+  ctx_words_add(command, "-fno-discard-value-names"); /* Names stack variables without -g. */
   /* That tracking takes time and memory for each variable in each block, and hooks add blocks. */
   ADD_FOR_FRONTEND(command, request, "-fexperimental-assignment-tracking=disabled");
   /* This only makes clang mark where variables begin, as it does whenever it optimises. */
