@@ -15,11 +15,10 @@
 #include "machine/MachineHooks.h"
 #include "plan/TailCalls.h"
 #include "source/Remarks.h"
+#include "support/Hoisting.h"
 #include "support/Options.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
-
-#include <mutex>
 
 using namespace llvm;
 
@@ -150,18 +149,6 @@ static void hookResolver(Function &Resolver, Runtime &RT) {
   Hook->setVisibility(GlobalValue::HiddenVisibility);
   Instruction *Then = insertIf(BuilderAt(Call).CreateIsNotNull(Hook), Call, nullptr);
   Call->moveBefore(*Then->getParent(), Then->getIterator());
-}
-
-// The code generator would lift the hooks' arguments out of a loop from even its rarest blocks, and
-// then take quadratic time to find them registers.
-static void keepColdCodeInLoops() {
-  static std::once_flag Done;
-  std::call_once(Done, [] {
-    for (auto [Name, Value] : {std::pair{"disable-hoisting-to-hotter-blocks", "all"},
-                               std::pair{"block-freq-ratio-threshold", "1"}})
-      if (cl::Option *Option = cl::getRegisteredOptions().lookup(Name))
-        Option->addOccurrence(0, Name, Value);
-  });
 }
 
 void instrumentModule(Module &M, ModuleAnalysisManager &Manager, unsigned Level) {

@@ -229,14 +229,46 @@ struct ctxsan_global {
 };
 #define CTXSAN_GLOBALS_SECTION "ctxsan_globals"
 
+/* In the order in which a linker gathers sections. */
+enum ctxsan_code_group {
+  CTXSAN_CODE_UNLIKELY,
+  CTXSAN_CODE_EXIT,
+  CTXSAN_CODE_STARTUP,
+  CTXSAN_CODE_HOT,
+  CTXSAN_CODE_ORDINARY,
+  CTXSAN_CODE_OTHER, /* Outside .text */
+};
+
 /* A section of a unit's plain code. The runtime gives it an address, as a linker would. */
 struct ctxsan_code_section {
-  uint64_t address;
+  uint64_t chunk;  /* Its address, in units of CTXSAN_CODE_CHUNK. */
   uint64_t shared; /* If a module keeps only its first copy, a hash of its name; or else 0. */
   uint64_t size;
-  uint32_t alignment;
-  uint32_t is_apart; /* From ordinary code, as cold functions are. */
+  uint32_t alignment, group;
 };
+
+/* A symbol's key is a hash of its name, with all these bits set. No address has the highest. */
+#define CTXSAN_SYMBOL_DEFINED 1u
+#define CTXSAN_SYMBOL_CALLED 2u
+#define CTXSAN_SYMBOL_ADDRESSED 4u
+#define CTXSAN_SYMBOL_USES UINT64_C(7)
+#define CTXSAN_SYMBOL_KEY (UINT64_C(1) << 63)
+
+struct ctxsan_plain_unit {
+  struct ctxsan_plain_unit *next; /* The runtime's. */
+  struct ctxsan_code_section *sections;
+  const uint64_t *symbols; /* Keys, each with only the uses that the unit makes of it. */
+  uint32_t section_count, symbol_count;
+};
+
+/* A call in the plain code that may reach uninstrumented code. The runtime fills it in. */
+struct ctxsan_library_call {
+  uint64_t instrumented; /* A callee that needs no hook. */
+  uint64_t calls, last_sampled;
+  void *samples;
+};
+
+#define CTXSAN_FETCH_TICK 2
 
 /* ---- The tree ------------------------------------------------------------------------------ */
 
@@ -276,6 +308,7 @@ struct ctxsan_tls {
   struct ctxsan_run *loop;
   uint64_t clock;
   uintptr_t next_step, steps_end; /* The queue of client.h, which has room while next < end. */
+  uint64_t *stamps, fetch_time;   /* See ctxsan_stamp_fetches. */
 };
 
 /* ---- Hooks --------------------------------------------------------------------------------- */
@@ -416,9 +449,13 @@ void __ctxsan_branch(uint32_t base, uint32_t site, uint32_t function, uint64_t i
 void __ctxsan_jumped(uint32_t base, uint32_t site, uint32_t function, uint64_t destination);
 void __ctxsan_indirect_call(uint32_t base, uint32_t site, uint32_t function, uint64_t target);
 
-/* With CTXSAN_HOOKS_FETCHES. A unit's constructor calls the first. */
-void __ctxsan_lay_out(const struct ctxsan_module *module, struct ctxsan_code_section *sections,
-                      uint64_t count);
+/* With CTXSAN_HOOKS_FETCHES. Each unit's constructor calls the first, and a later one the second.
+ */
+void __ctxsan_add_code(struct ctxsan_plain_unit *unit);
+void __ctxsan_lay_out(void);
+/* `callee` is a symbol's key, or the target of an indirect call. */
+CTXSAN_HOOK void __ctxsan_fetch_callee(struct ctxsan_library_call *site, uint64_t callee,
+                                       uint32_t handle);
 CTXSAN_HOOK void __ctxsan_fetch(uint64_t address, uint64_t size, uint32_t handle);
 
 /* These two bracket an atomic operation, and keep the value that it found in `old`. */

@@ -428,8 +428,7 @@ enum ctxsan_step_kind {
   CTXSAN_STEP_LOAD = 1,
   CTXSAN_STEP_STORE = 2,
   CTXSAN_STEP_BRANCH = 4,
-  CTXSAN_STEP_JUMP = 5,
-  CTXSAN_STEP_FETCH = 7
+  CTXSAN_STEP_JUMP = 5
 };
 
 /* The key has the context, above that the kind, and in its high half the size or the outcome. */
@@ -440,13 +439,19 @@ struct ctxsan_step {
 enum { CTXSAN_QUEUE_SLACK = 16 };
 
 /* For a callback. If this is the only analysis, it returns true. The thread may then put loads,
- * stores, branches, jumps and fetches in these zeroed steps, in place of their callbacks, until
+ * stores, branches and jumps in these zeroed steps, in place of their callbacks, until
  * they are full. It may fill up to CTXSAN_QUEUE_SLACK more. A branch's address is not set. */
 bool ctxsan_open_queue(struct ctxsan_step *steps, size_t count);
 
 /* Closes this thread's queue, and returns the end of its steps; null if it was not open. A step
  * that is still zero stands for one that was lost, as a signal handler wrote in the same place. */
 struct ctxsan_step *ctxsan_close_queue(void);
+
+/* For on_fetch. `stamps` has a word for each CTXSAN_CODE_CHUNK of the code's space, and those of a
+ * line must be all zero or none. Unless another client wants fetches too, one that finds no zero
+ * may then just set a word of each line that it runs to its time, with no callback: for the
+ * program's own code, every word that it runs. Null ends that. */
+void ctxsan_stamp_fetches(uint64_t *stamps);
 
 /* ---- A file beside the profile ------------------------------------------------------------- */
 

@@ -147,9 +147,15 @@ struct ctxsan_counts {
   bool is_float;  /* That kind holds floating-point values and vectors. */
 };
 
-/* Consecutive instructions of the plain build. The runtime lays its code out from address 0. */
+/* The runtime lays the plain build's code out below CTXSAN_CODE_SPACE, and none in the first line.
+ */
+enum { CTXSAN_CODE_CHUNK = 16, CTXSAN_CODE_LINE = 64, CTXSAN_CODE_SPACE = 1 << 28 };
+
+/* Consecutive instructions of the plain build; or a whole line that a call to uninstrumented code
+ * is taken to run, and the context is then that call's. */
 struct ctxsan_fetch {
   uint64_t address, size;
+  uint64_t time; /* Above 1, and above that of the thread's earlier fetches. */
   ctxsan_context context;
 };
 

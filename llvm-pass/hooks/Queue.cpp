@@ -33,8 +33,6 @@ uint64_t keyOf(const Instruction &I) {
   StringRef Name = Call && Call->getCalledFunction() ? Call->getCalledFunction()->getName() : "";
   if (Name == "__ctxsan_branch")
     return keyOf(CTXSAN_STEP_BRANCH, 0);
-  if (Name == "__ctxsan_fetch")
-    return keyOf(CTXSAN_STEP_FETCH, cast<ConstantInt>(Call->getArgOperand(1))->getZExtValue());
   bool IsLoad = Name.consume_front("__ctxsan_load_");
   if (!IsLoad && !Name.consume_front("__ctxsan_store_"))
     return 0;
@@ -62,13 +60,6 @@ void writeStep(Builder &B, Value *Where, const Step &Each) {
   auto Argument = [&](unsigned Index) { return Each.Call->getArgOperand(Index); };
   bool IsBranch = Each.Key == keyOf(CTXSAN_STEP_BRANCH, 0);
   Value *Context = IsBranch ? B.CreateAdd(Argument(0), Argument(1)) : Argument(2);
-  if (static_cast<uint32_t>(Each.Key) == keyOf(CTXSAN_STEP_FETCH, 0)) {
-    // In halves: an interpreter's loop would otherwise have thousands of wide constants hoisted.
-    B.CreateStore(Argument(0), offsetBy(B, Where, offsetof(ctxsan_step, address)), true);
-    B.CreateStore(B.getInt32(Each.Key >> 32), offsetBy(B, Where, sizeof(uint32_t)), true);
-    B.CreateStore(B.CreateAdd(Context, B.getInt32(Each.Key)), Where, true);
-    return;
-  }
   Value *Key = B.CreateAdd(B.CreateZExt(Context, B.getInt64Ty()), B.getInt64(Each.Key));
   if (IsBranch)
     Key = B.CreateAdd(Key, B.CreateShl(Argument(3), 32));
@@ -109,17 +100,13 @@ void inlineRun(const Run &Steps, Runtime &RT) {
 } // namespace
 
 void inlineQueue(Function &F, Runtime &RT) {
-  // With any other hooks, the queue might be that of a client that knows no fetches.
-  bool OnlyFetches = (Hooks | CTXSAN_HOOKS_STACK) == (CTXSAN_HOOKS_FETCHES | CTXSAN_HOOKS_STACK) &&
-                     hasHooks(CTXSAN_HOOKS_FETCHES);
-  bool InLoops = InlineQueue && !hasHooks(CTXSAN_HOOKS_FETCHES) && !F.hasOptSize();
-  if (!(OnlyFetches || InLoops) || !Optimize || F.hasOptNone())
+  if (!InlineQueue || F.hasOptSize() || !Optimize || F.hasOptNone())
     return;
   DominatorTree Dominators(F);
   LoopInfo Loops(Dominators);
   std::vector<Run> Runs;
   for (BasicBlock &Block : F)
-    if (OnlyFetches || Loops.getLoopFor(&Block))
+    if (Loops.getLoopFor(&Block))
       findRuns(Block, Runs);
   for (const Run &Steps : reverse(Runs))
     inlineRun(Steps, RT);

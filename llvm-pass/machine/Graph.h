@@ -42,6 +42,12 @@ struct Piece {
 // The first piece is empty, and leads to the entry.
 using Graph = std::vector<Piece>;
 
+// A call that may leave the module, though the IR may have no call there.
+struct OutwardCall {
+  llvm::WeakVH Source;
+  std::string Callee; // Empty if the call is indirect.
+};
+
 } // namespace ctxsan
 
 #endif

@@ -1,6 +1,8 @@
 #include "machine/MachineHooks.h"
 
+#include "ctxsan/events.h"
 #include "machine/Spills.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -131,6 +133,13 @@ void MachineHooks::plan(Function &F, const LoopInfo &Loops, Plan &P, Unit &Descr
   if (auto Found = Code.WithAddresses.find(&F); Found != Code.WithAddresses.end()) {
     Fetches = findPoints(F, P, Found->second, [](const Piece &Run) { return Run.End > Run.Begin; });
     planFetches(Found->second, Loops, P, Described);
+    for (const OutwardCall &Each : Code.OutwardCalls[&F])
+      if (const auto *Source = cast_or_null<Instruction>(Each.Source)) {
+        Callees.push_back({&Each, static_cast<uint32_t>(P.Sites.size())});
+        P.Sites.push_back(
+            Described.site(CTXSAN_SITE_CALL, *Source, Loops.getLoopFor(Source->getParent())));
+        P.Sites.back().callee = Described.string(Each.Callee.empty() ? "(library)" : Each.Callee);
+      }
   }
   if (auto Found = Code.WithAccesses.find(&F); Found != Code.WithAccesses.end()) {
     Stack = findPoints(F, P, Found->second, [](const Piece &Run) { return !Run.Accesses.empty(); });
@@ -138,18 +147,85 @@ void MachineHooks::plan(Function &F, const LoopInfo &Loops, Plan &P, Unit &Descr
   }
 }
 
-static GlobalVariable *describeSections(Module &M, ArrayRef<ctxsan_code_section> Sections) {
-  StringRef Bytes(reinterpret_cast<const char *>(Sections.data()),
-                  Sections.size() * sizeof Sections[0]);
+template <typename T>
+static GlobalVariable *addTable(Module &M, ArrayRef<T> Table, const Twine &Name) {
+  StringRef Bytes(reinterpret_cast<const char *>(Table.data()), Table.size() * sizeof(T));
   Constant *Data = ConstantDataArray::getString(M.getContext(), Bytes, false);
   auto *Global = new GlobalVariable(M, Data->getType(), false, GlobalValue::PrivateLinkage, Data,
-                                    "__ctxsan_sections");
-  Global->setAlignment(Align(alignof(ctxsan_code_section)));
+                                    "__ctxsan_" + Name);
+  Global->setAlignment(Align(alignof(T)));
   return Global;
 }
 
-void MachineHooks::insert(Frame &Own, Builder &B, uint32_t Site, const Outcome &What,
+GlobalVariable *MachineHooks::sections() {
+  if (!Sections)
+    Sections = addTable<ctxsan_code_section>(M, Code.Sections, "sections");
+  return Sections;
+}
+
+// While its lines are held, a fetch only stamps its chunks: see ctxsan_stamp_fetches.
+void MachineHooks::insert(Frame &Own, Instruction *Before, uint32_t Site, const Range &Fetched) {
+  constexpr uint32_t ChunksInLine = CTXSAN_CODE_LINE / CTXSAN_CODE_CHUNK, MostChunks = 64;
+  uint32_t First = Fetched.Begin / CTXSAN_CODE_CHUNK, Last = (Fetched.End - 1) / CTXSAN_CODE_CHUNK;
+  Runtime &RT = Own.runtime();
+  BuilderAt B(Before);
+  Type *Word = B.getInt64Ty();
+  auto LoadChunk = [&] {
+    size_t Offset = Fetched.Section * sizeof(ctxsan_code_section);
+    return B.CreateLoad(
+        Word, offsetBy(B, sections(), Offset + offsetof(ctxsan_code_section, chunk)), true);
+  };
+  if (Last - First < MostChunks) {
+    Value *Stamps = RT.loadTls(B, offsetof(ctxsan_tls, stamps));
+    Instruction *Slow = nullptr, *Fast = nullptr;
+    SplitBlockAndInsertIfThenElse(B.CreateIsNull(Stamps), Before->getIterator(), &Slow, &Fast,
+                                  rarely(B.getContext()));
+    B.SetInsertPoint(Fast);
+    Value *Base = B.CreateGEP(Word, B.CreateIntToPtr(Stamps, B.getPtrTy()), LoadChunk());
+    auto StampOf = [&](uint32_t Chunk) { return B.CreateConstGEP1_64(Word, Base, Chunk); };
+    for (uint32_t Chunk = First; Chunk < Last + ChunksInLine; Chunk += ChunksInLine) {
+      Value *IsAbsent = B.CreateIsNull(B.CreateLoad(Word, StampOf(std::min(Chunk, Last)), true));
+      BasicBlock *Test = Fast->getParent(), *Held = Test->splitBasicBlock(Fast);
+      Test->getTerminator()->eraseFromParent();
+      B.SetInsertPoint(Test);
+      B.CreateCondBr(IsAbsent, Slow->getParent(), Held, rarely(B.getContext()));
+      B.SetInsertPoint(Fast);
+    }
+    Value *Time =
+        B.CreateAdd(RT.loadTls(B, offsetof(ctxsan_tls, fetch_time)), B.getInt64(CTXSAN_FETCH_TICK));
+    RT.storeTls(B, offsetof(ctxsan_tls, fetch_time), Time);
+    for (uint32_t Chunk = First; Chunk <= Last; Chunk++)
+      B.CreateStore(Time, StampOf(Chunk), true);
+    B.SetInsertPoint(Slow);
+  }
+  Value *Start = B.CreateMul(LoadChunk(), B.getInt64(CTXSAN_CODE_CHUNK));
+  RT.callPreserving(B, "fetch",
+                    {B.CreateAdd(Start, B.getInt64(Fetched.Begin)),
+                     B.getInt64(Fetched.End - Fetched.Begin), Own.handle(B, Site)});
+}
+
+void MachineHooks::insert(Frame &Own, const Callee &Called) {
+  auto *Source = cast_or_null<Instruction>(Called.Call->Source);
+  if (!Source)
+    return;
+  Runtime &RT = Own.runtime();
+  GlobalVariable *Record = addTable(M, ArrayRef(ctxsan_library_call{}), "library_call");
+  BuilderAt Test(Source);
+  Instruction *End = insertIf(RT.isWatching(Test), Source, nullptr);
+  BuilderAt B(End);
+  Value *Known = B.CreateLoad(
+      B.getInt64Ty(), offsetBy(B, Record, offsetof(ctxsan_library_call, instrumented)), true);
+  bool IsIndirect = Called.Call->Callee.empty();
+  Value *Key = IsIndirect ? asWord(B, cast<CallBase>(Source)->getCalledOperand())
+                          : B.getInt64(symbolKey(Called.Call->Callee));
+  Value *IsWanted = IsIndirect ? B.CreateICmpNE(Known, Key) : B.CreateIsNull(Known);
+  BuilderAt Hook(insertIf(IsWanted, End, outOfLine(B.getContext())));
+  RT.callPreserving(Hook, "fetch_callee", {Record, Key, Own.handle(Hook, Called.Site)});
+}
+
+void MachineHooks::insert(Frame &Own, Instruction *Before, uint32_t Site, const Outcome &What,
                           Value *State) {
+  BuilderAt B(Before);
   if (What.NewState)
     B.CreateStore(B.getInt32(*What.NewState), State);
   if (!What.Amount)
@@ -157,20 +233,8 @@ void MachineHooks::insert(Frame &Own, Builder &B, uint32_t Site, const Outcome &
   Value *Counter = Own.counter(B, What.Counter);
   B.CreateStore(B.CreateAdd(B.CreateLoad(B.getInt64Ty(), Counter), B.getInt64(What.Amount)),
                 Counter);
-  if (What.Ranges.empty())
-    return;
-  if (!Sections)
-    Sections = describeSections(M, Code.Sections);
-  Value *Handle = Own.handle(B, Site);
-  for (const Range &Each : What.Ranges) {
-    Value *Start =
-        B.CreateLoad(B.getInt64Ty(), offsetBy(B, Sections,
-                                              Each.Section * sizeof(ctxsan_code_section) +
-                                                  offsetof(ctxsan_code_section, address)));
-    Own.runtime().callPreserving(
-        B, "fetch",
-        {B.CreateAdd(Start, B.getInt64(Each.Begin)), B.getInt64(Each.End - Each.Begin), Handle});
-  }
+  for (const Range &Each : What.Ranges)
+    insert(Own, Before, Site, Each);
 }
 
 // The state is not kept up while nothing is watched, so the first segment after that may be wrong.
@@ -201,36 +265,47 @@ void MachineHooks::insert(Frame &Own, ArrayRef<Point> Points) {
         B.SetInsertPoint(BasicBlock::Create(F.getContext(), "ctx.route", &F, Usual));
         for (unsigned From : What.States)
           Switch->addCase(B.getInt32(From), B.GetInsertBlock());
-        insert(Own, B, Each.Site, What, State);
-        B.CreateBr(End->getSuccessor(0));
+        insert(Own, B.CreateBr(End->getSuccessor(0)), Each.Site, What, State);
       }
-      B.SetInsertPoint(End);
     }
-    insert(Own, B, Each.Site, Each.Outcomes.front(), State);
+    insert(Own, End, Each.Site, Each.Outcomes.front(), State);
   }
 }
 
 void MachineHooks::insert(Frame &Own) {
   insert(Own, std::exchange(Fetches, {}));
   insert(Own, std::exchange(Stack, {}));
+  for (const Callee &Each : reverse(Callees))
+    insert(Own, Each);
+  Callees.clear();
 }
 
 void MachineHooks::finish(Runtime &RT) {
   if (Code.Sections.empty())
     return;
   Builder B(M.getContext());
-  Function *Constructor =
-      Function::createWithDefaultAttr(FunctionType::get(B.getVoidTy(), false),
-                                      GlobalValue::InternalLinkage, 0, "__ctxsan_lay_out.unit", &M);
-  Constructor->setDoesNotThrow();
-  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Constructor));
-  RT.callHook(B, "lay_out",
-              {RT.module(), Sections ? Sections : describeSections(M, Code.Sections),
-               B.getInt64(Code.Sections.size())});
-  B.CreateRetVoid();
+  auto *Layout =
+      StructType::get(B.getPtrTy(), B.getPtrTy(), B.getPtrTy(), B.getInt32Ty(), B.getInt32Ty());
+  static_assert(offsetof(ctxsan_plain_unit, section_count) == 3 * sizeof(void *));
+  Constant *Fields = ConstantStruct::get(Layout, {Constant::getNullValue(B.getPtrTy()), sections(),
+                                                  addTable<uint64_t>(M, Code.Symbols, "symbols"),
+                                                  B.getInt32(Code.Sections.size()),
+                                                  B.getInt32(Code.Symbols.size())});
+  auto *Described =
+      new GlobalVariable(M, Layout, false, GlobalValue::PrivateLinkage, Fields, "__ctxsan_plain");
+  auto AddConstructor = [&](StringRef Hook, ArrayRef<Value *> Arguments, int Priority) {
+    Function *Constructor = Function::createWithDefaultAttr(FunctionType::get(B.getVoidTy(), false),
+                                                            GlobalValue::InternalLinkage, 0,
+                                                            "__ctxsan_" + Hook + ".unit", &M);
+    Constructor->setDoesNotThrow();
+    B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Constructor));
+    RT.callHook(B, Hook, Arguments);
+    B.CreateRetVoid();
+    appendToGlobalCtors(M, Constructor, Priority);
+  };
   // After the units have registered, and before the program's constructors.
-  constexpr int Priority = 2;
-  appendToGlobalCtors(M, Constructor, Priority);
+  AddConstructor("add_code", {Described}, 2);
+  AddConstructor("lay_out", {}, 3);
 }
 
 } // namespace ctxsan

@@ -18,7 +18,7 @@ public:
             Exclusions &Excluded);
   // For the function just planned: after the hooks of accesses are in, and before those of calls.
   void insert(Frame &Own);
-  // Adds the constructor that has the runtime lay out the module's code.
+  // Adds the constructors that have the runtime lay out the module's code.
   void finish(Runtime &RT);
 
 private:
@@ -41,18 +41,28 @@ private:
     llvm::SmallVector<Outcome, 1> Outcomes; // The first is also for any state that is not named.
   };
 
+  struct Callee {
+    const OutwardCall *Call;
+    uint32_t Site;
+  };
+
   static std::vector<Point> findPoints(llvm::Function &F, const Plan &P, const Graph &Pieces,
                                        llvm::function_ref<bool(const Piece &)> Counts);
   void planFetches(const Graph &Pieces, const llvm::LoopInfo &Loops, Plan &P, Unit &Described);
   void planStack(const Graph &Pieces, const llvm::LoopInfo &Loops, Plan &P, Unit &Described,
                  Exclusions &Excluded);
   void insert(Frame &Own, llvm::ArrayRef<Point> Points);
-  void insert(Frame &Own, Builder &B, uint32_t Site, const Outcome &What, llvm::Value *State);
+  void insert(Frame &Own, llvm::Instruction *Before, uint32_t Site, const Outcome &What,
+              llvm::Value *State);
+  void insert(Frame &Own, llvm::Instruction *Before, uint32_t Site, const Range &Fetched);
+  void insert(Frame &Own, const Callee &Called);
+  llvm::GlobalVariable *sections();
 
   llvm::Module &M;
   PlainCode Code;
   llvm::GlobalVariable *Sections = nullptr;
   std::vector<Point> Fetches, Stack;
+  std::vector<Callee> Callees;
 };
 
 } // namespace ctxsan

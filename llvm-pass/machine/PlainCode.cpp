@@ -1,7 +1,10 @@
 #include "machine/PlainCode.h"
 
 #include "machine/Reader.h"
+#include "support/Hoisting.h"
 #include "support/Options.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -92,10 +95,41 @@ std::unique_ptr<TargetMachine> machineFor(const Module &M, CodeGenOptLevel Level
             : nullptr);
 }
 
-// Linkers gather these, such as .text.unlikely, away from the rest.
-bool isApart(StringRef Name) {
-  return !Name.consume_front(".text") || Name.starts_with(".unlikely") ||
-         Name.starts_with(".startup") || Name.starts_with(".exit") || Name.starts_with(".hot");
+ctxsan_code_group groupOf(StringRef Name) {
+  if (!Name.consume_front(".text"))
+    return CTXSAN_CODE_OTHER;
+  return StringSwitch<ctxsan_code_group>(Name.substr(1).split('.').first)
+      .Case("unlikely", CTXSAN_CODE_UNLIKELY)
+      .Case("exit", CTXSAN_CODE_EXIT)
+      .Case("startup", CTXSAN_CODE_STARTUP)
+      .Case("hot", CTXSAN_CODE_HOT)
+      .Default(CTXSAN_CODE_ORDINARY);
+}
+
+// These decide how many stubs the linker puts before the code.
+std::vector<uint64_t> symbolsOf(const object::ObjectFile &Object) {
+  MapVector<StringRef, uint64_t> Uses;
+  auto FlagsOf = [](object::SymbolRef Symbol) { return cantFail(Symbol.getFlags()); };
+  for (object::SymbolRef Symbol : Object.symbols())
+    if (FlagsOf(Symbol) & object::SymbolRef::SF_Global &&
+        !(FlagsOf(Symbol) & object::SymbolRef::SF_Undefined))
+      Uses[cantFail(Symbol.getName())] = CTXSAN_SYMBOL_DEFINED;
+  for (object::SectionRef Section : Object.sections())
+    for (object::RelocationRef Use : Section.relocations()) {
+      auto Symbol = Use.getSymbol();
+      if (Symbol == Object.symbol_end() || !(FlagsOf(*Symbol) & object::SymbolRef::SF_Undefined))
+        continue;
+      SmallString<32> Type;
+      Use.getTypeName(Type);
+      if (Type.ends_with("PLT32") || Type.ends_with("26"))
+        Uses[cantFail(Symbol->getName())] |= CTXSAN_SYMBOL_CALLED;
+      else if (Type.str().contains("GOT"))
+        Uses[cantFail(Symbol->getName())] |= CTXSAN_SYMBOL_ADDRESSED;
+    }
+  std::vector<uint64_t> Symbols;
+  for (auto [Name, Made] : Uses)
+    Symbols.push_back((symbolKey(Name) & ~CTXSAN_SYMBOL_USES) | Made);
+  return Symbols;
 }
 
 struct Label {
@@ -108,6 +142,7 @@ Error locatePieces(PlainCode &Code, StringRef Bytes, ArrayRef<Label> Labels) {
   auto Object = object::ObjectFile::createObjectFile(MemoryBufferRef(Bytes, "the plain code"));
   if (!Object)
     return Object.takeError();
+  Code.Symbols = symbolsOf(**Object);
   DenseMap<uint64_t, uint32_t> Numbers;
   for (object::SectionRef Section : (*Object)->sections()) {
     if (!Section.isText())
@@ -115,7 +150,7 @@ Error locatePieces(PlainCode &Code, StringRef Bytes, ArrayRef<Label> Labels) {
     Numbers[Section.getIndex()] = Code.Sections.size();
     Code.Sections.push_back({0, 0, Section.getSize(),
                              static_cast<uint32_t>(Section.getAlignment().value()),
-                             isApart(cantFail(Section.getName()))});
+                             groupOf(cantFail(Section.getName()))});
   }
   for (object::SymbolRef Symbol : (*Object)->symbols()) {
     StringRef Name = cantFail(Symbol.getName());
@@ -168,6 +203,8 @@ Error generate(PlainCode &Code, Module &M, CodeGenOptLevel Level) {
   Passes.AfterPrologue = WithReader(true, [&](Reader &R, MachineFunction &MF) {
     if (hasHooks(CTXSAN_HOOKS_STACK))
       Code.WithAccesses[&R.original()] = R.withAccesses(MF);
+    if (hasHooks(CTXSAN_HOOKS_FETCHES))
+      Code.OutwardCalls[&R.original()] = R.outwardCalls(MF);
     R.stamp(MF);
   });
   Passes.BeforeEmission =
@@ -182,13 +219,18 @@ Error generate(PlainCode &Code, Module &M, CodeGenOptLevel Level) {
     Passes.add(createTargetTransformInfoWrapperPass(Machine->getTargetIRAnalysis()));
   if (!Machine || Machine->addPassesToEmitFile(Passes, Out, nullptr, CodeGenFileType::ObjectFile))
     return createStringError(inconvertibleErrorCode(), "this compiler cannot generate its code");
-  Passes.run(*Copy);
+  withUsualHoisting([&] { Passes.run(*Copy); });
   if (!Problem.empty())
     return createStringError(inconvertibleErrorCode(), "the code generator says: " + Problem);
   return Labels.empty() ? Error::success() : locatePieces(Code, Object, Labels);
 }
 
 } // namespace
+
+uint64_t symbolKey(StringRef Name) {
+  return xxh3_64bits(GlobalValue::dropLLVMManglingEscape(Name)) | CTXSAN_SYMBOL_KEY |
+         CTXSAN_SYMBOL_USES;
+}
 
 PlainCode generatePlainCode(Module &M, CodeGenOptLevel Level) {
   PlainCode Code;

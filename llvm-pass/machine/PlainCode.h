@@ -13,8 +13,12 @@ namespace ctxsan {
 struct PlainCode {
   // By function. Each is empty unless the build has the hooks that need it.
   llvm::DenseMap<const llvm::Function *, Graph> WithAccesses, WithAddresses;
+  llvm::DenseMap<const llvm::Function *, std::vector<OutwardCall>> OutwardCalls;
   std::vector<ctxsan_code_section> Sections;
+  std::vector<uint64_t> Symbols; // As in ctxsan_plain_unit.
 };
+
+uint64_t symbolKey(llvm::StringRef Name);
 
 // Call it before the module changes.
 PlainCode generatePlainCode(llvm::Module &M, llvm::CodeGenOptLevel Level);

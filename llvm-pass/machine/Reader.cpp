@@ -7,6 +7,7 @@
 #include "llvm/CodeGen/TargetLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -79,6 +80,25 @@ static std::string calleeOf(const MachineInstr &Call) {
   if (Target.isGlobal())
     return Target.getGlobal()->getName().str();
   return Target.isSymbol() ? Target.getSymbolName() : "";
+}
+
+std::vector<OutwardCall> Reader::outwardCalls(const MachineFunction &MF) const {
+  std::vector<OutwardCall> Found;
+  for (const MachineBasicBlock &MBB : MF)
+    for (const MachineInstr &MI : MBB) {
+      Instruction *Source = MI.isCall() && MI.getNumOperands() ? sourceOf(MI) : nullptr;
+      if (!Source || isa<PHINode>(Source) || Source->isEHPad())
+        continue;
+      const auto *Call = dyn_cast<CallBase>(Source);
+      bool IsIndirect = Call && Call->isIndirectCall();
+      std::string Callee = IsIndirect ? "" : calleeOf(MI);
+      if (Callee.empty() && Call) // With -fno-plt, a direct call reads its target from memory.
+        Callee = IsIndirect ? "" : Call->getCalledOperand()->getName().str();
+      const GlobalValue *Known = Original.getParent()->getNamedValue(Callee);
+      if (IsIndirect || (Known ? isa<Function>(Known) && Known->isDeclaration() : !Callee.empty()))
+        Found.push_back({Source, Callee});
+    }
+  return Found;
 }
 
 // Branches lead to the blocks that they name, and the last piece to all the other successors.

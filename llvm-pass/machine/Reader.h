@@ -25,6 +25,9 @@ public:
   // Call it once the prologue is in, and before branch folding merges the code of unlike paths.
   Graph withAccesses(llvm::MachineFunction &MF) const;
 
+  // Call it at that time too.
+  std::vector<OutwardCall> outwardCalls(const llvm::MachineFunction &MF) const;
+
   // Call it after that. It gives each machine instruction a line of its own, which a merger loses.
   void stamp(llvm::MachineFunction &MF);
 

@@ -20,12 +20,29 @@ static uint32_t compiled(const struct ctxsan_evidence *e, uint32_t context) {
   return context;
 }
 
+/* Only the code of an uninstrumented callee is fetched at a call. */
+static bool is_library(const struct ctxsan_evidence *e, uint32_t context) {
+  return *ctxsan_facts_at(e, context).note;
+}
+
+static const char *name_of(const struct ctxsan_evidence *e, uint32_t context) {
+  return is_library(e, context)
+             ? ctxsan_say(e, "%s (called at %s)", ctxsan_facts_at(e, context).note,
+                          ctxsan_user_line(e, context))
+             : ctxsan_function_name(e, compiled(e, context));
+}
+
 static const char *advise_on_eviction(const struct ctxsan_evidence *e) {
-  uint32_t own = compiled(e, e->row.context), other = compiled(e, e->row.earlier);
-  const char *name = ctxsan_function_name(e, own), *evictor = ctxsan_function_name(e, other);
-  bool is_itself = ctxsan_facts_at(e, own).function == ctxsan_facts_at(e, other).function;
+  uint32_t own = e->row.context, other = e->row.earlier;
+  const char *name = name_of(e, own), *evictor = name_of(e, other);
+  bool has_library = is_library(e, own) || is_library(e, other);
+  bool is_itself = has_library ? own == other
+                               : ctxsan_facts_at(e, compiled(e, own)).function ==
+                                     ctxsan_facts_at(e, compiled(e, other)).function;
   const char *fact = is_itself ? ctxsan_say(e, "%s evicts its own code", name)
                                : ctxsan_say(e, "%s evicts the code of %s", evictor, name);
+  if (has_library)
+    return ctxsan_say(e, "%s. Make that call less often, or make many of them in a batch.", fact);
   if (2 * ctxsan_count(e, "i1_conflict") > e->waste)
     return ctxsan_say(e, "%s, though the cache has room: their lines fall in one set. %s", fact,
                       is_itself ? "Gather its hot blocks, with profile-guided optimisation."

@@ -1,7 +1,7 @@
 /* icache.c: runs the plain build's code through an LRU instruction cache for each thread.
  *
- * The code's addresses are dense, so a table has an entry for every line, and a hit only notes the
- * time. Sets are searched on a miss alone. Fetches wait in a queue, and are simulated in bulk. */
+ * The code's addresses are dense, so a table has a stamp for every chunk of it. A hit only notes
+ * the time there, which instrumented code does itself. Sets are searched on a miss alone. */
 #include "common/model/geometry.h"
 #include "ctxsan/client.h"
 
@@ -17,176 +17,142 @@ static const struct ctxsan_metric metrics[] = {
                       .help = "Bytes of the fetched lines that did not run before their eviction."},
     {0}};
 
-/* Lines that are 256 MB apart share an entry. */
-enum { LINE = 64, LINES = 1 << 22, STEPS = 512, STEP_CAPACITY = STEPS + CTXSAN_QUEUE_SLACK };
+enum { LINE = CTXSAN_CODE_LINE, CHUNKS = LINE / CTXSAN_CODE_CHUNK };
+enum { LINES = CTXSAN_CODE_SPACE / LINE };
 
-struct line {
-  uint64_t used; /* A bit for each byte that has run since it was fetched; 0 if it is not held. */
-  uint64_t time; /* Of its last use; 0 if it has had none. */
-};
+/* A chunk's stamp is 0 if its line is not held, and otherwise this until it runs. */
+enum { NOT_RUN = 1 };
 
 /* What only a miss needs of a line. */
 struct history {
-  uint64_t *row; /* That fetched it. */
+  uint64_t *row;   /* That fetched it. */
+  uint64_t time;   /* Of its last use before it was evicted; 0 if it never was. */
+  uint32_t unused; /* The bytes that the row has been charged. */
   ctxsan_context evictor;
 };
 
-struct memory {
-  struct line lines[LINES];
+struct cache {
+  uint64_t stamps[LINES][CHUNKS];
   struct history histories[LINES];
-  struct line *ways[]; /* By set. */
-};
-
-struct state {
-  struct memory *memory;
-  uint64_t time;
+  struct cache *next_retired;
   uint32_t other_set;
-  struct ctxsan_step steps[STEP_CAPACITY]; /* Zero where they are not filled. */
+  uint32_t ways[]; /* By set. No code lies in line 0, which stands for none. */
 };
 
 static struct ctx_level_shape shape;
 
-static size_t memory_size(void) {
-  return sizeof(struct memory) + (size_t)shape.sets * shape.ways * sizeof(struct line *);
+/* A thread may be in the middle of a fetch when the process's exit ends it. */
+static struct cache *retired;
+
+static struct cache **cache_of(const struct ctxsan_self *self) { return self->state; }
+
+static size_t line_count(void) { return (size_t)shape.sets * shape.ways; }
+static size_t cache_size(void) { return sizeof(struct cache) + line_count() * sizeof(uint32_t); }
+
+static uint64_t later(uint64_t a, uint64_t b) { return a > b ? a : b; }
+
+static uint64_t time_of(const struct cache *cache, uint32_t line) {
+  const uint64_t *stamps = cache->stamps[line];
+  return later(later(stamps[0], stamps[1]), later(stamps[2], stamps[3]));
 }
 
-static uint64_t time_of(const struct line *line) { return line ? line->time : 0; }
-
-static struct line **oldest_way(struct memory *memory, uint32_t set) {
-  struct line **ways = &memory->ways[(size_t)set * shape.ways], **oldest = ways;
-  for (uint32_t way = 1; way < shape.ways; way++)
-    if (time_of(ways[way]) < time_of(*oldest))
-      oldest = &ways[way];
-  return oldest;
+/* The lines of one fetch have one time, and ran in the order of their addresses. */
+static uint32_t *oldest_way(struct cache *cache, uint32_t set) {
+  uint32_t *ways = &cache->ways[(size_t)set * shape.ways], oldest = 0;
+  unsigned __int128 least = -1;
+  for (uint32_t way = 0; way < shape.ways; way++) {
+    unsigned __int128 age = (unsigned __int128)time_of(cache, ways[way]) << 64 | ways[way];
+    oldest = __builtin_unpredictable(age < least) ? way : oldest;
+    least = __builtin_unpredictable(age < least) ? age : least;
+  }
+  return &ways[oldest];
 }
 
 /* To model a fully associative cache would slow every hit. It would probably have kept the line if
  * another set, taken in turn, still holds an older one. */
-static bool is_conflict(struct state *state, const struct line *line, uint32_t set) {
+static bool is_conflict(struct cache *cache, uint64_t time, uint32_t set) {
   if (shape.sets == 1)
     return false;
-  state->other_set = (state->other_set + 1) % (shape.sets - 1);
-  uint32_t other = (set + 1 + state->other_set) % shape.sets;
-  return time_of(*oldest_way(state->memory, other)) < line->time;
+  cache->other_set = (cache->other_set + 1) % (shape.sets - 1);
+  const uint32_t *ways =
+      &cache->ways[(size_t)(set + 1 + cache->other_set) % shape.sets * shape.ways];
+  bool has_older = false;
+  for (uint32_t way = 0; way < shape.ways; way++)
+    has_older |= time_of(cache, ways[way]) < time;
+  return has_older;
 }
 
-static void miss(struct ctxsan_self *self, struct line *line, ctxsan_context context) {
-  struct state *state = self->state;
-  struct memory *memory = state->memory;
-  struct history *history = &memory->histories[line - memory->lines];
-  uint32_t set = (uint32_t)(line - memory->lines) % shape.sets;
+/* Takes the chunks that have run off the unused bytes of a line that is held. */
+static void settle(struct cache *cache, uint32_t line) {
+  struct history *history = &cache->histories[line];
+  uint32_t unused = 0;
+  for (unsigned i = 0; i < CHUNKS; i++)
+    unused += cache->stamps[line][i] == NOT_RUN ? CTXSAN_CODE_CHUNK : 0;
+  uint64_t *total = history->row ? &history->row[UNUSED_BYTES] : NULL;
+  if (total && unused < history->unused) /* A reset may have cleared the row. */
+    *total = later(*total, history->unused - unused) - (history->unused - unused);
+  history->unused = unused;
+}
+
+static void miss(struct ctxsan_self *self, uint32_t line, ctxsan_context context) {
+  struct cache *cache = *cache_of(self);
+  struct history *history = &cache->histories[line];
+  uint32_t set = line % shape.sets, *way = oldest_way(cache, set);
   uint64_t *row = history->row =
       ctxsan_row_at(self, (struct ctxsan_key){context, history->evictor, 0, 0});
   row[MISSES]++;
-  row[COLD] += !line->time;
-  row[CONFLICT] += line->time && is_conflict(state, line, set);
-  row[UNUSED_BYTES] += LINE;
-  struct line **way = oldest_way(memory, set);
+  row[COLD] += !history->time;
+  row[CONFLICT] += history->time && is_conflict(cache, history->time, set);
+  row[UNUSED_BYTES] += history->unused = LINE;
   if (*way) {
-    (*way)->used = 0;
-    memory->histories[*way - memory->lines].evictor = context;
+    settle(cache, *way);
+    cache->histories[*way].time = time_of(cache, *way);
+    cache->histories[*way].evictor = context;
+    __builtin_memset(cache->stamps[*way], 0, sizeof *cache->stamps);
   }
+  for (unsigned i = 0; i < CHUNKS; i++)
+    cache->stamps[line][i] = NOT_RUN;
   *way = line;
 }
 
-__attribute__((noinline)) static void use_new_bytes(struct ctxsan_self *self, struct line *line,
-                                                    uint64_t bytes, ctxsan_context context) {
-  struct memory *memory = ((struct state *)self->state)->memory;
-  if (!line->used)
-    miss(self, line, context);
-  uint64_t *unused = &memory->histories[line - memory->lines].row[UNUSED_BYTES];
-  uint64_t count = __builtin_popcountll(bytes & ~line->used);
-  *unused -= count < *unused ? count : *unused; /* A reset may have cleared the row. */
-  line->used |= bytes;
-}
-
-static inline void use(struct ctxsan_self *self, struct line *line, uint64_t bytes,
-                       ctxsan_context context, uint64_t time) {
-  if (__builtin_expect(bytes & ~line->used, 0))
-    use_new_bytes(self, line, bytes, context);
-  line->time = time;
-}
-
-static inline struct line *line_at(struct memory *memory, uint64_t address) {
-  return &memory->lines[address / LINE % LINES];
-}
-
-static void fetch(struct ctxsan_self *self, uint64_t address, uint64_t size,
-                  ctxsan_context context) {
-  struct state *state = self->state;
-  for (uint64_t part; size; address += part, size -= part) {
-    part = size < LINE - address % LINE ? size : LINE - address % LINE;
-    use(self, line_at(state->memory, address), UINT64_MAX >> (LINE - part) << address % LINE,
-        context, ++state->time);
-  }
-}
-
-/* Most fetches lie in one line or two, and no branch here asks which. */
-static void simulate(struct ctxsan_self *self, struct ctxsan_step *end) {
-  struct state *state = self->state;
-  struct memory *memory = state->memory;
-  uint64_t time = state->time;
-  for (struct ctxsan_step *step = state->steps; step < end; step++) {
-    uint64_t key = step->key, address = step->address, size = key >> 32;
-    ctxsan_context context = ctxsan_context_of(key);
-    step->key = 0;
-    if (__builtin_expect((uint32_t)key >> CTXSAN_CONTEXT_BITS != CTXSAN_STEP_FETCH, 0))
-      continue;
-    if (size > LINE) {
-      state->time = time;
-      fetch(self, address, size, context);
-      time = state->time;
-      continue;
-    }
-    uint64_t bytes = UINT64_MAX >> (LINE - size);
-    use(self, line_at(memory, address), bytes << address % LINE, context, ++time);
-    use(self, line_at(memory, address + size - 1), bytes >> 1 >> (LINE - 1 - address % LINE),
-        context, ++time);
-  }
-  state->time = time;
-}
-
-static void on_fetch(struct ctxsan_self *self, const struct ctxsan_fetch *event) {
-  struct state *state = self->state;
-  if (!state->memory)
+static void on_fetch(struct ctxsan_self *self, const struct ctxsan_fetch *fetch) {
+  struct cache *cache = *cache_of(self);
+  if (!cache)
     return;
-  /* Another thread's end may have closed this one's queue, with steps in it. */
-  struct ctxsan_step *end = ctxsan_close_queue(), *limit = state->steps + STEP_CAPACITY;
-  if (end || state->steps[0].key)
-    simulate(self, end && end < limit ? end : limit);
-  fetch(self, event->address, event->size, event->context);
-  ctxsan_open_queue(state->steps, STEPS);
+  uint64_t last = (fetch->address + fetch->size - 1) / CTXSAN_CODE_CHUNK;
+  for (uint64_t chunk = fetch->address / CTXSAN_CODE_CHUNK; chunk <= last; chunk++) {
+    uint64_t *stamp = &cache->stamps[chunk / CHUNKS][chunk % CHUNKS];
+    if (!*stamp)
+      miss(self, chunk / CHUNKS, fetch->context);
+    *stamp = fetch->time;
+  }
+  ctxsan_stamp_fetches(*cache->stamps);
 }
 
-/* It may run on another thread, which cannot ask the queue how far it has come. */
-static void flush(struct ctxsan_self *self) {
-  struct state *state = self ? self->state : NULL;
-  if (!state || !state->memory)
-    return;
-  ctxsan_close_queue();
-  simulate(self, state->steps + STEP_CAPACITY);
+static void settle_all(struct ctxsan_self *self) {
+  struct cache *cache = self ? *cache_of(self) : NULL;
+  for (size_t i = 0; cache && i < line_count(); i++)
+    settle(cache, cache->ways[i]);
 }
 
 static void on_thread_begin(struct ctxsan_self *self) {
-  struct state *state = self->state;
-  state->memory = ctxsan_map(memory_size());
-  if (!state->memory)
+  for (struct cache *next, *old = __atomic_exchange_n(&retired, NULL, __ATOMIC_ACQUIRE); old;
+       old = next) {
+    next = old->next_retired;
+    ctxsan_unmap(old, cache_size());
+  }
+  if (!(*cache_of(self) = ctxsan_map(cache_size())))
     ctxsan_lose("icache", "threads had no memory for an instruction cache; raise ulimit -v", 1);
 }
 
 static void on_thread_end(struct ctxsan_self *self) {
-  struct state *state = self->state;
-  flush(self);
-  if (state->memory)
-    ctxsan_unmap(state->memory, memory_size());
-  state->memory = NULL;
-}
-
-/* What waits in the queue is the parent's to count. */
-static void on_fork(struct ctxsan_self *self) {
-  struct state *state = self->state;
-  ctxsan_close_queue();
-  __builtin_memset(state->steps, 0, sizeof state->steps);
+  ctxsan_stamp_fetches(NULL);
+  settle_all(self);
+  struct cache *cache = *cache_of(self);
+  while (cache && !__atomic_compare_exchange_n(&retired, &cache->next_retired, cache, true,
+                                               __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+    ;
+  *cache_of(self) = NULL;
 }
 
 static void on_options(void) {
@@ -215,13 +181,12 @@ static struct ctxsan_client icache = {.abi = CTXSAN_CLIENT_ABI,
                                       .name = "icache",
                                       .help = "Misses in a model of the instruction cache.",
                                       .metrics = metrics,
-                                      .state_size = sizeof(struct state),
+                                      .state_size = sizeof(struct cache *),
                                       .on_options = on_options,
                                       .on_start = on_start,
                                       .on_thread_begin = on_thread_begin,
                                       .on_thread_end = on_thread_end,
-                                      .on_fork = on_fork,
-                                      .on_profile = flush,
+                                      .on_profile = settle_all,
                                       .on_fetch = on_fetch,
                                       .on_counts = on_counts};
 CTXSAN_REGISTER(icache);
