@@ -157,10 +157,10 @@ CTX_INLINE bool ctx_fast_load(struct ctx_fast fast, uintptr_t address, uint64_t 
 
   uint32_t *last = ctx_handle_at(chunk, CTX_LOADS, class, offset);
   if (CTX_UNLIKELY(found != own)) {
-    ctx_touch(chunk, offset, 1);
     ctx_write(&chunk->state[offset], (states & ctx_repeat(CTX_KEPT_BY_LOAD, size)) | own, size);
     ctx_write(&chunk->value[offset], value, size);
     ctx_mark_units(last, units, handle);
+    ctx_touch(chunk, offset);
     return true;
   }
   if (states & ctx_repeat(CTX_IS_UNREAD, size))
@@ -319,7 +319,7 @@ CTX_INLINE bool ctx_fast_load_vector(struct ctx_fast fast, uintptr_t address, ct
                           !ctx_may_begin(chunk, offset, ctx_class_of(unit)))) {
     return false;
   } else {
-    ctx_touch(chunk, offset, sizeof value);
+    ctx_touch_range(chunk, offset, sizeof value);
   }
   *states = (*states & CTX_KEPT_BY_LOAD) | own;
   *old = value;

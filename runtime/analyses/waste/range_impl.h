@@ -334,7 +334,7 @@ CTX_INLINE void mark_span(const struct ctx_access *access, uint64_t at, uint64_t
     uint64_t offset = ctx_chunk_offset(access->address + at);
     if (!chunk)
       continue;
-    ctx_touch(chunk, offset, span);
+    ctx_touch_range(chunk, offset, span);
     mark(chunk, offset, span, side, access->lane, unread, access->handle);
     if (side == CTX_LOADS)
       for (uint64_t i = 0; i < span; i += WIDTH) {

@@ -161,7 +161,8 @@ CTX_INLINE void ctx_load_piece(unsigned mode, struct ctx_chunk *chunk, uint64_t 
       ctx_blame_piece(mode, chunk, offset, size, classes, CTX_LOADS, handle, ctx_load_outcome(like),
                       value);
   } else {
-    ctx_touch(chunk, offset, size);
+    ctx_touch(chunk, offset);
+    ctx_touch(chunk, offset + size - 1);
   }
   uint64_t class = ctx_mark_piece(chunk, offset, size, classes, CTX_LOADS, handle, lane);
   ctx_write_piece(&chunk->state[offset],

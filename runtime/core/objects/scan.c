@@ -19,7 +19,7 @@ void ctx_mark_unscanned(uintptr_t begin, uint64_t size) {
     uint64_t *states = (uint64_t *)&chunk->state[ctx_chunk_offset(at)];
     uint64_t added = ctx_repeat(CTX_IS_UNSCANNED, ctx_min(begin + size - at, 8)) &
                      UINT64_MAX << 8 * (ctx_max(begin, at) - at);
-    ctx_touch(chunk, ctx_chunk_offset(at), 1);
+    ctx_touch(chunk, ctx_chunk_offset(at));
     if (ctx_is_only_thread())
       *states |= added;
     else if (~*states & added)

@@ -199,7 +199,7 @@ static struct card classify(uintptr_t begin, enum ctx_neighbours neighbours) {
 /* Call these two with the lock held. */
 static void save(struct ctx_chunk *chunk, const struct card *card) {
   uint8_t loan = summary_of(card);
-  ctx_touch(chunk, ctx_chunk_offset(card->begin), 1);
+  ctx_touch(chunk, ctx_chunk_offset(card->begin));
   if ((loan & LENT_FLAGS) == CTX_SOME_LENT)
     for (unsigned line = 0; line < LINES; line++)
       CTX_STORE(chunk->lent[ctx_chunk_offset(card->begin) / CTX_LINE + line], card->lent[line]);
@@ -226,7 +226,7 @@ CTX_NOINLINE static void classify_first(struct ctx_chunk *chunk, uintptr_t addre
   struct card card = classify(ctx_round_down(address, CTX_CARD), neighbours);
   uint8_t *loan = ctx_loan_at(chunk, address), none = 0;
   if ((summary_of(&card) & LENT_FLAGS) != CTX_SOME_LENT) {
-    ctx_touch(chunk, ctx_chunk_offset(address), 1);
+    ctx_touch(chunk, ctx_chunk_offset(address));
     CTX_SWAP_IF(*loan, &none, summary_of(&card));
     return;
   }

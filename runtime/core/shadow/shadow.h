@@ -138,12 +138,15 @@ CTX_INLINE bool ctx_is_dirty(const struct ctx_chunk *chunk, uint64_t offset, boo
 
 /* wipe.h erases only the cards that this has marked. Call it when a byte's state stops being 0. A
  * store need not, since its card was marked as it got its loan. */
-CTX_INLINE void ctx_touch(struct ctx_chunk *chunk, uint64_t offset, uint64_t size) {
-  uint64_t card = offset / CTX_CARD;
-  do
-    if (!chunk->touched[card])
-      chunk->touched[card] = true;
-  while (++card * CTX_CARD < offset + size);
+CTX_INLINE void ctx_touch(struct ctx_chunk *chunk, uint64_t offset) {
+  chunk->touched[offset / CTX_CARD] = true;
+}
+
+/* The size is not 0. */
+CTX_INLINE void ctx_touch_range(struct ctx_chunk *chunk, uint64_t offset, uint64_t size) {
+  ctx_touch(chunk, offset + size - 1);
+  for (uint64_t at = 0; at < size; at += CTX_CARD)
+    ctx_touch(chunk, offset + at);
 }
 
 CTX_INLINE unsigned ctx_class_of(unsigned size) { return __builtin_ctz(size) + 1; }
