@@ -37,11 +37,12 @@ struct ctxsan_open_file {
   bool appends;     /* It is open to add to what it holds. */
 };
 
-/* A costly call that had no new effect: of libc, or of the program's own. Those of libm have an
- * event of their own. */
+/* A costly call that had no new effect: of a library, or of the program's own. Those of libm have
+ * an event of their own. */
 struct ctxsan_pure_call {
   ctxsan_context context;
   bool reads_memory;
+  bool is_unverified;    /* It is a library's with no model, which may have effects out of sight. */
   uint64_t function;     /* Tells callees apart. */
   uint64_t arguments;    /* A digest of them, if it is the program's and reads memory. */
   uint64_t inputs;       /* A digest of its arguments, and of all that it read. */

@@ -6,12 +6,15 @@ using namespace llvm;
 
 namespace ctxsan {
 
-// An argument or a result, as a model reads it: 0 unless it is a pointer or an integer.
+// An argument or a result, as a model reads it: 0 unless it is a pointer or a number.
 static Value *signedWord(Builder &B, Value *V) {
   if (V->getType()->isPointerTy())
     return B.CreatePtrToInt(V, B.getInt64Ty());
   if (V->getType()->isIntegerTy())
     return B.CreateIntCast(V, B.getInt64Ty(), !V->getType()->isIntegerTy(1));
+  if (V->getType()->isFloatTy() || V->getType()->isDoubleTy())
+    return B.CreateZExt(B.CreateBitCast(V, B.getIntNTy(V->getType()->getScalarSizeInBits())),
+                        B.getInt64Ty());
   return B.getInt64(0);
 }
 

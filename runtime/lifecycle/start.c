@@ -19,6 +19,7 @@
 #include "interceptors/libc/lookup.h"
 #include "interceptors/libstdcxx/models.h"
 #include "interceptors/openmp/follow.h"
+#include "interceptors/other/models.h"
 #include "lifecycle/options/choice.h"
 #include "lifecycle/options/options.h"
 #include "lifecycle/options/registry.h"
@@ -34,11 +35,10 @@ static void begin_thread(uintptr_t stack, uint64_t size) {
 }
 
 static void add_models(void) {
-  static struct ctx_library libraries[] = {{ctx_fortran_model, false, NULL},
-                                           {ctx_openmp_model, false, NULL},
-                                           {ctx_libstdcxx_model, false, NULL},
-                                           {ctx_libc_model, false, NULL},
-                                           {ctx_allocator_model, true, NULL}};
+  static struct ctx_library libraries[] = {
+      {ctx_other_model, false, NULL},  {ctx_fortran_model, false, NULL},
+      {ctx_openmp_model, false, NULL}, {ctx_libstdcxx_model, false, NULL},
+      {ctx_libc_model, false, NULL},   {ctx_allocator_model, true, NULL}};
   for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
     ctx_add_library(&libraries[i]);
 }

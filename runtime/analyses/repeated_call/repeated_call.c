@@ -4,7 +4,7 @@
 
 #include "analyses/shared/recent.h"
 
-enum { CALLS, WASTED, CONSECUTIVE, CACHED, READING, CHANGING, INSTRUCTIONS, METRICS };
+enum { CALLS, WASTED, CONSECUTIVE, CACHED, READING, CHANGING, UNVERIFIED, INSTRUCTIONS, METRICS };
 
 static const struct ctxsan_metric metrics[] = {
     [CALLS] = {"calls", "calls", "Costly calls that only compute a result.", .is_base = true},
@@ -13,6 +13,7 @@ static const struct ctxsan_metric metrics[] = {
     [CACHED] = {"cached", "calls", .help = "The wasted ones that a small cache would have served."},
     [READING] = {"reading", "calls", .help = "The wasted ones that have inputs in memory."},
     [CHANGING] = {"changing", "calls", .help = "Those whose memory has differed between calls."},
+    [UNVERIFIED] = {"unverified", "calls", .help = "Those of a library that has no model."},
     [INSTRUCTIONS] = {"instructions", "instructions",
                       .help = "About how many the wasted ones ran in the program's own code."},
     {0}};
@@ -75,6 +76,7 @@ static uint64_t count(struct ctxsan_self *self, const struct ctxsan_pure_call *c
   row[CACHED] += is_cached;
   row[READING] += call->reads_memory;
   row[CHANGING] += is_changing;
+  row[UNVERIFIED] += call->is_unverified;
   row[INSTRUCTIONS] += call->instructions;
   return weight;
 }

@@ -16,7 +16,7 @@
 #include <stdint.h>
 
 struct ctx_call {
-  const uint64_t *args;   /* Variadic ones too. Integers are sign-extended; floating point is 0. */
+  const uint64_t *args;   /* Variadic ones too. Integers are sign-extended; a float is its bits. */
   uint32_t arg_count;     /* A program may declare a function wrongly: check before indexing. */
   uint64_t pointers;      /* Bit i is set if argument i is a pointer. */
   uint64_t result;        /* After the call; as for an argument. */
@@ -37,6 +37,7 @@ struct ctx_model {
   /* Also runs while nothing is watched: for allocators that no interceptor sees. */
   bool always;
   bool is_watched_heap; /* It takes or frees a block through an interceptor. */
+  bool is_unknown;      /* It knows nothing of the accesses, and calls ctx_call_unknown. */
 };
 
 /* A library's models. `find` returns null for a function that has none, and is called once for each

@@ -39,7 +39,8 @@ static bool before_unknown(const struct ctx_model *model, struct ctx_call *call)
   return false;
 }
 
-static const struct ctx_model unknown = {.before = before_unknown}, harmless = {0};
+static const struct ctx_model unknown = {.before = before_unknown, .is_unknown = true},
+                              harmless = {0};
 
 CTX_NOINLINE CTXSAN_HOOK static const struct ctx_model *resolve(struct ctxsan_callee *callee) {
   const char *symbol = callee->symbol ? callee->symbol : "";
@@ -51,7 +52,7 @@ CTX_NOINLINE CTXSAN_HOOK static const struct ctx_model *resolve(struct ctxsan_ca
       model = library->find(symbol, found.function);
   if (!model)
     model = is_instrumented ? &harmless : &unknown;
-  if (model == &unknown)
+  if (model->is_unknown)
     ctx_named_by(found.function);
   bool is_timed = !is_instrumented && !ctx_starts_with(symbol, "ctxsan_");
   uint32_t timing = is_timed ? CTXSAN_MODE_TIMING | CTXSAN_MODE_TIMING_GAPS : 0;
@@ -116,7 +117,7 @@ CTX_NOINLINE CTXSAN_HOOK static uint32_t run_model(struct ctxsan_callee *callee,
   if (CTX_UNLIKELY(!model))
     model = resolve(callee);
   call.hides_allocations = callee->mask & HIDES_ALLOCATIONS;
-  if (model != &unknown && ctx_watch.history)
+  if (!model->is_unknown && ctx_watch.history)
     ctx_set_call_out(handle, call.hides_allocations);
   bool has_after =
       model->before && (ctx_watch.accesses || model->always) && model->before(model, &call);

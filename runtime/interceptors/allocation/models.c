@@ -155,7 +155,7 @@ static bool detaching(const struct ctx_model *model, struct ctx_call *call) {
 enum family { HEAP, OPERATOR, MAPPING, NO_INTERCEPTOR };
 
 #define ROW(family, symbol, before, after, first, count)                                           \
-  {{symbol, before, after, &(const struct sizes){first, count}, true, false}, family}
+  {{symbol, before, after, &(const struct sizes){first, count}, .always = true}, family}
 
 /* An operator's row is a prefix of its symbols, which go on with the sizes and alignments. */
 static const struct allocator {

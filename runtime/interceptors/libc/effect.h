@@ -43,7 +43,7 @@
   /* io.c */                                                                                       \
   AROUND(moves) BEFORE(io) AFTER(opens) BEFORE(drains) AROUND(emits) AROUND(draws)                 \
   /* pure.c */                                                                                     \
-  BEFORE(pure)                                                                                     \
+  BEFORE(pure) AFTER(finds) AROUND(sorts)                                                          \
   /* syscall.c */                                                                                  \
   AROUND(syscall)
 // clang-format on
@@ -81,6 +81,7 @@ enum ctx_effect_flags {
   CTX_PADDING = 2,
   CTX_ANY_CASE = 1,
   CTX_GNU_ALLOCATION = 1,
+  CTX_ONLY_FORMATS = 1,
   CTX_THEN_ENVIRONMENT = 1,
   CTX_ATOMIC_LOADS = 1,
   CTX_ATOMIC_STORES = 2,

@@ -90,9 +90,10 @@ uint64_t ctx_arguments_next(struct ctx_arguments *arguments, enum ctx_argument_c
     return index < call->arg_count ? call->args[index] : 0;
   if (class == CTX_ARGUMENT_WORD)
     return va_arg(arguments->list, uint64_t);
-  if (class == CTX_ARGUMENT_DOUBLE) // NOLINT(bugprone-branch-clone): the types differ.
-    (void)va_arg(arguments->list, double);
+  uint64_t bits = 0;
+  if (class == CTX_ARGUMENT_DOUBLE)
+    memcpy(&bits, &(double){va_arg(arguments->list, double)}, sizeof bits);
   else
     (void)va_arg(arguments->list, long double);
-  return 0;
+  return bits;
 }

@@ -35,7 +35,7 @@ void ctx_arguments_remember(const struct ctx_effect *effect, struct ctx_call *ca
 
 /* Starts, or starts again, at the first argument. */
 void ctx_arguments_rewind(struct ctx_arguments *arguments);
-/* The next argument; 0 if it is floating point or missing. */
+/* The next argument; a double's bits; 0 if it is a long double or missing. */
 uint64_t ctx_arguments_next(struct ctx_arguments *arguments, enum ctx_argument_class class);
 
 #endif

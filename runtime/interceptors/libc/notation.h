@@ -119,9 +119,11 @@
 #define GET_TEXT(stream) EFFECT(get, stream), DRAWS(stream)
 #define GET_LINE EFFECT(get_line, AT(0), WITH(1))
 
-/* A format of this character type. Its arguments follow it, or are in a va_list that does. */
-#define PRINT(at, type) EFFECT(print, AT(at), ONE(type))
-#define PRINT_LIST(at, type) EFFECT(print, AT(at), WITH((at) + 1), ONE(type))
+/* A format of ONE(type) of character. Its arguments follow it, or are in a va_list that does. */
+#define PRINT(at, ...) EFFECT(print, AT(at), __VA_ARGS__)
+#define PRINT_LIST(at, ...) EFFECT(print, AT(at), WITH((at) + 1), __VA_ARGS__)
+/* It only makes a string, so the call is PURE. */
+#define TO_STRING ONE(char), .flags = CTX_ONLY_FORMATS
 #define SCAN(at, ...) EFFECT(scan, AT(at), __VA_ARGS__)
 #define SCAN_LIST(at, ...) EFFECT(scan, AT(at), WITH((at) + 1), __VA_ARGS__)
 /* Before C99, %as meant what %ms does. */
@@ -175,6 +177,10 @@
 #define PURE(...) EFFECT(pure, __VA_ARGS__)
 #define OF_VALUES(mask) .extent = (mask)
 #define OF_STRINGS(mask) .flags = (mask)
+/* The same for a look-up in something that may change, so that the result must repeat too. */
+#define FINDS(...) EFFECT(finds, __VA_ARGS__)
+/* It sorts COUNT(1) elements, TIMES(2) bytes each, by the function and the data that follow. */
+#define SORTS EFFECT(sorts, AT(0), COUNT(1), TIMES(2))
 
 /* ---- Order between threads. An acquire goes first in its row, and so before its stores. ------ */
 

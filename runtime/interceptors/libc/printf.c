@@ -3,6 +3,9 @@
 
 #include <limits.h>
 
+#include "common/support/map.h"
+#include "core/calls/pure_calls.h"
+#include "core/clients/clients.h"
 #include "interceptors/libc/format.h"
 
 #define NONE SIZE_MAX
@@ -10,6 +13,7 @@
 
 struct directive {
   size_t width_index, precision_index, value_index; /* Of arguments, or NONE. */
+  uint32_t width;                                   /* If it is an argument. */
   size_t precision;                                 /* Or NONE. */
   struct ctx_length_modifier length;
   enum ctx_argument_class class;
@@ -106,9 +110,9 @@ static uint64_t fetch(struct ctx_arguments *arguments, size_t index,
   return ctx_arguments_next(arguments, class);
 }
 
-/* Returns the directive's value, and fills in a precision that is an argument. */
+/* Returns the directive's value, and fills in a width and a precision that are arguments. */
 static void *fetch_operands(struct ctx_arguments *arguments, struct directive *directive) {
-  fetch(arguments, directive->width_index, CTX_ARGUMENT_WORD);
+  directive->width = fetch(arguments, directive->width_index, CTX_ARGUMENT_WORD);
   int precision = (int)fetch(arguments, directive->precision_index, CTX_ARGUMENT_WORD);
   if (directive->precision_index != NONE && precision >= 0)
     directive->precision = (size_t)precision;
@@ -141,6 +145,22 @@ static void hand_over(struct ctx_arguments *arguments, struct ctx_text format) {
   ctx_call_unknown(arguments->call);
 }
 
+/* Returns false if the directive has an input or an effect that a digest cannot stand for. */
+static bool add_input(uint64_t *digest, const struct directive *directive, const void *value) {
+  bool is_string = directive->conversion == 's';
+  if (directive->class == CTX_ARGUMENT_LONG_DOUBLE || (is_string && directive->length.is_long) ||
+      ctx_is_one_of(directive->conversion, (struct ctx_text){"mnS", 1}))
+    return false;
+  /* In a va_list, the rest of an int's word may hold anything. */
+  bool is_int = directive->class == CTX_ARGUMENT_WORD && !is_string &&
+                directive->conversion != 'p' && directive->length.integer_size <= sizeof(int);
+  *digest = ctx_hash(*digest, ctx_pair(directive->width, directive->precision));
+  *digest = is_string && value
+                ? __ctxsan_digest(*digest, (uintptr_t)value, directive->precision, true)
+                : ctx_hash(*digest, is_int ? (uint32_t)(uintptr_t)value : (uintptr_t)value);
+  return true;
+}
+
 bool ctx_libc_print(const struct ctx_effect *effect, struct ctx_call *call) {
   struct parser parser = parser_for(effect, call);
   struct ctx_text format = parser.format;
@@ -155,12 +175,15 @@ bool ctx_libc_print(const struct ctx_effect *effect, struct ctx_call *call) {
     hand_over(&arguments, format);
     return false;
   }
+  bool is_pure = effect->flags & CTX_ONLY_FORMATS && CTX_WANTS(on_pure_call);
+  uint64_t inputs = is_pure ? __ctxsan_digest(0, (uintptr_t)format.at, UINT64_MAX, true) : 0;
   for (struct directive directive; next_directive(&parser, &directive);) {
     if (!directive.known) {
       hand_over(&arguments, format);
-      break;
+      return call->note & HAS_STORES;
     }
     void *value = fetch_operands(&arguments, &directive);
+    is_pure = is_pure && add_input(&inputs, &directive, value);
     if (directive.conversion == 'm') {
       ctx_libc_error_number(effect, call);
     } else if (value && (directive.conversion == 's' || directive.conversion == 'S')) {
@@ -170,6 +193,8 @@ bool ctx_libc_print(const struct ctx_effect *effect, struct ctx_call *call) {
       call->note |= HAS_STORES;
     }
   }
+  if (is_pure)
+    ctx_pure_library_call(call->handle, (uintptr_t)effect, inputs, false);
   return call->note & HAS_STORES;
 }
 

@@ -6,10 +6,7 @@
 #include "core/clients/clients.h"
 #include "interceptors/libc/effect.h"
 
-/* The functions of one row count as one, so they must be alike. */
-void ctx_libc_pure(const struct ctx_effect *effect, struct ctx_call *call) {
-  if (!CTX_WANTS(on_pure_call))
-    return;
+static uint64_t inputs_of(const struct ctx_effect *effect, const struct ctx_call *call) {
   uint64_t inputs = 0;
   for (unsigned i = 0; i < ctx_min(call->arg_count, 8); i++)
     if (effect->extent >> i & 1)
@@ -18,5 +15,44 @@ void ctx_libc_pure(const struct ctx_effect *effect, struct ctx_call *call) {
       inputs = __ctxsan_digest(inputs, call->args[i], UINT64_MAX, true);
   if (ctx_pointer(call, effect->at))
     inputs = __ctxsan_digest(inputs, call->args[effect->at - 1], effect->size, false);
-  ctx_pure_library_call(call->handle, (uintptr_t)effect, inputs);
+  return inputs;
+}
+
+/* The functions of one row count as one, so they must be alike. */
+static void report(const struct ctx_effect *effect, const struct ctx_call *call, uint64_t inputs) {
+  ctx_pure_library_call(call->handle, (uintptr_t)effect, inputs, false);
+}
+
+void ctx_libc_pure(const struct ctx_effect *effect, struct ctx_call *call) {
+  if (CTX_WANTS(on_pure_call))
+    report(effect, call, inputs_of(effect, call));
+}
+
+void ctx_libc_finds_after(const struct ctx_effect *effect, struct ctx_call *call) {
+  if (CTX_WANTS(on_pure_call))
+    report(effect, call, ctx_hash(inputs_of(effect, call), call->result));
+}
+
+static uint64_t with_elements(const struct ctx_effect *effect, const struct ctx_call *call,
+                              uint64_t digest) {
+  return ctx_digest_bytes(digest, ctx_pointer(call, effect->at),
+                          ctx_operand(call, effect->count, 0) *
+                              ctx_operand(call, effect->extra, 0));
+}
+
+bool ctx_libc_sorts(const struct ctx_effect *effect, struct ctx_call *call) {
+  enum { FEWEST_ELEMENTS = 8 };
+  if (!CTX_WANTS(on_pure_call) || ctx_operand(call, effect->count, 0) < FEWEST_ELEMENTS)
+    return false;
+  uint64_t how = 0;
+  for (unsigned i = effect->extra - 1; i < call->arg_count; i++)
+    how = ctx_hash(how, call->args[i]);
+  call->note = with_elements(effect, call, how);
+  return true;
+}
+
+/* The keys may lie elsewhere, so the order that comes out must repeat too. */
+void ctx_libc_sorts_after(const struct ctx_effect *effect, struct ctx_call *call) {
+  if (call->note)
+    report(effect, call, with_elements(effect, call, call->note));
 }
