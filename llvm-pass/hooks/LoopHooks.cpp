@@ -61,7 +61,29 @@ void LoopHooks::prepare(Plan &P, Unit &Described) {
   }
 }
 
+// A move is a shift if its distance is small beside its length.
+static void countShift(Frame &Own, Shift Each) {
+  constexpr uint64_t DistancesInLength = 8;
+  BuilderAt B(Each.Move);
+  Value *Length = asWord(B, Each.Move->getLength());
+  Value *Distance = B.CreateBinaryIntrinsic(
+      Intrinsic::abs,
+      B.CreateSub(asWord(B, Each.Move->getRawDest()), asWord(B, Each.Move->getRawSource())),
+      B.getFalse());
+  Value *Counts =
+      B.CreateAnd(Own.runtime().isWatching(B),
+                  B.CreateICmpULT(Distance, B.CreateUDiv(Length, B.getInt64(DistancesInLength))));
+  for (Value *Amount : {static_cast<Value *>(B.getInt64(1)), Length}) {
+    Value *Counter = Own.counter(B, Each.Counter++);
+    B.CreateStore(B.CreateAdd(B.CreateLoad(B.getInt64Ty(), Counter),
+                              B.CreateSelect(Counts, Amount, B.getInt64(0))),
+                  Counter);
+  }
+}
+
 void LoopHooks::insert(Frame &Own, Plan &P) {
+  for (Shift Each : Walking.shifts())
+    countShift(Own, Each);
   if (!hasHooks(CTXSAN_HOOKS_LOOPS) || (Entries.empty() && P.Calls.empty()))
     return;
   Runtime &RT = Own.runtime();

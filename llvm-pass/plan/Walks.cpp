@@ -29,7 +29,7 @@ DenseMap<const BasicBlock *, uint32_t> countersOfBlocks(const Plan &P) {
   return Counters;
 }
 
-Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) {
+Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) : Loops(Loops) {
   if (!hasHooks(CTXSAN_HOOKS_VALUES))
     return;
   for (const Instruction *Step : stepsOfRecursion(F))
@@ -54,7 +54,18 @@ Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) {
   }
 }
 
-void Walks::addSites(Plan &P, Unit &Described) const {
+void Walks::addSites(Plan &P, Unit &Described) {
+  for (const LengthCount &Each : P.Lengths)
+    if (auto *Move = dyn_cast<MemMoveInst>(Each.Before); Move && hasHooks(CTXSAN_HOOKS_VALUES) &&
+                                                         isOrdinary(Move->getRawDest()) &&
+                                                         isOrdinary(Move->getRawSource())) {
+      ctxsan_site &Site = P.Sites.emplace_back(
+          Described.site(CTXSAN_SITE_LOOP, *Move, Loops.getLoopFor(Move->getParent())));
+      Site.flags = CTXSAN_SITE_STEP;
+      Site.counter = P.CounterCount;
+      Shifts.push_back({Move, P.CounterCount});
+      P.CounterCount += 2;
+    }
   if (AllSteps.empty())
     return;
   DenseMap<const BasicBlock *, uint32_t> Counters = countersOfBlocks(P);

@@ -1,8 +1,9 @@
-// Walks.h: marks the sites of a function's walks (see abi.h). They need no hooks.
+// Walks.h: marks the sites of a function's walks (see abi.h). They call no hooks.
 #ifndef CTXSAN_PASS_WALKS_H
 #define CTXSAN_PASS_WALKS_H
 
 #include "plan/Plan.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 namespace ctxsan {
 
@@ -13,13 +14,23 @@ const llvm::Instruction *startOfRun(const SourceLoop &Source, llvm::DominatorTre
 
 llvm::DenseMap<const llvm::BasicBlock *, uint32_t> countersOfBlocks(const Plan &P);
 
+// A memmove, which may shift an array along. One counter counts such shifts, and the next their
+// bytes.
+struct Shift {
+  llvm::MemMoveInst *Move;
+  uint32_t Counter;
+};
+
 class Walks {
 public:
   // Before the plan is made, since a loop may need a block whose counter counts its walks.
   Walks(llvm::Function &F, llvm::DominatorTree &Dominators, llvm::LoopInfo &Loops);
-  void addSites(Plan &P, Unit &Described) const;
+  void addSites(Plan &P, Unit &Described);
+  llvm::ArrayRef<Shift> shifts() const { return Shifts; }
 
 private:
+  const llvm::LoopInfo &Loops;
+  llvm::SmallVector<Shift> Shifts;
   InstructionSet AllSteps;
   llvm::SmallVector<std::pair<const llvm::Loop *, const llvm::Instruction *>> Starts;
   bool IsRecursion = false;

@@ -46,10 +46,19 @@ static Value *withoutOffset(Value *V) {
   return V;
 }
 
+Value *sourceOfLink(const Value *Next) {
+  const auto *Call = dyn_cast<CallInst>(Next);
+  const Function *Callee = Call && Call->arg_size() == 1 ? Call->getCalledFunction() : nullptr;
+  bool IsLink = isa<LoadInst>(Next) ||
+                (Callee && (Callee->getName().starts_with("_ZSt18_Rb_tree_incrementP") ||
+                            Callee->getName().starts_with("_ZSt18_Rb_tree_decrementP")));
+  return IsLink ? cast<User>(Next)->getOperand(0) : nullptr;
+}
+
 // By a fixed amount, or along a link.
 static bool steps(const PHINode &Cursor, Value *Next) {
-  auto *Link = dyn_cast<LoadInst>(Next);
-  return withoutOffset(Link ? Link->getPointerOperand() : Next) == &Cursor;
+  Value *Source = sourceOfLink(Next);
+  return withoutOffset(Source ? Source : Next) == &Cursor;
 }
 
 // An index that wraps around, as a hash table's probe does.
@@ -88,7 +97,7 @@ static bool testsElement(const CmpInst &Test, const Loop &L) {
   if (!L.isLoopInvariant(Key) || L.isLoopInvariant(Element))
     return false;
   if (const auto *Call = dyn_cast<CallInst>(Element))
-    return Call->mayReadFromMemory();
+    return Call->mayReadFromMemory() && !sourceOfLink(Call);
   bool IsLink = any_of(L.getHeader()->phis(), [&](const PHINode &Cursor) {
     return nextOf(Cursor, L) == Element && !carriesElement(&Cursor, L);
   });

@@ -47,14 +47,14 @@ const Value *movingTerm(const Values &Terms, const Loop &L) {
   return count_if(Terms, Moves) == 1 ? *find_if(Terms, Moves) : nullptr;
 }
 
-// The loads by which a cursor follows a list, several if the loop is unrolled. A descent that
+// The links by which a cursor follows a list, several if the loop is unrolled. A descent that
 // chooses its link has none.
 Steps linksOf(const PHINode &Cursor, const Loop &L) {
   Steps Links;
   const Value *At = movingTerm(termsOf(Cursor.getIncomingValueForBlock(L.getLoopLatch()), L), L);
-  while (const auto *Link = dyn_cast_or_null<LoadInst>(At)) {
-    Links.push_back(Link);
-    At = movingTerm(termsOf(Link->getPointerOperand(), L), L);
+  while (const Value *Source = At ? sourceOfLink(At) : nullptr) {
+    Links.push_back(cast<Instruction>(At));
+    At = movingTerm(termsOf(Source, L), L);
   }
   return At == &Cursor ? Links : Steps();
 }
@@ -85,9 +85,22 @@ bool accumulates(const Instruction &I, const Values &Carried) {
                       I.getOpcode());
 }
 
-// Whether it reads one stream of elements, and meets values from outside only in comparisons.
+// Whether it looks back at the place that the loop has chosen so far, as in `a[i] < a[least]`.
+bool revisits(const LoadInst &Load, const Loop &L) {
+  const Value *Place = movingTerm(termsOf(Load.getPointerOperand(), L), L);
+  if (const auto *Phi = dyn_cast_or_null<PHINode>(Place); Phi && Phi->getParent() == L.getHeader())
+    Place = Phi->getIncomingValueForBlock(L.getLoopLatch());
+  const auto *Choice = dyn_cast_or_null<SelectInst>(Place);
+  return Choice && all_of(Load.users(), IsaPred<CmpInst>) &&
+         any_of(drop_begin(Choice->operand_values()),
+                [&](const Value *Arm) { return isCursor(movingTerm(termsOf(Arm, L), L), L); });
+}
+
+// Whether it reads elements at one cursor, and meets values from outside only in comparisons. Those
+// of several arrays must not meet each other, but one may say which of another count.
 bool onlyLooks(const Loop &L) {
-  Values Data, Inputs, Carried, Stream;
+  Values Data, Inputs, Carried, Stream, Revisits;
+  bool HasSeveralArrays = false;
   auto IsInput = [&](const Value *V) {
     return Inputs.contains(V) || (isa<Argument, Instruction>(V) && L.isLoopInvariant(V));
   };
@@ -95,18 +108,24 @@ bool onlyLooks(const Loop &L) {
     for (const Instruction &I : *Block) {
       if (isAssumeLikeIntrinsic(&I) || (isa<PHINode>(I) && Block == L.getHeader()))
         continue;
-      if (I.mayWriteToMemory() || (I.mayReadFromMemory() && !isa<LoadInst>(I) && !isComparison(I)))
+      if (I.mayWriteToMemory() || (I.mayReadFromMemory() && !sourceOfLink(&I) && !isComparison(I)))
         return false;
       const auto *Load = dyn_cast<LoadInst>(&I);
       if (!Load || isFixed(Load, L))
         continue;
+      if (revisits(*Load, L)) {
+        Revisits.insert(Load);
+        Revisits.insert(Load->getPointerOperand());
+        continue;
+      }
       Values Terms = termsOf(Load->getPointerOperand(), L);
       const Value *Moving = movingTerm(Terms, L);
       if (Terms.size() == 1 && isa_and_nonnull<LoadInst>(Moving)) // Through an element's pointer.
         continue;
       const auto *Cursor = dyn_cast_or_null<PHINode>(Moving);
-      if (!isCursor(Cursor, L) || (!Stream.empty() && Stream != Terms))
+      if (!isCursor(Cursor, L) || (!Stream.empty() && !Stream.contains(Cursor)))
         return false;
+      HasSeveralArrays |= !Stream.empty() && Stream != Terms;
       Stream = Terms;
     }
   for (const PHINode &Phi : L.getHeader()->phis())
@@ -120,8 +139,14 @@ bool onlyLooks(const Loop &L) {
         return any_of(I.operand_values(), [&](const Value *V) { return Set.contains(V); });
       };
       bool UsesInput = any_of(I.operand_values(), IsInput);
+      auto IsElement = [&](const Value *V) {
+        return Data.contains(V) && !V->getType()->isIntOrIntVectorTy(1);
+      };
+      if (HasSeveralArrays && count_if(I.operand_values(), IsElement) > 1)
+        return false;
       if (Uses(Carried)) {
-        if (!accumulates(I, Carried) || (isa<IntrinsicInst>(I) && UsesInput))
+        if (!(accumulates(I, Carried) || Revisits.contains(&I)) ||
+            (isa<IntrinsicInst>(I) && UsesInput))
           return false;
         Carried.insert(&I);
       } else if (isa<LoadInst>(I)) {
@@ -156,7 +181,8 @@ Steps stepsOfLoop(const Loop &L, const DominatorTree &Dominators) {
                      any_of(L, [&](const Loop *Inner) { return Inner->contains(Block); })))
       continue;
     for (const Instruction &I : *Block)
-      if (const auto *Load = dyn_cast<LoadInst>(&I); Load && !isFixed(Load, L)) {
+      if (const auto *Load = dyn_cast<LoadInst>(&I);
+          Load && !isFixed(Load, L) && !revisits(*Load, L)) {
         Elements.push_back(Load);
         set_union(Pointers, termsOf(Load->getPointerOperand(), L));
       } else if (isComparison(I) && any_of(I.operand_values(), [&](const Value *V) {

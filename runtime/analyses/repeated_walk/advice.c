@@ -17,8 +17,9 @@ static struct shape shape_of(const struct ctxsan_evidence *e) {
   struct ctxsan_context_facts facts = ctxsan_facts_at(e, e->blamed);
   double steps = (double)ctxsan_count(e, "steps"), walks = (double)ctxsan_count(e, "walks");
   double first = steps - (double)e->waste;
-  return (struct shape){.scan = facts.flags & CTXSAN_CONTEXT_LOOP ? CTX_NO_SCAN
-                                                                  : ctx_scan_of(e->later.callee),
+  return (struct shape){.scan = ctxsan_count(e, "shifted")          ? CTX_SHIFTS
+                                : facts.flags & CTXSAN_CONTEXT_LOOP ? CTX_NO_SCAN
+                                                                    : ctx_scan_of(e->later.callee),
                         .flags = facts.flags,
                         .walks = walks,
                         .length = walks > 0 ? steps / walks : 0,
@@ -30,8 +31,11 @@ static bool has_cure(struct shape shape) { return shape.passes * (1 - CTXSAN_MOS
 
 /* What is left to do after the fix, in the time of so many steps. */
 static double steps_left(struct shape shape) {
-  static const double bytes[] = {
-      [CTX_MEASURES] = 16, [CTX_APPENDS] = 256, [CTX_SEARCHES] = 256, [CTX_PARSES] = 1024};
+  static const double bytes[] = {[CTX_MEASURES] = 16,
+                                 [CTX_APPENDS] = 256,
+                                 [CTX_SEARCHES] = 256,
+                                 [CTX_PARSES] = 1024,
+                                 [CTX_SHIFTS] = 1024};
   return shape.scan ? bytes[shape.scan] : shape.flags & CTXSAN_CONTEXT_SEARCH ? 12 : 8;
 }
 
@@ -60,6 +64,11 @@ static const char *cure(struct shape shape) {
   case CTX_PARSES:
     return "sscanf measures all the rest of the string before it parses. Use strtol or strtod, or "
            "give it one field or line at a time.";
+  case CTX_SHIFTS:
+    return "Each insertion or removal moves all that follows it. For a queue, keep an offset, or "
+           "use "
+           "a ring buffer or a deque. Otherwise remove in one pass, append and then sort once, or "
+           "use a tree.";
   case CTX_NO_SCAN:
     break;
   }
@@ -71,7 +80,7 @@ static const char *cure(struct shape shape) {
            "result. If it walks a hash table's chain, use a better hash or more buckets.";
   return "Keep what it finds, such as the tail, the length or a total, and update that as the data "
          "grows or changes. If it looks for a key or a position, index the data or go on from the "
-         "last result.";
+         "last result. If it picks the least or the greatest each time, use a heap, or sort once.";
 }
 
 static const char *advise(const struct ctxsan_evidence *e) {
@@ -79,7 +88,9 @@ static const char *advise(const struct ctxsan_evidence *e) {
   if (!has_cure(shape))
     return NULL;
   const char *seen =
-      shape.scan
+      shape.scan == CTX_SHIFTS
+          ? ctxsan_say(e, "%.0f calls shifted %.0f bytes on average.", shape.walks, shape.length)
+      : shape.scan
           ? ctxsan_say(e,
                        "%.0f calls scanned %.0f bytes on average, and each byte about %.0f times.",
                        shape.walks, shape.length, shape.passes)

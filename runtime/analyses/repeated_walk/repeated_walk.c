@@ -4,10 +4,10 @@
 #include "core/clients/rows.h"
 #include "ctxsan/advice.h"
 
-enum { STEPS, WASTED, WALKS };
+enum { STEPS, WASTED, WALKS, SHIFTED };
 
 /* A walk that is shorter on average, as along a hash table's chain, is as good as any look-up. */
-enum { SHORTEST_WALK = 8, SHORTEST_SCAN = 32 };
+enum { SHORTEST_WALK = 8, SHORTEST_SCAN = 32, SHORTEST_SHIFT = 256 };
 
 enum { WORTH_SHOWING = 100000 }; /* Wasted steps. */
 
@@ -18,6 +18,7 @@ static const struct ctxsan_client description = {
                    .is_base = true},
         [WASTED] = {"wasted", "steps", .help = "Read unchanged by a walk before."},
         [WALKS] = {"walks", "walks", .help = "Runs of the walks that have wasted steps."},
+        [SHIFTED] = {"shifted", "steps", .help = "The wasted ones that memmove shifted along."},
         {0}}};
 
 struct walk {
@@ -25,7 +26,7 @@ struct walk {
   struct ctx_map repeats;  /* The redundant bytes, by the walk or loop that loaded them last. */
   uint64_t repeated_bytes; /* Those that count. */
   uint32_t partner;        /* The earlier walk that has most of them. */
-  bool is_scan;
+  bool is_scan, is_shift;
   bool is_fresh; /* Much of what it reads is new or has changed. */
 };
 
@@ -88,14 +89,16 @@ static uint32_t place_of(struct ctx_walks *walks, uint32_t handle) {
   return (uint32_t)*known - 1;
 }
 
-static struct walk *walk_at(struct ctx_walks *walks, uint32_t thread, uint32_t handle) {
-  uint32_t context = place_of(walks, handle);
-  if (!context)
-    return NULL;
+static struct walk *walk_in(struct ctx_walks *walks, uint32_t thread, uint32_t context) {
   uint64_t *entry = ctx_map_at(arena_of(walks), &walks->by_context, ctx_pair(thread, context));
   if (!*entry)
     *entry = (uintptr_t)CTX_NEW(arena_of(walks), struct walk, 1);
   return (struct walk *)*entry;
+}
+
+static struct walk *walk_at(struct ctx_walks *walks, uint32_t thread, uint32_t handle) {
+  uint32_t context = place_of(walks, handle);
+  return context ? walk_in(walks, thread, context) : NULL;
 }
 
 void ctx_walks_add_loaded(struct ctx_walks *walks, uint32_t thread, uint32_t handle,
@@ -126,13 +129,21 @@ void ctx_walks_add_redundant(struct ctx_walks *walks, uint32_t thread, uint32_t 
   *ctx_map_at(arena_of(walks), &walk_at(walks, thread, handle)->repeats, partner) += bytes;
 }
 
-void ctx_walks_add_frame(struct ctx_walks *walks, uint32_t thread, const struct ctx_frame *frame,
+void ctx_walks_add_frame(struct ctx_walks *walks, uint32_t thread, struct ctx_frame *frame,
                          const uint64_t *counters) {
   const struct ctxsan_unit *unit = ctx_unit_of(frame->function);
   const struct ctxsan_site *sites = ctx_sites_of(frame->function);
   for (uint32_t i = is_recursive(frame); i < frame->function->site_count; i++) {
     const struct ctxsan_site *site = &sites[i];
     uint64_t count = counters[site->counter];
+    if (count && site->kind == CTXSAN_SITE_LOOP && site->flags & CTXSAN_SITE_STEP) {
+      uint32_t context = ctx_paths_place(walks->paths, frame, site->place, site->loop);
+      struct walk *shift = walk_in(walks, thread, context);
+      shift->is_shift = true;
+      shift->partner = context;
+      shift->runs += count;
+      shift->steps += counters[site->counter + 1];
+    }
     bool begins = count && (site->flags & CTXSAN_SITE_BEGINS_WALK || is_scan(walks, unit, site));
     bool compares = count && site->kind == CTXSAN_SITE_CALL && site->flags & CTXSAN_SITE_STEP;
     struct walk *walk = begins || compares ? walk_at(walks, thread, frame->shared.base + i) : NULL;
@@ -171,7 +182,12 @@ static void discount_fresh_walks(struct ctx_walks *walks) {
   }
 }
 
+/* What a shift loads is never redundant, since the last one moved it. */
 static uint64_t wasted_steps(const struct walk *walk) {
+  if (walk->is_shift) {
+    uint64_t length = walk->steps / walk->runs;
+    return length < SHORTEST_SHIFT ? 0 : walk->steps - length;
+  }
   if (!walk->runs || !walk->bytes ||
       walk->steps / walk->runs < (walk->is_scan ? SHORTEST_SCAN : SHORTEST_WALK))
     return 0;
@@ -192,8 +208,10 @@ void ctx_walks_collect(struct ctx_walks *walks, bool was_named) {
       row.context = (uint32_t)entry.key;
       row.earlier = walk->partner;
     }
-    uint64_t values[] = {
-        [STEPS] = walk->steps, [WASTED] = wasted, [WALKS] = wasted ? walk->runs : 0};
+    uint64_t values[] = {[STEPS] = walk->steps,
+                         [WASTED] = wasted,
+                         [WALKS] = wasted ? walk->runs : 0,
+                         [SHIFTED] = walk->is_shift ? wasted : 0};
     if (walk->steps)
       ctx_builder_row(builder, analysis, row, values);
     all_wasted += wasted;

@@ -19,7 +19,7 @@ void ctx_walks_add_loaded(struct ctx_walks *walks, uint32_t thread, uint32_t han
                           uint64_t bytes);
 void ctx_walks_add_redundant(struct ctx_walks *walks, uint32_t thread, uint32_t handle,
                              uint32_t earlier, uint64_t bytes);
-void ctx_walks_add_frame(struct ctx_walks *walks, uint32_t thread, const struct ctx_frame *frame,
+void ctx_walks_add_frame(struct ctx_walks *walks, uint32_t thread, struct ctx_frame *frame,
                          const uint64_t *counters);
 
 /* Adds the analysis to the profile. Unless it was named, views show it only if it found much. */

@@ -1,0 +1,69 @@
+// Walks as C++ programs write them: through a map, for a least element, and by shifting a vector.
+// RUN: %clangxx_ctx -O2 %s -o %t && %run %t && %expect --labelled --metrics=wasted,walks,shifted
+// RUN: ctxsan report --all --format=json --analysis=repeated-walk %t.prof | FileCheck %s
+// CHECK-DAG: 100 calls shifted 1200 bytes on average. The cost is quadratic {{.*}} ring buffer
+// CHECK-DAG: 100 walks took 100 steps {{.*}} Use a better search
+#include "Inputs/access.h"
+
+#include <cstring>
+#include <map>
+
+enum { N = 100 };
+int values[N], weights[N], left[N], right[N];
+char is_open[N], queue[4096];
+volatile long kept;
+
+NOINLINE bool has_value(const std::map<int, int> &map, int wanted) {
+  for (const auto &entry : map) // @map
+    if (entry.second == wanted)
+      return true;
+  return false;
+}
+
+NOINLINE long least(const int *from, long count) {
+  long best = 0;
+  for (long i = 1; i < count; i++) // @least
+    if (from[i] < from[best])
+      best = i;
+  return best;
+}
+
+NOINLINE int greatest_open(long count) {
+  int best = 0;
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (long i = 0; i < count; i++) // @open
+    if (is_open[i] && weights[i] > best)
+      best = weights[i];
+  return best;
+}
+
+NOINLINE long dot(long count) {
+  long sum = 0;
+  for (long i = 0; i < count; i++)
+    sum += left[i] * right[i];
+  return sum;
+}
+
+NOINLINE void drop(size_t count, size_t rest) {
+  std::memmove(queue, queue + count, rest); // @shift
+}
+
+NOINLINE void halve(size_t size) { std::memmove(queue, queue + size / 2, size); }
+
+int main() {
+  std::map<int, int> map;
+  for (int i = 0; i < N; i++)
+    map[i] = values[i] = weights[i] = i, is_open[i] = 1;
+  for (int i = 0; i < N; i++) {
+    FENCED(kept = has_value(map, OPAQUE(-1)));
+    FENCED(kept = least(OPAQUE(&values[0]), OPAQUE(long{N})));
+    FENCED(kept = greatest_open(OPAQUE(long{N})));
+    FENCED(kept = dot(OPAQUE(long{N})));
+    FENCED(drop(OPAQUE(4), OPAQUE(1200)));
+    FENCED(halve(OPAQUE(1200)));
+  }
+}
+// repeated-walk: wasted=9900 walks=100 has_value@map | has_value@map
+// repeated-walk: wasted=9801 walks=100 least@least | least@least
+// repeated-walk: wasted=19800 walks=100 greatest_open@open | greatest_open@open
+// repeated-walk: wasted=118800 walks=100 shifted=118800 drop@shift | drop@shift
