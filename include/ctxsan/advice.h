@@ -20,6 +20,8 @@ enum ctxsan_waste { CTXSAN_WASTE_PLAIN, CTXSAN_WASTE_WEAK, CTXSAN_WASTE_KINDS };
 
 /* A site that is wasteful less often than this needs a test to avoid it, which rarely pays. */
 #define CTXSAN_MOSTLY 0.75
+/* A smaller gain is not worth fixing. */
+#define CTXSAN_LEAST_GAIN 0.01
 
 /* An access, an operation or a call, as it was compiled. */
 struct ctxsan_instruction {
@@ -133,6 +135,9 @@ struct ctxsan_advisor {
   const char *(*advise)(const struct ctxsan_evidence *evidence);
   /* What to look for where `advise` gives null. It may be left out. */
   const char *otherwise;
+  /* Findings are merged if this gives their heaviest rows one key, other than 0: one change cures
+   * them all, as for the callers of a function. It has the evidence that `gain` has. */
+  uint64_t (*common_fix)(const struct ctxsan_evidence *evidence);
 };
 
 /* The time that a fix can hope to save: less where waste is rare at its site, or weak. */
@@ -185,6 +190,11 @@ struct ctxsan_object_info ctxsan_object_facts(const struct ctxsan_evidence *evid
 /* The object of the largest row at the earlier context, or 0. That takes a pass over all rows, so
  * it is also 0 for a row with less than a thousandth of the total. */
 uint32_t ctxsan_earlier_object(const struct ctxsan_evidence *evidence);
+
+/* One inside the user's function that the blamed context may be an argument of: the last whose call
+ * begins before it on its line. It takes a pass over all contexts, so it is also 0 for a row with
+ * less than a thousandth of the run. */
+uint32_t ctxsan_receiver(const struct ctxsan_evidence *evidence);
 
 /* The value that most of the waste at the row's context has, by ctxsan_tally. */
 struct ctxsan_dominant {

@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-enum { PER_NANOSECOND = 1000, TYPICAL_TICK = 333 };
+enum { TYPICAL_TICK = 333 };
 
 struct ctx_clock ctx_clock;
 
@@ -55,7 +55,7 @@ void ctx_clock_init(void) {
   uint64_t readings = ticks_of_readings(READINGS);
   struct moment end = read_both();
   ctx_clock.tick = end.nanoseconds > begin.nanoseconds && end.ticks > begin.ticks
-                       ? (end.nanoseconds - begin.nanoseconds) * PER_NANOSECOND /
+                       ? (end.nanoseconds - begin.nanoseconds) * CTX_PER_NANOSECOND /
                              (int64_t)(end.ticks - begin.ticks)
                        : TYPICAL_TICK;
   ctx_clock.reading = (int64_t)readings * ctx_clock.tick / READINGS;

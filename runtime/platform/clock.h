@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { CTX_PER_NANOSECOND = 1000 }; /* Picoseconds. */
+
 __attribute__((visibility("hidden"))) extern struct ctx_clock {
   bool is_forbidden; /* The program has asked the kernel to make reading the counter a fault. */
   int64_t tick;      /* In picoseconds. */

@@ -1,5 +1,7 @@
 #include "ctxsan/advice.h"
 
+#include <string.h>
+
 #define COPIED_BYTE_NANOSECONDS 0.02
 
 static bool is_movable(const struct ctxsan_evidence *e) {
@@ -21,18 +23,33 @@ static double gain(const struct ctxsan_evidence *e) {
   return (copying + freeing) * (e->share < CTXSAN_MOSTLY ? e->share : 1);
 }
 
+/* One inside the function that takes the copy by value, or 0. An argument ends on its own line. */
+static uint32_t receiver(const struct ctxsan_evidence *e) {
+  bool is_temporary =
+      !strcmp(ctxsan_user_line(e, e->row.context), ctxsan_user_line(e, e->row.earlier));
+  return is_temporary && !is_movable(e) ? ctxsan_receiver(e) : 0;
+}
+
+static uint64_t common_fix(const struct ctxsan_evidence *e) {
+  uint32_t inside = receiver(e);
+  return inside ? ctxsan_facts_at(e, inside).function : 0;
+}
+
 /* Only the heap is judged. So a reference must be const, which has the compiler refuse a change to
  * the object itself; and advice to move says what it rests on. */
 static const char *remedy(const struct ctxsan_evidence *e) {
   if (is_movable(e))
     return "No element of the original was read between this copy and its end. Unless its size is "
            "still needed, move it instead: use std::move, or hand the block over.";
+  uint32_t inside = receiver(e);
   return ctxsan_say(e,
                     "No element of this copy was changed%s a const reference or pointer instead, "
-                    "as the parameter, loop variable or variable.",
+                    "as the parameter%s%s.",
                     ctxsan_count(e, "unchecked")
                         ? ". If the original stays the same for as long, take"
-                        : ", and the original stayed the same. Take");
+                        : ", and the original stayed the same. Take",
+                    inside ? " of " : ", loop variable or variable",
+                    inside ? ctxsan_function_name(e, inside) : "");
 }
 
 static const char *advise(const struct ctxsan_evidence *e) {
@@ -45,5 +62,6 @@ const struct ctxsan_advisor ctx_needless_copy_advisor = {
                "copied and freed in"}},
     .needs_pair = true,
     .gain = gain,
+    .common_fix = common_fix,
     .advise = advise,
 };

@@ -4,6 +4,7 @@
 #include "core/base/options.h"
 #include "core/clients/rows.h"
 #include "ctxsan/abi_loops.h"
+#include "platform/clock.h"
 
 /* X(CTXSAN_OBSTACLE_..., metric, what the loop does) */
 #define EACH_OBSTACLE(X)                                                                           \
@@ -24,7 +25,6 @@ enum { MOST_LEFT_OVER = 128 };   /* The iterations that a vector loop may leave.
 enum { LONGEST_CALLEE = 64 };    /* Instructions. */
 enum { INLINED_SPEED_UP = 3 };   /* Of a callee's work, whose types are not known. */
 enum { WORTH_SHOWING = 100000 }; /* Wasted iterations. */
-enum { PER_NANOSECOND = 1000 };
 
 #define METRIC(obstacle, name, what)                                                               \
   [obstacle] = {name, "iterations", .help = "Wasted in a loop that " what "."},
@@ -145,7 +145,7 @@ static uint64_t add_loop(struct ctx_scalar_loops *loops, uint32_t analysis,
     row.earlier = loops->paths->builder->profile.contexts[row.context].loop;
     values[WASTED] = values[ITERATIONS];
     values[RUNS] = loop.runs;
-    values[VECTOR_TIME] = loop.picoseconds / PER_NANOSECOND;
+    values[VECTOR_TIME] = loop.picoseconds / CTX_PER_NANOSECOND;
 #define COUNT(obstacle, ...)                                                                       \
   values[obstacle] = loop.site->flags & CTXSAN_OBSTACLE_##obstacle ? values[WASTED] : 0;
     EACH_OBSTACLE(COUNT)

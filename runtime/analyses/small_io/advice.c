@@ -32,6 +32,13 @@ static double gain(const struct ctxsan_evidence *e) {
   return is_mostly(e, "reopens") ? reopening_gain(e) : SAVED_PART * e->time;
 }
 
+/* Places that take turns at a descriptor need one buffer between them. */
+static uint64_t common_fix(const struct ctxsan_evidence *e) {
+  return e->same_site || is_mostly(e, "reopens")
+             ? 0
+             : 1 + is_mostly(e, "reads") + 2 * is_mostly(e, "flushes");
+}
+
 /* Needs only a wasted row: no piece of advice drops a byte, or holds one back from a reader. */
 static const char *advise(const struct ctxsan_evidence *e) {
   if (is_mostly(e, "reopens"))
@@ -66,5 +73,6 @@ const struct ctxsan_advisor ctx_small_io_advisor = {
                "called in", "called again in", "called twice in"}},
     .needs_pair = true,
     .gain = gain,
+    .common_fix = common_fix,
     .advise = advise,
 };

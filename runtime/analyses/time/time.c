@@ -4,10 +4,9 @@
 #include "core/contexts/timer.h"
 #include "core/modules/module.h"
 #include "core/modules/stubs.h"
+#include "platform/clock.h"
 #include "platform/modules.h"
 #include "platform/symbolize.h"
-
-enum { PER_NANOSECOND = 1000 };
 
 static const struct ctxsan_client description = {
     .help = "An estimate of the plain build's CPU time.",
@@ -82,13 +81,13 @@ static void add_lines(struct collector *c, uint32_t thread, struct ctx_frame *fr
   uint64_t picoseconds = 0;
   for (const struct ctxsan_work *end = work + frame->function->work_count; work < end; work++) {
     picoseconds += runs_of(work, counters) * work->picoseconds;
-    if (picoseconds < PER_NANOSECOND)
+    if (picoseconds < CTX_PER_NANOSECOND)
       continue;
     uint32_t context = ctx_paths_place(c->paths, frame, work->place, work->loop);
     if (work->callee)
       context = frame_under(c, context, ctx_unit_string(unit, work->callee), NULL);
-    add(c, thread, context, picoseconds / PER_NANOSECOND);
-    picoseconds %= PER_NANOSECOND;
+    add(c, thread, context, picoseconds / CTX_PER_NANOSECOND);
+    picoseconds %= CTX_PER_NANOSECOND;
   }
 }
 
@@ -100,7 +99,7 @@ static void add_accesses(struct collector *c, const struct ctx_frame *frame,
     uint32_t handle = frame->shared.base + i;
     if (frame->shared.base && handle < c->paths->handle_limit && c->paths->sites[handle])
       c->paths->builder->profile.contexts[c->paths->sites[handle]].access_time +=
-          counters[sites[i].counter] * sites[i].picoseconds / PER_NANOSECOND;
+          counters[sites[i].counter] * sites[i].picoseconds / CTX_PER_NANOSECOND;
   }
 }
 

@@ -22,7 +22,6 @@
 
 #define MUCH_OF_LOOP 0.5
 #define MOST_OF_RUN 0.5
-#define LEAST_SHOWN 0.01
 
 /* Lookups in one table also repeat each other, but by chance, and with many partners. */
 #define USUAL_PARTNER 0.5
@@ -62,7 +61,7 @@ static bool is_long_search(const struct ctxsan_evidence *e) {
 static bool splits_again(const struct ctxsan_evidence *e) {
   uint32_t user = ctxsan_facts_at(e, e->blamed).user;
   if (!ctx_is_curable(e) || user != ctxsan_facts_at(e, e->row.earlier).user ||
-      ctxsan_loop_share(e, e->loop) < LEAST_SHOWN)
+      ctxsan_loop_share(e, e->loop) < CTXSAN_LEAST_GAIN)
     return false;
   for (uint32_t at = e->blamed; at != user; at = ctxsan_facts_at(e, at).caller) {
     const char *name = ctxsan_function_name(e, at);

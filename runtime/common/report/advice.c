@@ -42,6 +42,25 @@ struct ctxsan_context_facts ctxsan_facts_at(const struct ctxsan_evidence *e, uin
                                        .is_long_search = tree->is_long_search[context]};
 }
 
+uint32_t ctxsan_receiver(const struct ctxsan_evidence *e) {
+  static const double least_time = 0.001;
+  const struct ctx_tree *tree = tree_of(e);
+  const struct ctx_profile *p = tree->profile;
+  const struct ctx_profile_context *argument = &p->contexts[tree->sites[e->blamed]];
+  uint32_t found = 0, column = 0;
+  for (uint32_t i = argument->parent + 1; e->time >= least_time && i < p->context_count; i++) {
+    uint32_t at = p->contexts[i].parent;
+    const struct ctx_profile_context *call = &p->contexts[at];
+    if (call->parent == argument->parent && call->line == argument->line &&
+        call->function == argument->function && call->column > column &&
+        call->column < argument->column && !ctx_tree_in_library(tree, i) &&
+        !(p->functions[p->contexts[i].function].flags & CTX_FUNCTION_UNINSTRUMENTED) &&
+        !strstr(p->strings[p->functions[p->contexts[i].function].name], "::~"))
+      found = i, column = call->column;
+  }
+  return found;
+}
+
 double ctxsan_time_share(const struct ctxsan_evidence *e, uint32_t context) {
   return ctx_tree_time_share(tree_of(e), context);
 }

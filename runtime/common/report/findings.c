@@ -36,6 +36,7 @@ struct gatherer {
   uint32_t *site_of;     /* For each context that is blamed for something. */
   double *scores;        /* The same. */
   struct ctx_map advice; /* By context, if findings go by that. */
+  struct ctx_map fixes;  /* By place: the advisor's key of a fix that it shares with others. */
 };
 
 static uint32_t loop_of(const struct gatherer *g, uint32_t context) {
@@ -62,7 +63,8 @@ static uint64_t place_of(const struct gatherer *g, uint32_t context) {
 static uint32_t intern_site(struct gatherer *g, uint32_t context) {
   uint32_t frame = g->assessor->tree->sites[context];
   uint64_t site = ctx_place(&g->selection->profile->contexts[frame], true);
-  uint64_t place = place_of(g, context);
+  uint64_t place = place_of(g, context), fix = ctx_map_get(&g->fixes, place);
+  place = fix ? ctx_hash(0, fix) : place;
 
   uint64_t *id = ctx_map_at(g->arena, &g->site_ids, ctx_hash(ctx_hash(0, place), site));
   if (!*id) {
@@ -127,6 +129,24 @@ static void gather_advice(struct gatherer *g) {
     if (e.waste)
       *ctx_map_at(g->arena, &g->advice, e.blamed + UINT64_C(1)) = (uintptr_t)s->advisor->advise(&e);
   }
+}
+
+static void gather_fixes(struct gatherer *g) {
+  const struct ctx_selection *s = g->selection;
+  struct ctx_map heaviest = {0}; /* By place: the time of its heaviest row so far. */
+  for (uint32_t i = 0; i < s->analysis->row_count; i++) {
+    if (!ctx_selected_value(s, i, g->assessor->metrics[CTXSAN_WASTE_PLAIN]))
+      continue;
+    struct ctxsan_evidence e =
+        ctx_assess(g->assessor, &s->analysis->rows[i], values_of(s, i), CTXSAN_WASTE_PLAIN);
+    uint64_t place = place_of(g, e.blamed), time = (uint64_t)(e.time * g->assessor->run);
+    uint64_t *most = ctx_map_at(g->arena, &heaviest, place);
+    if (time > *most) {
+      *most = time;
+      *ctx_map_at(g->arena, &g->fixes, place) = s->advisor->common_fix(&e);
+    }
+  }
+  ctx_map_free(g->arena, &heaviest);
 }
 
 static void score_row(struct gatherer *g, uint32_t index, enum ctxsan_waste kind) {
@@ -214,6 +234,8 @@ static void add_findings(struct pool *pool, const struct ctx_assessor *assessor)
                        .scores = CTX_NEW(s->arena, double, contexts)};
   if (s->advisor->is_by_advice && s->advisor->advise)
     gather_advice(&g);
+  if (s->advisor->common_fix)
+    gather_fixes(&g);
   gather_contexts(&g);
   if (!g.sites)
     return;
@@ -262,7 +284,7 @@ struct ctx_findings ctx_findings_in(const struct ctx_assessor *assessor) {
 /* An analysis with no advice has no say in its gain, and whoever loaded it wants to see it. */
 static bool is_minor(const struct ctx_finding *finding) {
   const struct ctxsan_advisor *advisor = finding->selection->advisor;
-  return finding->gain < CTX_LEAST_GAIN && advisor->advise && !advisor->is_bug;
+  return finding->gain < CTXSAN_LEAST_GAIN && advisor->advise && !advisor->is_bug;
 }
 
 static int worst_first(const void *a, const void *b, void *findings) {

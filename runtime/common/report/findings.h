@@ -37,9 +37,6 @@ struct ctx_finding {
   const struct ctx_finding *evidence, *next_evidence;
 };
 
-/* A smaller gain is not worth fixing. */
-#define CTX_LEAST_GAIN 0.01
-
 /* With the time of the libraries that it calls. */
 struct ctx_hot_function {
   uint32_t context; /* One inside it. */

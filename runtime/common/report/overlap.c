@@ -162,10 +162,20 @@ static int in_order_of_choice(const void *a, const void *b, void *list) {
   return order ? order : CTX_ORDER(x->other, y->other);
 }
 
-/* Reusing a block leaves any other cause in place, such as the copy that fills it. */
-static bool may_explain(const struct ctx_finding *lead, const struct ctx_finding *finding) {
-  return strcmp(lead->selection->name, "allocation") != 0 ||
-         finding->selection->advisor->is_symptom || finding->selection == lead->selection;
+static bool is_of(const struct ctx_finding *finding, const char *analysis) {
+  return !strcmp(finding->selection->name, analysis);
+}
+
+/* Reusing a block leaves any other cause in place, such as the copy that fills it. And a table of a
+ * search's results helps less than a better search, which serves new keys too. */
+static bool may_explain(const struct search *s, const struct ctx_finding *lead,
+                        const struct ctx_finding *finding) {
+  if (is_of(lead, "repeated-call") && is_of(finding, "repeated-walk"))
+    return !(s->tree->profile->contexts[ctx_finding_row(finding)->context].flags &
+             CTXSAN_CONTEXT_SEARCH) ||
+           finding->score < NEARLY_AS_HEAVY * lead->score;
+  return !is_of(lead, "allocation") || finding->selection->advisor->is_symptom ||
+         finding->selection == lead->selection;
 }
 
 static void choose_leads(struct search *s) {
@@ -176,8 +186,16 @@ static void choose_leads(struct search *s) {
     struct ctx_finding *other = &s->findings[sums->list[i].other];
     if (!finding->lead && sums->list[i].score > MOST * finding->score &&
         weigh(other, other->score) >= NEARLY_AS_HEAVY * weigh(finding, finding->score) &&
-        may_explain(other, finding) && ctx_lead_of(other) != finding)
+        may_explain(s, other, finding) && ctx_lead_of(other) != finding)
       finding->lead = other;
+  }
+  /* A cause that stands alone, and saves about all that a finding around it would, leads that. */
+  for (uint32_t i = sums->count; i--;) {
+    struct ctx_finding *inner = &s->findings[sums->list[i].finding];
+    struct ctx_finding *outer = &s->findings[sums->list[i].other];
+    if (!inner->lead && !outer->lead && !inner->selection->advisor->is_symptom &&
+        sums->list[i].score >= NEARLY_AS_HEAVY * outer->score)
+      outer->lead = inner;
   }
 }
 

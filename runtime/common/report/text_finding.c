@@ -165,7 +165,7 @@ static void print_value(const struct page *page) {
 
 static void print_gain(const struct page *page) {
   double gain = page->finding->gain;
-  if (gain >= CTX_LEAST_GAIN)
+  if (gain >= CTXSAN_LEAST_GAIN)
     print_fact(page, CTX_STRONG, "gain",
                ctx_arena_format(page->arena, "a fix would save about %s of the run",
                                 ctx_gain_text(page->arena, gain)));

@@ -4,8 +4,9 @@
 #include "core/contexts/retired.h"
 #include "core/contexts/samples.h"
 #include "core/contexts/timer.h"
+#include "platform/clock.h"
 
-enum { PER_NANOSECOND = 1000, GRADE_SHIFT = 20, GRADES = 1 << (31 - GRADE_SHIFT) };
+enum { GRADE_SHIFT = 20, GRADES = 1 << (31 - GRADE_SHIFT) };
 
 struct weight {
   float picoseconds; /* With its callees'. */
@@ -51,7 +52,7 @@ static void weigh(struct collector *c, struct ctx_frame_counts each) {
   struct weight *weight = &c->weights[number_of(c, each.frame)];
   weight->picoseconds += (float)picoseconds * (float)ctx_options.sample;
   /* Its call, its entry, its accesses, and the lines that take long enough to have a time. */
-  uint64_t contexts = 2 + accesses + ctx_min(lines, picoseconds / PER_NANOSECOND);
+  uint64_t contexts = 2 + accesses + ctx_min(lines, picoseconds / CTX_PER_NANOSECOND);
   weight->contexts = ctx_max(weight->contexts, contexts); /* Threads that had it share them. */
 }
 
@@ -68,7 +69,7 @@ static void merge_coldest(struct collector *c) {
   each_frame(c, weigh);
   for (const struct ctx_timing *timing = CTX_LOAD(ctx_timings); timing; timing = timing->next)
     c->weights[number_of(c, ctx_frame_of(timing->handle))].picoseconds +=
-        (float)ctx_timing_total(timing) * PER_NANOSECOND;
+        (float)ctx_timing_total(timing) * CTX_PER_NANOSECOND;
 
   uint64_t *contexts = CTX_NEW(arena, uint64_t, GRADES);
   for (uint32_t i = limit; i-- > 1;)

@@ -169,7 +169,7 @@ static void put_finding(struct log *log, const struct ctx_finding *finding) {
   enum ctxsan_waste kind = finding->sites->best_kind;
   const char *text = summary(log, ctx_waste_text(s, kind, finding->waste[kind]),
                              finding->sites->context, row->object);
-  bool pays = finding->gain >= CTX_LEAST_GAIN;
+  bool pays = finding->gain >= CTXSAN_LEAST_GAIN;
   if (pays)
     text = ctx_arena_format(log->arena, "%s A fix would save about %s of the run.", text,
                             ctx_gain_text(log->arena, finding->gain));

@@ -150,7 +150,7 @@ static void prepare(struct ctx_view *v, struct section *section, const struct ct
   ctx_assessor_free(&assessor);
   /* A row with both kinds of waste may stand for a finding by its weak kind. */
   for (const struct ctx_finding *f = findings->list; f < findings->list + findings->count; f++)
-    if (f->selection == s && f->gain >= CTX_LEAST_GAIN && position_of(section, f))
+    if (f->selection == s && f->gain >= CTXSAN_LEAST_GAIN && position_of(section, f))
       section->advice[position_of(section, f) - 1] = f->advice;
 }
 
