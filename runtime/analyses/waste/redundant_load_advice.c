@@ -15,7 +15,7 @@
 #define APPROXIMATE_FACTOR 0.1
 
 /* The parts of its loop's time. */
-#define VECTORIZED_PART 0.5
+#define VECTORIZED_PART 0.15 /* Where it would, and is long enough, scalar-loop says so. */
 #define INLINED_PART 0.6
 #define SEARCH_PART 0.75
 #define UNEXPLAINED_PART 0.05 /* All of it may go, or none: enough to have it looked at. */
