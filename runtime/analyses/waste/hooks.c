@@ -58,12 +58,24 @@ CTX_INLINE uint32_t object_of(uintptr_t address, unsigned size, uint32_t handle)
   return object;
 }
 
-/* Gives an access's units the time of now, and returns the one that they had. */
-CTX_INLINE uint64_t exchange_times(uint64_t *times, struct shape shape) {
-  uint64_t earlier = *times, now = __ctxsan_tls.clock;
+CTX_INLINE void set_times(uint64_t *times, struct shape shape) {
+  uint64_t now = __ctxsan_tls.clock;
   for (unsigned i = 0; i < shape.size / shape.unit; i++)
     times[i] = now;
-  return earlier;
+}
+
+/* A context's accesses that have no pair take their credit under this name. */
+CTX_INLINE uint32_t unpaired(uint32_t handle) {
+  return handle ^ (1u << CTX_HANDLE_BITS | CTX_CREDITS / 2);
+}
+
+CTX_NOINLINE static void count_unpaired(uintptr_t address, uint32_t handle, unsigned size,
+                                        enum ctx_side side) {
+  uint32_t object = ctx_object_of(address, size);
+  uint64_t key = ctx_bytes_key(handle, side), salted = ctx_salted_key(key, object, NULL, 0);
+  ctx_count_salted(key, object, NULL, 0, size);
+  if (CTX_UNLIKELY(ctx_credit_is_due(unpaired(handle), ctx_count_probe(salted)->value, size)))
+    ctx_credit_offer(unpaired(handle), 0, salted, size);
 }
 
 /* One count may stand for either piece or both, so the tally says when a sample is due. */
@@ -75,22 +87,15 @@ CTX_INLINE void sample_vector(uintptr_t address, uint32_t handle, const char *va
 
 /* With objects, each access is counted once: with its pair if that covers it, or else alone.
  * `value` is null unless it is a store that may be silent. */
-CTX_INLINE void count_with_add_ons(uintptr_t address, uint32_t handle, struct shape shape,
-                                   struct ctx_found found, bool objects, uint64_t *times,
-                                   const void *value) {
-  uint64_t earlier = times ? exchange_times(times, shape) : 0;
-  if (found.is_credited)
-    return;
+CTX_INLINE void count_pair(unsigned mode, struct shape shape, uintptr_t address, const void *value,
+                           struct ctx_found found, uint64_t earlier) {
+  bool objects = mode & CTX_OBJECTS;
+  uint32_t handle = ctx_key_handle(found.key);
   uint32_t object = objects ? object_of(address, shape.size, handle) : 0;
-  if (!found.size) {
-    if (objects)
-      ctx_count_salted(ctx_bytes_key(handle, shape.side), object, NULL, 0, shape.size);
-    return;
-  }
   bool is_whole = shape.size <= 8 || found.size == shape.size;
   if (objects && !is_whole)
     ctx_count_salted(ctx_bytes_key(handle, shape.side), object, NULL, 0, shape.size);
-  const struct ctx_scope *scope = times ? ctx_scope_since(earlier) : NULL;
+  const struct ctx_scope *scope = mode & CTX_SCOPE ? ctx_scope_since(earlier) : NULL;
   uint32_t whole = objects && is_whole ? CTX_COUNTS_BYTES : 0;
   if (value && shape.size <= 8)
     ctx_count_salted_store(found.key, object, scope, whole, shape.size, ctx_read(value, 8));
@@ -102,19 +107,21 @@ CTX_INLINE void count_with_add_ons(uintptr_t address, uint32_t handle, struct sh
     sample_vector(address, handle, value);
 }
 
-/* Returns false, having changed nothing, if fast.h does not take the access. */
-CTX_INLINE bool try_fast(unsigned mode, enum ctx_side side, unsigned size, unsigned unit,
-                         unsigned lane, uintptr_t address, const void *bits, uint32_t handle) {
+/* Returns false, having changed nothing, if fast.h does not take the access. With add-ons, a pair
+ * is left in `found`, with the time of its earlier access. */
+CTX_INLINE bool try_fast(unsigned mode, struct shape shape, unsigned lane, uintptr_t address,
+                         const void *bits, uint32_t handle, struct ctx_found *found,
+                         uint64_t *earlier) {
+  enum ctx_side side = shape.side;
+  unsigned size = shape.size, unit = shape.unit;
   if (!keeps_history(mode, side))
     return ctx_fast_read(ctx_chunks, address, size);
-  struct shape shape = {side, size, unit};
   uint64_t *times = mode & CTX_SCOPE ? times_of(address, shape) : NULL;
   if (mode & CTX_SCOPE && !times)
     return false;
 
-  struct ctx_found found = {0};
   struct ctx_fast fast = {ctx_chunks, &ctx_watch.tolerance, mode & CTX_VALUES, false,
-                          mode & CTX_ADD_ONS ? &found : NULL};
+                          mode & CTX_ADD_ONS ? found : NULL};
   const uint64_t *scalar = bits;
   const ctxsan_bits128 *vector = bits;
   bool is_taken;
@@ -126,10 +133,16 @@ CTX_INLINE bool try_fast(unsigned mode, enum ctx_side side, unsigned size, unsig
                    ? ctx_fast_load_vector(fast, address, *vector, handle, unit, lane)
                    : ctx_fast_store_vector(fast, address, *vector, handle, unit, lane);
 
-  if (is_taken && mode & CTX_ADD_ONS)
-    count_with_add_ons(address, handle, shape, found, mode & CTX_OBJECTS, times,
-                       mode & CTX_VALUES && side == CTX_STORES ? bits : NULL);
-  return is_taken;
+  if (!is_taken)
+    return false;
+  if (times && found->size)
+    *earlier = *times;
+  if (times)
+    set_times(times, shape);
+  if (mode & CTX_OBJECTS && !found->size && !found->is_credited &&
+      CTX_UNLIKELY(!ctx_credit_spend(unpaired(handle), 0)))
+    count_unpaired(address, handle, size, side);
+  return true;
 }
 
 /* ---- Any access ---------------------------------------------------------------------------- */
@@ -221,18 +234,29 @@ EACH_MODE(DEFINE_ANY, store, CTX_STORES)
 
 /* A hook leaves by a jump, so that it needs no frame. With add-ons, a constant size would save too
  * little to be worth another copy of `judge`. */
-#define DEFINE_HOOK(prefix, mode, name, side, kind, type, size, unit, lane)                        \
+#define DEFINE_HOOK(prefix, mode, name, side, kind, type, bytes, unit, lane)                       \
   CTX_NOINLINE static void prefix##_slow_##name##_##kind(uintptr_t address, type bits,             \
                                                          uint32_t handle) {                        \
-    struct ctx_access access = ctx_storing(address, size, handle, lane, &bits);                    \
+    struct ctx_access access = ctx_storing(address, bytes, handle, lane, &bits);                   \
     access.is_counted = true;                                                                      \
     if (ctx_watch.history)                                                                         \
       (mode) & CTX_ADD_ONS ? prefix##_##name(&access) : judge(mode, side, &access);                \
   }                                                                                                \
+  CTX_NOINLINE static void prefix##_pair_##name##_##kind(                                          \
+      uintptr_t address, type bits, uint64_t key, uint64_t paired, uint64_t earlier) {             \
+    count_pair(mode, (struct shape){side, bytes, unit}, address,                                   \
+               (mode) & CTX_VALUES && (side) == CTX_STORES ? &bits : NULL,                         \
+               (struct ctx_found){key, paired, false}, earlier);                                   \
+  }                                                                                                \
   __attribute__((aligned(64))) static void prefix##_##name##_##kind(uintptr_t address, type bits,  \
                                                                     uint32_t handle) {             \
-    if (!try_fast(mode, side, size, unit, lane, address, &bits, handle))                           \
+    struct ctx_found found = {0};                                                                  \
+    uint64_t earlier = 0;                                                                          \
+    if (!try_fast(mode, (struct shape){side, bytes, unit}, lane, address, &bits, handle, &found,   \
+                  &earlier))                                                                       \
       prefix##_slow_##name##_##kind(address, bits, handle);                                        \
+    else if ((mode) & CTX_ADD_ONS && found.size)                                                   \
+      prefix##_pair_##name##_##kind(address, bits, found.key, found.size, earlier);                \
   }
 #define DEFINE_HOOKS(...)                                                                          \
   EACH_MODE(DEFINE_HOOK, load, CTX_LOADS, __VA_ARGS__)                                             \

@@ -7,6 +7,8 @@
 
 enum {
   INDEX_BITS = 19,
+  CHANGE_BITS = 14,
+  PATTERN_BITS = 18,
   LARGEST_BLOCK = 512,
   /* A warm page is spread while few others are: the first so many, and then one in SHARE. A hot one
    * always is. The units are narrow accesses. */
@@ -78,6 +80,32 @@ CTX_INLINE uint32_t intern(const ctx_pattern *pattern) {
   }
 }
 
+CTX_NOINLINE static uint32_t work_out(uint32_t old, unsigned bytes, uint32_t handle) {
+  ctx_pattern chosen = (ctx_pattern)(((ctx_pattern){1, 2, 4, 8, 16, 32, 64, 128} & bytes) != 0);
+  ctx_pattern handles = ctx_is_pattern(old) ? ctx_patterns[old - CTX_FIRST_PATTERN] : old;
+  ctx_pattern differences = handles ^ handle;
+  handles ^= differences & chosen;
+  return IS_ZERO(differences & ~chosen) ? handle : intern(&handles);
+}
+
+/* What an entry becomes; 0 if there is no room for that. A few changes recur, so each is cached
+ * as its hash above its result, which is 0 for the handle itself. With 60 bits of hash, a collision
+ * is too rare to handle. */
+CTX_INLINE uint32_t changed(uint32_t old, unsigned bytes, uint32_t handle) {
+  static uint64_t changes[1 << CHANGE_BITS];
+  _Static_assert(CTX_FIRST_PATTERN + CTX_MOST_PATTERNS <= 1 << PATTERN_BITS, "a result fits");
+  uint64_t hash = ctx_hash(ctx_hash(0, ctx_pair(old, handle)), bytes);
+  uint64_t *change = &changes[hash >> (64 - CHANGE_BITS)];
+  uint64_t known = CTX_LOAD(*change) ^ hash >> (PATTERN_BITS - CHANGE_BITS) << PATTERN_BITS;
+  if (CTX_LIKELY(known >> PATTERN_BITS == 0))
+    return known ? known : handle;
+  uint32_t new = work_out(old, bytes, handle);
+  if (new)
+    CTX_STORE(*change,
+              hash >> (PATTERN_BITS - CHANGE_BITS) << PATTERN_BITS | (new == handle ? 0 : new));
+  return new;
+}
+
 /* `bytes` has a bit for each byte of the word that gets the handle. */
 CTX_INLINE bool pack_word(struct ctx_chunk *chunk, enum ctx_side side, uint64_t word,
                           unsigned bytes, uint32_t handle) {
@@ -93,16 +121,10 @@ CTX_INLINE bool pack_word(struct ctx_chunk *chunk, enum ctx_side side, uint64_t 
     CTX_STORE(*entry, handle);
     return true;
   }
-  ctx_pattern chosen = (ctx_pattern)(((ctx_pattern){1, 2, 4, 8, 16, 32, 64, 128} & bytes) != 0);
   for (uint32_t old = CTX_LOAD(*entry);;) {
-    ctx_pattern handles = ctx_is_pattern(old) ? ctx_patterns[old - CTX_FIRST_PATTERN] : old;
-    ctx_pattern differences = handles ^ handle;
-    if (IS_ZERO(differences & chosen))
-      return true;
-    handles ^= differences & chosen;
-    uint32_t new = IS_ZERO(differences & ~chosen) ? handle : intern(&handles);
-    if (!new)
-      return false;
+    uint32_t new = changed(old, bytes, handle);
+    if (!new || new == old)
+      return new;
     if (is_alone)
       *entry = new;
     if (is_alone || CTX_SWAP_IF(*entry, &old, new))
