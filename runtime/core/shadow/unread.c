@@ -40,30 +40,31 @@ static void summarize(uint8_t *flag, const uint8_t *parts, size_t count) {
     set(flag, true);
 }
 
-/* Other threads may be using other bytes of the same object. */
+/* The first offset from this one on whose unit has its flag set; or `end`. */
+CTX_INLINE uint64_t next_flagged(const uint8_t *flags, uint64_t unit, uint64_t offset,
+                                 uint64_t end) {
+  for (; offset < end; offset = (offset / unit + 8) * unit) {
+    uint64_t eight = ctx_read(&flags[offset / unit], 8);
+    if (eight)
+      return ctx_min(ctx_max((offset / unit + __builtin_ctzll(eight) / 8) * unit, offset), end);
+  }
+  return end;
+}
+
 CTX_INLINE void clear_states(struct ctx_chunk *chunk, uint64_t offset, uint64_t end) {
-  bool is_alone = ctx_is_only_thread();
-  for (uint64_t at = ctx_round_down(offset, 8); at < end; at += 8) {
-    uint64_t *states = (uint64_t *)&chunk->state[at];
-    uint64_t unread = *states & ctx_repeat(CTX_IS_UNREAD, 8);
-    if (!unread)
-      continue;
-    if (at < offset)
-      unread &= ~ctx_low_bits(8 * (offset - at));
-    unread &= ctx_low_bits(8 * ctx_min(end - at, 8));
-    if (is_alone)
-      *states &= ~unread;
-    else
-      __atomic_fetch_and(states, ~unread, __ATOMIC_RELAXED);
+  for (uint64_t at = ctx_round_down(offset, CTX_LINE); at < end; at += CTX_LINE) {
+    uint64_t inside = ctx_low_bits(ctx_min(end - at, CTX_LINE)) & UINT64_MAX
+                                                                      << (ctx_max(offset, at) - at);
+    ctx_clear_states(&chunk->state[at], ctx_bytes_with(&chunk->state[at], CTX_IS_UNREAD) & inside,
+                     CTX_IS_UNREAD);
   }
 }
 
 static void search_group(struct ctx_chunk *chunk, uint64_t offset, uint64_t end, uint32_t handle) {
-  for (uint64_t stop; offset < end; offset = stop) {
+  for (uint64_t stop; (offset = next_flagged(chunk->cards, CTX_CARD, offset, end)) < end;
+       offset = stop) {
     stop = ctx_min(ctx_round_down(offset, CTX_CARD) + CTX_CARD, end);
     uint8_t *card = &chunk->cards[offset / CTX_CARD], found = CTX_LOAD(*card);
-    if (found == CTX_CLEAN)
-      continue;
     if (handle) {
       ctx_shadow_analysis->on_unread(chunk, offset, stop - offset, handle);
       continue;
@@ -82,11 +83,11 @@ CTX_NOINLINE static void search(uintptr_t begin, uint64_t size, uint32_t handle)
     if (!chunk || !CTX_LOAD(chunk->is_dirty))
       continue;
     uint64_t end = ctx_chunk_offset(begin) + span;
-    for (uint64_t offset = ctx_chunk_offset(begin), stop; offset < end; offset = stop) {
+    for (uint64_t offset = ctx_chunk_offset(begin), stop;
+         (offset = next_flagged(chunk->card_groups, CTX_CARD_GROUP, offset, end)) < end;
+         offset = stop) {
       uint64_t group = offset / CTX_CARD_GROUP;
       stop = ctx_min((group + 1) * CTX_CARD_GROUP, end);
-      if (!CTX_LOAD(chunk->card_groups[group]))
-        continue;
       search_group(chunk, offset, stop, handle);
       if (stop - offset == CTX_CARD_GROUP)
         summarize(&chunk->card_groups[group], &chunk->cards[group * CARDS_IN_GROUP],
