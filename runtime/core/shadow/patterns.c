@@ -12,9 +12,9 @@ enum {
   LARGEST_BLOCK = 512,
   /* A warm page is spread while few others are: the first so many, and then one in SHARE. A hot one
    * always is. The units are narrow accesses. */
-  WARM = 1 << 10,
+  WARM = 1 << 13,
   HOT = CTX_SPREAD - 1,
-  FREELY_SPREAD = 512,
+  FREELY_SPREAD = 256,
   SHARE = 32,
 };
 
