@@ -8,6 +8,7 @@
 #include "plan/ScalarLoops.h"
 #include "source/Fields.h"
 #include "source/Remarks.h"
+#include "source/Variables.h"
 #include "support/Options.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Coroutines/CoroCleanup.h"
@@ -38,8 +39,10 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     if (M.getModuleFlag(Done))
       return PreservedAnalyses::all();
     M.addModuleFlag(Module::Max, Done, 1);
-    if (!applyResolutions(M, Manager))
+    if (!applyResolutions(M, Manager)) {
       instrumentModule(M, Manager, Level.getSpeedupLevel());
+      stopTrackingAssignments(M);
+    }
     return PreservedAnalyses::none();
   }
 

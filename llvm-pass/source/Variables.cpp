@@ -3,6 +3,7 @@
 #include "source/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
@@ -32,6 +33,26 @@ const DILocation *declaredAt(Value &Address) {
   const DILocalVariable *Declared = Record->getVariable();
   return DILocation::get(Address.getContext(), Declared->getLine(), 0, Declared->getScope(),
                          Record->getDebugLoc().getInlinedAt());
+}
+
+// The records that remain are then taken for values.
+void stopTrackingAssignments(Module &M) {
+  if (!isAssignmentTrackingEnabled(M))
+    return;
+  for (Function &F : M) {
+    for (Instruction &I : instructions(F))
+      if (isa<AllocaInst>(I))
+        for (DbgVariableRecord *Record : at::getDVRAssignmentMarkers(&I))
+          DbgVariableRecord::createDVRDeclare(&I, Record->getVariable(), Record->getExpression(),
+                                              Record->getDebugLoc(), *Record);
+    for (Instruction &I : instructions(F))
+      for (DbgVariableRecord &Record : make_early_inc_range(filterDbgVars(I.getDbgRecordRange())))
+        if (Record.isDbgAssign() && !Record.isKillAddress() &&
+            isa<AllocaInst>(Record.getAddress()->stripInBoundsOffsets()))
+          Record.eraseFromParent();
+  }
+  M.setModuleFlag(Module::Max, "debug-info-assignment-tracking",
+                  ConstantAsMetadata::get(ConstantInt::getFalse(M.getContext())));
 }
 
 static SmallVector<DIGlobalVariableExpression *, 1> descriptionsOf(const GlobalVariable &Global) {

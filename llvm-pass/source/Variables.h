@@ -25,6 +25,11 @@ std::string globalName(const llvm::GlobalVariable &Global);
 // Empty without -g, and for any other global.
 std::map<uint64_t, llvm::StringRef> commonMembers(const llvm::GlobalVariable &Global);
 
+// A debugger will look for each variable that has stack memory only there. To track where else it
+// is takes the code generator time and memory for each variable in each block, and hooks add
+// blocks.
+void stopTrackingAssignments(llvm::Module &M);
+
 } // namespace ctxsan
 
 #endif

@@ -87,8 +87,6 @@ static void add_clang_flags(struct ctx_words *command, const struct ctx_request 
     ADD_FOR_FRONTEND(command, request, "-enable-npm-pgo-inline-deferral=false");
   }
   ctx_words_add(command, "-fno-discard-value-names"); /* Names stack variables without -g. */
-  /* That tracking takes time and memory for each variable in each block, and hooks add blocks. */
-  ADD_FOR_FRONTEND(command, request, "-fexperimental-assignment-tracking=disabled");
   /* This only makes clang mark where variables begin, as it does whenever it optimises. */
   if (!request->optimizes)
     ADD_FOR_FRONTEND(command, request, "-fsanitize-address-use-after-scope");
