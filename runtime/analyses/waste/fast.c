@@ -52,7 +52,7 @@ CTX_INLINE void count_load(uint64_t key, uint64_t size) {
     ctx_credit_offer(ctx_key_handle(key), ctx_key_earlier(key), key, size);
 }
 
-void ctx_count_scalar_load(uint64_t key, uint64_t size) { count_load(key, size); }
+void ctx_count_load(uint64_t key, uint64_t size) { count_load(key, size); }
 
 CTXSAN_HOOK void __ctxsan_retry_count_load(uint64_t key, uint64_t size) { count_load(key, size); }
 

@@ -42,7 +42,17 @@ CTX_INLINE void ctx_fast_count(struct ctx_fast fast, uint32_t handle, uint32_t e
 
 /* These count a redundant load that had no credit, and may sample its pair. */
 CTX_EXPORT CTXSAN_HOOK void __ctxsan_retry_count_load(uint64_t key, uint64_t size);
-void ctx_count_scalar_load(uint64_t key, uint64_t size);
+void ctx_count_load(uint64_t key, uint64_t size);
+
+CTX_INLINE void ctx_fast_count_load(struct ctx_fast fast, uint32_t handle, uint32_t earlier,
+                                    unsigned size) {
+  if (fast.found)
+    ctx_fast_count(fast, handle, earlier, CTX_REDUNDANT, size);
+  else if (fast.is_inlined)
+    __ctxsan_retry_count_load(ctx_count_key(handle, earlier, CTX_REDUNDANT), size);
+  else
+    ctx_count_load(ctx_count_key(handle, earlier, CTX_REDUNDANT), size);
+}
 
 /* Follows the count of such a load under `counted`, which is its key with any salt. */
 CTX_INLINE void ctx_offer_load(uint64_t key, uint64_t counted, uint64_t size) {
@@ -102,11 +112,11 @@ CTX_EXPORT void __ctxsan_count_near(uint64_t key, uint64_t old, uint64_t new, un
 
 /* With no values, only unread bytes have any history. A pointer may yet need following. */
 CTX_INLINE bool ctx_fast_read(char *const *chunks, uintptr_t address, unsigned size) {
-  struct ctx_chunk *chunk = ctx_chunk_in(chunks, address);
   uint64_t offset = ctx_chunk_offset(address);
-  if (CTX_UNLIKELY(!chunk))
-    return false;
   if (size > 1 && CTX_UNLIKELY(offset > CTX_CHUNK - size))
+    return false;
+  struct ctx_chunk *chunk = ctx_chunk_in(chunks, address);
+  if (CTX_UNLIKELY(!chunk))
     return false;
   unsigned unit = ctx_min(size, 8);
   for (unsigned at = 0; at < size; at += 8) {
@@ -150,21 +160,21 @@ CTX_INLINE bool ctx_fast_load(struct ctx_fast fast, uintptr_t address, uint64_t 
   unsigned units = ctx_units_in(size, lane), class = ctx_class_of(size / units);
   uint64_t states = ctx_read(&chunk->state[offset], size);
   uint64_t own = ctx_repeat(class << CTX_LOAD_SHIFT, size);
-  uint64_t found = states & ctx_repeat(CTX_LOAD_CLASS, size);
-  if (CTX_UNLIKELY(found != own) &&
-      (fast.is_inlined || found || !ctx_may_begin(chunk, offset, class)))
-    return false;
-
   uint32_t *last = ctx_handle_at(chunk, CTX_LOADS, class, offset);
-  if (CTX_UNLIKELY(found != own)) {
-    ctx_write(&chunk->state[offset], (states & ctx_repeat(CTX_KEPT_BY_LOAD, size)) | own, size);
-    ctx_write(&chunk->value[offset], value, size);
-    ctx_mark_units(last, units, handle);
-    ctx_touch(chunk, offset);
-    return true;
-  }
-  if (states & ctx_repeat(CTX_IS_UNREAD, size))
+  if (__builtin_expect_with_probability(
+          (states & ctx_repeat(CTX_LOAD_CLASS | CTX_IS_UNREAD, size)) != own, 1, 0.25)) {
+    uint64_t found = states & ctx_repeat(CTX_LOAD_CLASS, size);
+    if (CTX_UNLIKELY(found != own)) {
+      if (fast.is_inlined || found || !ctx_may_begin(chunk, offset, class))
+        return false;
+      ctx_write(&chunk->state[offset], (states & ctx_repeat(CTX_KEPT_BY_LOAD, size)) | own, size);
+      ctx_write(&chunk->value[offset], value, size);
+      ctx_mark_units(last, units, handle);
+      ctx_touch(chunk, offset);
+      return true;
+    }
     ctx_write(&chunk->state[offset], states & ~ctx_repeat(CTX_IS_UNREAD, size), size);
+  }
   uint64_t old = ctx_read(&chunk->value[offset], size);
   bool is_near =
       ctx_float_size(lane) && old != value && ctx_may_be_near(old, value, lane, *fast.tolerance);
@@ -185,19 +195,15 @@ CTX_INLINE bool ctx_fast_load(struct ctx_fast fast, uintptr_t address, uint64_t 
   if (CTX_UNLIKELY(earlier != last[units - 1]))
     return false;
   ctx_mark_units(last, units, handle);
-  uint64_t key = ctx_count_key(handle, earlier, CTX_REDUNDANT);
   if (is_near) {
     ctx_write(&chunk->value[offset], value, size);
     if (!fast.found)
-      __ctxsan_count_near(key, old, value, size, lane, CTX_LOADS);
+      __ctxsan_count_near(ctx_count_key(handle, earlier, CTX_REDUNDANT), old, value, size, lane,
+                          CTX_LOADS);
     else if (ctx_likeness(old, value, size, lane, fast.tolerance))
       ctx_fast_count(fast, handle, earlier, CTX_NEARLY_REDUNDANT, size);
-  } else if (fast.found) {
-    ctx_fast_count(fast, handle, earlier, CTX_REDUNDANT, size);
-  } else if (fast.is_inlined) {
-    __ctxsan_retry_count_load(key, size);
   } else {
-    ctx_count_scalar_load(key, size);
+    ctx_fast_count_load(fast, handle, earlier, size);
   }
   return true;
 }
@@ -313,6 +319,18 @@ CTX_INLINE bool ctx_fast_load_vector(struct ctx_fast fast, uintptr_t address, ct
     unsigned second = ctx_likeness((*old)[1], value[1], 8, lane, fast.tolerance);
     if (CTX_UNLIKELY((first | second) && !ctx_is_one_handle(last, unit)))
       return false;
+    if (first == CTX_EQUAL && second == CTX_EQUAL) {
+      if (CTX_BITS16((*states & CTX_IS_UNREAD) != 0))
+        *states &= (uint8_t)~CTX_IS_UNREAD;
+      uint32_t earlier = *last;
+      bool is_credited = ctx_fast_credit(fast, handle, 0);
+      if (CTX_UNLIKELY(!is_credited) && ctx_fast_credit(fast, handle, CTX_IS_CONTENDED))
+        return true;
+      ctx_set_handles(last, unit, handle);
+      if (CTX_UNLIKELY(!is_credited))
+        ctx_fast_count_load(fast, handle, earlier, sizeof value);
+      return true;
+    }
     if (!ctx_count_pieces(fast, handle, *last, CTX_LOADS, first, second))
       return false;
   } else if (CTX_UNLIKELY(CTX_BITS16(classes != 0) ||

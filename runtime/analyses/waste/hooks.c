@@ -101,7 +101,7 @@ CTX_INLINE void count_pair(unsigned mode, struct shape shape, uintptr_t address,
     ctx_count_salted_store(found.key, object, scope, whole, shape.size, ctx_read(value, 8));
   else
     ctx_count_salted(found.key, object, scope, whole, shape.size <= 8 ? shape.size : found.size);
-  if (shape.side == CTX_LOADS && shape.size <= 8 && ctx_key_outcome(found.key) == CTX_REDUNDANT)
+  if (shape.side == CTX_LOADS && is_whole && ctx_key_outcome(found.key) == CTX_REDUNDANT)
     ctx_offer_load(found.key, ctx_salted_key(found.key, object, scope, whole), shape.size);
   if (value && shape.size > 8 && found.key & ctx_count_key(0, 0, CTX_SILENT))
     sample_vector(address, handle, value);
