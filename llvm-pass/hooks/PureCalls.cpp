@@ -109,7 +109,7 @@ private:
   bool examineCall(CallBase &Call) {
     if (auto *Bulk = dyn_cast<MemIntrinsic>(&Call)) {
       auto *Copy = dyn_cast<MemTransferInst>(Bulk);
-      return isPrivate(Bulk->getRawDest()) &&
+      return (isPrivate(Bulk->getRawDest()) || (!L && isOutParameter(Bulk->getRawDest()))) &&
              (!Copy || isPrivate(Copy->getRawSource()) ||
               (isOrdinary(Copy->getRawSource()) && add(Step::Bytes, Call)));
     }

@@ -1,6 +1,6 @@
 #include "plan/Walks.h"
 
-#include "ctxsan/abi.h"
+#include "ctxsan/abi_walks.h"
 #include "source/Steps.h"
 #include "support/Options.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -37,11 +37,11 @@ Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) : Loops(Lo
   IsRecursion = !AllSteps.empty();
   if (IsRecursion)
     return;
-  SmallPtrSet<const Loop *, 8> Found;
+  DenseMap<const Loop *, LoopWalk> Found;
   for (const Loop *L : Loops.getLoopsInPreorder())
-    for (const Instruction *Step : stepsOfLoop(*L, Dominators)) {
-      AllSteps.insert(Step);
-      Found.insert(L);
+    if (LoopWalk Walk = walkOfLoop(*L, Dominators); !Walk.Reads.empty()) {
+      AllSteps.insert(Walk.Reads.begin(), Walk.Reads.end());
+      Found[L] = std::move(Walk);
     }
   if (Found.empty())
     return;
@@ -50,7 +50,12 @@ Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) : Loops(Lo
     if (Part == Source.Parts.end())
       continue;
     if (const Instruction *Start = startOfRun(Source, Dominators, Loops))
-      Starts.emplace_back(*Part, Start);
+      Marks.push_back(
+          {*Part, Start->getParent(),
+           Found[*Part].Shifts ? CTXSAN_SHIFTING_WALK : uint16_t{CTXSAN_SITE_BEGINS_WALK}});
+    for (const Loop *L : Source.Parts)
+      for (const BasicBlock *Match : Found.lookup(L).Matches)
+        Marks.push_back({*Part, Match, CTXSAN_MATCH});
   }
 }
 
@@ -61,7 +66,7 @@ void Walks::addSites(Plan &P, Unit &Described) {
                                                          isOrdinary(Move->getRawSource())) {
       ctxsan_site &Site = P.Sites.emplace_back(
           Described.site(CTXSAN_SITE_LOOP, *Move, Loops.getLoopFor(Move->getParent())));
-      Site.flags = CTXSAN_SITE_STEP;
+      Site.flags = CTXSAN_SHIFTING_MOVE;
       Site.counter = P.CounterCount;
       Shifts.push_back({Move, P.CounterCount});
       P.CounterCount += 2;
@@ -78,11 +83,11 @@ void Walks::addSites(Plan &P, Unit &Described) {
       P.Sites[Call.Site].flags |= CTXSAN_SITE_STEP;
   if (IsRecursion)
     P.Sites[0].flags |= CTXSAN_SITE_BEGINS_WALK;
-  for (auto [L, Start] : Starts) {
+  for (auto [L, Block, Flags] : Marks) {
     ctxsan_site &Site = P.Sites.emplace_back();
     Site.kind = CTXSAN_SITE_LOOP;
-    Site.flags = CTXSAN_SITE_BEGINS_WALK;
-    Site.counter = Counters.lookup(Start->getParent());
+    Site.flags = Flags;
+    Site.counter = Counters.lookup(Block);
     Site.loop = Described.loop(L);
     Site.place = Described.loopPlace(Site.loop);
   }

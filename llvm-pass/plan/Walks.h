@@ -32,7 +32,13 @@ private:
   const llvm::LoopInfo &Loops;
   llvm::SmallVector<Shift> Shifts;
   InstructionSet AllSteps;
-  llvm::SmallVector<std::pair<const llvm::Loop *, const llvm::Instruction *>> Starts;
+  // A loop's site, whose counter is that of the block.
+  struct Mark {
+    const llvm::Loop *L;
+    const llvm::BasicBlock *Block;
+    uint16_t Flags;
+  };
+  llvm::SmallVector<Mark> Marks;
   bool IsRecursion = false;
 };
 

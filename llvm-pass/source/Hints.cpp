@@ -33,7 +33,7 @@ static Value *uncast(Value *V) {
   return V;
 }
 
-static Value *withoutOffset(Value *V) {
+Value *withoutOffset(Value *V) {
   using namespace PatternMatch;
   V = uncast(V);
   for (Value *Base = nullptr; match(V, m_Add(m_Value(Base), m_ConstantInt()));)

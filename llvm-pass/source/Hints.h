@@ -13,6 +13,9 @@ bool isInvariant(const llvm::Value *Address, const llvm::Loop &L);
 // Looking at a huge loop for each of its accesses would take quadratic time.
 bool isSmall(const llvm::Loop &L);
 
+// A number or an address, less any constant that is added to it.
+llvm::Value *withoutOffset(llvm::Value *V);
+
 // Where a load, or a call for a neighbour in libstdc++'s tree, finds the next node; or null.
 llvm::Value *sourceOfLink(const llvm::Value *Next);
 

@@ -162,13 +162,122 @@ bool onlyLooks(const Loop &L) {
   return true;
 }
 
+bool areNeighbours(Value *First, Value *Second, const Loop &L) {
+  // The optimiser may give `j` and `j + 1` a variable each: one trails the other, or they have the
+  // same stride, which then stands for both.
+  auto Base = [&](Value *V) {
+    auto *Phi = dyn_cast<PHINode>(V = withoutOffset(V));
+    if (!Phi || Phi->getParent() != L.getHeader())
+      return V;
+    Value *Next = Phi->getIncomingValueForBlock(L.getLoopLatch());
+    auto *Leader = dyn_cast<PHINode>(withoutOffset(Next));
+    if (!Leader || Leader->getParent() != L.getHeader())
+      return V;
+    auto *Stride = dyn_cast<BinaryOperator>(Leader->getIncomingValueForBlock(L.getLoopLatch()));
+    return Stride && any_of(Leader->incoming_values(), IsaPred<ConstantInt>) ? Stride->getOperand(1)
+                                                                             : Leader;
+  };
+  auto *A = dyn_cast<GetElementPtrInst>(Base(First)),
+       *B = dyn_cast<GetElementPtrInst>(Base(Second));
+  if (!A || !B || A == B)
+    return First != Second && Base(First) == Base(Second);
+  return A->getSourceElementType() == B->getSourceElementType() &&
+         llvm::equal(map_range(A->operand_values(), Base), map_range(B->operand_values(), Base));
+}
+
+// The loads of a loop that does nothing but compare elements, and move them along by a few places.
+Steps stepsOfShift(const Loop &L) {
+  Steps Loads;
+  bool Moves = false;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block) {
+      if (auto *Store = dyn_cast<StoreInst>(&I)) {
+        auto *Moved = dyn_cast<LoadInst>(Store->getValueOperand());
+        if (Moved && L.contains(Moved) &&
+            areNeighbours(Moved->getPointerOperand(), Store->getPointerOperand(), L))
+          Moves |= isCursor(movingTerm(termsOf(Moved->getPointerOperand(), L), L), L);
+        else if (!isa<PHINode>(Store->getValueOperand())) // The other half of a swap.
+          return {};
+      } else if (isa<LoadInst>(I) && !isFixed(&I, L)) {
+        Loads.push_back(&I);
+      } else if (I.mayWriteToMemory() && !isAssumeLikeIntrinsic(&I)) {
+        return {};
+      }
+    }
+  return Moves ? Loads : Steps();
+}
+
+// Where a branch goes if an element equals a key, by itself or by a function; or null.
+const BasicBlock *matchOf(const BranchInst &Branch, const Loop &L) {
+  const auto *Test = dyn_cast<ICmpInst>(Branch.getCondition());
+  if (!Test || !Test->isEquality())
+    return nullptr;
+  auto Compares = [&](const Value *Element, const Value *Key) {
+    if (isa<CastInst>(Element))
+      Element = cast<CastInst>(Element)->getOperand(0);
+    const auto *I = dyn_cast<Instruction>(Element);
+    if (!I || isFixed(I, L) || !isFixed(Key, L))
+      return false;
+    return isa<Constant>(Key) ? isComparison(*I) : isa<LoadInst>(I);
+  };
+  return Compares(Test->getOperand(0), Test->getOperand(1)) ||
+                 Compares(Test->getOperand(1), Test->getOperand(0))
+             ? Branch.getSuccessor(Test->getPredicate() == CmpInst::ICMP_NE)
+             : nullptr;
+}
+
+bool alwaysRuns(const BasicBlock *Block, const Loop &L, const DominatorTree &Dominators) {
+  return Dominators.dominates(Block, L.getLoopLatch()) &&
+         none_of(L, [&](const Loop *Inner) { return Inner->contains(Block); });
+}
+
+// None unless the loop goes along one sequence, and does nothing for an element that is no match.
+SmallVector<const BasicBlock *, 1> matchesOfFilter(const Loop &L, const DominatorTree &Dominators) {
+  SmallVector<const BasicBlock *, 1> Matches;
+  if (none_of(L.getHeader()->phis(), [&](const PHINode &Phi) { return isCursor(&Phi, L); }))
+    return {};
+  for (const BasicBlock *Block = L.getHeader(), *Next = nullptr;; Block = Next) {
+    const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+    if (!Branch || !alwaysRuns(Block, L, Dominators) || any_of(*Block, [](const Instruction &I) {
+          return !isAssumeLikeIntrinsic(&I) &&
+                 (I.mayWriteToMemory() ||
+                  (isa<CallBase>(I) && !isComparison(I) && !sourceOfLink(&I)) ||
+                  (isa<BinaryOperator>(I) && I.getType()->isFPOrFPVectorTy()));
+        }))
+      return {};
+    if (Block == L.getLoopLatch())
+      return Matches;
+    const BasicBlock *Aside = nullptr;
+    if (L.isLoopExiting(Block)) {
+      Aside = Branch->getSuccessor(L.contains(Branch->getSuccessor(0)));
+    } else if (Branch->isConditional()) {
+      Aside = matchOf(*Branch, L);
+      if (!Aside || !Aside->getSinglePredecessor())
+        return {};
+      Matches.push_back(Aside);
+    }
+    Next = Branch->getSuccessor(Branch->getSuccessor(0) == Aside);
+    if (!Dominators.properlyDominates(Block, Next))
+      return {};
+  }
+}
+
 } // namespace
 
 // Links stay the same while the values change, so they count only where nothing else is loaded.
-Steps stepsOfLoop(const Loop &L, const DominatorTree &Dominators) {
-  bool Searches = isLinearSearch(L);
-  if (!Searches && !(L.getLoopLatch() && isSmall(L) && onlyLooks(L)))
+LoopWalk walkOfLoop(const Loop &L, const DominatorTree &Dominators) {
+  if (!L.getLoopLatch())
     return {};
+  LoopWalk Found;
+  bool Searches = isLinearSearch(L);
+  if (!Searches && !(isSmall(L) && onlyLooks(L))) {
+    if (Steps Moved = isSmall(L) ? stepsOfShift(L) : Steps(); !Moved.empty())
+      return {Moved, {}, true};
+    Found.Matches = matchesOfFilter(L, Dominators);
+    if (Found.Matches.empty())
+      return {};
+    Searches = true;
+  }
   Steps Elements, Links, Comparisons;
   Values Pointers;
   for (const PHINode &Phi : L.getHeader()->phis())
@@ -177,8 +286,7 @@ Steps stepsOfLoop(const Loop &L, const DominatorTree &Dominators) {
       Pointers.insert(Link);
     }
   for (const BasicBlock *Block : L.blocks()) {
-    if (Searches && (!Dominators.dominates(Block, L.getLoopLatch()) ||
-                     any_of(L, [&](const Loop *Inner) { return Inner->contains(Block); })))
+    if (Searches && !alwaysRuns(Block, L, Dominators))
       continue;
     for (const Instruction &I : *Block)
       if (const auto *Load = dyn_cast<LoadInst>(&I);
@@ -192,7 +300,8 @@ Steps stepsOfLoop(const Loop &L, const DominatorTree &Dominators) {
       }
   }
   erase_if(Elements, [&](const Instruction *I) { return Pointers.contains(I); });
-  return !Elements.empty() ? Elements : !Links.empty() ? Links : Comparisons;
+  Found.Reads = !Elements.empty() ? Elements : !Links.empty() ? Links : Comparisons;
+  return Found;
 }
 
 Steps stepsOfRecursion(const Function &F) {

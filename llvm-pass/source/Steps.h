@@ -11,8 +11,14 @@ namespace ctxsan {
 
 using Steps = llvm::SmallVector<const llvm::Instruction *>;
 
-// The instructions that read its elements; none if it is no walk.
-Steps stepsOfLoop(const llvm::Loop &L, const llvm::DominatorTree &Dominators);
+struct LoopWalk {
+  Steps Reads; // The instructions that read its elements; none if it is no walk.
+  // Of a filter, which works on the elements that equal a key: the blocks that run for those.
+  llvm::SmallVector<const llvm::BasicBlock *, 1> Matches = {};
+  bool Shifts = false; // It moves elements to their neighbours' places, as an insertion does.
+};
+
+LoopWalk walkOfLoop(const llvm::Loop &L, const llvm::DominatorTree &Dominators);
 Steps stepsOfRecursion(const llvm::Function &F);
 
 } // namespace ctxsan

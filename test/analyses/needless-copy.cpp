@@ -7,6 +7,7 @@
 // RUN: %run_with(analyses=needless-copy) %t controls && %expect controls --labelled
 // RUN: %run %t controls && ctxsan report --format=json %t.prof | not grep '"needless-copy"'
 #include "Inputs/access.h"
+#include <cstring>
 #include <map>
 #include <string>
 #include <vector>
@@ -29,6 +30,15 @@ NOINLINE void *duplicate(const Numbers &numbers) {
   return __builtin_memcpy(block, numbers.data(), size); // @memcpy
 }
 
+NOINLINE void descend(Numbers numbers, int depth) {
+  if (depth)
+    descend(numbers, depth - 1); // @recursion
+  sink = numbers[0];
+}
+
+static char text[] = "fifteen letters";
+NOINLINE void peek(char *copy) { LOAD(char, copy), free(copy); } // @peek
+
 // A block ends on the line that it begins on, wherever the compiler puts its destructors.
 // clang-format off
 NOINLINE void needless(Numbers &numbers, Names &names, std::vector<Numbers> &rows) {
@@ -37,6 +47,8 @@ NOINLINE void needless(Numbers &numbers, Names &names, std::vector<Numbers> &row
   for (auto row : rows) look(row); // @loop
   { Numbers spare(20, 1); bump(spare); } // @last
   free(duplicate(numbers)); // @plain
+  descend(numbers, OPAQUE(3)); // @outermost
+  peek(strdup(OPAQUE(&text[0]))); // @strdup
 }
 
 NOINLINE void needed(Numbers &numbers, Names &names, long round) {
@@ -69,5 +81,9 @@ int main(int argc, char **) {
 // needless-copy(all): wasted=320 needless@loop | needless@loop
 // needless-copy(all): wasted=640 movable=640 needless@last | needless@last
 // needless-copy(all): wasted=320 duplicate@memcpy < needless@plain | needless@plain
-// needless-copy(all): total bytes=5568 wasted=2944
+// needless-copy(all): wasted=320 needless@outermost | needless@outermost
+// needless-copy(all): wasted=320 descend@recursion < needless@outermost | descend@recursion < needless@outermost
+// needless-copy(all): wasted=640 descend@recursion < descend@recursion < needless@outermost | descend@recursion < descend@recursion < needless@outermost
+// needless-copy(all): wasted=64 needless@strdup | peek@peek < needless@strdup
+// needless-copy(all): total bytes=6912 wasted=4288
 // needless-copy(controls): total bytes=2624 wasted=0

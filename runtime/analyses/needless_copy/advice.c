@@ -1,7 +1,5 @@
 #include "ctxsan/advice.h"
 
-#include <string.h>
-
 #define COPIED_BYTE_NANOSECONDS 0.02
 
 static bool is_movable(const struct ctxsan_evidence *e) {
@@ -23,11 +21,9 @@ static double gain(const struct ctxsan_evidence *e) {
   return (copying + freeing) * (e->share < CTXSAN_MOSTLY ? e->share : 1);
 }
 
-/* One inside the function that takes the copy by value, or 0. An argument ends on its own line. */
+/* One inside the function that takes the copy by value, or 0. */
 static uint32_t receiver(const struct ctxsan_evidence *e) {
-  bool is_temporary =
-      !strcmp(ctxsan_user_line(e, e->row.context), ctxsan_user_line(e, e->row.earlier));
-  return is_temporary && !is_movable(e) ? ctxsan_receiver(e) : 0;
+  return is_movable(e) ? 0 : ctxsan_receiver(e);
 }
 
 static uint64_t common_fix(const struct ctxsan_evidence *e) {

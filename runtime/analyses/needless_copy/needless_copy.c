@@ -24,6 +24,7 @@ struct copy {
   /* For a reference: what it made since none of its blocks was live. */
   uint64_t live, bytes;
   bool is_needed, is_checked;
+  uint64_t outlived; /* The source of its block that was freed last, until that is copied again. */
 
   /* For a move: what it made since it last lost a source, and the sources freed since. */
   uint64_t fresh, fresh_bytes, dead_sources;
@@ -132,6 +133,8 @@ static void filled(struct ctxsan_self *self, const struct ctxsan_block *block) {
     cell.copy->is_needed = true;
     forget_fresh(cell.copy);
   }
+  if (cell.copy->outlived == block->source)
+    cell.copy->outlived = 0;
   cell.source = block->source;
   cell.is_short = size != block->size;
   cells[ctx_block_index(block->address)] = cell;
@@ -176,6 +179,7 @@ static void copy_freed(struct ctxsan_self *self, const struct ctxsan_block *bloc
     return;
   copy->is_needed = copy->is_needed || is_needed(self, block, cell);
   copy->is_checked |= cell.source != 0;
+  copy->outlived = cell.source;
   if (!--copy->live && !copy->is_needed)
     waste(self, copy, block->context, copy->bytes)[UNCHECKED] += copy->is_checked ? 0 : copy->bytes;
 }
@@ -198,6 +202,9 @@ static struct copy *last_reader(struct ctxsan_self *self, const struct ctxsan_bl
 static void source_freed(struct ctxsan_self *self, const struct ctxsan_block *block) {
   struct copy *copy = last_reader(self, block);
   if (!copy || copy->epoch != ((struct state *)self->state)->epoch)
+    return;
+  /* In a recursion, each source outlives its copy while the outer copies still live. */
+  if (copy->outlived == block->address && copy->live)
     return;
   copy->is_needed = true;
   uint64_t bytes = copy->fresh_bytes;

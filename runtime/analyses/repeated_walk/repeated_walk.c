@@ -2,12 +2,16 @@
 
 #include "analyses/repeated_walk/scans.h"
 #include "core/clients/rows.h"
+#include "ctxsan/abi_walks.h"
 #include "ctxsan/advice.h"
 
-enum { STEPS, WASTED, WALKS, SHIFTED };
+enum { STEPS, WASTED, WALKS, SHIFTED, MATCHES };
 
 /* A walk that is shorter on average, as along a hash table's chain, is as good as any look-up. */
-enum { SHORTEST_WALK = 8, SHORTEST_SCAN = 32, SHORTEST_SHIFT = 256 };
+enum { SHORTEST_WALK = 8, SHORTEST_SCAN = 32, SHORTEST_SHIFT = 32, SHORTEST_MOVE = 256 };
+
+/* An index would spare little of a filter that finds more. */
+enum { STEPS_PER_MATCH = 8 };
 
 enum { WORTH_SHOWING = 100000 }; /* Wasted steps. */
 
@@ -18,11 +22,12 @@ static const struct ctxsan_client description = {
                    .is_base = true},
         [WASTED] = {"wasted", "steps", .help = "Read unchanged by a walk before."},
         [WALKS] = {"walks", "walks", .help = "Runs of the walks that have wasted steps."},
-        [SHIFTED] = {"shifted", "steps", .help = "The wasted ones that memmove shifted along."},
+        [SHIFTED] = {"shifted", "steps", .help = "The wasted ones that moved an array along."},
+        [MATCHES] = {"matches", "steps", .help = "The elements that a filter worked on."},
         {0}}};
 
 struct walk {
-  uint64_t runs, steps, bytes;
+  uint64_t runs, steps, bytes, matches;
   struct ctx_map repeats;  /* The redundant bytes, by the walk or loop that loaded them last. */
   uint64_t repeated_bytes; /* Those that count. */
   uint32_t partner;        /* The earlier walk that has most of them. */
@@ -136,19 +141,22 @@ void ctx_walks_add_frame(struct ctx_walks *walks, uint32_t thread, struct ctx_fr
   for (uint32_t i = is_recursive(frame); i < frame->function->site_count; i++) {
     const struct ctxsan_site *site = &sites[i];
     uint64_t count = counters[site->counter];
-    if (count && site->kind == CTXSAN_SITE_LOOP && site->flags & CTXSAN_SITE_STEP) {
+    uint16_t mark = count && site->kind == CTXSAN_SITE_LOOP ? site->flags : 0;
+    if (mark == CTXSAN_SHIFTING_MOVE) {
       uint32_t context = ctx_paths_place(walks->paths, frame, site->place, site->loop);
       struct walk *shift = walk_in(walks, thread, context);
-      shift->is_shift = true;
-      shift->partner = context;
+      shift->is_shift = shift->is_scan = true;
       shift->runs += count;
       shift->steps += counters[site->counter + 1];
     }
     bool begins = count && (site->flags & CTXSAN_SITE_BEGINS_WALK || is_scan(walks, unit, site));
     bool compares = count && site->kind == CTXSAN_SITE_CALL && site->flags & CTXSAN_SITE_STEP;
-    struct walk *walk = begins || compares ? walk_at(walks, thread, frame->shared.base + i) : NULL;
-    if (walk)
-      *(begins ? &walk->runs : &walk->steps) += count;
+    bool counts = begins || compares || mark == CTXSAN_MATCH;
+    struct walk *walk = counts ? walk_at(walks, thread, frame->shared.base + i) : NULL;
+    if (!walk)
+      continue;
+    *(begins ? &walk->runs : compares ? &walk->steps : &walk->matches) += count;
+    walk->is_shift |= mark == CTXSAN_SHIFTING_WALK;
   }
 }
 
@@ -184,12 +192,11 @@ static void discount_fresh_walks(struct ctx_walks *walks) {
 
 /* What a shift loads is never redundant, since the last one moved it. */
 static uint64_t wasted_steps(const struct walk *walk) {
-  if (walk->is_shift) {
-    uint64_t length = walk->steps / walk->runs;
-    return length < SHORTEST_SHIFT ? 0 : walk->steps - length;
-  }
-  if (!walk->runs || !walk->bytes ||
-      walk->steps / walk->runs < (walk->is_scan ? SHORTEST_SCAN : SHORTEST_WALK))
+  uint64_t length = walk->runs ? walk->steps / walk->runs : 0;
+  if (walk->is_shift)
+    return length < (walk->is_scan ? SHORTEST_MOVE : SHORTEST_SHIFT) ? 0 : walk->steps - length;
+  if (!walk->bytes || length < (walk->is_scan ? SHORTEST_SCAN : SHORTEST_WALK) ||
+      walk->matches > walk->steps / STEPS_PER_MATCH)
     return 0;
   return (unsigned __int128)walk->steps * ctx_min(walk->repeated_bytes, walk->bytes) / walk->bytes;
 }
@@ -206,12 +213,13 @@ void ctx_walks_collect(struct ctx_walks *walks, bool was_named) {
     struct ctx_profile_row row = {.thread = entry.key >> 32};
     if (wasted) { /* The others share one row. */
       row.context = (uint32_t)entry.key;
-      row.earlier = walk->partner;
+      row.earlier = walk->is_shift ? row.context : walk->partner;
     }
     uint64_t values[] = {[STEPS] = walk->steps,
                          [WASTED] = wasted,
                          [WALKS] = wasted ? walk->runs : 0,
-                         [SHIFTED] = walk->is_shift ? wasted : 0};
+                         [SHIFTED] = walk->is_shift ? wasted : 0,
+                         [MATCHES] = wasted ? walk->matches : 0};
     if (walk->steps)
       ctx_builder_row(builder, analysis, row, values);
     all_wasted += wasted;

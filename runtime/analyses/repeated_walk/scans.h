@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum ctx_scan { CTX_NO_SCAN, CTX_MEASURES, CTX_APPENDS, CTX_SEARCHES, CTX_PARSES, CTX_SHIFTS };
+enum ctx_scan { CTX_NO_SCAN, CTX_MEASURES, CTX_APPENDS, CTX_SEARCHES, CTX_PARSES };
 
 /* By a part of the symbol, which may be that of __strcat_chk or __isoc23_sscanf. */
 static inline enum ctx_scan ctx_scan_of(const char *symbol) {

@@ -18,7 +18,6 @@
 #define VECTORIZED_PART 0.15 /* Where it would, and is long enough, scalar-loop says so. */
 #define INLINED_PART 0.6
 #define SEARCH_PART 0.75
-#define UNEXPLAINED_PART 0.05 /* All of it may go, or none: enough to have it looked at. */
 
 #define MUCH_OF_LOOP 0.5
 #define MOST_OF_RUN 0.5
@@ -129,16 +128,6 @@ static bool is_most_of_run(const struct ctxsan_evidence *e) {
          ctxsan_loop_share(e, e->loop) >= MOST_OF_RUN;
 }
 
-/* A lookup of the user's own has no fix. The library's pass over old data, such as a lazy
- * iterator's, is often one that the user did not mean to repeat. */
-static double distant_gain(const struct ctxsan_evidence *e) {
-  if (!is_most_of_run(e) || e->later.flags & CTXSAN_CONTEXT_INVARIANT ||
-      !ctxsan_facts_at(e, e->blamed).is_in_library)
-    return DISTANT_FACTOR * e->time;
-  double most = UNEXPLAINED_PART * e->loop_time;
-  return e->time < most ? e->time : most;
-}
-
 static double gain_of_cure(const struct ctxsan_evidence *e) {
   switch (cause_of(e)) {
   case RESCANNED_STRING:
@@ -157,7 +146,7 @@ static double gain_of_cure(const struct ctxsan_evidence *e) {
     return (loop_of(e).flags & CTXSAN_CONTEXT_VECTORIZED ? HOISTED_FACTOR : REORDERED_FACTOR) *
            e->time;
   default:
-    return distant_gain(e);
+    return DISTANT_FACTOR * e->time;
   }
 }
 

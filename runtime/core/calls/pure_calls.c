@@ -57,10 +57,12 @@ uint64_t ctx_digest_bytes(uint64_t digest, const void *bytes, uint64_t size) {
 CTXSAN_HOOK uint64_t __ctxsan_digest(uint64_t digest, uintptr_t address, uint64_t size,
                                      uint64_t is_string) {
   static _Thread_local uint64_t unknown;
-  uint64_t length = 0, most = ctx_min(size, CTXSAN_MOST_DIGESTED);
+  uint64_t length = 0, most = ctx_min(size, is_string ? CTXSAN_MOST_DIGESTED : CTXSAN_MOST_DIGESTED_BYTES);
+  if (!is_string && size > most)
+    return ctx_hash(digest, ++unknown << 8);
   do {
     uintptr_t at = address + length;
-    if (length == CTXSAN_MOST_DIGESTED || (length && !ctx_page_is_readable(at)))
+    if (length && (length == most || !ctx_page_is_readable(at)))
       return ctx_hash(digest, ++unknown << 8);
     uint64_t part = ctx_min(most - length, CTX_SMALLEST_PAGE - at % CTX_SMALLEST_PAGE);
     uint64_t used = is_string ? strnlen((const char *)at, part) : part;

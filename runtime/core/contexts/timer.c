@@ -5,7 +5,6 @@
 #include "platform/clock.h"
 
 enum {
-  PER_NANOSECOND = 1000,
   /* A batch is at most this part of the stretches before it, and lasts about this long. */
   GROWTH = 16,
   BATCH_NANOSECONDS = 10000,
@@ -42,7 +41,7 @@ static void check_cpu_time(void) {
 CTX_INLINE void start(struct ctx_timing *timing, struct ctx_batch batch) {
   /* The kernel may switch threads at this call. A short stretch would then find its caches cold. */
   if (!batch.is_short &&
-      picoseconds(ctx_timer.check_ticks, ctx_ticks()) / PER_NANOSECOND > RECENT_NANOSECONDS)
+      picoseconds(ctx_timer.check_ticks, ctx_ticks()) / CTX_PER_NANOSECOND > RECENT_NANOSECONDS)
     check_cpu_time();
   ctx_timer.weight = (int64_t)batch.size * timing->scale;
   ctx_timer.paused = ctx_timer.pauses = 0;
@@ -71,22 +70,22 @@ static void stop(uint32_t handle, uint64_t ticks) {
     return;
   }
   int64_t elapsed = picoseconds(timer.start, ticks);
-  if (elapsed / PER_NANOSECOND > LONG_NANOSECONDS) {
+  if (elapsed / CTX_PER_NANOSECOND > LONG_NANOSECONDS) {
     check_cpu_time();
     int64_t used = ctx_timer.check_time - timer.check_time -
-                   picoseconds(timer.check_ticks, timer.start) / PER_NANOSECOND;
+                   picoseconds(timer.check_ticks, timer.start) / CTX_PER_NANOSECOND;
     if (!ctx_timer.check_time) /* It may have been asleep. */
       used = LONG_NANOSECONDS;
-    if (used < elapsed / PER_NANOSECOND)
-      elapsed = used * PER_NANOSECOND;
+    if (used < elapsed / CTX_PER_NANOSECOND)
+      elapsed = used * CTX_PER_NANOSECOND;
     if (elapsed < timer.paused)
       elapsed = timer.paused;
   }
   elapsed -= timer.paused + ctx_clock.reading + HOOK_PICOSECONDS;
   if (timer.timing->is_watched_heap)
     elapsed = heap_time(timer.timing, elapsed);
-  timer.timing->nanoseconds += elapsed / PER_NANOSECOND * timer.weight +
-                               elapsed % PER_NANOSECOND * timer.weight / PER_NANOSECOND;
+  timer.timing->nanoseconds += elapsed / CTX_PER_NANOSECOND * timer.weight +
+                               elapsed % CTX_PER_NANOSECOND * timer.weight / CTX_PER_NANOSECOND;
   timer.timing->stretches += timer.weight;
 }
 
@@ -198,7 +197,7 @@ void ctx_timer_unpause(uint64_t paused) {
   int64_t length = picoseconds(paused, ctx_ticks());
   ctx_timer.paused += length + ctx_clock.reading + PAUSE_PICOSECONDS;
   /* A long one is a large block's, or an interruption, and says nothing of the others. */
-  if (ctx_timer.pauses > PAUSE_BATCH && length / PER_NANOSECOND < LONG_NANOSECONDS)
+  if (ctx_timer.pauses > PAUSE_BATCH && length / CTX_PER_NANOSECOND < LONG_NANOSECONDS)
     ctx_timer.paused += (PAUSE_BATCH - 1) * (length - ctx_clock.reading);
 }
 

@@ -23,7 +23,7 @@
   /* strings.c */                                                                                  \
   BEFORE(copy) BEFORE(copy_through) BEFORE(copy_string) BEFORE(fill) AFTER(wipe)                   \
   BEFORE(compare) BEFORE(compare_strings) AFTER(search) AFTER(search_back) AFTER(span)             \
-  AFTER(decode) BEFORE(convert)                                                                    \
+  AFTER(decode) BEFORE(convert) AFTER(duplicate)                                                   \
   /* tokens.c */                                                                                   \
   AROUND(next_token) BEFORE(next_token_at) BEFORE(next_field)                                      \
   /* numbers.c */                                                                                  \

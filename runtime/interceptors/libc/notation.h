@@ -72,6 +72,8 @@
 #define COPY(to, from, ...) EFFECT(copy, AT(to), WITH(from), __VA_ARGS__)
 #define COPY_THROUGH(byte, count) EFFECT(copy_through, AT(0), WITH(1), EXTRA(byte), COUNT(count))
 #define COPY_STRING(...) EFFECT(copy_string, AT(0), WITH(1), __VA_ARGS__)
+/* The result is a new block, with all of this string. */
+#define DUPLICATE(at) EFFECT(duplicate, AT(at))
 #define APPENDING .flags = CTX_APPENDING
 #define PADDED_TO(count) .flags = CTX_PADDING, COUNT(count)
 /* The value is the argument before the count, or zero if that is the pointer. */

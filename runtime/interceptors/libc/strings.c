@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <wctype.h>
 
+#include "core/objects/blocks.h"
 #include "interceptors/libc/ranges.h"
 
 /* False if a _chk function is about to abort. */
@@ -10,9 +11,22 @@ static bool fits(const struct ctx_effect *effect, const struct ctx_call *call, s
   return units <= ctx_operand(call, effect->extra, SIZE_MAX);
 }
 
+static void tell_if_new(const struct ctx_call *call, void *to, const void *from, size_t size) {
+  if ((uintptr_t)to == ctx_newest_block && size && CTX_WANTS(on_block))
+    ctx_tell_block((struct ctxsan_block){(uintptr_t)to, size, call->handle, CTXSAN_BLOCK_FILLED,
+                                         .source = (uintptr_t)from});
+}
+
 static void copy(const struct ctx_call *call, void *to, const void *from, size_t size) {
   ctx_call_load(call, from, size);
   ctx_call_store(call, to, from, size);
+  tell_if_new(call, to, from, size);
+}
+
+void ctx_libc_duplicate_after(const struct ctx_effect *effect, struct ctx_call *call) {
+  void *to = (void *)call->result;
+  if (to)
+    tell_if_new(call, to, ctx_pointer(call, effect->at), ctx_string_size(to, 1, SIZE_MAX));
 }
 
 void ctx_libc_copy(const struct ctx_effect *effect, struct ctx_call *call) {
