@@ -35,7 +35,8 @@ static bool is_allocator(const char *symbol) {
   for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
     if (ends_with(name, endings[i]))
       return true;
-  return strstr(symbol, "malloc_") || strstr(symbol, "calloc_") || strstr(symbol, "realloc_");
+  return strstr(symbol, "alloc_") && /* A template's name may be long. */
+         (strstr(symbol, "malloc_") || strstr(symbol, "calloc_") || strstr(symbol, "realloc_"));
 }
 
 bool ctx_allocates_for_caller(const char *callee) {

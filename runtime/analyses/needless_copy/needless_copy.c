@@ -38,6 +38,8 @@ struct cell {
 };
 
 static struct cell cells[CTX_BLOCK_CELLS];
+/* Every free asks, and most blocks are no copies, so the answer must be in the cache. */
+static bool is_taken[CTX_BLOCK_CELLS];
 static uint32_t gaps;
 
 /* The row of a context. One that is keyed by a copy's name has only `copy`. */
@@ -79,7 +81,7 @@ static inline struct site *site_at(struct ctxsan_self *self, ctxsan_context cont
 /* Another thread may take the cell at any time, so this gives its value: all zero unless the block
  * is a copy that this thread made. */
 static inline struct cell cell_of(const struct state *state, uintptr_t address) {
-  if (!state->has_copied)
+  if (!state->has_copied || !is_taken[ctx_block_index(address)])
     return (struct cell){0};
   struct cell cell = cells[ctx_block_index(address)];
   bool is_own = cell.copy && cell.epoch == state->epoch && cell.copy->epoch == state->epoch &&
@@ -107,7 +109,7 @@ static void add_block(struct ctxsan_self *self, struct site *site, ctxsan_contex
   site->values[BYTES] += state->newest_size;
   copy->live++, copy->bytes += state->newest_size;
   copy->fresh++, copy->fresh_bytes += state->newest_size;
-  state->has_copied = true;
+  state->has_copied = is_taken[ctx_block_index(address)] = true;
   *cell = (struct cell){copy, ctx_block_key(address, &gaps), .epoch = state->epoch};
 }
 
@@ -227,6 +229,7 @@ static void on_block(struct ctxsan_self *self, const struct ctxsan_block *block)
     struct cell cell = cell_of(state, block->address);
     if (cell.copy) {
       cells[ctx_block_index(block->address)] = (struct cell){0};
+      is_taken[ctx_block_index(block->address)] = false;
       copy_freed(self, block, cell);
     }
     if (state->has_copied)
