@@ -13,11 +13,15 @@ static bool is_mostly(const struct ctxsan_evidence *e, const char *metric) {
   return 2 * ctxsan_count(e, metric) > e->waste;
 }
 
-/* In the standard library, the user's whole call goes into growing. */
+static bool is_resized(const struct ctxsan_evidence *e) {
+  return is_mostly(e, "grown") || is_mostly(e, "shrunk");
+}
+
+/* In the standard library, the user's whole call goes into resizing. */
 static double copying_time(const struct ctxsan_evidence *e) {
   uint32_t user = ctxsan_facts_at(e, e->row.context).user;
   double own = ctxsan_time_share(e, e->row.context);
-  if (user != e->row.context && own > 0 && is_mostly(e, "grown"))
+  if (user != e->row.context && own > 0 && is_resized(e))
     return (ctxsan_time_share(e, user) - own) * e->time / own;
   return ctxsan_nanoseconds(e, COPIED_BYTE_NANOSECONDS * (double)ctxsan_count(e, "copied"));
 }
@@ -26,7 +30,7 @@ static double copying_time(const struct ctxsan_evidence *e) {
 static double gain(const struct ctxsan_evidence *e) {
   double freeing = e->same_site ? 0 : ctxsan_time_share(e, e->row.earlier);
   double calls = e->time + (freeing < e->time ? freeing : e->time);
-  if (is_mostly(e, "grown") || is_mostly(e, "untouched"))
+  if (is_resized(e) || is_mostly(e, "untouched"))
     return calls + copying_time(e);
   double most =
       ctxsan_nanoseconds(e, REUSED_BLOCK_NANOSECONDS * (double)e->waste +
@@ -42,6 +46,9 @@ static const char *advise(const struct ctxsan_evidence *e) {
     return "The block grows in small steps, and each step may copy all of it. Double its capacity "
            "when it is full, as push_back does unless reserve is called each time, or reserve "
            "the final size once.";
+  if (is_mostly(e, "shrunk"))
+    return "Each block replaces one that is a little larger. If it is a copy of the rest, as in "
+           "`s = s.substr(n)`, the cost is quadratic: keep the original and an offset, or a view.";
   if (is_mostly(e, "untouched"))
     return "Most of these blocks were used only in their first eighth. Allocate the size that "
            "each needs, or keep one block and clear only the part that was used.";

@@ -4,23 +4,38 @@
 #include "analyses/allocation/wrappers.h"
 #include "analyses/shared/blocks.h"
 
-enum { BLOCKS, BYTES, WASTED, REUSABLE, ALONE, REUSABLE_BYTES, GROWN, COPIED, UNTOUCHED, METRICS };
+enum {
+  BLOCKS,
+  BYTES,
+  WASTED,
+  REUSABLE,
+  ALONE,
+  REUSABLE_BYTES,
+  GROWN,
+  SHRUNK,
+  COPIED,
+  UNTOUCHED,
+  METRICS
+};
 
 static const struct ctxsan_metric metrics[] = {
     [BLOCKS] = {"blocks", "blocks", "All heap blocks allocated.", .is_base = true},
     [BYTES] = {"bytes", "bytes", .help = "Their sizes."},
-    [WASTED] = {"wasted", "blocks", .help = "Those that are reusable, grown or untouched."},
+    [WASTED] = {"wasted", "blocks", .help = "Those that are reusable, grown, shrunk or untouched."},
     [REUSABLE] = {"reusable", "blocks",
                   .help = "A freed block of the same path would have served."},
     [ALONE] = {"alone", "blocks", .help = "Reusable, with no other block of the path in use."},
     [REUSABLE_BYTES] = {"large", "bytes",
                         .help = "The sizes of the reusable ones of 64 KiB or more."},
     [GROWN] = {"grown", "blocks", .help = "Replaced a block that was only a little smaller."},
+    [SHRUNK] = {"shrunk", "blocks", .help = "Replaced a block that was only a little larger."},
     [COPIED] = {"copied", "bytes", .help = "The blocks so replaced, other than by realloc."},
     [UNTOUCHED] = {"untouched", "blocks", .help = "Large, and used only at the start."},
     {0}};
 
 enum { MOST_SPARE = 1024, LARGE = 64 << 10, USED_PART = 8, STEP_PART = 4, DEEPEST_PATH = 64 };
+/* Blocks of much the same size also get smaller a few times in a row, by chance. */
+enum { LONG_DESCENT = 8, WORTH_COPYING = 256 };
 
 /* A block's cell has the context that allocated it, and this. */
 #define IS_WASTED (UINT32_C(1) << 31)
@@ -33,8 +48,9 @@ struct site {
   ctxsan_context freed;   /* The latest to free one of its blocks. */
   ctxsan_context first;   /* The first with this path, which counts for all of them; or 0. */
   uint32_t spare, epoch;
-  bool is_programs; /* Not a library's own. */
-  bool is_growing;  /* Its last block to replace another was a small step larger. */
+  uint8_t steps_down; /* Its last blocks to replace others that were each a small step smaller. */
+  bool is_programs;   /* Not a library's own. */
+  bool is_growing;    /* Its last block to replace another was a small step larger. */
 };
 
 struct state {
@@ -57,6 +73,7 @@ __attribute__((noinline)) static void begin_site(struct site *site, ctxsan_conte
                                                  uint32_t epoch) {
   site->live = site->largest = site->spare = 0;
   site->is_growing = false;
+  site->steps_down = 0;
   site->is_programs = context && ctx_allocates_for_caller(ctxsan_site_of(context).callee);
   site->epoch = epoch;
 }
@@ -147,6 +164,12 @@ static inline void freed(struct ctxsan_self *self, const struct ctxsan_block *bl
       site->pair[COPIED] += block->size;
     }
     site->is_growing = is_step;
+    is_step = is_small_step(state->newest_size, block->size) && block->size >= WORTH_COPYING;
+    site->steps_down = is_step ? site->steps_down + (site->steps_down < LONG_DESCENT) : 0;
+    if (site->steps_down == LONG_DESCENT) {
+      waste(pair_of(self, site, context), SHRUNK, state->newest_cell);
+      site->pair[COPIED] += state->newest_size;
+    }
   }
   if (is_gone && is_mostly_untouched(block))
     waste(pair_of(self, site, context), UNTOUCHED, cell);
