@@ -16,6 +16,9 @@ namespace {
 
 using BlockSet = SmallPtrSet<BasicBlock *, 32>;
 
+// The watched copy of more tests in a row would be a block that takes quadratic time to compile.
+constexpr unsigned MostInARow = 32;
+
 bool cannotCopy(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   return isa<AllocaInst, IndirectBrInst>(I) || I.getType()->isTokenTy() ||
@@ -36,6 +39,8 @@ public:
     assume(Watched, true);
     assume(Unwatched, false);
     EliminateUnreachableBlocks(F);
+    for (BasicBlock &Block : make_early_inc_range(F))
+      MergeBlockIntoPredecessor(&Block);
   }
 
 private:
@@ -64,15 +69,19 @@ private:
       Headers.erase(Header);
 
     SmallPtrSet<const Instruction *, 32> Given(Instructions.begin(), Instructions.end());
+    DenseMap<const BasicBlock *, unsigned> TestsBefore;
     for (BasicBlock *Block : to_vector(make_pointer_range(F))) {
+      unsigned InARow = TestsBefore.lookup(Block) + 1;
+      if (endsInTest(*Block))
+        TestsBefore[Block->getTerminator()->getSuccessor(1)] = InARow % MostInARow;
       auto Last = find_if(reverse(*Block), [&](const Instruction &I) {
         return Given.contains(&I) || cannotCopy(I);
       });
       auto Jumps = [](const BasicBlock *From) { return isa<CallBrInst>(From->getTerminator()); };
       if (Last != Block->rend())
         shareBefore(*Block, std::next(Last->getIterator()));
-      else if (Headers.contains(Block) || Block->isEHPad() || Block->hasAddressTaken() ||
-               any_of(predecessors(Block), Jumps))
+      else if (Headers.contains(Block) || InARow == MostInARow || Block->isEHPad() ||
+               Block->hasAddressTaken() || any_of(predecessors(Block), Jumps))
         shareBefore(*Block, Block->getFirstInsertionPt());
     }
   }

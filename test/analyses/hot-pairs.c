@@ -25,11 +25,13 @@
 #include <unistd.h>
 
 typedef uint32_t unaligned __attribute__((aligned(1)));
-_Alignas(8) char bytes[16];
+typedef double pair __attribute__((vector_size(16)));
+_Alignas(16) char bytes[32];
 
 NOINLINE void hot(void) {
   LOAD(uint64_t, bytes); // @hot
   LOAD(unaligned, bytes + 9); // @unaligned
+  LOAD(pair, bytes + 16); // @vector
 }
 
 void *work(void *rounds) {
@@ -37,6 +39,8 @@ void *work(void *rounds) {
   for (long i = 0; i < (long)rounds; i++) {
     if (i % 4 == 0)
       LOAD(uint64_t, bytes); // @quarter
+    if (i % 4 == 2)
+      LOAD(pair, bytes + 16); // @between
     if (i % 10000 == 1)
       LOAD(uint64_t, bytes); // @rare
     LOAD(uint16_t, bytes + 10); // @middle

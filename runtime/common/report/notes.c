@@ -64,8 +64,9 @@ struct ctx_notes ctx_notes_of(const struct ctx_tree *tree) {
   if (*ctx_profile_property(tree->profile, CTX_SAMPLED_PAIRS))
     *CTX_PUSH(arena, notes.list, notes.count) = (struct ctx_note){
         CTX_SAMPLED_PAIRS,
-        "For the hottest redundant loads, the earlier load was sampled. Each load's own total is "
-        "not affected. CTXSAN_OPTIONS=exact_pairs=1 counts every pair."};
+        "For the hottest accesses, a redundant load's earlier load, and any object, were sampled. "
+        "Each access's own totals are not affected. CTXSAN_OPTIONS=exact_pairs=1 counts every "
+        "pair."};
   return notes;
 }
 

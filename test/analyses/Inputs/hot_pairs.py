@@ -20,6 +20,8 @@ quarter, rare = rounds // 4, rounds // 10000
 expected = {
     "@hot": {"@quarter": 8 * quarter, "@rare": 8 * rare, "@hot": 8 * (rounds - quarter - rare)},
     "@unaligned": {"@middle": 2 * (rounds - 1), "@unaligned": 2 * (rounds - 1)},
+    "@vector": {"@between": 16 * quarter, "@vector": 16 * (rounds - quarter - 1)},
+    "@between": {"@vector": 16 * quarter},
     "@quarter": {"@hot": 8 * (quarter - 1)},
     "@rare": {"@hot": 8 * rare},
     "@middle": {"@unaligned": 2 * (rounds - 1)},
