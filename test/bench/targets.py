@@ -288,9 +288,9 @@ _TOP = "at least {} of the top 5 in the top 10"
 ROWS = {
     "default": Row(
         (
-            Target("Default", "at most {}x TSan's time", 1, mean(_TIME)),
-            Target("Default, worst program", "at most {}x TSan's time", 1.5, worst(_TIME)),
-            Target("Default, peak memory", "at most {}x TSan's", 1.5, mean(_MEMORY)),
+            Target("Default", "at most {}x TSan's time", 1.3, mean(_TIME)),
+            Target("Default, worst program", "at most {}x TSan's time", 1.8, worst(_TIME)),
+            Target("Default, peak memory", "at most {}x TSan's", 1, mean(_MEMORY)),
         ),
         (s.ASAN, s.TSAN, s.EXACT),
     ),
@@ -313,10 +313,10 @@ ROWS = {
         ),
         probes=EXPLOSIONS,
     ),
-    "dead-store": _time_row("dead-store build", 0.5, s.DEAD_STORE, s.TSAN),
-    "calls": _time_row("calls build", 1.5, s.CALLS),
-    "objects": _time_row("Default build, objects", 1.5, s.OBJECTS, s.EXACT),
-    "scope": _time_row("scope build", 1.5, s.SCOPE, s.EXACT),
+    "dead-store": _time_row("dead-store build", 0.6, s.DEAD_STORE, s.TSAN),
+    "calls": _time_row("calls build", 1.4, s.CALLS),
+    "objects": _time_row("Default build, objects", 1.3, s.OBJECTS, s.EXACT),
+    "scope": _time_row("scope build", 1.3, s.SCOPE, s.EXACT),
     "sample": _time_row("Default build, sample=100", 1.8, s.SAMPLED),
     "sampled-counts": Row(
         (

@@ -10,6 +10,8 @@ enum { CTX_UNKNOWN_CALL = 15, CTX_OUTCOMES };
 
 /* Each half of a key is a handle below some bits of the outcome. */
 #define CTX_HANDLE_BITS 29
+/* Lower handles lead to no frame: orphans have base 0, and shadow/patterns.h takes the rest. */
+#define CTX_FIRST_HANDLE (1 << 18)
 
 CTX_INLINE uint64_t ctx_count_key(uint32_t handle, uint32_t earlier, unsigned outcome) {
   return (uint64_t)(earlier | outcome / 8 << CTX_HANDLE_BITS) << 32 |

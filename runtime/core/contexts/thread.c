@@ -204,25 +204,26 @@ static void zero_counts(struct ctx_thread *thread) {
   memset(thread->unplaced, 0, sizeof thread->unplaced);
 }
 
-void ctx_threads_reset(void) {
+static void zero_all_counts(void) {
   for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next)
     zero_counts(thread);
   ctx_retired_forget();
   ctx_samples_reset();
   ctx_timings_reset();
+}
+
+void ctx_threads_reset(void) {
+  zero_all_counts();
   ctx_losses_reset();
 }
 
 void ctx_threads_forked(void) {
   for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next) {
     ctx_table_clear(&thread->counts);
-    zero_counts(thread);
     thread->number = 0;
     thread->id = thread == ctx_own_thread ? (int32_t)ctx_task_id() : FREE;
   }
-  ctx_retired_forget();
-  ctx_samples_reset();
-  ctx_timings_reset();
+  zero_all_counts();
   ctx_thread_ids_forked();
   ctx_thread_count = 1;
 }

@@ -12,8 +12,7 @@ enum { HANDLE_BYTES = 5 };
 
 static struct ctx_frame **frames_by_handle[HANDLES / LEAF_HANDLES];
 static struct ctx_pool shared_pool;
-/* Orphans have base 0, so the first handles are left to them and lead nowhere. */
-static uint64_t next_handle = LEAF_HANDLES;
+static uint64_t next_handle = CTX_FIRST_HANDLE;
 
 static struct ctx_frame **table_entry(uint32_t handle) {
   struct ctx_frame **leaf = CTX_LOAD(frames_by_handle[handle / LEAF_HANDLES]);

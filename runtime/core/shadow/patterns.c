@@ -8,7 +8,7 @@
 enum {
   INDEX_BITS = 19,
   CHANGE_BITS = 14,
-  PATTERN_BITS = 18,
+  PATTERN_BITS = __builtin_ctz(CTX_FIRST_HANDLE),
   LARGEST_BLOCK = 512,
   /* A warm page is spread while few others are: the first so many, and then one in SHARE. A hot one
    * always is. The units are narrow accesses. */
@@ -93,7 +93,6 @@ CTX_NOINLINE static uint32_t work_out(uint32_t old, unsigned bytes, uint32_t han
  * is too rare to handle. */
 CTX_INLINE uint32_t changed(uint32_t old, unsigned bytes, uint32_t handle) {
   static uint64_t changes[1 << CHANGE_BITS];
-  _Static_assert(CTX_FIRST_PATTERN + CTX_MOST_PATTERNS <= 1 << PATTERN_BITS, "a result fits");
   uint64_t hash = ctx_hash(ctx_hash(0, ctx_pair(old, handle)), bytes);
   uint64_t *change = &changes[hash >> (64 - CHANGE_BITS)];
   uint64_t known = CTX_LOAD(*change) ^ hash >> (PATTERN_BITS - CHANGE_BITS) << PATTERN_BITS;

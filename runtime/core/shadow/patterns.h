@@ -11,11 +11,12 @@
 #ifndef CTX_CORE_SHADOW_PATTERNS_H
 #define CTX_CORE_SHADOW_PATTERNS_H
 
+#include "core/contexts/counts.h"
 #include "core/shadow/shadow.h"
 
 /* Patterns have handles of their own, among those that lead to no frame. So an access to a whole
  * word pairs with one as with any context, and only the profile takes the count apart. */
-enum { CTX_FIRST_PATTERN = 1 << 16, CTX_MOST_PATTERNS = 3 << 16 };
+enum { CTX_FIRST_PATTERN = 1 << 16, CTX_MOST_PATTERNS = CTX_FIRST_HANDLE - CTX_FIRST_PATTERN };
 
 CTX_INLINE bool ctx_is_pattern(uint32_t handle) {
   return handle - CTX_FIRST_PATTERN < CTX_MOST_PATTERNS;
