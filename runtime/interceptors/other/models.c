@@ -44,6 +44,7 @@ static struct callee {
   struct ctx_model model; /* Its data is the function. */
   const char *inputs;     /* If it is known. */
   int64_t credit;
+  const void *follower; /* The last thread to await a call's end, until that comes. */
 } callees[MOST_CALLEES];
 
 struct digest {
@@ -144,14 +145,20 @@ static bool before(const struct ctx_model *model, struct ctx_call *call) {
   struct callee *callee = (struct callee *)model;
   if (!call->arg_count || !CTX_WANTS(on_pure_call) || !ctx_blocks_are_readable)
     return false;
+  /* To await a call takes a stack frame, and a chain of tail calls may pass through the library. */
+  if (CTX_LOAD(callee->follower) == &__ctxsan_tls)
+    return false;
   int64_t credit = CTX_LOAD(callee->credit); /* Threads may lose each other's changes. */
   if (credit <= 0)
     CTX_STORE(callee->credit, credit + CALL_CREDIT);
+  else
+    CTX_STORE(callee->follower, &__ctxsan_tls);
   return credit > 0;
 }
 
 static void after(const struct ctx_model *model, struct ctx_call *call) {
   struct callee *callee = (struct callee *)model;
+  CTX_STORE(callee->follower, NULL);
   if (!callee->inputs && call->result + LARGEST_STATUS <= 2 * (uint64_t)LARGEST_STATUS)
     return;
   enum { LEAST_COST = 4 * CALL_CREDIT, FAILURE_COST = 64 * CALL_CREDIT };
