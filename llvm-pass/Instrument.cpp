@@ -68,16 +68,6 @@ static std::vector<HookCall> hookGroups(Frame &Own, ArrayRef<Group> Groups,
   return Calls;
 }
 
-static void countLengths(Frame &Own, ArrayRef<LengthCount> Lengths) {
-  for (const LengthCount &Each : Lengths) {
-    BuilderAt B(Each.Before);
-    Value *Counter = Own.counter(B, Each.Counter);
-    Value *Step =
-        B.CreateSelect(Own.runtime().isWatching(B), weighLength(B, Each.Length), B.getInt64(0));
-    B.CreateStore(B.CreateAdd(B.CreateLoad(B.getInt64Ty(), Counter), Step), Counter);
-  }
-}
-
 // Returns the hook calls that are worth inlining.
 static SmallVector<CallInst *> instrument(Function &F, FunctionAnalysisManager &Manager,
                                           Runtime &RT, Unit &Described, Exclusions &Excluded,
@@ -115,6 +105,7 @@ static SmallVector<CallInst *> instrument(Function &F, FunctionAnalysisManager &
     tickInRegister(RT, *L);
   for (const Tick &T : Ticks)
     P.Noisy.push_back(insertTick(RT, T));
+  spendOnLibraryCalls(RT, P.Calls);
   countLengths(Own, P.Lengths);
   SmallVector<AllocaInst *> Digest;
   if (Purity)

@@ -356,6 +356,9 @@ struct ctxsan_callee {
 #define CTXSAN_MODE_LOOPS 4u /* A client wants loop events. */
 #define CTXSAN_MODE_TIMING 8u
 #define CTXSAN_MODE_TIMING_GAPS 16u /* The same, between the bursts of a sampled run too. */
+#define CTXSAN_MODE_BURST 32u       /* A sampled run is watching. */
+
+#define CTXSAN_LONG_COPY 4096u
 
 /* A call that may leave instrumented code. It lives in the caller's stack frame. */
 struct ctxsan_call {
@@ -422,6 +425,10 @@ CTXSAN_HOOK struct ctxsan_frame *__ctxsan_enter(const struct ctxsan_function *fu
 /* It takes the words of the function's result that may be pointers. */
 CTXSAN_HOOK void __ctxsan_leave(uint64_t saved, uintptr_t first, uintptr_t second);
 CTXSAN_HOOK void __ctxsan_tick(void);
+/* Before a copy or a fill of CTXSAN_LONG_COPY bytes or more, and before each in CTXSAN_MODE_BURST.
+ * Its cost is `weight`, and this returns what to add to the counter of that. */
+CTXSAN_HOOK uint64_t __ctxsan_weigh_copy(uint64_t size, uint64_t weight, uint32_t handle,
+                                         uint64_t is_watched);
 
 CTXSAN_HOOK struct ctxsan_run *__ctxsan_loop(struct ctxsan_run *outer, uint32_t handle);
 /* Only in CTXSAN_MODE_LOOPS. The second comes before tls.loop is set to `outer`. */

@@ -11,13 +11,16 @@ namespace ctxsan {
 static constexpr size_t Budget = offsetof(ctxsan_tls, budget);
 
 // Any clock gives each access the same chance to be sampled; one that follows the work gives
-// bursts of even length. Only part of a large body runs each time, so the estimate is capped.
+// steady totals. Only part of a large body runs each time, but a block runs whole.
 static uint64_t workOf(ArrayRef<BasicBlock *> Blocks) {
-  constexpr uint64_t Most = 64;
-  uint64_t Work = 0;
-  for (const BasicBlock *Block : Blocks.take_front(Most))
-    Work += Block->size();
-  return std::min(Work, Most);
+  constexpr uint64_t LongestPath = 64, LargestBlock = 1024; // Less than the runtime ever grants.
+  uint64_t All = 0, Largest = 0;
+  for (const BasicBlock *Block : Blocks) {
+    uint64_t Size = Block->size();
+    All += Size;
+    Largest = std::max(Largest, Size);
+  }
+  return std::max(std::min(All, LongestPath), std::min(Largest, LargestBlock));
 }
 
 bool prepareQuietLoop(Loop &L, DominatorTree &Dominators, LoopInfo &Loops) {
@@ -92,6 +95,7 @@ void tickInRegister(Runtime &RT, Loop &L) {
   B.CreateCondBr(B.CreateIsNeg(Left), Spent, Body, rarely(F.getContext()));
   Header->getTerminator()->eraseFromParent();
   B.SetInsertPoint(Spent);
+  RT.storeTls(B, Budget, Before);
   RT.callPreserving(B, "tick", {});
   B.CreateBr(Choose);
   for (auto [Start, InLoop] : Carried)
@@ -103,6 +107,42 @@ void tickInRegister(Runtime &RT, Loop &L) {
       Final->addIncoming(Left, From);
     BuilderAt After(&*Exit->getFirstInsertionPt());
     RT.storeTls(After, Budget, Final);
+  }
+}
+
+void spendOnLibraryCalls(Runtime &RT, ArrayRef<CallSite> Calls) {
+  constexpr uint64_t Typical = 128;
+  for (const CallSite &Site : Calls)
+    if (Site.IsLibrary && Site.MayLeave) {
+      BuilderAt B(Site.Call);
+      RT.storeTls(B, Budget, B.CreateSub(RT.loadTls(B, Budget), B.getInt64(Typical)));
+    }
+}
+
+void countLengths(Frame &Own, ArrayRef<LengthCount> Lengths) {
+  Runtime &RT = Own.runtime();
+  for (const LengthCount &Each : Lengths) {
+    BuilderAt B(Each.Before);
+    Value *Weight = weighLength(B, Each.Length), *Watching = RT.isWatching(B);
+    Value *Step = B.CreateSelect(Watching, Weight, B.getInt64(0));
+    if (Each.MayBeLong) {
+      BasicBlock *Short = Each.Before->getParent();
+      Value *Size = B.CreateZExtOrTrunc(Each.Length, B.getInt64Ty());
+      Value *Tells = B.CreateOr(B.CreateICmpUGE(Size, B.getInt64(CTXSAN_LONG_COPY)),
+                                RT.hasMode(B, B.getInt32(CTXSAN_MODE_BURST)));
+      BuilderAt Long(insertIf(Tells, Each.Before, rarely(B.getContext())));
+      Value *Handle = Each.Site ? Own.handle(Long, Each.Site) : B.getInt32(0);
+      Value *Told = RT.callPreserving(
+          Long, "weigh_copy", {Size, Weight, Handle, Long.CreateZExt(Watching, B.getInt64Ty())},
+          B.getInt64Ty());
+      PHINode *Either = BuilderAt(Each.Before).CreatePHI(B.getInt64Ty(), 2);
+      Either->addIncoming(Step, Short);
+      Either->addIncoming(Told, Long.GetInsertBlock());
+      Step = Either;
+    }
+    BuilderAt Add(Each.Before);
+    Value *Counter = Own.counter(Add, Each.Counter);
+    Add.CreateStore(Add.CreateAdd(Add.CreateLoad(B.getInt64Ty(), Counter), Step), Counter);
   }
 }
 

@@ -2,7 +2,8 @@
 #ifndef CTXSAN_PASS_CLOCK_H
 #define CTXSAN_PASS_CLOCK_H
 
-#include "hooks/Runtime.h"
+#include "hooks/Frame.h"
+#include "plan/Plan.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 
@@ -25,6 +26,11 @@ llvm::CallInst *insertTick(Runtime &RT, const Tick &T);
 
 // A quiet loop keeps the budget in a register, and leaves the loop for each tick.
 void tickInRegister(Runtime &RT, llvm::Loop &L);
+
+// What libraries do has no ticks, so it is paid for in advance, and the next tick sees that.
+void spendOnLibraryCalls(Runtime &RT, llvm::ArrayRef<CallSite> Calls);
+// Adds up the lengths of copies. The runtime pays for a long one, and counts it in a gap too.
+void countLengths(Frame &Own, llvm::ArrayRef<LengthCount> Lengths);
 
 } // namespace ctxsan
 

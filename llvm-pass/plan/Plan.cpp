@@ -116,7 +116,12 @@ private:
     };
     Add(Counter, Hidden.Picoseconds);
     if (Hidden.Length && hasHooks(CTXSAN_HOOKS_CALLEES)) {
-      Result.Lengths.push_back({&I, Hidden.Length, Result.CounterCount});
+      const auto *Fixed = dyn_cast<ConstantInt>(Hidden.Length);
+      bool MayBeLong = !Fixed || Fixed->getZExtValue() >= CTXSAN_LONG_COPY;
+      Result.Lengths.push_back(
+          {&I, Hidden.Length, Result.CounterCount, BulkSites.lookup(&I), MayBeLong});
+      if (MayBeLong) // It spends from the budget in memory.
+        NoisyLoops.insert(Current);
       Add(Result.CounterCount++, Hidden.PicosecondsPerUnit);
     }
   }
@@ -190,6 +195,8 @@ private:
   void add(Event E, Instruction *Before) {
     if (E.hasSite()) {
       E.Site = Result.Sites.size();
+      if (E.Kind == Event::Copy || E.Kind == Event::Fill)
+        BulkSites[E.I] = E.Site;
       Result.Sites.push_back(describeEvent(E, Current, Described));
       Result.Sites.back().counter = Result.CounterCount;
       Result.Sites.back().picoseconds = E.isAccess() && !isCall(*E.I) ? Times.withFeeders(*E.I) : 0;
@@ -249,7 +256,8 @@ private:
                   !isRustAllocator(*Callee);
     uint32_t Index = Result.slotCount();
     Result.Sites[Index] = Site;
-    Result.Calls.push_back({&Call, Index, IsTail, !IsOurs && hasHooks(CTXSAN_HOOKS_CALLEES)});
+    Result.Calls.push_back(
+        {&Call, Index, IsTail, !IsOurs && hasHooks(CTXSAN_HOOKS_CALLEES), isLibrary(Callee)});
     return IsTail;
   }
 
@@ -270,6 +278,7 @@ private:
   SmallVector<Event> Pending;
   SmallMapVector<uint32_t, ctxsan_work, 8> Lines; // The segment's work, by place.
   SmallVector<Instruction *> HiddenCalls;
+  DenseMap<const Instruction *, uint32_t> BulkSites;
   struct Ends {
     uint32_t First, Last;
   };

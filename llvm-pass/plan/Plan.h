@@ -28,6 +28,7 @@ struct CallSite {
   uint32_t Site;
   bool IsTail;
   bool MayLeave; // The callee may be uninstrumented, or an allocator.
+  bool IsLibrary;
 };
 
 // A bulk operation whose lengths a counter adds up.
@@ -35,6 +36,8 @@ struct LengthCount {
   llvm::Instruction *Before;
   llvm::Value *Length;
   uint32_t Counter;
+  uint32_t Site; // 0 if it is excluded.
+  bool MayBeLong;
 };
 
 struct Plan {

@@ -4,7 +4,6 @@
 #include "core/contexts/samples.h"
 
 enum {
-  THINNING = 3, /* Short bursts take 1/N of the run, divided by this. */
   SHORTEST_BURST = 1 << 13,
   LONGEST_BURST = 1 << 25,
   GROWTH = 256, /* A period is at most this fraction of the run before it. */
@@ -73,7 +72,7 @@ void ctx_bursts_init(void) {
   if (ratio == 1)
     return;
   next_long = ratio * SHORTEST_LONG_BURST;
-  bursts = (struct series){.ratio = ratio * THINNING, .shortest = SHORTEST_BURST};
+  bursts = (struct series){.ratio = ctx_short_ratio(), .shortest = SHORTEST_BURST};
   windows = (struct series){.ratio = ctx_min(ratio, TIMED_PART), .shortest = SHORTEST_WINDOW};
   begin_period(&bursts);
   begin_period(&windows);
@@ -95,14 +94,17 @@ int64_t ctx_bursts_grant(void) {
   return part > least ? (int64_t)ctx_min(part, LARGEST_GRANT) : least;
 }
 
+/* Some loops stop just short of a grant and some just past it, and their bursts must be as long. */
+static bool is_due(int64_t work_left) { return work_left < CTX_LOAD(least_grant) / 2; }
+
 bool ctx_bursts_spend(int64_t work) {
   ctx_samples_spend(work);
-  return CTX_ADD(left, -work) <= work;
+  return is_due(CTX_ADD(left, -work) - work);
 }
 
 /* The short bursts keep their schedule under a long one. */
 void ctx_bursts_turn(void (*apply)(void)) {
-  if (CTX_LOAD(left) > 0)
+  if (!is_due(CTX_LOAD(left)))
     return;
   turn_if_due(&bursts);
   turn_if_due(&windows);

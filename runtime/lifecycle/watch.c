@@ -39,6 +39,7 @@ void ctx_watch_apply(struct ctxsan_module *module) {
   module->tolerance = ctx_watch.tolerance;
   CTX_STORE(module->mode, CTXSAN_MODE_ALWAYS | ctx_watch.timing |
                               (ctx_watch.accesses ? CTXSAN_MODE_WATCHING : 0) |
+                              (ctx_watch.now && is_clock_running ? CTXSAN_MODE_BURST : 0) |
                               (CTX_WANTS(on_loop) ? CTXSAN_MODE_LOOPS : 0));
   CTX_STORE(module->watching, ctx_watch.now);
 }
@@ -159,11 +160,17 @@ void ctx_watch_end(void) {
 /* The work that a thread was last given to do before its next tick. */
 static _Thread_local int64_t granted;
 
+/* A long copy overdraws the budget, and may take the clock through many stages. */
 CTX_NOINLINE static void advance_clock(void) {
-  if (ctx_bursts_spend(granted)) {
-    ctx_lock();
-    ctx_bursts_turn(update);
-    ctx_unlock();
+  int64_t work = granted - __ctxsan_tls.budget;
+  __ctxsan_tls.budget = granted = ctx_bursts_grant(); /* For a signal handler. */
+  for (int64_t part; work > 0; work -= part) {
+    part = ctx_min(work, ctx_bursts_grant());
+    if (ctx_bursts_spend(part)) {
+      ctx_lock();
+      ctx_bursts_turn(update);
+      ctx_unlock();
+    }
   }
 }
 
@@ -171,4 +178,22 @@ CTXSAN_HOOK void __ctxsan_tick(void) {
   if (CTX_LOAD(is_clock_running))
     advance_clock();
   __ctxsan_tls.budget = granted = ctx_bursts_grant();
+}
+
+CTX_NOINLINE static uint64_t sample_copy(uint64_t size, uint64_t weight, uint32_t handle,
+                                         bool is_watched) {
+  enum { BYTES_PER_WORK = 8 };
+  ctx_samples_copy(handle, size, is_watched);
+  if (size < CTXSAN_LONG_COPY)
+    return is_watched ? weight : 0;
+  __ctxsan_tls.budget -= ctx_min(size / BYTES_PER_WORK, UINT32_MAX);
+  /* Each is known, so it adds what the counter's scale will bring to its true weight. */
+  return CTX_LOAD(ctx_stage) == CTX_LONG_BURST ? weight : weight / ctx_short_ratio();
+}
+
+CTXSAN_HOOK uint64_t __ctxsan_weigh_copy(uint64_t size, uint64_t weight, uint32_t handle,
+                                         uint64_t is_watched) {
+  if (CTX_LOAD(is_clock_running))
+    return sample_copy(size, weight, handle, is_watched);
+  return is_watched ? weight : 0;
 }

@@ -30,6 +30,11 @@
 // RUN:   | FileCheck %s --check-prefix=NEAR
 // NEAR: The true shares are: dead-store {{4[0-9]}}% to {{(5[1-9]|60)}}%,
 
+// Long copies count exactly, be they too few for any burst to meet, or nearly all of the run.
+// RUN: %run_with(sample=100) %t copies 3 && %{json} | %{near} bytes 3*800e3 3*800e3
+// RUN: %run_with(sample=100) %t copies 5000 && %{json} >copies && %{near} bytes 4e9-1 4e9+1 <copies
+// RUN: %{near} wasted 0.5*4e9 4e9 <copies
+
 // RUN: %run_with(sample=100) %t blocks && %rows %t.prof allocation | FileCheck %s --check-prefix=BLOCKS
 // BLOCKS: total blocks=50 bytes=50000 wasted=49
 
@@ -49,6 +54,13 @@ __attribute__((noinline)) static void sweep(volatile long *cells, long length, l
   for (long round = 0; round < rounds; round++)
     for (long i = 0; i < length; i++)
       cells[i] = round;
+}
+
+__attribute__((noinline)) static void fill(int rounds) {
+  for (int round = 0; round < rounds; round++) {
+    memset((void *)frame, round, sizeof frame);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  }
 }
 
 static void *sweep_own(void *own) {
@@ -90,6 +102,8 @@ int main(int argc, char **argv) {
       for (int cell = 0; cell < 8; cell++)
         (void)frame[cell];
     }
+  } else if (strcmp(argv[1], "copies") == 0) {
+    fill(argc > 2 ? atoi(argv[2]) : 0);
   } else if (strcmp(argv[1], "blocks") == 0) {
     for (int i = 0; i < 50; i++) {
       block = malloc(1000);

@@ -10,9 +10,13 @@ struct share {
 enum ctx_stage ctx_stage;
 
 static struct ctx_table shares_by_frame, loose_ends[CTX_LOOSE_ENDS];
+enum { ALL_LONG, WATCHED_LONG, WATCHED_SHORT, COPY_SUMS };
+static struct ctx_table copies[COPY_SUMS]; /* Bytes, by handle. */
 static struct ctx_pool pool;
 static uint64_t longest, short_lengths, taken;
 static unsigned __int128 short_squares;
+
+uint64_t ctx_short_ratio(void) { return 3 * (uint64_t)ctx_options.sample; }
 
 void ctx_samples_spend(uint64_t work) {
   struct ctx_thread *thread = ctx_thread();
@@ -20,6 +24,19 @@ void ctx_samples_spend(uint64_t work) {
   thread->work.all += work;
   thread->work.in_short += stage == CTX_SHORT_BURST ? work : 0;
   thread->work.in_long += stage == CTX_LONG_BURST ? work : 0;
+}
+
+static void add_bytes(struct ctx_table *table, uint32_t handle, uint64_t bytes) {
+  struct ctx_entry *entry = handle ? ctx_table_at(table, handle) : NULL;
+  if (entry)
+    entry->value += bytes;
+}
+
+void ctx_samples_copy(uint32_t handle, uint64_t size, bool is_watched) {
+  if (size >= CTXSAN_LONG_COPY)
+    add_bytes(&copies[ALL_LONG], handle, size);
+  if (is_watched)
+    add_bytes(&copies[size >= CTXSAN_LONG_COPY ? WATCHED_LONG : WATCHED_SHORT], handle, size);
 }
 
 void ctx_samples_taken(uint64_t bytes) { CTX_ADD(taken, bytes); }
@@ -67,14 +84,14 @@ void ctx_samples_retire(struct ctx_frame *frame) {
 }
 
 void ctx_samples_loose_end(enum ctx_loose_end kind, uint32_t handle, uint64_t bytes) {
-  struct ctx_entry *entry = handle ? ctx_table_at(&loose_ends[kind], handle) : NULL;
-  if (entry)
-    entry->value += bytes;
+  add_bytes(&loose_ends[kind], handle, bytes);
 }
 
 void ctx_samples_reset(void) {
   ctx_table_clear(&shares_by_frame);
   CTX_STORE(taken, 0);
+  for (unsigned sum = 0; sum < COPY_SUMS; sum++)
+    ctx_table_clear(&copies[sum]);
   for (unsigned kind = 0; kind < CTX_LOOSE_ENDS; kind++)
     ctx_table_clear(&loose_ends[kind]);
 }
@@ -109,7 +126,7 @@ static uint64_t outside_long(struct ctx_work work) {
 static double short_share(const struct ctx_thread *thread) {
   enum { FEW = 4 };
   if (!whole.in_short)
-    return 1 / (double)ctx_options.sample;
+    return 1 / (double)ctx_short_ratio();
   double prior = FEW / burst_count();
   return ((double)thread->work.in_short + prior * (double)whole.in_short) /
          ((double)outside_long(thread->work) + prior * (double)outside_long(whole));
@@ -144,7 +161,27 @@ static struct estimate estimate(struct ctx_frame *frame, uint32_t counter) {
 static struct estimate estimate_at(uint32_t handle) {
   const struct ctxsan_unit *unit;
   const struct ctxsan_site *site = ctx_site_of(handle, &unit);
-  return site ? estimate(ctx_frame_of(handle), site->counter) : estimate(NULL, 0);
+  struct estimate by_runs =
+      site ? estimate(ctx_frame_of(handle), site->counter) : estimate(NULL, 0);
+  double watched_long = (double)ctx_table_get(&copies[WATCHED_LONG], handle);
+  if (!watched_long)
+    return by_runs;
+  double watched_short = (double)ctx_table_get(&copies[WATCHED_SHORT], handle);
+  double guessed = watched_short * by_runs.scale;
+  double all = (double)ctx_table_get(&copies[ALL_LONG], handle) + guessed;
+  double certainty = all / (guessed + 1); /* Only that part of the bytes is left to chance. */
+  return (struct estimate){all / (watched_long + watched_short),
+                           by_runs.events * certainty * certainty};
+}
+
+void ctx_samples_each_missed_copy(void (*visit)(void *data, uint32_t handle, uint64_t bytes),
+                                  void *data) {
+  const struct ctx_table *table = &copies[ALL_LONG];
+  for (uint64_t i = 0; i < ctx_table_capacity(table); i++) {
+    struct ctx_entry entry = table->entries[i];
+    if (entry.key && !ctx_table_get(&copies[WATCHED_LONG], entry.key))
+      visit(data, entry.key, entry.value);
+  }
 }
 
 double ctx_counter_scale(struct ctx_frame *frame, uint32_t counter) {
@@ -162,10 +199,12 @@ void ctx_error_add(struct ctx_error *error, uint32_t handle, uint64_t estimate) 
   error->variance += (double)estimate * (double)estimate / estimate_at(handle).events;
 }
 
-/* The sites' part is large if a few big copies make up the total. The other part takes a burst's
- * bytes to vary by as much as their mean, which covers programs with very unlike phases. */
+/* The sites' part is large if a few big transfers in libraries make up the total. The other part
+ * takes a burst's bytes to vary by as much as their mean, which covers programs with very unlike
+ * phases. */
 double ctx_error_margin(struct ctx_error error) {
-  double of_sites = error.total > 0 ? error.variance / (error.total * error.total) : 0;
+  double total = error.total + error.missed;
+  double of_sites = total > 0 ? error.variance / (total * total) : 0;
   return 2 * __builtin_elementwise_sqrt(of_sites + 1 / burst_count());
 }
 

@@ -12,8 +12,14 @@ enum ctx_stage { CTX_IN_GAP, CTX_SHORT_BURST, CTX_LONG_BURST };
 
 extern enum ctx_stage ctx_stage;
 
+/* Short bursts take one part in so many of the run. */
+uint64_t ctx_short_ratio(void);
+
 /* The calling thread has done this much work in the present stage. */
 void ctx_samples_spend(uint64_t work);
+/* A copy or a fill that is long, or is watched. A few long ones may make most of a total, so their
+ * bytes are not left to chance. */
+void ctx_samples_copy(uint32_t handle, uint64_t size, bool is_watched);
 /* These unread bytes were taken as read, perhaps only because a gap hid who can reach them. */
 void ctx_samples_taken(uint64_t bytes);
 
@@ -33,6 +39,11 @@ void ctx_samples_add_up(void);
 double ctx_counter_scale(struct ctx_frame *frame, uint32_t counter);
 double ctx_site_scale(uint32_t handle);
 
+/* Visits the sites that made long copies but had none watched, whose scales thus leave those out.
+ */
+void ctx_samples_each_missed_copy(void (*visit)(void *data, uint32_t handle, uint64_t bytes),
+                                  void *data);
+
 CTX_INLINE uint64_t ctx_scaled(uint64_t count, double scale) {
   return scale == 1 ? count : (uint64_t)((double)count * scale + 0.5);
 }
@@ -40,6 +51,7 @@ CTX_INLINE uint64_t ctx_scaled(uint64_t count, double scale) {
 /* The chance error of a total, as its sites' estimates are added to it. */
 struct ctx_error {
   double total, variance;
+  double missed; /* Bytes of long copies that are in the total, and were not watched. */
 };
 void ctx_error_add(struct ctx_error *error, uint32_t handle, uint64_t estimate);
 /* Two standard errors, as a share of the total. */

@@ -261,6 +261,25 @@ static void add_frame(struct collector *collector, struct ctx_frame *frame,
     ctx_costly_calls_add_frame(&collector->costly_calls, collector->thread, frame, counters);
 }
 
+/* Their bytes are exact, but nothing is known of their waste. */
+static void add_missed_copies(void *data, uint32_t handle, uint64_t bytes) {
+  struct collector *collector = data;
+  const struct ctxsan_unit *unit;
+  const struct ctxsan_site *site = ctx_site_of(handle, &unit);
+  if (!site || handle >= collector->paths->handle_limit)
+    return;
+  const struct ctx_thread *thread = ctx_frame_of(handle)->thread;
+  struct ctxsan_key key = {.context = handle};
+  collector->thread = thread ? thread->number : 0;
+  add(collector, CTX_ANALYSIS_dead_store, CTX_METRIC_ALL, key, bytes);
+  add(collector, CTX_ANALYSIS_silent_store, CTX_METRIC_ALL, key, bytes);
+  collector->stored.missed += (double)bytes;
+  if (site->kind != CTXSAN_SITE_UPDATE)
+    return;
+  add(collector, CTX_ANALYSIS_redundant_load, CTX_METRIC_ALL, key, bytes);
+  collector->loaded.missed += (double)bytes;
+}
+
 static void add_pairs(struct collector *collector) {
   for (struct ctx_thread *thread = ctx_threads; thread; thread = thread->next) {
     collector->thread = thread->number;
@@ -296,8 +315,10 @@ void ctx_counted_collect(struct ctx_paths *paths, struct ctx_tree_counts *counts
     collector.thread = each->thread;
     add_frame(&collector, each->frame, each->counters);
   }
-  if (ctx_options.sample > 1)
+  if (ctx_options.sample > 1) {
+    ctx_samples_each_missed_copy(add_missed_copies, &collector);
     ctx_describe_sampling(paths->builder, collector.analyses, collector.stored, collector.loaded);
+  }
   if (ctx_runs(CTX_ANALYSIS_repeated_walk))
     ctx_walks_collect(&collector.walks, ctx_was_named(CTX_ANALYSIS_repeated_walk));
   if (ctx_runs(CTX_ANALYSIS_scalar_loop))

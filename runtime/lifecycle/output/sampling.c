@@ -14,7 +14,7 @@ static double total_of(const struct ctx_profile_analysis *analysis, unsigned met
 
 /* From the waste that was seen, to that and all that the bursts' edges may have hidden. */
 static const char *waste_ranges(struct ctx_builder *builder, const uint32_t *analyses,
-                                double margin) {
+                                double margin, struct ctx_error stored, struct ctx_error loaded) {
   static const enum ctx_analysis kinds[CTX_LOOSE_ENDS] = {
       [CTX_LAST_STORE] = CTX_ANALYSIS_dead_store,
       [CTX_FIRST_STORE] = CTX_ANALYSIS_silent_store,
@@ -26,8 +26,9 @@ static const char *waste_ranges(struct ctx_builder *builder, const uint32_t *ana
     const struct ctx_profile_analysis *analysis = &builder->profile.analyses[analyses[kinds[end]]];
     double bytes = total_of(analysis, CTX_METRIC_ALL), seen = total_of(analysis, CTX_METRIC_WASTED);
     double least = bytes && margin < 1 ? seen * (1 - margin) / bytes : 0;
-    double most =
-        bytes && margin < 1 ? (seen + ctx_samples_loose_bytes(end)) * (1 + margin) / bytes : 1;
+    double unknown =
+        ctx_samples_loose_bytes(end) + (end == CTX_FIRST_LOAD ? loaded : stored).missed;
+    double most = bytes && margin < 1 ? (seen + unknown) * (1 + margin) / bytes : 1;
     text = ctx_arena_format(builder->arena, "%s%s%s %u%% to %u%%", text, *text ? ", " : "",
                             ctx_analyses[kinds[end]].name, (unsigned)(100 * least),
                             most < 1 ? (unsigned)(100 * most) + 1 : 100);
@@ -43,7 +44,7 @@ void ctx_describe_sampling(struct ctx_builder *builder, const uint32_t *analyses
                        ctx_arena_format(builder->arena, "%.0f%%", 100 * margin));
   ctx_builder_property(builder, CTX_SAMPLE_REACH,
                        ctx_arena_format(builder->arena, "1/%.0f", 1 / ctx_samples_reach()));
-  const char *waste = waste_ranges(builder, analyses, margin);
+  const char *waste = waste_ranges(builder, analyses, margin, stored, loaded);
   if (*waste)
     ctx_builder_property(builder, CTX_SAMPLE_WASTE, waste);
 }
