@@ -129,6 +129,7 @@ enum ctxsan_site_flags {
   /* A walk is a loop or a recursion that only looks through one array, list or tree. */
   CTXSAN_SITE_BEGINS_WALK = 1 << 11, /* A loop or an entry, whose counter counts the walks. */
   CTXSAN_SITE_STEP = 1 << 12,        /* A load of an element, or a call that compares one. */
+  CTXSAN_SITE_BY_VALUE = 1 << 13,    /* It copies a struct that a call passes. */
   CTXSAN_SITE_COMPUTED = 1 << 14, /* It stores a result, or loads an operand: it is no mere copy. */
   CTXSAN_SITE_UPDATES = 1 << 15,  /* It is part of a change to the old value, such as `x += y`. */
 };

@@ -7,7 +7,8 @@
 
 /* It begins a walk that moves elements to their neighbours' places. */
 #define CTXSAN_SHIFTING_WALK ((uint16_t)(CTXSAN_SITE_BEGINS_WALK | CTXSAN_SITE_UPDATES))
-/* A memmove. Its counter counts the moves by a short distance, and the next one their bytes. */
+/* A memmove, or a change inside a std::string. Its counter counts the moves by a short distance,
+ * and the next one their bytes. */
 #define CTXSAN_SHIFTING_MOVE ((uint16_t)(CTXSAN_SITE_STEP | CTXSAN_SITE_UPDATES))
 /* Its counter counts the elements that a filter found and worked on. */
 #define CTXSAN_MATCH ((uint16_t)(CTXSAN_SITE_STEP | CTXSAN_SITE_COMPUTED))

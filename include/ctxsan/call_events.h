@@ -21,7 +21,7 @@ struct ctxsan_io {
   enum ctxsan_io_kind kind;
   bool is_stream;        /* Through stdio or an iostream. */
   uint64_t asked, moved; /* Bytes. */
-  int64_t offset;        /* Of a pread or a pwrite; or -1. */
+  int64_t offset;        /* Of a pread or a pwrite, or where an lseek leads; or -1. */
 };
 
 enum ctxsan_medium {

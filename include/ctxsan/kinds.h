@@ -47,6 +47,7 @@ enum ctxsan_context_flags {
   CTXSAN_CONTEXT_COMPUTED =
       1 << 17, /* It stores a result, or loads an operand: it is no mere copy. */
   CTXSAN_CONTEXT_UPDATE = 1 << 18, /* It is part of a change to the old value, such as `x += y`. */
+  CTXSAN_CONTEXT_BY_VALUE = 1 << 19, /* It copies a struct that a call passes. */
 };
 
 /* How two rows' values make one, when a view groups them or profiles are merged. */

@@ -61,15 +61,25 @@ void LoopHooks::prepare(Plan &P, Unit &Described) {
   }
 }
 
+// How many bytes move, and by how many they move on.
+static std::pair<Value *, Value *> extentOf(BuilderAt &B, Shift Each) {
+  auto Argument = [&](unsigned Index) { return asWord(B, Each.Move->getArgOperand(Index)); };
+  if (!Each.Added)
+    return {Argument(2), B.CreateSub(Argument(0), Argument(1))};
+  Value *Rest = B.CreateLoad(B.getInt64Ty(), // A string's length follows its pointer.
+                             B.CreateConstGEP1_64(B.getPtrTy(), Each.Move->getArgOperand(0), 1));
+  for (unsigned Index : {1, 2})
+    Rest = B.CreateBinaryIntrinsic(Intrinsic::usub_sat, Rest, Argument(Index));
+  Value *Growth = B.CreateSub(asWord(B, Each.Added), Argument(2));
+  return {B.CreateSelect(B.CreateIsNull(Growth), Growth, Rest), Growth};
+}
+
 // A move is a shift if its distance is small beside its length.
 static void countShift(Frame &Own, Shift Each) {
   constexpr uint64_t DistancesInLength = 8;
   BuilderAt B(Each.Move);
-  Value *Length = asWord(B, Each.Move->getLength());
-  Value *Distance = B.CreateBinaryIntrinsic(
-      Intrinsic::abs,
-      B.CreateSub(asWord(B, Each.Move->getRawDest()), asWord(B, Each.Move->getRawSource())),
-      B.getFalse());
+  auto [Length, Offset] = extentOf(B, Each);
+  Value *Distance = B.CreateBinaryIntrinsic(Intrinsic::abs, Offset, B.getFalse());
   Value *Counts =
       B.CreateAnd(Own.runtime().isWatching(B),
                   B.CreateICmpULT(Distance, B.CreateUDiv(Length, B.getInt64(DistancesInLength))));

@@ -101,7 +101,7 @@ private:
   }
 
   void addWork(Instruction &I) {
-    ctxsan_work &Line = Lines[Described.linePlace(I)];
+    ctxsan_work &Line = Lines[Described.workPlace(I, Current)];
     Line.instructions++;
     Line.picoseconds = SaturatingAdd<uint32_t>(Line.picoseconds, Times.own(I));
     if (!isCall(I) && !hiddenCallOf(I).Callee.empty())
@@ -129,12 +129,13 @@ private:
   // Only an arm that nothing else leads to has a counter that says how the branch went.
   void addMisprediction(BranchInst &Branch) {
     BasicBlock *Block = Branch.getParent();
+    const Loop *L = Loops.getLoopFor(Block);
     if (uint32_t Picoseconds = Costs::misprediction(Branch))
       for (BasicBlock *Arm : successors(Block))
         if (Arm->getSinglePredecessor())
-          return Result.Work.push_back(
-              {Described.linePlace(Branch), Described.loop(Loops.getLoopFor(Block)),
-               Counters[Block].Last, 0, Picoseconds, 0, Counters[Arm].First});
+          return Result.Work.push_back({Described.workPlace(Branch, L), Described.loop(L),
+                                        Counters[Block].Last, 0, Picoseconds, 0,
+                                        Counters[Arm].First});
   }
 
   void planEvents(Instruction &I, bool IsCall) {

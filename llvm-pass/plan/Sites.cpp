@@ -49,6 +49,8 @@ static uint16_t accessFlags(const Event &E, const Loop *L) {
   Flag(CTXSAN_SITE_READ_ONLY, Loads && Global && Global->isConstant());
   Flag(CTXSAN_SITE_CONSTANT, Stored);
   Flag(CTXSAN_SITE_ZERO, Stored && Stored->isNullValue());
+  Flag(CTXSAN_SITE_BY_VALUE,
+       E.Kind == Event::Load && isa<CallBase>(E.I) && cast<CallBase>(E.I)->hasByValArgument());
   Flag(CTXSAN_SITE_COMPUTED, isComputed(*E.I));
   Flag(CTXSAN_SITE_UPDATES, isUpdate(*E.I, L));
   return Flags;

@@ -159,6 +159,16 @@ uint32_t Unit::linePlace(const Instruction &I) {
   return intern(Line);
 }
 
+// Several loops may begin on one line, and a context is in only one. So each has its own column.
+uint32_t Unit::workPlace(const Instruction &I, const Loop *L) {
+  uint32_t Line = linePlace(I), Described = loop(L);
+  if (!Described)
+    return Line;
+  ctxsan_place Start = Places[loopPlace(Described)];
+  Start.column = 0;
+  return intern(Start) == Line ? loopPlace(Described) : Line;
+}
+
 // A variable with no marker begins at its function's first instruction, which may be anything.
 uint32_t Unit::variablePlace(const Instruction &I, Value &Address) {
   const DILocation *Own = I.getDebugLoc(), *Declared = declaredAt(Address);

@@ -27,6 +27,7 @@ public:
   uint32_t place(const llvm::Instruction &I);
   // The start of the instruction's line: work is not told apart by column.
   uint32_t linePlace(const llvm::Instruction &I);
+  uint32_t workPlace(const llvm::Instruction &I, const llvm::Loop *L);
   // Where a variable that begins at the instruction is declared; or else its function.
   uint32_t variablePlace(const llvm::Instruction &I, llvm::Value &Address);
   uint32_t loop(const llvm::Loop *L);

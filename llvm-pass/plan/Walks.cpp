@@ -59,18 +59,41 @@ Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) : Loops(Lo
   }
 }
 
-void Walks::addSites(Plan &P, Unit &Described) {
+// How many characters a call puts inside a string, if libstdc++ moves the rest for that; or null.
+static Value *addedToString(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  StringRef Member = Callee && Callee->isDeclarationForLinker() ? Callee->getName() : "";
+  if (!Member.consume_front("_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE"))
+    return nullptr;
+  if (Call.arg_size() == 3 && (Member == "8_M_eraseEmm" || Member == "5eraseEmm"))
+    return Constant::getNullValue(Call.getArgOperand(2)->getType());
+  if (Call.arg_size() == 5 &&
+      (Member == "10_M_replaceEmmPKcm" || Member == "14_M_replace_auxEmmmc"))
+    return Call.getArgOperand(Member.ends_with("c") ? 3 : 4);
+  return nullptr;
+}
+
+void Walks::addShifts(Plan &P, Unit &Described) {
+  auto Add = [&](CallBase *Move, Value *Added) {
+    ctxsan_site &Site = P.Sites.emplace_back(
+        Described.site(CTXSAN_SITE_LOOP, *Move, Loops.getLoopFor(Move->getParent())));
+    Site.flags = CTXSAN_SHIFTING_MOVE;
+    Site.counter = P.CounterCount;
+    Shifts.push_back({Move, Added, P.CounterCount});
+    P.CounterCount += 2;
+  };
   for (const LengthCount &Each : P.Lengths)
-    if (auto *Move = dyn_cast<MemMoveInst>(Each.Before); Move && hasHooks(CTXSAN_HOOKS_VALUES) &&
-                                                         isOrdinary(Move->getRawDest()) &&
-                                                         isOrdinary(Move->getRawSource())) {
-      ctxsan_site &Site = P.Sites.emplace_back(
-          Described.site(CTXSAN_SITE_LOOP, *Move, Loops.getLoopFor(Move->getParent())));
-      Site.flags = CTXSAN_SHIFTING_MOVE;
-      Site.counter = P.CounterCount;
-      Shifts.push_back({Move, P.CounterCount});
-      P.CounterCount += 2;
-    }
+    if (auto *Move = dyn_cast<MemMoveInst>(Each.Before);
+        Move && isOrdinary(Move->getRawDest()) && isOrdinary(Move->getRawSource()))
+      Add(Move, nullptr);
+  for (const CallSite &Each : P.Calls)
+    if (Value *Added = addedToString(*Each.Call))
+      Add(Each.Call, Added);
+}
+
+void Walks::addSites(Plan &P, Unit &Described) {
+  if (hasHooks(CTXSAN_HOOKS_VALUES))
+    addShifts(P, Described);
   if (AllSteps.empty())
     return;
   DenseMap<const BasicBlock *, uint32_t> Counters = countersOfBlocks(P);

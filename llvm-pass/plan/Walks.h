@@ -14,10 +14,11 @@ const llvm::Instruction *startOfRun(const SourceLoop &Source, llvm::DominatorTre
 
 llvm::DenseMap<const llvm::BasicBlock *, uint32_t> countersOfBlocks(const Plan &P);
 
-// A memmove, which may shift an array along. One counter counts such shifts, and the next their
-// bytes.
+// A memmove, or a change inside a std::string, which may shift an array along. One counter counts
+// such shifts, and the next their bytes.
 struct Shift {
-  llvm::MemMoveInst *Move;
+  llvm::CallBase *Move;
+  llvm::Value *Added; // Of a string, whose other arguments are a position and a count to remove.
   uint32_t Counter;
 };
 
@@ -29,6 +30,8 @@ public:
   llvm::ArrayRef<Shift> shifts() const { return Shifts; }
 
 private:
+  void addShifts(Plan &P, Unit &Described);
+
   const llvm::LoopInfo &Loops;
   llvm::SmallVector<Shift> Shifts;
   InstructionSet AllSteps;

@@ -168,7 +168,10 @@ static bool resumes(const PHINode &Cursor, const Loop &L) {
 // An inner loop that ends where two sequences differ, as an inlined comparison of keys does.
 static bool comparesKeys(const Loop *L) {
   auto IsElement = [&](Value *V) {
-    return !L->isLoopInvariant(V) && (isa<LoadInst>(uncast(V)) || carriesElement(V, *L));
+    auto *Carried = dyn_cast<PHINode>(uncast(V));
+    if (Carried && Carried->getParent() == L->getHeader())
+      V = nextOf(*Carried, *L);
+    return !L->isLoopInvariant(V) && isa<LoadInst>(uncast(V));
   };
   return L->isInnermost() && L->getLoopLatch() && any_of(L->blocks(), [&](BasicBlock *Block) {
            return L->isLoopExiting(Block) && any_of(*Block, [&](Instruction &I) {

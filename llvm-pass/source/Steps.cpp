@@ -262,6 +262,25 @@ SmallVector<const BasicBlock *, 1> matchesOfFilter(const Loop &L, const Dominato
   }
 }
 
+// The loads by which a search's inner loop reads the element, as against the key.
+Steps stepsOfKeyLoops(const Loop &L) {
+  auto IsOfElement = [&](const LoadInst &Load, const Loop &Inner) {
+    Values Terms = termsOf(Load.getPointerOperand(), L);
+    for (const PHINode &Phi : Inner.getHeader()->phis())
+      if (Terms.contains(&Phi))
+        for (const Value *Start : Phi.incoming_values())
+          set_union(Terms, termsOf(Start, L));
+    return any_of(Terms, [&](const Value *Term) { return isCursor(Term, L); });
+  };
+  Steps Loads;
+  for (const Loop *Inner : L)
+    for (const BasicBlock *Block : Inner->blocks())
+      for (const Instruction &I : *Block)
+        if (const auto *Load = dyn_cast<LoadInst>(&I); Load && IsOfElement(*Load, *Inner))
+          Loads.push_back(Load);
+  return Loads;
+}
+
 } // namespace
 
 // Links stay the same while the values change, so they count only where nothing else is loaded.
@@ -301,6 +320,8 @@ LoopWalk walkOfLoop(const Loop &L, const DominatorTree &Dominators) {
   }
   erase_if(Elements, [&](const Instruction *I) { return Pointers.contains(I); });
   Found.Reads = !Elements.empty() ? Elements : !Links.empty() ? Links : Comparisons;
+  if (Found.Reads.empty() && Found.Matches.empty())
+    Found.Reads = stepsOfKeyLoops(L);
   return Found;
 }
 

@@ -17,11 +17,12 @@
 enum { LARGE = 1 << 17 };
 
 static inline __attribute__((always_inline)) void *xmalloc(size_t size) { return malloc(size); }
+NOINLINE void *allocate_array(size_t count, size_t size) { return xmalloc(count * size); }
 NOINLINE void checked_free(void *block) { free(block); }
 
 NOINLINE void churn(void) {
   for (int i = 0; i < 50; i++) {
-    char *block = xmalloc(100); // @new
+    char *block = allocate_array(25, 4); // @new
     checked_free(block); // @old
   }
 }

@@ -32,7 +32,8 @@ struct word {
   long length;
 } words[N];
 struct node nodes[N + 1], tree[TREE];
-long keys[N], terms[TERMS];
+long keys[N], terms[TERMS], absent[2] = {-1, -1};
+char names[N][4];
 char text[4 * N + 1], joined[2 * N + 1];
 double a[SIDE][SIDE], b[SIDE][SIDE], product[SIDE][SIDE];
 volatile long kept;
@@ -77,6 +78,27 @@ NOINLINE void intern_all(struct word *words, long count) {
     }
     FENCE();
   }
+}
+
+// Only the inner loop loads anything.
+NOINLINE long find_run(const long *run, long length, long count) {
+  for (long i = 0; i + length <= count; i++) // @run
+    if (is_same(&keys[i], run, length))
+      return i;
+  return -1;
+}
+
+static inline int compare(const char *left, const char *right) {
+  while (*left && *left == *right)
+    left++, right++;
+  return *left - *right;
+}
+
+NOINLINE long find_name(const char *name, long count) {
+  long i = 0;
+  while (i < count && compare(names[i], name)) // @name
+    i++;
+  return i;
 }
 
 NOINLINE long total(const long *values, long count) {
@@ -138,6 +160,7 @@ static void controls(void) {
     FENCED(kept = total(terms, OPAQUE(TERMS)));
     FENCED(kept = (long)polynomial(a[0], OPAQUE(SIDE), round));
     FENCED(kept = !descend(OPAQUE(&nodes[0]), -round));
+    FENCED(kept = find_run(absent, OPAQUE(2), OPAQUE(6)));
     FENCED(kept = find(round % 4)); // Too short to improve on.
   }
   multiply(OPAQUE(SIDE));
@@ -162,6 +185,10 @@ int main(int argc, char **argv) {
     words[i] = (struct word){.letters = &keys[i], .length = 1};
   intern_all(OPAQUE(&words[0]), OPAQUE(N));
   for (int i = 0; i < 100; i++)
+    FENCED(kept = find_name(OPAQUE(&"none"[0]), OPAQUE(N)));
+  for (int i = 0; i < 100; i++)
+    FENCED(kept = find_run(absent, OPAQUE(2), OPAQUE(N)));
+  for (int i = 0; i < 100; i++)
     FENCED(kept = total(terms, OPAQUE(TERMS)));
   for (int i = 0; i < TREE / 2; i++)
     tree[i] = (struct node){&tree[2 * i + 1], &tree[2 * i + 2], 0};
@@ -185,6 +212,8 @@ int main(int argc, char **argv) {
 // repeated-walk(all): wasted=79800 walks=400 find@find | find@find
 // repeated-walk(all): wasted=79800 walks=400 nth@nth | nth@nth
 // repeated-walk(all): wasted=79401 walks=399 intern_all@intern | intern_all@intern
+// repeated-walk(all): wasted=39900 walks=100 find_run@run | find_run@run
+// repeated-walk(all): wasted=39600 walks=100 find_name@name | find_name@name
 // repeated-walk(all): wasted=25344 walks=100 total@total | total@total
 // repeated-walk(all): wasted=29970 walks=1000 main@height | main@height
 // repeated-walk(all): wasted=159999 walks=400 main@strlen | main@strlen

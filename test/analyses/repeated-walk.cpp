@@ -1,5 +1,6 @@
-// Walks as C++ programs write them: of a map, for a least element, as a filter, or as a shift.
-// RUN: %clangxx_ctx -O2 %s -o %t && %run %t && %expect --labelled --metrics=wasted,walks,shifted
+// Walks as C++ has them: of a map or a string, for a least element, as a filter or as a shift.
+// RUN: %clangxx_ctx -std=c++17 -O2 %s -o %t && %run %t
+// RUN: %expect --labelled --metrics=wasted,walks,shifted
 // RUN: ctxsan report --all --format=json --analysis=repeated-walk %t.prof | FileCheck %s
 // CHECK-DAG: 100 calls shifted 1200 bytes on average. The cost is quadratic {{.*}} ring buffer
 // CHECK-DAG: 100 walks took 100 steps {{.*}} Use a better search
@@ -7,6 +8,7 @@
 
 #include <cstring>
 #include <map>
+#include <string>
 
 enum { N = 100 };
 int values[N], weights[N], left[N], right[N];
@@ -64,7 +66,20 @@ NOINLINE void credit(const int *owners, long count, int owner) {
 
 NOINLINE void halve(size_t size) { std::memmove(queue, queue + size / 2, size); }
 
+// libstdc++ has the code of these. Appending, and replacing like with like, move nothing.
+NOINLINE void use_string(std::string &text) {
+  kept = static_cast<long>(text.find('?')); // @character
+  kept = static_cast<long>(text.find("!", 1000, OPAQUE(1UL))); // @text
+  text.erase(0, 4); // @erase
+  text.insert(0, "....", 4); // @prepend
+  text.replace(8, 2, "..", 2);
+}
+
 int main() {
+  std::string text(2000, '.');
+  text[1199] = '!';
+  for (long i = 0; i < N; i++)
+    FENCED(use_string(*OPAQUE(&text)));
   std::map<int, int> map;
   for (int i = 0; i < N; i++)
     map[i] = distinct[i] = values[i] = weights[i] = i, is_open[i] = 1;
@@ -86,3 +101,7 @@ int main() {
 // repeated-walk: wasted=4900 walks=99 shifted=4900 insert@insert | insert@insert
 // repeated-walk: wasted=9900 walks=100 credit@filter | credit@filter
 // repeated-walk: wasted=118800 walks=100 shifted=118800 drop@shift | drop@shift
+// repeated-walk: wasted=198000 walks=100 use_string@character | use_string@character
+// repeated-walk: wasted=20000 walks=100 use_string@text | use_string@character
+// repeated-walk: wasted=197604 walks=100 shifted=197604 use_string@erase | use_string@erase
+// repeated-walk: wasted=197604 walks=100 shifted=197604 use_string@prepend | use_string@prepend

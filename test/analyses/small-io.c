@@ -34,9 +34,14 @@ NOINLINE static void descriptors(const char *path) {
   REPEAT(70, write(sink, bytes, 1000));       // @two_buffers
   REPEAT(14, read(file, bytes, 8));           // @until_short
   REPEAT(10, pread(file, bytes, 10, 10L * i)); // @adjacent
+  REPEAT(10, lseek(file, 10L * i, SEEK_SET), read(file, bytes, 10)); // @in_place
+  usleep(1);
+  REPEAT(20, dprintf(sink, "%d", i)); // @format
   close(sink);
   close(file);
 }
+// small-io(waste): wasted=9 descriptors@in_place | descriptors@in_place
+// small-io(waste): wasted=19 descriptors@format | descriptors@format
 // small-io(waste): wasted=99 descriptors@byte | descriptors@byte
 // small-io(waste): wasted=68 descriptors@two_buffers | descriptors@two_buffers
 // small-io(waste): wasted=11 descriptors@until_short | descriptors@until_short

@@ -134,9 +134,10 @@ static inline void allocated(struct ctxsan_self *self, const struct ctxsan_block
   site->live++;
 }
 
-static bool is_mostly_untouched(const struct ctxsan_block *block) {
+static bool is_mostly_untouched(const struct ctxsan_block *block, ctxsan_context allocation) {
   return block->size >= LARGE && ctxsan_has_history(block->address) &&
-         ctxsan_used_size(block->address, block->size) <= block->size / USED_PART;
+         ctxsan_used_size(block->address, block->size) <= block->size / USED_PART &&
+         !ctx_allocates_string(allocation);
 }
 
 static inline void freed(struct ctxsan_self *self, const struct ctxsan_block *block,
@@ -171,7 +172,7 @@ static inline void freed(struct ctxsan_self *self, const struct ctxsan_block *bl
       site->pair[COPIED] += state->newest_size;
     }
   }
-  if (is_gone && is_mostly_untouched(block))
+  if (is_gone && is_mostly_untouched(block, context))
     waste(pair_of(self, site, context), UNTOUCHED, cell);
   *cell = 0;
 }

@@ -9,7 +9,12 @@ struct name {
   const char *begin, *end;
 };
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+/* Less any underscores and digits at its end. */
+static struct name trimmed(const char *begin, const char *end) {
+  while (end > begin && (end[-1] == '_' || (end[-1] >= '0' && end[-1] <= '9')))
+    end--;
+  return (struct name){begin, end};
+}
 
 /* In either case. */
 static bool ends_with(struct name name, const char *word) {
@@ -24,14 +29,16 @@ static bool ends_with(struct name name, const char *word) {
 
 static bool is_allocator(const char *symbol) {
   static const char *const operators[] = {"_Znw", "_Zna", "operator new", "operator delete"};
-  static const char *const endings[] = {"alloc",  "allocate", "allocarray", "memalign",
-                                        "strdup", "strndup",  "memdup",     "free"};
+  static const char *const endings[] = {"alloc",   "allocate", "memalign", "strdup",
+                                        "strndup", "memdup",   "free"};
+  static const char *const nouns[] = {"array", "memory", "mem", "bytes"};
   for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
     if (ctx_starts_with(symbol, operators[i]))
       return true;
-  struct name name = {symbol, ctx_parameters_of(symbol)};
-  while (name.end > name.begin && (name.end[-1] == '_' || is_digit(name.end[-1])))
-    name.end--;
+  struct name name = trimmed(symbol, ctx_parameters_of(symbol));
+  for (size_t i = 0; i < sizeof nouns / sizeof *nouns; i++)
+    if (ends_with(name, nouns[i]))
+      name = trimmed(symbol, name.end - strlen(nouns[i]));
   for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
     if (ends_with(name, endings[i]))
       return true;
@@ -39,9 +46,21 @@ static bool is_allocator(const char *symbol) {
          (strstr(symbol, "malloc_") || strstr(symbol, "calloc_") || strstr(symbol, "realloc_"));
 }
 
+static bool is_of_string(const char *symbol) {
+  return ctx_starts_with(symbol, "_ZNSt7__cxx1112basic_stringI");
+}
+
 bool ctx_allocates_for_caller(const char *callee) {
-  return !*callee || is_allocator(callee) || strstr(callee, "__rust_") ||
-         ctx_starts_with(callee, "_ZNSt7__cxx1112basic_stringI");
+  return !*callee || is_allocator(callee) || strstr(callee, "__rust_") || is_of_string(callee);
+}
+
+bool ctx_allocates_string(ctxsan_context context) {
+  struct ctxsan_location frames[DEEPEST_WRAPPER];
+  size_t depth = ctxsan_path(context, frames, DEEPEST_WRAPPER);
+  for (size_t i = 0; i < depth && i < DEEPEST_WRAPPER; i++)
+    if (strstr(frames[i].file, "/bits/basic_string."))
+      return true;
+  return is_of_string(ctxsan_site_of(context).callee);
 }
 
 /* T<...>::T(...), in a header. A container from any library allocates for whoever makes one. */

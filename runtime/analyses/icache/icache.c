@@ -58,12 +58,13 @@ static uint64_t time_of(const struct cache *cache, uint32_t line) {
 
 /* The lines of one fetch have one time, and ran in the order of their addresses. */
 static uint32_t *oldest_way(struct cache *cache, uint32_t set) {
+  enum { ORDER_BITS = 16 };
   uint32_t *ways = &cache->ways[(size_t)set * shape.ways], oldest = 0;
-  unsigned __int128 least = -1;
+  uint64_t least = UINT64_MAX;
   for (uint32_t way = 0; way < shape.ways; way++) {
-    unsigned __int128 age = (unsigned __int128)time_of(cache, ways[way]) << 64 | ways[way];
+    uint64_t age = time_of(cache, ways[way]) << ORDER_BITS | ways[way] % (1 << ORDER_BITS);
     oldest = __builtin_unpredictable(age < least) ? way : oldest;
-    least = __builtin_unpredictable(age < least) ? age : least;
+    least = age < least ? age : least;
   }
   return &ways[oldest];
 }
@@ -73,9 +74,9 @@ static uint32_t *oldest_way(struct cache *cache, uint32_t set) {
 static bool is_conflict(struct cache *cache, uint64_t time, uint32_t set) {
   if (shape.sets == 1)
     return false;
-  cache->other_set = (cache->other_set + 1) % (shape.sets - 1);
-  const uint32_t *ways =
-      &cache->ways[(size_t)(set + 1 + cache->other_set) % shape.sets * shape.ways];
+  cache->other_set = cache->other_set + 1 < shape.sets ? cache->other_set + 1 : 1;
+  uint32_t other = set + cache->other_set - (set + cache->other_set < shape.sets ? 0 : shape.sets);
+  const uint32_t *ways = &cache->ways[(size_t)other * shape.ways];
   bool has_older = false;
   for (uint32_t way = 0; way < shape.ways; way++)
     has_older |= time_of(cache, ways[way]) < time;

@@ -1,5 +1,7 @@
 #include "ctxsan/advice.h"
 
+#include <string.h>
+
 #define COPIED_BYTE_NANOSECONDS 0.02
 
 static bool is_movable(const struct ctxsan_evidence *e) {
@@ -8,6 +10,14 @@ static bool is_movable(const struct ctxsan_evidence *e) {
 
 static double lesser(double a, double b) { return a < b ? a : b; }
 
+/* The user's call, if it is the `+` of `s = s + more`; or 0. */
+static uint32_t concatenation(const struct ctxsan_evidence *e) {
+  uint32_t user = ctxsan_facts_at(e, e->blamed).user, callee = e->blamed;
+  while (callee != user && ctxsan_facts_at(e, callee).caller != user)
+    callee = ctxsan_facts_at(e, callee).caller;
+  return is_movable(e) && strstr(ctxsan_function_name(e, callee), "std::operator+") ? user : 0;
+}
+
 /* The destructor's context may be a call's too, so it counts for no more than the copy.
  *
  * After a move the original lives on in the copy's place, and pays what that paid for new memory.
@@ -15,7 +25,10 @@ static double lesser(double a, double b) { return a < b ? a : b; }
 static double gain(const struct ctxsan_evidence *e) {
   double freeing = e->same_site ? 0 : lesser(ctxsan_time_share(e, e->row.earlier), e->time);
   double copying = e->time;
-  if (is_movable(e) && freeing > 0)
+  double own = ctxsan_time_share(e, e->blamed);
+  if (concatenation(e) && own > 0) /* The copy has no room for more, and so is copied again. */
+    copying *= ctxsan_time_share(e, concatenation(e)) / own;
+  else if (is_movable(e) && freeing > 0)
     copying = lesser(copying,
                      freeing + ctxsan_nanoseconds(e, COPIED_BYTE_NANOSECONDS * (double)e->waste));
   return (copying + freeing) * (e->share < CTXSAN_MOSTLY ? e->share : 1);
@@ -34,6 +47,9 @@ static uint64_t common_fix(const struct ctxsan_evidence *e) {
 /* Only the heap is judged. So a reference must be const, which has the compiler refuse a change to
  * the object itself; and advice to move says what it rests on. */
 static const char *remedy(const struct ctxsan_evidence *e) {
+  if (concatenation(e))
+    return "`+` copies the whole string, and the original is not read again. Append to the "
+           "original with `+=`, or give it to `+` with std::move.";
   if (is_movable(e))
     return "No element of the original was read between this copy and its end. Unless its size is "
            "still needed, move it instead: use std::move, or hand the block over.";

@@ -62,8 +62,7 @@ static const char *cure(struct shape shape) {
   if (shape.shifts)
     return "Each insertion or removal moves all that follows it. To keep an order, append and then "
            "sort once with qsort or std::sort, or use a tree. For a queue, keep an offset, or use "
-           "a "
-           "ring buffer or a deque. To remove many, do so in one pass.";
+           "a ring buffer or a deque. To insert or remove many, do so in one pass.";
   if (shape.filters)
     return "Few elements match the key. Index them by it once, as in a hash table, and visit only "
            "those that match.";

@@ -66,6 +66,12 @@ static const struct ctx_frame *outermost(struct ctx_walks *walks, const struct c
   return (const struct ctx_frame *)first;
 }
 
+/* The only loops inside a search are those that compare its keys, and they are part of it. */
+static uint32_t loop_of(const struct ctx_profile *profile, uint32_t context) {
+  uint32_t loop = profile->contexts[context].loop, outer = profile->contexts[loop].loop;
+  return profile->contexts[outer].flags & CTXSAN_CONTEXT_SEARCH ? outer : loop;
+}
+
 /* A scan's context is its call, a loop's its first line, and a recursion's its outermost call. */
 static uint32_t find_place(struct ctx_walks *walks, uint32_t handle, const struct ctxsan_unit *unit,
                            const struct ctxsan_site *site) {
@@ -78,7 +84,7 @@ static uint32_t find_place(struct ctx_walks *walks, uint32_t handle, const struc
   bool recurses = ctx_sites_of(frame->function)[0].flags & CTXSAN_SITE_BEGINS_WALK;
   uint32_t context =
       ctx_paths_site(walks->paths, recurses ? outermost(walks, frame)->shared.base : handle);
-  return recurses ? profile->contexts[context].parent : profile->contexts[context].loop;
+  return recurses ? profile->contexts[context].parent : loop_of(profile, context);
 }
 
 /* 0 if the site is no part of a walk. */
@@ -127,10 +133,8 @@ void ctx_walks_add_redundant(struct ctx_walks *walks, uint32_t thread, uint32_t 
   if (!context)
     return;
   uint32_t partner = place_of(walks, earlier);
-  if (!partner) { /* A walk also loads what is no step, such as the links beside its keys. */
-    uint32_t site = ctx_paths_site(walks->paths, earlier);
-    partner = walks->paths->builder->profile.contexts[site].loop;
-  }
+  if (!partner) /* A walk also loads what is no step, such as the links beside its keys. */
+    partner = loop_of(&walks->paths->builder->profile, ctx_paths_site(walks->paths, earlier));
   *ctx_map_at(arena_of(walks), &walk_at(walks, thread, handle)->repeats, partner) += bytes;
 }
 

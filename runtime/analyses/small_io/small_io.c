@@ -24,7 +24,8 @@ struct batch {
   ctxsan_context context; /* Of the last; 0 if the next cannot join it. */
   uint32_t bytes;
   uint64_t changes, turn;
-  int64_t offset;
+  int64_t offset;   /* Where the last pread or pwrite ended, or -1. */
+  int64_t position; /* The descriptor's own, if a seek has shown it; or -1. */
 };
 
 struct state {
@@ -41,7 +42,8 @@ static struct batch *batch_of(struct state *state, int descriptor) {
   uint64_t now =
       __atomic_load_n(&changes[descriptor % DESCRIPTORS], __ATOMIC_RELAXED) + state->gaps;
   if (!batch->medium || batch->descriptor != descriptor || batch->changes != now)
-    *batch = (struct batch){descriptor, ctxsan_medium_of(descriptor), .changes = now};
+    *batch =
+        (struct batch){descriptor, ctxsan_medium_of(descriptor), .changes = now, .position = -1};
   return batch;
 }
 
@@ -59,6 +61,8 @@ static void transfer(struct ctxsan_self *self, const struct ctxsan_io *io) {
   uint64_t turn = take_turn(self->state, batch->medium, is_read);
   ctxsan_context earlier = batch->context;
   batch->context = 0;
+  if (io->offset < 0 && batch->position >= 0)
+    batch->position = io->is_stream ? -1 : batch->position + (int64_t)io->moved;
   if (io->kind == CTXSAN_IO_BUFFERED_READ)
     return;
   uint64_t *row = ctxsan_row(self, io->context);
@@ -83,6 +87,14 @@ static void transfer(struct ctxsan_self *self, const struct ctxsan_io *io) {
   batch->offset = io->offset < 0 ? io->offset : io->offset + (int64_t)io->moved;
 }
 
+/* A seek to where the descriptor already is ends no batch. */
+static void sought(struct state *state, const struct ctxsan_io *io) {
+  struct batch *batch = batch_of(state, io->descriptor);
+  if (io->offset < 0 || io->offset != batch->position)
+    batch->context = 0;
+  batch->position = io->offset;
+}
+
 static void opened(struct ctxsan_self *self, const struct ctxsan_io *io) {
   struct state *state = self->state;
   ctxsan_row(self, io->context)[CALLS]++;
@@ -105,7 +117,7 @@ static void on_io(struct ctxsan_self *self, const struct ctxsan_io *io) {
   if (io->kind == CTXSAN_IO_WAIT) {
     state->waits++;
   } else if (io->kind == CTXSAN_IO_SEEK) {
-    state->batches[io->descriptor % DESCRIPTORS].context = 0;
+    sought(state, io);
   } else if (io->kind == CTXSAN_IO_OPEN || io->kind == CTXSAN_IO_CLOSE) {
     __atomic_fetch_add(&changes[io->descriptor % DESCRIPTORS], 1, __ATOMIC_RELAXED);
     if (io->kind == CTXSAN_IO_OPEN)

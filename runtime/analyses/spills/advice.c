@@ -52,7 +52,7 @@ static const char *advise(const struct ctxsan_evidence *e) {
 
 const struct ctxsan_advisor ctx_spills_advisor = {
     .words = {{"accesses", "stack accesses", "this call forces it", "through the stack",
-               "forced by the call in", "spilt in", "spilt around the call in"}},
+               "forcing call in", "spilt in", "call and spill in"}},
     .is_symptom = true,
     .gain = gain,
     .advise = advise,

@@ -4,9 +4,11 @@
 
 /* The parts of an access's time that a fix saves, where it cannot simply go. */
 #define DELIBERATE_FACTOR 0.08 /* volatile and atomic accesses are there on purpose. */
-#define PARTIAL_FACTOR 0.1     /* A test for each access costs about what it saves. */
+#define PARTIAL_FACTOR 0.03    /* A test for each access costs about what it saves. */
 #define SIDE_EFFECT_FACTOR 0.1 /* A function such as fgets does more than store. */
 #define LIBRARY_FACTOR 0.25    /* The user cannot change a store of the standard library's. */
+
+#define STORED_BYTE_NANOSECONDS 0.02
 
 bool ctx_fills(struct ctxsan_instruction a) {
   return ctxsan_made_by(a, "memset") || ctxsan_made_by(a, "bzero") || ctxsan_made_by(a, "calloc");
@@ -30,10 +32,12 @@ double ctx_discount(const struct ctxsan_evidence *e) {
 }
 
 double ctx_store_gain(const struct ctxsan_evidence *e, struct ctxsan_instruction wasted) {
-  double factor = *wasted.callee && !ctx_store_noun(wasted) ? SIDE_EFFECT_FACTOR
-                  : ctx_advise_library(e, wasted)           ? LIBRARY_FACTOR
-                                                            : 1;
-  return e->time * factor * ctx_discount(e);
+  double time = e->time * (ctx_advise_library(e, wasted) ? LIBRARY_FACTOR : 1);
+  if (*wasted.callee && !ctx_store_noun(wasted)) {
+    double storing = ctxsan_nanoseconds(e, STORED_BYTE_NANOSECONDS * (double)e->waste);
+    time = storing < SIDE_EFFECT_FACTOR * time ? storing : SIDE_EFFECT_FACTOR * time;
+  }
+  return time * ctx_discount(e);
 }
 
 bool ctx_is_partial(const struct ctxsan_evidence *e) {

@@ -28,6 +28,7 @@
 enum cause {
   DISTANT, /* Reading a table or an array again is normal. */
   RESCANNED_STRING,
+  PASSED_BY_VALUE,
   SPLIT_AGAIN, /* By a lazy iterator, which keeps none of its pieces. */
   REPEATED_SEARCH,
   INVARIANT,
@@ -73,6 +74,8 @@ static bool splits_again(const struct ctxsan_evidence *e) {
 static enum cause cause_of(const struct ctxsan_evidence *e) {
   if (e->same_site && scans_string(e->later))
     return RESCANNED_STRING;
+  if (e->later.flags & CTXSAN_CONTEXT_BY_VALUE)
+    return PASSED_BY_VALUE;
   if (splits_again(e))
     return SPLIT_AGAIN;
   if (is_long_search(e))
@@ -131,6 +134,7 @@ static bool is_most_of_run(const struct ctxsan_evidence *e) {
 static double gain_of_cure(const struct ctxsan_evidence *e) {
   switch (cause_of(e)) {
   case RESCANNED_STRING:
+  case PASSED_BY_VALUE:
     return e->time;
   case SPLIT_AGAIN:
     return SEARCH_PART * e->loop_time;
@@ -248,6 +252,9 @@ static const char *advise(const struct ctxsan_evidence *e) {
     return ctxsan_say(
         e, "The same string is scanned again. Measure %s once, and keep its length up to date.",
         ctxsan_its_object(e, "it"));
+  case PASSED_BY_VALUE:
+    return "Each call copies a struct to pass it by value. If the callee need not change its copy, "
+           "and the original stays the same meanwhile, pass a const pointer or reference.";
   case SPLIT_AGAIN:
     return "The same text is split again, since a lazy iterator keeps none of its pieces. If the "
            "text stays the same, collect them once and go over those.";

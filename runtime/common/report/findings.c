@@ -17,6 +17,7 @@
   "wasted."
 
 #define HOT_FUNCTION 0.05
+#define TRIFLE 0.01 /* Of its analysis's waste. */
 
 /* The findings of several analyses, and where their gains lie. */
 struct pool {
@@ -292,6 +293,13 @@ static int worst_first(const void *a, const void *b, void *findings) {
   return best_first(&list[*(const uint32_t *)b], &list[*(const uint32_t *)a], NULL);
 }
 
+/* Nearly any call or loop has a few wasted bytes, which say nothing about it. */
+static bool is_trifle(const struct ctx_finding *finding) {
+  const struct ctx_selection *s = finding->selection;
+  return is_minor(finding) && !s->options->all &&
+         (double)finding->waste[finding->sites->best_kind] < TRIFLE * (double)s->totals[s->rank];
+}
+
 /* A lead gains no less than its evidence, which its fix removes. */
 static void attach_evidence(struct ctx_arena *arena, struct pool *pool) {
   uint32_t *order = CTX_NEW(arena, uint32_t, pool->finding_count);
@@ -300,12 +308,12 @@ static void attach_evidence(struct ctx_arena *arena, struct pool *pool) {
   ctx_sort(order, pool->finding_count, sizeof *order, worst_first, pool->findings);
   for (uint32_t i = 0; i < pool->finding_count; i++) {
     struct ctx_finding *finding = &pool->findings[order[i]], *lead = ctx_lead_of(finding);
-    if (lead == finding)
+    if (finding->score > lead->score)
+      lead->score = finding->score, lead->gain = finding->gain;
+    if (lead == finding || is_trifle(finding))
       continue;
     finding->next_evidence = lead->evidence;
     lead->evidence = finding;
-    if (finding->score > lead->score)
-      lead->score = finding->score, lead->gain = finding->gain;
   }
 }
 

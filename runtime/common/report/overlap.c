@@ -152,6 +152,20 @@ static void explain(struct search *s, const struct ctx_blame *blames, uint32_t i
   sum->last_blame = index;
 }
 
+static bool is_of(const struct ctx_finding *finding, const char *analysis) {
+  return !strcmp(finding->selection->name, analysis);
+}
+
+/* A walk's repeated steps are the redundant loads of its loop, however little a better one saves.
+ * Returns that finding plus one, or 0. */
+static uint32_t walk_behind(const struct search *s, const struct ctx_blame *blame) {
+  if (!is_of(&s->findings[blame->finding], "redundant-load"))
+    return 0;
+  const struct region *loop = region_at(s, ctx_tree_user_loop(s->tree, blame->context, false));
+  bool is_walk = loop && loop->heaviest && is_of(&s->findings[loop->heaviest - 1], "repeated-walk");
+  return is_walk ? loop->heaviest : 0;
+}
+
 /* The least findings choose first, and each tries the best lead first. */
 static int in_order_of_choice(const void *a, const void *b, void *list) {
   const struct sum *x = a, *y = b;
@@ -162,14 +176,12 @@ static int in_order_of_choice(const void *a, const void *b, void *list) {
   return order ? order : CTX_ORDER(x->other, y->other);
 }
 
-static bool is_of(const struct ctx_finding *finding, const char *analysis) {
-  return !strcmp(finding->selection->name, analysis);
-}
-
 /* Reusing a block leaves any other cause in place, such as the copy that fills it. And a table of a
  * search's results helps less than a better search, which serves new keys too. */
 static bool may_explain(const struct search *s, const struct ctx_finding *lead,
                         const struct ctx_finding *finding) {
+  if (lead->selection == finding->selection && lead->selection->advisor->is_by_function)
+    return false; /* Each function has misses of its own, whatever line or loop they share. */
   if (is_of(lead, "repeated-call") && is_of(finding, "repeated-walk"))
     return !(s->tree->profile->contexts[ctx_finding_row(finding)->context].flags &
              CTXSAN_CONTEXT_SEARCH) ||
@@ -211,6 +223,7 @@ uint32_t *ctx_find_overlaps(const struct ctx_tree *tree, struct ctx_finding *fin
     find_holders(&s);
   for (uint32_t i = 0; i < blame_count; i++) {
     explain(&s, blames, i, region_at(&s, user_line_key(&s, blames[i].context))->heaviest);
+    explain(&s, blames, i, walk_behind(&s, &blames[i]));
     uint32_t context = blames[i].context;
     for (int step = 0; context && step < LONGEST_WALK; step++, context = s.above[context])
       explain(&s, blames, i, s.holders[context]);

@@ -126,7 +126,7 @@ static uint32_t flags_of(const struct ctxsan_site *site) {
                     : FLAG(CONSTANT)                              ? CTXSAN_CONTEXT_NONZERO
                                                                   : CTXSAN_CONTEXT_VARIABLE;
   return stored | FLAG(VECTOR) | FLAG(VOLATILE) | FLAG(ATOMIC) | FLAG(INVARIANT) | FLAG(READ_ONLY) |
-         FLAG(CONSTANT) | FLAG(ZERO) | FLAG(SLOW) | FLAG(COMPUTED) |
+         FLAG(CONSTANT) | FLAG(ZERO) | FLAG(SLOW) | FLAG(COMPUTED) | FLAG(BY_VALUE) |
          (site->flags & CTXSAN_SITE_UPDATES ? CTXSAN_CONTEXT_UPDATE : 0) |
          (site->kind == CTXSAN_SITE_ARGUMENT ? CTXSAN_CONTEXT_ARGUMENT : 0) |
          (site->lane >= CTXSAN_LANE_HALF ? CTXSAN_CONTEXT_FLOAT : 0);

@@ -61,6 +61,13 @@ void ctx_libc_opens_after(const struct ctx_effect *effect, struct ctx_call *call
     tell(call, (struct ctxsan_io){.descriptor = (int)call->result, .kind = CTXSAN_IO_OPEN});
 }
 
+void ctx_libc_seeks_after(const struct ctx_effect *effect, struct ctx_call *call) {
+  (void)effect;
+  tell(call, (struct ctxsan_io){.descriptor = (int)call->args[0],
+                                .kind = CTXSAN_IO_SEEK,
+                                .offset = (int64_t)call->result});
+}
+
 /* ---- Streams ------------------------------------------------------------------------------- */
 
 void ctx_stream_io(const struct ctx_call *call, const FILE *stream, enum ctxsan_io_kind kind,

@@ -155,6 +155,7 @@
 /* On the descriptor that comes first: COUNT(2) bytes, or PARTS; then perhaps PACKET_FLAGS. */
 #define READS(...) EFFECT(moves, __VA_ARGS__)
 #define WRITES(...) EFFECT(moves, .flags = CTX_OUTGOING, __VA_ARGS__)
+#define WRITES_RESULT EFFECT(moves, .flags = CTX_OUTGOING)
 #define READS_AT_OFFSET(...) EFFECT(moves, .flags = CTX_AT_OFFSET, EXTRA(3), __VA_ARGS__)
 #define WRITES_AT_OFFSET(...)                                                                      \
   EFFECT(moves, .flags = CTX_OUTGOING | CTX_AT_OFFSET, EXTRA(3), __VA_ARGS__)
@@ -162,8 +163,9 @@
 #define PACKET_FLAGS(index) EXTRA(index)
 #define OPENS EFFECT(opens, .size = 0)
 #define OPENS_STREAM EFFECT(opens, .size = 1)
-/* These two take DESCRIPTOR(index), or a stream's AT(index). */
-#define SEEKS(which) EFFECT(io, which, .size = CTXSAN_IO_SEEK)
+#define SEEKS EFFECT(seeks, .size = 0)
+#define SEEKS_STREAM EFFECT(io, AT(0), .size = CTXSAN_IO_SEEK)
+/* It takes DESCRIPTOR(index), or a stream's AT(index). */
 #define CLOSES(which) EFFECT(io, which, .size = CTXSAN_IO_CLOSE)
 #define DESCRIPTOR(index) EXTRA(index)
 #define WAITS EFFECT(io, .size = CTXSAN_IO_WAIT)

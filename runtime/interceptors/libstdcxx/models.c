@@ -1,8 +1,7 @@
 /* models.c: what the busiest of libstdc++'s compiled functions may read.
  *
  * With no model, each call would lend the container and all that it leads to, which hides findings.
- * These calls' accesses are still not counted, so they stay blind
- * spots. */
+ * Only the search of a string has its loads counted, so the other calls stay blind spots. */
 #include "interceptors/libstdcxx/models.h"
 #include "common/support/starts.h"
 #include "core/clients/sync_events.h"
@@ -30,6 +29,7 @@ enum shape {
   STRING_WITH_STRING, /* The same, but the last pointer is another string. */
   STRING_FROM_STRING, /* Memory for a new string, and then an old one. */
   STREAM_BYTES,       /* A stream, which is lent, then an array and its length. */
+  STREAM_READ,        /* The same, and the array is stored to. */
   STREAM_TEXT,        /* A stream, then text or a number's place. */
   STREAM_STRING,      /* A stream, then a string. */
   CONDITION,          /* `this`, and perhaps a unique_lock. */
@@ -50,6 +50,7 @@ static const uint8_t required[SHAPES] = {[INCREMENT] = 1,
                                          [STRING_WITH_STRING] = 1,
                                          [STRING_FROM_STRING] = 3,
                                          [STREAM_BYTES] = 3,
+                                         [STREAM_READ] = 3,
                                          [STREAM_TEXT] = 3,
                                          [STREAM_STRING] = 3,
                                          [CONDITION] = 1,
@@ -63,6 +64,11 @@ struct string {
 
 static const void *argument(const struct ctx_call *call, unsigned index) {
   return (const void *)call->args[index];
+}
+
+/* Of an array that follows a stream. */
+static size_t length_of(const struct ctx_call *call) {
+  return call->arg_count > 2 && (int64_t)call->args[2] > 0 ? call->args[2] : 0;
 }
 
 /* While a string is being built its length and capacity are not yet set, so neither is trusted. */
@@ -138,7 +144,10 @@ static void take_for(enum shape shape, const struct ctx_call *call) {
     take_arguments(call, 2, 1);
     break;
   case STREAM_BYTES:
-    ctx_take_as_read(argument(call, 1), call->arg_count > 2 ? call->args[2] : 0);
+  case STREAM_READ:
+    ctx_take_as_read(argument(call, 1), length_of(call));
+    if (shape == STREAM_READ && length_of(call)) /* Or the array would seem untouched. */
+      ctx_stored_unseen((const char *)argument(call, 1) + length_of(call) - 1, 1);
     break;
   case STREAM_TEXT:
     take_arguments(call, 0, 1);
@@ -198,15 +207,12 @@ static bool links_privately(enum shape shape, const struct ctx_call *call) {
 static bool before(const struct ctx_model *model, struct ctx_call *call);
 
 #define MODEL(shape) [shape] = {.before = before}
-static const struct ctx_model models[SHAPES] = {MODEL(INCREMENT),     MODEL(DECREMENT),
-                                                MODEL(INSERT),        MODEL(ERASE),
-                                                MODEL(LIST_NODES),    MODEL(LIST_REVERSE),
-                                                MODEL(HASH),          MODEL(REHASH_POLICY),
-                                                MODEL(STRING_MEMBER), MODEL(STRING_WITH_STRING),
-                                                MODEL(TEXT),          MODEL(STRING_FROM_STRING),
-                                                MODEL(NEW_STRING),    MODEL(STREAM_BYTES),
-                                                MODEL(STREAM_TEXT),   MODEL(STREAM_STRING),
-                                                MODEL(CONDITION),     MODEL(THREAD)};
+static const struct ctx_model models[SHAPES] = {
+    MODEL(INCREMENT),     MODEL(DECREMENT),          MODEL(INSERT),      MODEL(ERASE),
+    MODEL(LIST_NODES),    MODEL(LIST_REVERSE),       MODEL(HASH),        MODEL(REHASH_POLICY),
+    MODEL(STRING_MEMBER), MODEL(STRING_WITH_STRING), MODEL(TEXT),        MODEL(STRING_FROM_STRING),
+    MODEL(NEW_STRING),    MODEL(STREAM_BYTES),       MODEL(STREAM_TEXT), MODEL(STREAM_STRING),
+    MODEL(STREAM_READ),   MODEL(CONDITION),          MODEL(THREAD)};
 
 static bool before(const struct ctx_model *model, struct ctx_call *call) {
   enum shape shape = (enum shape)(model - models);
@@ -216,13 +222,35 @@ static bool before(const struct ctx_model *model, struct ctx_call *call) {
   }
   ctx_call_is_blind_spot(call);
   take_for(shape, call);
-  if (shape == STREAM_BYTES || shape == STREAM_TEXT || shape == STREAM_STRING) {
+  if (shape >= STREAM_BYTES && shape <= STREAM_STRING) {
     ctx_lend(argument(call, 0));
     ctx_call_out(call);
-    ctx_iostream_used(call, shape == STREAM_BYTES && call->arg_count > 2 ? call->args[2] : 0);
+    ctx_iostream_used(call, shape <= STREAM_READ ? length_of(call) : 0);
   }
   return false;
 }
+
+/* find(text, from, length) and find(character, from). */
+static bool before_find(const struct ctx_model *model, struct ctx_call *call) {
+  (void)model;
+  if (!(call->pointers & 1) || call->arg_count < 3)
+    return before(&models[STRING_MEMBER], call);
+  ctx_take_as_read(argument(call, 0), sizeof(struct string));
+  if (call->arg_count > 3)
+    ctx_take_as_read(argument(call, 1), call->args[3]);
+  return true;
+}
+
+static void after_find(const struct ctx_model *model, struct ctx_call *call) {
+  (void)model;
+  const struct string *string = argument(call, 0);
+  size_t from = call->args[2], length = call->arg_count > 3 ? call->args[3] : 1;
+  size_t end = call->result == SIZE_MAX ? string->length : call->result + length;
+  if (length && from < end && length <= end - from)
+    ctx_call_load(call, (const char *)string->data + from, end - from);
+}
+
+static const struct ctx_model find = {.before = before_find, .after = after_find};
 
 /* What follows a member's name, which is its length and letters, or else two characters. */
 static const char *after_name(const char *member) {
@@ -234,6 +262,8 @@ static const char *after_name(const char *member) {
 
 /* In these symbols, S4_ stands for the string's own type. */
 static const struct ctx_model *string_model(const char *member) {
+  if (!strcmp(member, "4findEPKcmm") || !strcmp(member, "4findEcm"))
+    return &find;
   const char *rest = after_name(member);
   bool has_string = strstr(rest, "RKS4_") || strstr(rest, "RS4_") || strstr(rest, "OS4_");
   if (ctx_starts_with(member, "12_Alloc_hider"))
@@ -273,7 +303,7 @@ const struct ctx_model *ctx_libstdcxx_model(const char *symbol, const void *addr
       {"NSt6chrono3_V212system_clock3nowE", NOTHING},
       {"St16__ostream_insertIc", STREAM_BYTES},
       {"NSo5writeE", STREAM_BYTES},
-      {"NSi4readE", STREAM_BYTES},
+      {"NSi4readE", STREAM_READ},
       {"StlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc", STREAM_TEXT},
       {"NSi10_M_extractI", STREAM_TEXT},
       {"NSirsER", STREAM_TEXT},
