@@ -1,9 +1,14 @@
-/* abi_walks.h: the part of abi.h for walks that do more than look. Each of these is all the flags
- * of a site of the kind CTXSAN_SITE_LOOP. */
+/* abi_walks.h: the part of abi.h for walks that do more than look, or may. */
 #ifndef CTXSAN_ABI_WALKS_H
 #define CTXSAN_ABI_WALKS_H
 
 #include "abi.h"
+
+/* On an entry, the function stores nothing that its caller can see. On a call that tests an
+ * element, the loop is a walk only if the callee turns out to be such a function. */
+#define CTXSAN_ONLY_READS CTXSAN_SITE_SPECULATIVE
+
+/* Each of the rest is all the flags of a site of the kind CTXSAN_SITE_LOOP. */
 
 /* It begins a walk that moves elements to their neighbours' places. */
 #define CTXSAN_SHIFTING_WALK ((uint16_t)(CTXSAN_SITE_BEGINS_WALK | CTXSAN_SITE_UPDATES))

@@ -29,7 +29,8 @@ DenseMap<const BasicBlock *, uint32_t> countersOfBlocks(const Plan &P) {
   return Counters;
 }
 
-Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) : Loops(Loops) {
+Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops)
+    : Loops(Loops), OnlyReads(F.onlyReadsMemory()) {
   if (!hasHooks(CTXSAN_HOOKS_VALUES))
     return;
   for (const Instruction *Step : stepsOfRecursion(F))
@@ -41,6 +42,7 @@ Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) : Loops(Lo
   for (const Loop *L : Loops.getLoopsInPreorder())
     if (LoopWalk Walk = walkOfLoop(*L, Dominators); !Walk.Reads.empty()) {
       AllSteps.insert(Walk.Reads.begin(), Walk.Reads.end());
+      AllTests.insert(Walk.Tests.begin(), Walk.Tests.end());
       Found[L] = std::move(Walk);
     }
   if (Found.empty())
@@ -94,6 +96,8 @@ void Walks::addShifts(Plan &P, Unit &Described) {
 void Walks::addSites(Plan &P, Unit &Described) {
   if (hasHooks(CTXSAN_HOOKS_VALUES))
     addShifts(P, Described);
+  if (OnlyReads)
+    P.Sites[0].flags |= CTXSAN_ONLY_READS;
   if (AllSteps.empty())
     return;
   DenseMap<const BasicBlock *, uint32_t> Counters = countersOfBlocks(P);
@@ -102,8 +106,8 @@ void Walks::addSites(Plan &P, Unit &Described) {
       if (E.Kind == Event::Load && AllSteps.contains(E.I))
         P.Sites[E.Site].flags |= CTXSAN_SITE_STEP;
   for (const CallSite &Call : P.Calls)
-    if (AllSteps.contains(Call.Call))
-      P.Sites[Call.Site].flags |= CTXSAN_SITE_STEP;
+    P.Sites[Call.Site].flags |= (AllSteps.contains(Call.Call) ? CTXSAN_SITE_STEP : 0) |
+                                (AllTests.contains(Call.Call) ? CTXSAN_ONLY_READS : 0);
   if (IsRecursion)
     P.Sites[0].flags |= CTXSAN_SITE_BEGINS_WALK;
   for (auto [L, Block, Flags] : Marks) {

@@ -34,7 +34,7 @@ private:
 
   const llvm::LoopInfo &Loops;
   llvm::SmallVector<Shift> Shifts;
-  InstructionSet AllSteps;
+  InstructionSet AllSteps, AllTests;
   // A loop's site, whose counter is that of the block.
   struct Mark {
     const llvm::Loop *L;
@@ -42,7 +42,7 @@ private:
     uint16_t Flags;
   };
   llvm::SmallVector<Mark> Marks;
-  bool IsRecursion = false;
+  bool OnlyReads, IsRecursion = false;
 };
 
 } // namespace ctxsan

@@ -72,6 +72,14 @@ bool isComparison(const Instruction &I) {
          isa<CmpInst, BranchInst, SelectInst>(Call->user_back());
 }
 
+// A comparison whose callee this file cannot see.
+bool isUnseenTest(const Instruction &I) {
+  if (!isComparison(I) || !I.mayWriteToMemory())
+    return false;
+  const Function *Callee = cast<CallInst>(I).getCalledFunction();
+  return !Callee || Callee->isDeclaration();
+}
+
 // A total that is made so can be kept up to date. A hash or a recurrence cannot.
 bool accumulates(const Instruction &I, const Values &Carried) {
   if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
@@ -108,7 +116,8 @@ bool onlyLooks(const Loop &L) {
     for (const Instruction &I : *Block) {
       if (isAssumeLikeIntrinsic(&I) || (isa<PHINode>(I) && Block == L.getHeader()))
         continue;
-      if (I.mayWriteToMemory() || (I.mayReadFromMemory() && !sourceOfLink(&I) && !isComparison(I)))
+      if ((I.mayWriteToMemory() && !isUnseenTest(I)) ||
+          (I.mayReadFromMemory() && !sourceOfLink(&I) && !isComparison(I)))
         return false;
       const auto *Load = dyn_cast<LoadInst>(&I);
       if (!Load || isFixed(Load, L))
@@ -262,6 +271,12 @@ SmallVector<const BasicBlock *, 1> matchesOfFilter(const Loop &L, const Dominato
   }
 }
 
+// As strcmp does for its result. That is no further element.
+bool readsEndOfKeyLoop(const LoadInst &Load, const Loop &L) {
+  const auto *End = dyn_cast<PHINode>(Load.getPointerOperand());
+  return End && !L.isInnermost() && End->getParent() != L.getHeader();
+}
+
 // The loads by which a search's inner loop reads the element, as against the key.
 Steps stepsOfKeyLoops(const Loop &L) {
   auto IsOfElement = [&](const LoadInst &Load, const Loop &Inner) {
@@ -297,6 +312,10 @@ LoopWalk walkOfLoop(const Loop &L, const DominatorTree &Dominators) {
       return {};
     Searches = true;
   }
+  if (!Searches)
+    for (const BasicBlock *Block : L.blocks())
+      copy_if(make_pointer_range(*Block), std::back_inserter(Found.Tests),
+              [](const Instruction *I) { return isUnseenTest(*I); });
   Steps Elements, Links, Comparisons;
   Values Pointers;
   for (const PHINode &Phi : L.getHeader()->phis())
@@ -318,7 +337,9 @@ LoopWalk walkOfLoop(const Loop &L, const DominatorTree &Dominators) {
         Comparisons.push_back(&I);
       }
   }
-  erase_if(Elements, [&](const Instruction *I) { return Pointers.contains(I); });
+  erase_if(Elements, [&](const Instruction *I) {
+    return Pointers.contains(I) || readsEndOfKeyLoop(*cast<LoadInst>(I), L);
+  });
   Found.Reads = !Elements.empty() ? Elements : !Links.empty() ? Links : Comparisons;
   if (Found.Reads.empty() && Found.Matches.empty())
     Found.Reads = stepsOfKeyLoops(L);

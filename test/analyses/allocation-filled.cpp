@@ -1,5 +1,6 @@
 // A block that libstdc++ fills is not untouched, though no store to it is seen.
-// RUN: %clangxx_ctx -std=c++17 -O2 %s -o %t && %run %t && %expect --labelled --metrics=wasted,untouched
+// RUN: %clangxx_ctx -std=c++17 -O2 %s -o %t && %run_with(analyses=allocation) %t
+// RUN: %expect --labelled --metrics=wasted,untouched
 #include "Inputs/access.h"
 
 #include <fstream>

@@ -28,6 +28,7 @@ static const struct ctxsan_client description = {
 
 struct walk {
   uint64_t runs, steps, bytes, matches;
+  uint64_t tests, harmless_tests; /* Calls that must only read, and those that are known to. */
   struct ctx_map repeats;  /* The redundant bytes, by the walk or loop that loaded them last. */
   uint64_t repeated_bytes; /* Those that count. */
   uint32_t partner;        /* The earlier walk that has most of them. */
@@ -48,6 +49,10 @@ static bool is_scan(struct ctx_walks *walks, const struct ctxsan_unit *unit,
   if (!*known)
     *known = ctx_scan_of(symbol) + 1;
   return *known - 1 != CTX_NO_SCAN;
+}
+
+static bool is_test(const struct ctxsan_site *site) {
+  return site->kind == CTXSAN_SITE_CALL && site->flags & CTXSAN_ONLY_READS;
 }
 
 static bool is_recursive(const struct ctx_frame *frame) {
@@ -78,7 +83,7 @@ static uint32_t find_place(struct ctx_walks *walks, uint32_t handle, const struc
   const struct ctx_profile *profile = &walks->paths->builder->profile;
   if (site->kind == CTXSAN_SITE_LOOP || is_scan(walks, unit, site))
     return ctx_paths_site(walks->paths, handle);
-  if (!(site->flags & (CTXSAN_SITE_STEP | CTXSAN_SITE_BEGINS_WALK)))
+  if (!is_test(site) && !(site->flags & (CTXSAN_SITE_STEP | CTXSAN_SITE_BEGINS_WALK)))
     return 0;
   const struct ctx_frame *frame = ctx_frame_of(handle);
   bool recurses = ctx_sites_of(frame->function)[0].flags & CTXSAN_SITE_BEGINS_WALK;
@@ -138,10 +143,23 @@ void ctx_walks_add_redundant(struct ctx_walks *walks, uint32_t thread, uint32_t 
   *ctx_map_at(arena_of(walks), &walk_at(walks, thread, handle)->repeats, partner) += bytes;
 }
 
+static void add_harmless_tests(struct ctx_walks *walks, uint32_t thread,
+                               const struct ctx_frame *callee, uint64_t calls) {
+  const struct ctx_frame *caller = callee->parent;
+  uint32_t site = callee->shared.parent_site;
+  struct walk *walk = caller && caller->function && is_test(&ctx_sites_of(caller->function)[site])
+                          ? walk_at(walks, thread, caller->shared.base + site)
+                          : NULL;
+  if (walk)
+    walk->harmless_tests += calls;
+}
+
 void ctx_walks_add_frame(struct ctx_walks *walks, uint32_t thread, struct ctx_frame *frame,
                          const uint64_t *counters) {
   const struct ctxsan_unit *unit = ctx_unit_of(frame->function);
   const struct ctxsan_site *sites = ctx_sites_of(frame->function);
+  if (sites[0].flags & CTXSAN_ONLY_READS)
+    add_harmless_tests(walks, thread, frame, counters[sites[0].counter]);
   for (uint32_t i = is_recursive(frame); i < frame->function->site_count; i++) {
     const struct ctxsan_site *site = &sites[i];
     uint64_t count = counters[site->counter];
@@ -155,13 +173,21 @@ void ctx_walks_add_frame(struct ctx_walks *walks, uint32_t thread, struct ctx_fr
     }
     bool begins = count && (site->flags & CTXSAN_SITE_BEGINS_WALK || is_scan(walks, unit, site));
     bool compares = count && site->kind == CTXSAN_SITE_CALL && site->flags & CTXSAN_SITE_STEP;
-    bool counts = begins || compares || mark == CTXSAN_MATCH;
+    bool counts = begins || compares || mark == CTXSAN_MATCH || (count && is_test(site));
     struct walk *walk = counts ? walk_at(walks, thread, frame->shared.base + i) : NULL;
     if (!walk)
       continue;
-    *(begins ? &walk->runs : compares ? &walk->steps : &walk->matches) += count;
+    walk->runs += begins ? count : 0;
+    walk->steps += compares && !begins ? count : 0;
+    walk->matches += mark == CTXSAN_MATCH ? count : 0;
+    walk->tests += is_test(site) ? count : 0;
     walk->is_shift |= mark == CTXSAN_SHIFTING_WALK;
   }
+}
+
+/* A loop that calls a function for its effects, and tests the status, only looks like a search. */
+static bool is_walk(const struct walk *walk) {
+  return (double)walk->harmless_tests >= CTXSAN_MOSTLY * (double)walk->tests;
 }
 
 /* Returns whether it has just turned out to be fresh. */
@@ -181,7 +207,8 @@ static bool add_up_repeats(struct ctx_walks *walks, struct ctx_map_entry entry) 
     }
   }
   bool was_fresh = walk->is_fresh;
-  walk->is_fresh = (double)walk->repeated_bytes < CTXSAN_MOSTLY * (double)walk->bytes;
+  walk->is_fresh =
+      !is_walk(walk) || (double)walk->repeated_bytes < CTXSAN_MOSTLY * (double)walk->bytes;
   return walk->is_fresh && !was_fresh;
 }
 
@@ -213,6 +240,8 @@ void ctx_walks_collect(struct ctx_walks *walks, bool was_named) {
   for (uint32_t i = 0; i < walks->by_context.count; i++) {
     struct ctx_map_entry entry = walks->by_context.entries[i];
     const struct walk *walk = (const struct walk *)entry.value;
+    if (!walk->steps || !is_walk(walk))
+      continue;
     uint64_t wasted = wasted_steps(walk);
     struct ctx_profile_row row = {.thread = entry.key >> 32};
     if (wasted) { /* The others share one row. */
@@ -224,8 +253,7 @@ void ctx_walks_collect(struct ctx_walks *walks, bool was_named) {
                          [WALKS] = wasted ? walk->runs : 0,
                          [SHIFTED] = walk->is_shift ? wasted : 0,
                          [MATCHES] = wasted ? walk->matches : 0};
-    if (walk->steps)
-      ctx_builder_row(builder, analysis, row, values);
+    ctx_builder_row(builder, analysis, row, values);
     all_wasted += wasted;
   }
   builder->profile.analyses[analysis].flags |=

@@ -136,8 +136,10 @@ static void find_holders(struct search *s) {
   }
   for (uint32_t i = 1; i < p->context_count; i++) {
     const struct ctx_profile_context *c = &p->contexts[i];
-    bool is_in_loop =
-        c->loop && p->contexts[c->loop].parent == c->parent && (c->loop < i || s->holders[c->loop]);
+    /* Code that is inlined into a loop names it, though its caller's line does not. */
+    bool is_in_loop = p->contexts[c->loop].parent == c->parent
+                          ? c->loop && (c->loop < i || s->holders[c->loop])
+                          : s->holders[c->loop] && !s->holders[c->parent];
     uint32_t next = is_in_loop ? c->loop : c->parent;
     s->above[i] = s->holders[next] ? next : s->above[next];
   }

@@ -111,7 +111,8 @@ struct ctxsan_site_info ctxsan_site_of(ctxsan_context context) {
       .lane_size = 1 << spot.site->lane_shift,
       .is_vector = spot.site->flags & CTXSAN_SITE_VECTOR,
       .is_volatile = spot.site->flags & CTXSAN_SITE_VOLATILE,
-      .is_speculative = spot.site->flags & CTXSAN_SITE_SPECULATIVE,
+      .is_speculative =
+          spot.site->kind == CTXSAN_SITE_LOAD && spot.site->flags & CTXSAN_SITE_SPECULATIVE,
       .stores_vtable = stores_vtable(spot),
       .is_in_loop = spot.site->loop};
 }
