@@ -120,7 +120,7 @@ enum ctxsan_site_flags {
   CTXSAN_SITE_VOLATILE = 4,
   CTXSAN_SITE_ATOMIC = 8,
   CTXSAN_SITE_INVARIANT = 16, /* Its address does not change in its innermost loop. */
-  CTXSAN_SITE_READ_ONLY = 32, /* It loads from a constant. */
+  CTXSAN_SITE_READ_ONLY = 32, /* It loads from a constant, or is a call that stores nothing. */
   CTXSAN_SITE_CONSTANT = 64,  /* It stores a constant. */
   CTXSAN_SITE_ZERO = 128,     /* It stores zero. */
   CTXSAN_SITE_INDIRECT = 256,

@@ -4,9 +4,9 @@
 
 #include "abi.h"
 
-/* On an entry, the function stores nothing that its caller can see. On a call that tests an
- * element, the loop is a walk only if the callee turns out to be such a function. */
-#define CTXSAN_ONLY_READS CTXSAN_SITE_SPECULATIVE
+/* On a call that tests an element: the loop is a walk only if the call turns out to store nothing.
+ */
+#define CTXSAN_UNSEEN_TEST CTXSAN_SITE_SPECULATIVE
 
 /* Each of the rest is all the flags of a site of the kind CTXSAN_SITE_LOOP. */
 

@@ -29,8 +29,7 @@ DenseMap<const BasicBlock *, uint32_t> countersOfBlocks(const Plan &P) {
   return Counters;
 }
 
-Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops)
-    : Loops(Loops), OnlyReads(F.onlyReadsMemory()) {
+Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) : Loops(Loops) {
   if (!hasHooks(CTXSAN_HOOKS_VALUES))
     return;
   for (const Instruction *Step : stepsOfRecursion(F))
@@ -96,8 +95,9 @@ void Walks::addShifts(Plan &P, Unit &Described) {
 void Walks::addSites(Plan &P, Unit &Described) {
   if (hasHooks(CTXSAN_HOOKS_VALUES))
     addShifts(P, Described);
-  if (OnlyReads)
-    P.Sites[0].flags |= CTXSAN_ONLY_READS;
+  for (const CallSite &Call : P.Calls)
+    if (Call.Call->onlyReadsMemory())
+      P.Sites[Call.Site].flags |= CTXSAN_SITE_READ_ONLY;
   if (AllSteps.empty())
     return;
   DenseMap<const BasicBlock *, uint32_t> Counters = countersOfBlocks(P);
@@ -107,7 +107,7 @@ void Walks::addSites(Plan &P, Unit &Described) {
         P.Sites[E.Site].flags |= CTXSAN_SITE_STEP;
   for (const CallSite &Call : P.Calls)
     P.Sites[Call.Site].flags |= (AllSteps.contains(Call.Call) ? CTXSAN_SITE_STEP : 0) |
-                                (AllTests.contains(Call.Call) ? CTXSAN_ONLY_READS : 0);
+                                (AllTests.contains(Call.Call) ? CTXSAN_UNSEEN_TEST : 0);
   if (IsRecursion)
     P.Sites[0].flags |= CTXSAN_SITE_BEGINS_WALK;
   for (auto [L, Block, Flags] : Marks) {

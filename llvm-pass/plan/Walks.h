@@ -42,7 +42,7 @@ private:
     uint16_t Flags;
   };
   llvm::SmallVector<Mark> Marks;
-  bool OnlyReads, IsRecursion = false;
+  bool IsRecursion = false;
 };
 
 } // namespace ctxsan

@@ -36,9 +36,18 @@ Values termsOf(const Value *Sum, const Loop &L) {
   return Terms;
 }
 
+// Invariant but for reloads, as a vector's start and a virtual function are after each call.
 bool isFixed(const Value *V, const Loop &L) {
-  const auto *Load = dyn_cast<LoadInst>(V);
-  return L.isLoopInvariant(V) || (Load && isInvariant(Load->getPointerOperand(), L));
+  if (L.isLoopInvariant(V))
+    return true;
+  const Value *Last = V;
+  if (const auto *Phi = dyn_cast<PHINode>(V); Phi && Phi->getParent() == L.getHeader())
+    Last = Phi->getIncomingValueForBlock(L.getLoopLatch());
+  for (const auto *Load = dyn_cast<LoadInst>(Last); Load && L.contains(Load);
+       Load = dyn_cast<LoadInst>(Load->getPointerOperand()->stripInBoundsConstantOffsets()))
+    if (isInvariant(Load->getPointerOperand(), L))
+      return Load == V || !isUpdate(*Load, &L); // A cursor may live in memory.
+  return false;
 }
 
 // Null unless exactly one term changes in the loop.
@@ -67,18 +76,13 @@ bool isCursor(const Value *V, const Loop &L) {
 }
 
 bool isComparison(const Instruction &I) {
-  const auto *Call = dyn_cast<CallInst>(&I);
+  const auto *Call = dyn_cast<CallBase>(&I);
   return Call && !isa<IntrinsicInst>(Call) && Call->mayReadFromMemory() && Call->hasOneUse() &&
          isa<CmpInst, BranchInst, SelectInst>(Call->user_back());
 }
 
-// A comparison whose callee this file cannot see.
-bool isUnseenTest(const Instruction &I) {
-  if (!isComparison(I) || !I.mayWriteToMemory())
-    return false;
-  const Function *Callee = cast<CallInst>(I).getCalledFunction();
-  return !Callee || Callee->isDeclaration();
-}
+// A comparison that may have effects, for all that this file shows.
+bool isUnseenTest(const Instruction &I) { return isComparison(I) && I.mayWriteToMemory(); }
 
 // A total that is made so can be kept up to date. A hash or a recurrence cannot.
 bool accumulates(const Instruction &I, const Values &Carried) {
@@ -138,7 +142,9 @@ bool onlyLooks(const Loop &L) {
       Stream = Terms;
     }
   for (const PHINode &Phi : L.getHeader()->phis())
-    if (!Stream.contains(&Phi) && !(Stream.empty() && isCursor(&Phi, L)))
+    if (isFixed(&Phi, L))
+      Inputs.insert(&Phi);
+    else if (!Stream.contains(&Phi) && !(Stream.empty() && isCursor(&Phi, L)))
       Carried.insert(&Phi);
   for (const BasicBlock *Block : L.blocks())
     for (const Instruction &I : *Block) {

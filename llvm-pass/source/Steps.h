@@ -16,7 +16,7 @@ struct LoopWalk {
   // Of a filter, which works on the elements that equal a key: the blocks that run for those.
   llvm::SmallVector<const llvm::BasicBlock *, 1> Matches = {};
   bool Shifts = false; // It moves elements to their neighbours' places, as an insertion does.
-  Steps Tests = {};    // Calls that it needs to only read, which their own files must show.
+  Steps Tests = {};    // Calls that must store nothing, which only the run can show.
 };
 
 LoopWalk walkOfLoop(const llvm::Loop &L, const llvm::DominatorTree &Dominators);

@@ -1,10 +1,11 @@
 #include "analyses/repeated_call/repeated_call.h"
 #include "analyses/shared/operation_advice.h"
 
-/* Nanoseconds: to find a result in a table, by a number or by text; and what an instruction takes,
- * usually and at most. */
+/* Nanoseconds: to find a result in a table, by a number or by text, and more in one too large for
+ * the cache; and what an instruction takes, usually and at most. */
 #define LOOK_UP 2.0
 #define TEXT_LOOK_UP 25.0
+#define LARGE_TABLE 15.0
 #define USUAL_INSTRUCTION 0.1
 #define SLOW_INSTRUCTION 2.0
 
@@ -54,7 +55,8 @@ static double gain(const struct ctxsan_evidence *e) {
   double time = time_of(e);
   if (can_hoist(e))
     return time;
-  double look_up = is_library_call(e) ? TEXT_LOOK_UP : LOOK_UP;
+  double far = 1 - (double)ctxsan_count(e, "cached") / (double)e->waste;
+  double look_up = (is_library_call(e) ? TEXT_LOOK_UP : LOOK_UP) + far * LARGE_TABLE;
   double saved = time - ctxsan_nanoseconds(e, look_up * (double)e->waste / e->share);
   return saved > 0 ? saved * (is_mostly(e, "changing") ? CHANGING_FACTOR : 1) : 0;
 }

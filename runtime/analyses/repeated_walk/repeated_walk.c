@@ -13,6 +13,8 @@ enum { SHORTEST_WALK = 8, SHORTEST_SCAN = 32, SHORTEST_SHIFT = 32, SHORTEST_MOVE
 /* An index would spare little of a filter that finds more. */
 enum { STEPS_PER_MATCH = 8 };
 
+enum { DEEPEST_TEST = 4 }; /* A test whose calls go deeper is taken to have effects. */
+
 enum { WORTH_SHOWING = 100000 }; /* Wasted steps. */
 
 static const struct ctxsan_client description = {
@@ -28,7 +30,8 @@ static const struct ctxsan_client description = {
 
 struct walk {
   uint64_t runs, steps, bytes, matches;
-  uint64_t tests, harmless_tests; /* Calls that must only read, and those that are known to. */
+  uint64_t tests;  /* Calls that must store nothing. */
+  int64_t effects; /* The stores and calls under them, less the calls that reached a frame. */
   struct ctx_map repeats;  /* The redundant bytes, by the walk or loop that loaded them last. */
   uint64_t repeated_bytes; /* Those that count. */
   uint32_t partner;        /* The earlier walk that has most of them. */
@@ -52,7 +55,7 @@ static bool is_scan(struct ctx_walks *walks, const struct ctxsan_unit *unit,
 }
 
 static bool is_test(const struct ctxsan_site *site) {
-  return site->kind == CTXSAN_SITE_CALL && site->flags & CTXSAN_ONLY_READS;
+  return site->kind == CTXSAN_SITE_CALL && site->flags & CTXSAN_UNSEEN_TEST;
 }
 
 static bool is_recursive(const struct ctx_frame *frame) {
@@ -143,23 +146,38 @@ void ctx_walks_add_redundant(struct ctx_walks *walks, uint32_t thread, uint32_t 
   *ctx_map_at(arena_of(walks), &walk_at(walks, thread, handle)->repeats, partner) += bytes;
 }
 
-static void add_harmless_tests(struct ctx_walks *walks, uint32_t thread,
-                               const struct ctx_frame *callee, uint64_t calls) {
-  const struct ctx_frame *caller = callee->parent;
-  uint32_t site = callee->shared.parent_site;
-  struct walk *walk = caller && caller->function && is_test(&ctx_sites_of(caller->function)[site])
-                          ? walk_at(walks, thread, caller->shared.base + site)
-                          : NULL;
-  if (walk)
-    walk->harmless_tests += calls;
+static int64_t effects_in(const struct ctx_frame *frame, const uint64_t *counters) {
+  const struct ctxsan_site *sites = ctx_sites_of(frame->function);
+  int64_t effects = 0;
+  for (const struct ctxsan_site *s = sites; s < sites + frame->function->site_count; s++)
+    if (s->kind == CTXSAN_SITE_STORE || s->kind == CTXSAN_SITE_UPDATE ||
+        (s->kind == CTXSAN_SITE_CALL && !(s->flags & CTXSAN_SITE_READ_ONLY)))
+      effects += (int64_t)counters[s->counter];
+  return effects;
+}
+
+/* The calls that led to the frame were counted as effects, so its own take their place. */
+static void add_to_tests_above(struct ctx_walks *walks, uint32_t thread,
+                               const struct ctx_frame *frame, const uint64_t *counters) {
+  int64_t calls = (int64_t)counters[ctx_sites_of(frame->function)->counter];
+  const struct ctx_frame *at = frame;
+  for (int depth = 0; depth < DEEPEST_TEST && at->parent && at->parent->function;
+       depth++, at = at->parent) {
+    const struct ctxsan_site *call = &ctx_sites_of(at->parent->function)[at->shared.parent_site];
+    if (call->kind != CTXSAN_SITE_CALL || call->flags & CTXSAN_SITE_READ_ONLY)
+      return;
+    uint32_t handle = at->parent->shared.base + at->shared.parent_site;
+    struct walk *walk = is_test(call) ? walk_at(walks, thread, handle) : NULL;
+    if (walk)
+      walk->effects += effects_in(frame, counters) - calls;
+  }
 }
 
 void ctx_walks_add_frame(struct ctx_walks *walks, uint32_t thread, struct ctx_frame *frame,
                          const uint64_t *counters) {
   const struct ctxsan_unit *unit = ctx_unit_of(frame->function);
   const struct ctxsan_site *sites = ctx_sites_of(frame->function);
-  if (sites[0].flags & CTXSAN_ONLY_READS)
-    add_harmless_tests(walks, thread, frame, counters[sites[0].counter]);
+  add_to_tests_above(walks, thread, frame, counters);
   for (uint32_t i = is_recursive(frame); i < frame->function->site_count; i++) {
     const struct ctxsan_site *site = &sites[i];
     uint64_t count = counters[site->counter];
@@ -187,7 +205,7 @@ void ctx_walks_add_frame(struct ctx_walks *walks, uint32_t thread, struct ctx_fr
 
 /* A loop that calls a function for its effects, and tests the status, only looks like a search. */
 static bool is_walk(const struct walk *walk) {
-  return (double)walk->harmless_tests >= CTXSAN_MOSTLY * (double)walk->tests;
+  return (double)walk->tests + (double)walk->effects <= (1 - CTXSAN_MOSTLY) * (double)walk->tests;
 }
 
 /* Returns whether it has just turned out to be fresh. */

@@ -125,6 +125,9 @@ struct ctx_profile_property {
   uint32_t name, value;
 };
 
+/* The function of the context that stands for callers that were merged. */
+#define CTX_MERGED_CONTEXTS "(merged contexts)"
+
 /* The property of a profile that leaves out some of what a process did. */
 #define CTX_PARTIAL_RUN "partial"
 /* That of one in which the partners of hot loads were sampled. */

@@ -7,6 +7,8 @@
 #include "common/support/out.h"
 #include "common/support/sort.h"
 
+#include <string.h>
+
 /* A bug goes before any amount of waste. */
 #define BUG_SCORE 1e15
 
@@ -15,6 +17,7 @@
 #define NO_FIX                                                                                     \
   "Leave this unless its function is hot. Then look for a caller or a case in which all of it is " \
   "wasted."
+#define NO_LINE "The lines that led here were merged. Raise max_contexts to find them."
 
 #define HOT_FUNCTION 0.05
 #define TRIFLE 0.01 /* Of its analysis's waste. */
@@ -206,6 +209,11 @@ static void add_up_sites(struct gatherer *g) {
   }
 }
 
+/* Library code whose callers were merged adds up the waste of many lines, and names none. */
+static bool has_lost_its_line(const struct ctx_profile *p, uint32_t context) {
+  return !strcmp(p->strings[p->functions[p->contexts[context].function].name], CTX_MERGED_CONTEXTS);
+}
+
 /* Returns the factor by which that changed its score. */
 static double judge(const struct gatherer *g, struct ctx_finding *finding) {
   const struct ctx_selection *s = g->selection;
@@ -218,6 +226,10 @@ static double judge(const struct gatherer *g, struct ctx_finding *finding) {
   double factor = 1;
   if (!finding->advice && s->advisor->advise) {
     finding->advice = s->advisor->otherwise ? s->advisor->otherwise : NO_FIX;
+    factor = NO_FIX_FACTOR;
+  }
+  if (has_lost_its_line(s->profile, finding->sites->context)) {
+    finding->advice = NO_LINE;
     factor = NO_FIX_FACTOR;
   }
   finding->score *= factor;
@@ -346,6 +358,8 @@ static void find_hot_functions(struct ctx_findings *findings, const struct ctx_t
         (holders[i] && pool->findings && !is_minor(ctx_lead_of(&pool->findings[holders[i] - 1]))))
       continue;
     uint32_t frame = user_frame(tree, i);
+    if (has_lost_its_line(p, frame))
+      continue;
     struct ctx_hot_function *function = &all[p->contexts[frame].function];
     function->context = frame;
     function->share += ctx_share(tree->own_time[i], tree->time);

@@ -125,7 +125,8 @@ static uint32_t flags_of(const struct ctxsan_site *site) {
   uint32_t stored = site->kind != CTXSAN_SITE_STORE || FLAG(ZERO) ? 0
                     : FLAG(CONSTANT)                              ? CTXSAN_CONTEXT_NONZERO
                                                                   : CTXSAN_CONTEXT_VARIABLE;
-  return stored | FLAG(VECTOR) | FLAG(VOLATILE) | FLAG(ATOMIC) | FLAG(INVARIANT) | FLAG(READ_ONLY) |
+  uint32_t source = site->kind == CTXSAN_SITE_CALL ? 0 : FLAG(READ_ONLY);
+  return stored | source | FLAG(VECTOR) | FLAG(VOLATILE) | FLAG(ATOMIC) | FLAG(INVARIANT) |
          FLAG(CONSTANT) | FLAG(ZERO) | FLAG(SLOW) | FLAG(COMPUTED) | FLAG(BY_VALUE) |
          (site->flags & CTXSAN_SITE_UPDATES ? CTXSAN_CONTEXT_UPDATE : 0) |
          (site->kind == CTXSAN_SITE_ARGUMENT ? CTXSAN_CONTEXT_ARGUMENT : 0) |
@@ -147,7 +148,7 @@ static uint32_t named_context(struct ctx_paths *paths, uint32_t parent, struct c
 }
 
 static uint32_t merged_context(struct ctx_paths *paths) {
-  return named_context(paths, 0, (struct ctx_symbol){.name = "(merged contexts)"});
+  return named_context(paths, 0, (struct ctx_symbol){.name = CTX_MERGED_CONTEXTS});
 }
 
 static uint32_t foreign_context(struct ctx_paths *paths, uint32_t parent, uintptr_t address) {
