@@ -28,7 +28,8 @@ CTXSAN_HOOK void __ctxsan_pure_call(uint64_t saved, const struct ctxsan_function
                                     uint64_t reads_memory);
 
 /* Mixes in the bytes that a library is about to read: a string ends at its terminator. More than
- * CTXSAN_MOST_DIGESTED of a string, or CTXSAN_MOST_DIGESTED_BYTES of others, give a digest that never repeats. */
+ * CTXSAN_MOST_DIGESTED of a string, or CTXSAN_MOST_DIGESTED_BYTES of others, give a digest that
+ * never repeats. */
 CTXSAN_HOOK uint64_t __ctxsan_digest(uint64_t digest, uintptr_t address, uint64_t size,
                                      uint64_t is_string);
 

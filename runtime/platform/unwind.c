@@ -40,19 +40,29 @@ static bool is_plausible(const uintptr_t *above, const uintptr_t *sp) {
   return (uintptr_t)above - (uintptr_t)sp < LARGEST_FRAME;
 }
 
+struct trail {
+  size_t count;
+  uintptr_t reached;
+  bool has_signal;
+};
+
+/* `unwind` starts from the frame that it is inlined into. */
 #ifdef __x86_64__
-__attribute__((noinline)) size_t ctx_unwind(uintptr_t *return_addresses, size_t max,
-                                            uintptr_t *reached) {
+__attribute__((always_inline)) static inline struct trail unwind(uintptr_t *return_addresses,
+                                                                 size_t max) {
   const uintptr_t *frame = __builtin_frame_address(0);
   const uintptr_t *fp = (const uintptr_t *)frame[0], *sp = frame + 2;
   uintptr_t address = frame[1];
-  size_t count = 0;
-  while (address && count < max) {
-    return_addresses[count++] = address;
+  struct trail trail = {0};
+  while (address && trail.count < max) {
+    if (return_addresses)
+      return_addresses[trail.count] = address;
+    trail.count++;
     struct ctx_step step = step_at(address - 1);
     if (step.kind == CTX_STEP_NONE)
       break;
     if (step.kind == CTX_STEP_SIGNAL) {
+      trail.has_signal = true;
       const greg_t *registers = ((const ucontext_t *)sp)->uc_mcontext.gregs;
       address = (uintptr_t)registers[REG_RIP] + 1;
       fp = (const uintptr_t *)registers[REG_RBP];
@@ -73,21 +83,24 @@ __attribute__((noinline)) size_t ctx_unwind(uintptr_t *return_addresses, size_t 
     address = cfa[-1];
     sp = cfa;
   }
-  *reached = (uintptr_t)sp;
-  return count;
+  trail.reached = (uintptr_t)sp;
+  return trail;
 }
 #else
-__attribute__((noinline)) size_t ctx_unwind(uintptr_t *return_addresses, size_t max,
-                                            uintptr_t *reached) {
+__attribute__((always_inline)) static inline struct trail unwind(uintptr_t *return_addresses,
+                                                                 size_t max) {
   const uintptr_t *frame = __builtin_frame_address(0);
   const uintptr_t *fp = (const uintptr_t *)frame[0], *sp = __builtin_sponentry();
   uintptr_t address = ctx_return_address_at(frame + 1);
   uintptr_t link = 0; /* x30, which is known only in a frame that a signal interrupted. */
-  size_t count = 0;
-  while (address && count < max) {
-    return_addresses[count++] = address;
+  struct trail trail = {0};
+  while (address && trail.count < max) {
+    if (return_addresses)
+      return_addresses[trail.count] = address;
+    trail.count++;
     struct ctx_step step = step_at(address - 1);
     if (step.kind == CTX_STEP_SIGNAL) {
+      trail.has_signal = true;
       const mcontext_t *saved = &((const ucontext_t *)((const siginfo_t *)sp + 1))->uc_mcontext;
       address = saved->pc + 1;
       fp = (const uintptr_t *)saved->regs[29];
@@ -105,14 +118,21 @@ __attribute__((noinline)) size_t ctx_unwind(uintptr_t *return_addresses, size_t 
     link = 0;
     sp = cfa;
   }
-  *reached = (uintptr_t)sp;
-  return count;
+  trail.reached = (uintptr_t)sp;
+  return trail;
 }
 
 size_t ctx_words_above_return(uintptr_t return_address) {
   return step_at(return_address - 1).saved_return;
 }
 #endif
+
+__attribute__((noinline)) size_t ctx_unwind(uintptr_t *return_addresses, size_t max,
+                                            uintptr_t *reached) {
+  struct trail trail = unwind(return_addresses, max);
+  *reached = trail.reached;
+  return trail.count;
+}
 
 bool ctx_returns_to_runtime(uintptr_t return_address) {
   __attribute__((visibility("hidden"))) extern const char ctx_text_begin[], ctx_text_end[];
@@ -127,13 +147,10 @@ bool ctx_is_signal_return(uintptr_t return_address) {
   return step_at(return_address - 1).kind == CTX_STEP_SIGNAL;
 }
 
-bool ctx_is_in_signal_handler(void) {
+/* It keeps no addresses, since the stack may be a fiber's and small. */
+__attribute__((noinline)) bool ctx_is_in_signal_handler(void) {
   enum { NEAREST = 64 };
-  uintptr_t returns[NEAREST], reached;
-  for (size_t count = ctx_unwind(returns, NEAREST, &reached); count-- > 0;)
-    if (ctx_is_signal_return(returns[count]))
-      return true;
-  return false;
+  return unwind(NULL, NEAREST).has_signal;
 }
 
 void ctx_unwind_flush(void) {

@@ -3,6 +3,7 @@
  * Uninstrumented code has no hooks. So now and then a call to it is stepped through in a copy of
  * the process, and the later calls from that site take turns at the lines that those samples ran.
  */
+#include "common/support/pages.h"
 #include "core/base/lock.h"
 #include "core/base/losses.h"
 #include "core/base/pool.h"
@@ -104,17 +105,19 @@ static void keep(struct ctxsan_library_call *site, uint64_t callee, const struct
 /* False in the copy. */
 CTX_NOINLINE static bool take_sample(struct ctxsan_library_call *site, uint64_t callee) {
   static _Thread_local int64_t spent;
-  struct notes notes = {0};
-  struct ctx_stepper stepper = {stop_watching, visit, &notes, sizeof notes, 0};
-  if (spent < FREE_NANOSECONDS + ctx_thread_cpu_time() / SHARE_OF_TIME)
+  struct notes *notes = ctx_pages_map(sizeof *notes); /* The stack may be a fiber's, and small. */
+  struct ctx_stepper stepper = {stop_watching, visit, notes, sizeof *notes, 0};
+  if (notes && spent < FREE_NANOSECONDS + ctx_thread_cpu_time() / SHARE_OF_TIME)
     ctx_step_ahead(&stepper);
   if (!ctx_running)
     return false;
   spent += stepper.nanoseconds;
-  if (notes.steps)
-    keep(site, callee, &notes);
+  if (notes && notes->steps)
+    keep(site, callee, notes);
   else if (!site->samples)
     CTX_LOSE(libraries);
+  if (notes)
+    ctx_pages_unmap(notes, sizeof *notes);
   return true;
 }
 

@@ -57,7 +57,8 @@ uint64_t ctx_digest_bytes(uint64_t digest, const void *bytes, uint64_t size) {
 CTXSAN_HOOK uint64_t __ctxsan_digest(uint64_t digest, uintptr_t address, uint64_t size,
                                      uint64_t is_string) {
   static _Thread_local uint64_t unknown;
-  uint64_t length = 0, most = ctx_min(size, is_string ? CTXSAN_MOST_DIGESTED : CTXSAN_MOST_DIGESTED_BYTES);
+  uint64_t length = 0,
+           most = ctx_min(size, is_string ? CTXSAN_MOST_DIGESTED : CTXSAN_MOST_DIGESTED_BYTES);
   if (!is_string && size > most)
     return ctx_hash(digest, ++unknown << 8);
   do {
