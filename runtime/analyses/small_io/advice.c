@@ -2,6 +2,7 @@
 
 /* A buffer saves the entry to the kernel, and not the copying or the formatting. */
 #define SAVED_PART 0.9
+#define BYTES_PER_ENTRY 1024.0 /* Copying so many takes about as long as the entry. */
 
 /* At most, to read a file's byte and make sense of it. */
 #define PARSED_BYTE_NANOSECONDS 20.0
@@ -29,7 +30,8 @@ static double reopening_gain(const struct ctxsan_evidence *e) {
 }
 
 static double gain(const struct ctxsan_evidence *e) {
-  return is_mostly(e, "reopens") ? reopening_gain(e) : SAVED_PART * e->time;
+  double copying = (double)ctxsan_count(e, "moved") / (double)e->waste / BYTES_PER_ENTRY;
+  return is_mostly(e, "reopens") ? reopening_gain(e) : SAVED_PART * e->time / (1 + copying);
 }
 
 /* Places that take turns at a descriptor need one buffer between them. */

@@ -2,7 +2,7 @@
  * opened again for nothing. docs/analyses.md has the rules. */
 #include "analyses/shared/recent.h"
 
-enum { CALLS, BYTES, WASTED, READS, FLUSHES, REOPENS, REREAD };
+enum { CALLS, BYTES, WASTED, READS, FLUSHES, REOPENS, REREAD, MOVED };
 
 static const struct ctxsan_metric metrics[] = {
     [CALLS] = {"calls", "calls", "Reads, writes and opens that reach the kernel.", .is_base = true},
@@ -12,6 +12,7 @@ static const struct ctxsan_metric metrics[] = {
     [FLUSHES] = {"flushes", "calls", .help = "The wasted ones that a stream made."},
     [REOPENS] = {"reopens", "calls", .help = "The wasted ones that open a file."},
     [REREAD] = {"reread", "bytes", .help = "The sizes of the files opened again for reading."},
+    [MOVED] = {"moved", "bytes", .help = "What the wasted calls moved."},
     {0}};
 
 enum { SMALL = 4096, BUFFER = 65536, DESCRIPTORS = 256, FILES = 2048 };
@@ -75,6 +76,7 @@ static void transfer(struct ctxsan_self *self, const struct ctxsan_io *io) {
       batch->bytes + io->moved <= BUFFER) {
     row = ctxsan_pair(self, io->context, earlier);
     row[WASTED]++;
+    row[MOVED] += io->moved;
     row[READS] += is_read;
     row[FLUSHES] += io->is_stream;
   } else {
