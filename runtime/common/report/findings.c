@@ -54,11 +54,8 @@ static uint64_t place_of(const struct gatherer *g, uint32_t context) {
   const struct ctx_profile_context *contexts = g->selection->profile->contexts;
   if (g->selection->advisor->is_by_advice)
     return ctx_map_get(&g->advice, context + UINT64_C(1)) + 1;
-  if (g->selection->advisor->is_by_function) {
-    while (contexts[context].flags & CTXSAN_CONTEXT_INLINED)
-      context = contexts[context].parent;
-    return contexts[context].function + UINT64_C(1);
-  }
+  if (g->selection->advisor->is_by_function)
+    return contexts[ctx_finding_owner(g->selection, context)].function + UINT64_C(1);
   uint32_t loop = loop_of(g, context);
   return loop ? ~ctx_place(&contexts[loop], true)
               : ctx_place(&contexts[g->assessor->tree->sites[context]], false);

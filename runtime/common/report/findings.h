@@ -82,4 +82,12 @@ static inline const struct ctx_profile_row *ctx_finding_row(const struct ctx_fin
   return &finding->selection->analysis->rows[finding->sites->best_row];
 }
 
+/* The context whose function a finding at this one is in: for machine code, the compiled one. */
+static inline uint32_t ctx_finding_owner(const struct ctx_selection *s, uint32_t context) {
+  const struct ctx_profile_context *contexts = s->profile->contexts;
+  while (s->advisor->is_by_function && contexts[context].flags & CTXSAN_CONTEXT_INLINED)
+    context = contexts[context].parent;
+  return context;
+}
+
 #endif

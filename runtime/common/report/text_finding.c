@@ -43,7 +43,8 @@ static void print_heading(const struct page *page, uint32_t number) {
   ctx_print(p, CTX_STRONG, ": %s in ", ctx_waste_text(page->selection, kind, finding->waste[kind]));
   uint32_t function = context_at(page, page->blamed)->function;
   if (function != context_at(page, finding->loop)->function || !finding->loop)
-    ctx_print(p, CTX_STRONG, "%s%s", ctx_function_name(p, page->blamed),
+    ctx_print(p, CTX_STRONG, "%s%s",
+              ctx_function_name(p, ctx_finding_owner(page->selection, page->blamed)),
               finding->loop ? ", in " : "");
   if (finding->loop)
     ctx_print(p, CTX_STRONG, "a loop of %s", ctx_function_name(p, finding->loop));

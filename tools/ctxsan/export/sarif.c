@@ -168,7 +168,7 @@ static void put_finding(struct log *log, const struct ctx_finding *finding) {
   const struct ctx_profile_row *row = ctx_finding_row(finding);
   enum ctxsan_waste kind = finding->sites->best_kind;
   const char *text = summary(log, ctx_waste_text(s, kind, finding->waste[kind]),
-                             finding->sites->context, row->object);
+                             ctx_finding_owner(s, finding->sites->context), row->object);
   bool pays = finding->gain >= CTXSAN_LEAST_GAIN;
   if (pays)
     text = ctx_arena_format(log->arena, "%s A fix would save about %s of the run.", text,
