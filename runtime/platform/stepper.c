@@ -59,7 +59,7 @@ static bool shut_shared_memory(void) {
   int fd = ctx_open("/proc/self/maps", O_RDONLY);
   if (fd < 0)
     return false;
-  char text[CTX_SMALLEST_PAGE];
+  char text[CTX_SMALLEST_PAGE] = "";
   uintptr_t bounds[2] = {0};
   unsigned field = 0;
   long count;

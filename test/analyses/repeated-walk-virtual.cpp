@@ -36,7 +36,7 @@ int main() {
   for (Item &item : all)
     items.push_back(&item);
   for (int i = 0; i < N; i++)
-    FENCED(kept = find_like(*OPAQUE(&items), *OPAQUE(&wanted)));
+    FENCED(kept = find_like(*OPAQUE(&items), wanted));
   for (int i = 0; i < N; i++)
     FENCED(kept = visit_all(*OPAQUE(&items)));
 }

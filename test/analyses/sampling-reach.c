@@ -103,7 +103,7 @@ int main(int argc, char **argv) {
         (void)frame[cell];
     }
   } else if (strcmp(argv[1], "copies") == 0) {
-    fill(argc > 2 ? atoi(argv[2]) : 0);
+    fill(argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0);
   } else if (strcmp(argv[1], "blocks") == 0) {
     for (int i = 0; i < 50; i++) {
       block = malloc(1000);
