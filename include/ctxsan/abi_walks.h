@@ -12,6 +12,8 @@
 
 /* It begins a walk that moves elements to their neighbours' places. */
 #define CTXSAN_SHIFTING_WALK ((uint16_t)(CTXSAN_SITE_BEGINS_WALK | CTXSAN_SITE_UPDATES))
+/* It begins a search, if its tests turn out to store nothing. */
+#define CTXSAN_TESTING_SEARCH ((uint16_t)(CTXSAN_SITE_BEGINS_WALK | CTXSAN_UNSEEN_TEST))
 /* A memmove, or a change inside a std::string. Its counter counts the moves by a short distance,
  * and the next one their bytes. */
 #define CTXSAN_SHIFTING_MOVE ((uint16_t)(CTXSAN_SITE_STEP | CTXSAN_SITE_UPDATES))

@@ -50,10 +50,13 @@ Walks::Walks(Function &F, DominatorTree &Dominators, LoopInfo &Loops) : Loops(Lo
     const auto *Part = find_if(Source.Parts, [&](const Loop *L) { return Found.contains(L); });
     if (Part == Source.Parts.end())
       continue;
+    const LoopWalk &Walk = Found[*Part];
+    bool Searches = !Walk.Tests.empty() && !(*Part)->getExitingBlock();
     if (const Instruction *Start = startOfRun(Source, Dominators, Loops))
-      Marks.push_back(
-          {*Part, Start->getParent(),
-           Found[*Part].Shifts ? CTXSAN_SHIFTING_WALK : uint16_t{CTXSAN_SITE_BEGINS_WALK}});
+      Marks.push_back({*Part, Start->getParent(),
+                       Walk.Shifts ? CTXSAN_SHIFTING_WALK
+                       : Searches  ? CTXSAN_TESTING_SEARCH
+                                   : uint16_t{CTXSAN_SITE_BEGINS_WALK}});
     for (const Loop *L : Source.Parts)
       for (const BasicBlock *Match : Found.lookup(L).Matches)
         Marks.push_back({*Part, Match, CTXSAN_MATCH});

@@ -126,15 +126,15 @@ static bool dependsOnElement(Value *Condition, const Loop &L, unsigned Depth = 4
   return isa<CmpInst>(Condition) && testsElement(*cast<CmpInst>(Condition), L);
 }
 
-// A search may count its probes, and may call a comparator through a pointer.
-static bool doesOtherWork(const Instruction &I, const Loop &L) {
+// A search may count its probes.
+static bool doesOtherWork(const Instruction &I, const Loop &L, bool TrustsComparators) {
   if (const auto *Store = dyn_cast<StoreInst>(&I))
     return !isInvariant(Store->getPointerOperand(), L);
   if (const auto *Load = dyn_cast<LoadInst>(&I))
     return !Load->isUnordered() && !isInvariant(Load->getPointerOperand(), L);
   const auto *Call = dyn_cast<CallInst>(&I);
-  bool Compares = Call && Call->isIndirectCall() && Call->arg_size() >= 2 && Call->hasOneUse() &&
-                  isa<CmpInst, BranchInst>(Call->user_back());
+  bool Compares = TrustsComparators && Call && Call->isIndirectCall() && Call->arg_size() >= 2 &&
+                  Call->hasOneUse() && isa<CmpInst, BranchInst>(Call->user_back());
   return I.mayWriteToMemory() && !isAssumeLikeIntrinsic(&I) && !Compares;
 }
 
@@ -181,12 +181,13 @@ static bool comparesKeys(const Loop *L) {
          });
 }
 
-bool isLinearSearch(const Loop &L) {
+bool isLinearSearch(const Loop &L, bool TrustsComparators) {
   if (!L.getLoopLatch() || !hasLittleCode(L) || !all_of(L.getSubLoops(), comparesKeys))
     return false;
   bool Tests = !L.isInnermost() && !L.getExitingBlock();
   for (const BasicBlock *Block : L.blocks()) {
-    if (any_of(*Block, [&](const Instruction &I) { return doesOtherWork(I, L); }))
+    if (any_of(*Block,
+               [&](const Instruction &I) { return doesOtherWork(I, L, TrustsComparators); }))
       return false;
     const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
     if (!Branch || !Branch->isConditional())

@@ -20,7 +20,8 @@ llvm::Value *withoutOffset(llvm::Value *V);
 llvm::Value *sourceOfLink(const llvm::Value *Next);
 
 // Whether it steps through an array or a list until an element compares with one fixed value.
-bool isLinearSearch(const llvm::Loop &L);
+// Only the run can show that a comparator which it calls through a pointer has no effects.
+bool isLinearSearch(const llvm::Loop &L, bool TrustsComparators = false);
 
 // Whether it runs until a counter or a pointer reaches a fixed bound, whatever it finds.
 bool isSweep(const llvm::Loop &L);

@@ -309,7 +309,7 @@ LoopWalk walkOfLoop(const Loop &L, const DominatorTree &Dominators) {
   if (!L.getLoopLatch())
     return {};
   LoopWalk Found;
-  bool Searches = isLinearSearch(L);
+  bool Searches = isLinearSearch(L, /*TrustsComparators=*/true);
   if (!Searches && !(isSmall(L) && onlyLooks(L))) {
     if (Steps Moved = isSmall(L) ? stepsOfShift(L) : Steps(); !Moved.empty())
       return {Moved, {}, true};
@@ -318,7 +318,7 @@ LoopWalk walkOfLoop(const Loop &L, const DominatorTree &Dominators) {
       return {};
     Searches = true;
   }
-  if (!Searches)
+  if (Found.Matches.empty())
     for (const BasicBlock *Block : L.blocks())
       copy_if(make_pointer_range(*Block), std::back_inserter(Found.Tests),
               [](const Instruction *I) { return isUnseenTest(*I); });

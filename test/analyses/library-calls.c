@@ -1,12 +1,14 @@
 // Calls into libraries that repeat an earlier one's inputs, and those that only seem to.
 // RUN: %clang -O1 -DLIBRARY -fPIC -shared %s -o %t.so
-// RUN: %clang_ctx -O1 %s %t.so -o %t && %run %t && %expect --labelled --metrics=wasted,unverified
+// RUN: %clang_ctx -O1 %s %t.so -lm -o %t && %run %t && %expect --labelled --metrics=wasted,unverified
 // RUN: ctxsan report --all --analysis=repeated-call --format=json %t.prof | FileCheck %s
 // CHECK-DAG: The inputs of checksum repeat from one call to the next. {{.*}} check that it has none.
 // CHECK-DAG: The inputs of qsort repeat
 #include "Inputs/access.h"
 
+#include <fenv.h>
 #include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
 struct cursor {
@@ -59,6 +61,10 @@ int main(void) {
   REPEAT(snprintf(text, sizeof text, "%m"));
   REPEAT((numbers[0] = i + 1, qsort(numbers, SIZE, sizeof *numbers, compare)));
   REPEAT((setenv("CHANGING", (char[]){(char)('a' + i), 0}, 1), same[0] = (long)getenv("CHANGING")));
+  REPEAT((setenv("TZ", (char[]){'U', 'T', 'C', (char)('0' + i), 0}, 1), localtime(&(time_t){0})));
+  const int modes[] = {FE_DOWNWARD, FE_UPWARD, FE_TONEAREST};
+  for (int i = 0; i < OPAQUE(3); i++)
+    FENCED((fesetround(modes[i]), same[0] = (long)strtod(OPAQUE(&"0.1"[0]), NULL)));
 }
 #endif
 // repeated-call: wasted=8 unverified=8 main@real | main@real

@@ -3,13 +3,16 @@
 // RUN: %run_with(analyses=repeated-walk) %t && %expect --labelled --metrics=wasted,walks
 
 // Its finding covers the callee, though the call is in an inlined function.
-// RUN: %run %t long && ctxsan report %t.prof | FileCheck %s --implicit-check-not='%  is_negative'
+// RUN: %run %t long && ctxsan report %t.prof | tr -s ' \n' ' ' > report.txt
+// RUN: FileCheck < report.txt %s --implicit-check-not='% is_negative'
 // CHECK: repeated-walk: {{.*}} in find_negative
+// CHECK: search: a hash table
 
 #ifdef TESTS
 long processed;
 int is_negative(const long *value) { return *value < 0; }
 int process(const long *value) { return (processed += *value) < 0; }
+int run_due(const long *value, long *runs) { return *value == 1 && ++*runs < 0; }
 int (*volatile inner)(const long *);
 int forward(const long *value) { return inner(value) > 0; }
 #else
@@ -23,6 +26,7 @@ volatile long kept;
 int is_negative(const long *value);
 int process(const long *value);
 int forward(const long *value);
+int run_due(const long *value, long *runs);
 extern int (*volatile inner)(const long *);
 
 static int is_wanted(long i) { return is_negative(items[i]); }
@@ -48,6 +52,14 @@ NOINLINE long process_all(long count) {
   return -1;
 }
 
+// It has the shape of a search with a comparator, but one call in a hundred has an effect.
+NOINLINE long tick(long count, int (*run)(const long *, long *), long *runs) {
+  for (long i = 0; i < count; i++)
+    if (run(items[i], runs))
+      return i;
+  return -1;
+}
+
 NOINLINE long print_all(long count) {
   for (long i = 0; i < count; i++)
     if (fputs((const char *)items[i], stdout) < 0)
@@ -68,9 +80,12 @@ int main(int argc, char **argv) {
   for (int i = 0; i < N; i++)
     FENCED(kept = find(OPAQUE(N), OPAQUE(&forward)));
   inner = process;
+  values[1] = 1;
+  static long runs;
   for (int i = 0; i < N; i++) {
     FENCED(kept = find(OPAQUE(N), OPAQUE(&forward)));
     FENCED(kept = find(OPAQUE(N), OPAQUE(&process)));
+    FENCED(kept = tick(OPAQUE(N), OPAQUE(&run_due), &runs));
     FENCED(kept = process_all(OPAQUE(N)));
     FENCED(kept = print_all(OPAQUE(N)));
   }

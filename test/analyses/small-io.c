@@ -85,6 +85,8 @@ NOINLINE static void controls(const char *path) {
   REPEAT(10, write(sink, bytes, sizeof bytes));
   REPEAT(10, write(sink, bytes, 1), usleep(1));
   REPEAT(3, write(file, bytes, 1), fdatasync(file));
+  int journal = open(path, O_WRONLY | O_DSYNC);
+  REPEAT(3, write(journal, bytes, 1));
   REPEAT(10, pread(file, bytes, 1, 7L * i));
   REPEAT(10, lseek(file, 0, SEEK_SET), read(file, bytes, 1));
   REPEAT(5, send(packets[0], bytes, 1, 0));
@@ -99,7 +101,7 @@ NOINLINE static void controls(const char *path) {
   FILE *full = stream("/dev/null", "w", _IOFBF);
   REPEAT(10000, fputc('x', full));
 }
-// small-io(controls): total calls=133 bytes=42138 wasted=0
+// small-io(controls): total calls=137 bytes=42141 wasted=0
 
 int main(int argc, char **argv) {
   create(argv[1], 'a');

@@ -1,6 +1,7 @@
 #include "analyses/repeated_walk/repeated_walk.h"
 
 #include "analyses/repeated_walk/scans.h"
+#include "core/base/options.h"
 #include "core/clients/rows.h"
 #include "ctxsan/abi_walks.h"
 #include "ctxsan/advice.h"
@@ -35,7 +36,7 @@ struct walk {
   struct ctx_map repeats;  /* The redundant bytes, by the walk or loop that loaded them last. */
   uint64_t repeated_bytes; /* Those that count. */
   uint32_t partner;        /* The earlier walk that has most of them. */
-  bool is_scan, is_shift;
+  bool is_scan, is_shift, is_search;
   bool is_fresh; /* Much of what it reads is new or has changed. */
 };
 
@@ -200,12 +201,15 @@ void ctx_walks_add_frame(struct ctx_walks *walks, uint32_t thread, struct ctx_fr
     walk->matches += mark == CTXSAN_MATCH ? count : 0;
     walk->tests += is_test(site) ? count : 0;
     walk->is_shift |= mark == CTXSAN_SHIFTING_WALK;
+    walk->is_search |= mark == CTXSAN_TESTING_SEARCH;
   }
 }
 
-/* A loop that calls a function for its effects, and tests the status, only looks like a search. */
+/* A loop that calls a function for its effects, and tests the status, only looks like a search. A
+ * burst may end between a call and its callee's entry. */
 static bool is_walk(const struct walk *walk) {
-  return (double)walk->tests + (double)walk->effects <= (1 - CTXSAN_MOSTLY) * (double)walk->tests;
+  int64_t tests = (int64_t)walk->tests;
+  return tests + walk->effects <= (ctx_options.sample > 1 ? tests / 100 : 0);
 }
 
 /* Returns whether it has just turned out to be fresh. */
@@ -260,6 +264,8 @@ void ctx_walks_collect(struct ctx_walks *walks, bool was_named) {
     const struct walk *walk = (const struct walk *)entry.value;
     if (!walk->steps || !is_walk(walk))
       continue;
+    if (walk->is_search)
+      builder->profile.contexts[(uint32_t)entry.key].flags |= CTXSAN_CONTEXT_SEARCH;
     uint64_t wasted = wasted_steps(walk);
     struct ctx_profile_row row = {.thread = entry.key >> 32};
     if (wasted) { /* The others share one row. */

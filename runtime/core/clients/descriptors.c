@@ -15,6 +15,8 @@ enum ctxsan_medium ctxsan_medium_of(int descriptor) {
   ctx_syscall(SYS_fstat, descriptor, &file);
   if (S_ISSOCK(file.st_mode))
     ctx_syscall(SYS_getsockopt, descriptor, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type});
+  if (S_ISREG(file.st_mode) && ctx_syscall(SYS_fcntl, descriptor, F_GETFL) & O_DSYNC)
+    return CTXSAN_MEDIUM_OTHER; /* Each write is a commit. O_SYNC has that bit too. */
   if (S_ISREG(file.st_mode) || (S_ISCHR(file.st_mode) && major(file.st_rdev) == MEM_MAJOR))
     return CTXSAN_MEDIUM_FILE;
   return S_ISFIFO(file.st_mode) || type == SOCK_STREAM ? CTXSAN_MEDIUM_CHANNEL

@@ -1,10 +1,13 @@
-/* pure.c: costly functions whose results depend on their inputs, and on settings that rarely
- * change, such as the locale and the time zone. */
+/* pure.c: costly functions whose results depend on their inputs, and on a few settings. */
 #include "core/calls/pure_calls.h"
 
 #include "common/support/map.h"
 #include "core/clients/clients.h"
 #include "interceptors/libc/effect.h"
+#include "platform/system.h"
+
+#include <langinfo.h>
+#include <string.h>
 
 static uint64_t inputs_of(const struct ctx_effect *effect, const struct ctx_call *call) {
   uint64_t inputs = 0;
@@ -23,9 +26,18 @@ static void report(const struct ctx_effect *effect, const struct ctx_call *call,
   ctx_pure_library_call(call->handle, (uintptr_t)effect, inputs, false);
 }
 
+/* The rounding mode, the locale, whose texts have addresses of their own, and for a time its zone.
+ */
+static uint64_t with_settings(const struct ctx_effect *effect, uint64_t inputs) {
+  const char *zone = effect->at ? ctx_environment("TZ") : NULL;
+  inputs = ctx_hash(inputs, (uintptr_t)nl_langinfo(effect->at ? MON_1 : RADIXCHAR));
+  return ctx_hash(inputs,
+                  zone ? ctx_hash_bytes(zone, strlen(zone)) : (uint64_t)__builtin_flt_rounds());
+}
+
 void ctx_libc_pure(const struct ctx_effect *effect, struct ctx_call *call) {
   if (CTX_WANTS(on_pure_call))
-    report(effect, call, inputs_of(effect, call));
+    report(effect, call, with_settings(effect, inputs_of(effect, call)));
 }
 
 void ctx_libc_finds_after(const struct ctx_effect *effect, struct ctx_call *call) {
