@@ -1,6 +1,10 @@
 // A search may test its elements with a virtual function, after which it reloads the vector's ends.
 // RUN: %clangxx_ctx -O2 %s -o %t && %run_with(analyses=repeated-walk) %t
 // RUN: %expect --labelled --metrics=wasted,walks
+
+// Searches that share a test explain its loads between them.
+// RUN: %run %t shared && ctxsan report %t.prof | grep '^#' > findings
+// RUN: grep -c 'repeated-walk: .* in find_like' findings | grep -x 3 && count 3 < findings
 #include "Inputs/access.h"
 
 #include <vector>
@@ -22,6 +26,16 @@ NOINLINE long find_like(const std::vector<Item *> &items, const Item &wanted) {
   return -1;
 }
 
+#define SEARCH(name)                                                         \
+  NOINLINE long name(const std::vector<Item *> &items, const Item &wanted) { \
+    for (Item *item : items)                                                 \
+      if (wanted.is_like(*item))                                             \
+        return item->number;                                                 \
+    return -1;                                                               \
+  }
+SEARCH(find_like_too)
+SEARCH(find_like_again)
+
 NOINLINE long visit_all(const std::vector<Item *> &items) {
   for (size_t i = 0; i < items.size(); i++)
     if (items[i]->visit())
@@ -29,12 +43,15 @@ NOINLINE long visit_all(const std::vector<Item *> &items) {
   return -1;
 }
 
-int main() {
+int main(int argc, char **) {
   static Item all[N], wanted;
   wanted.number = 1;
   std::vector<Item *> items;
   for (Item &item : all)
     items.push_back(&item);
+  for (int i = 0; argc > 1 && i < N * N; i++)
+    for (auto *search : {find_like, find_like_too, find_like_again})
+      FENCED(kept = search(items, wanted));
   for (int i = 0; i < N; i++)
     FENCED(kept = find_like(*OPAQUE(&items), wanted));
   for (int i = 0; i < N; i++)

@@ -195,10 +195,16 @@ static bool may_explain(const struct search *s, const struct ctx_finding *lead,
 static void choose_leads(struct search *s) {
   struct sums *sums = &s->explained;
   ctx_sort(sums->list, sums->count, sizeof *sums->list, in_order_of_choice, s->findings);
+  double by_walks = 0; /* Several searches may share a comparator, and explain it between them. */
   for (uint32_t i = 0; i < sums->count; i++) {
     struct ctx_finding *finding = &s->findings[sums->list[i].finding];
     struct ctx_finding *other = &s->findings[sums->list[i].other];
-    if (!finding->lead && sums->list[i].score > MOST * finding->score &&
+    if (i && sums->list[i].finding != sums->list[i - 1].finding)
+      by_walks = 0;
+    double explained = sums->list[i].score;
+    if (finding->selection->advisor->is_symptom && is_of(other, "repeated-walk"))
+      explained = by_walks += explained;
+    if (!finding->lead && explained > MOST * finding->score &&
         weigh(other, other->score) >= NEARLY_AS_HEAVY * weigh(finding, finding->score) &&
         may_explain(s, other, finding) && ctx_lead_of(other) != finding)
       finding->lead = other;
