@@ -20,6 +20,11 @@
 // FAR: The totals of bytes may be off by {{[12]?[0-9]}}%. Waste may be higher
 // FAR-SAME: missed beyond 1/{{[1-3][0-9][0-9]}} of the run
 
+// All the stores are in a fiftieth of the work, so only a few of the many bursts meet them.
+// RUN: %run_with(sample=100) %t phases
+// RUN: ctxsan report %t.prof | tr -s '\n ' ' ' | FileCheck %s --check-prefix=PHASES
+// PHASES: The totals of bytes may be off by {{([3-9]|[1-9][0-9])[0-9]}}%.
+
 // No burst holds a pair here, but 95% of the stores are dead, and the report's range allows for it.
 // RUN: %run_with(sample=100) %t apart && %{json} | %{near} wasted 0 0
 // RUN: ctxsan report %t.prof | tr -s '\n ' ' ' | FileCheck %s --check-prefix=APART
@@ -94,6 +99,12 @@ int main(int argc, char **argv) {
     sweep(frame, 100, 2000);
   } else if (strcmp(argv[1], "far") == 0) {
     sweep(frame, LENGTH, 1000);
+  } else if (strcmp(argv[1], "phases") == 0) {
+    for (int i = 0; i < 200; i++) {
+      sweep(frame, 10000, 1);
+      for (int step = 0; step < 500000; step++)
+        __asm__ volatile("" : "+r"(argc));
+    }
   } else if (strcmp(argv[1], "apart") == 0) {
     sweep(calloc(WIDE, sizeof(long)), WIDE, 20);
   } else if (strcmp(argv[1], "near") == 0) {

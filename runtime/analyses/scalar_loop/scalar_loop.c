@@ -70,8 +70,7 @@ static void add_if_simple(struct ctx_scalar_loops *loops, uint32_t thread,
     if (kind == CTXSAN_SITE_LOAD || kind == CTXSAN_SITE_STORE || kind == CTXSAN_SITE_UPDATE)
       return;
   }
-  const struct ctxsan_work *work =
-      CTX_UNIT_TABLE(ctx_unit_of(function), struct ctxsan_work, work) + function->first_work;
+  const struct ctxsan_work *work = ctx_work_of(function);
   uint64_t instructions = 0, picoseconds = 0;
   for (const struct ctxsan_work *end = work + function->work_count; work < end; work++) {
     instructions += work->instructions;

@@ -76,8 +76,7 @@ static uint64_t runs_of(const struct ctxsan_work *work, const uint64_t *counters
 static void add_lines(struct collector *c, uint32_t thread, struct ctx_frame *frame,
                       const uint64_t *counters) {
   const struct ctxsan_unit *unit = ctx_unit_of(frame->function);
-  const struct ctxsan_work *work =
-      CTX_UNIT_TABLE(unit, struct ctxsan_work, work) + frame->function->first_work;
+  const struct ctxsan_work *work = ctx_work_of(frame->function);
   uint64_t picoseconds = 0;
   for (const struct ctxsan_work *end = work + frame->function->work_count; work < end; work++) {
     picoseconds += runs_of(work, counters) * work->picoseconds;

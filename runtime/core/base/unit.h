@@ -14,6 +14,10 @@ CTX_INLINE const char *ctx_unit_string(const struct ctxsan_unit *unit, uint32_t 
   return CTX_UNIT_TABLE(unit, char, strings) + offset;
 }
 
+CTX_INLINE const struct ctxsan_work *ctx_work_of(const struct ctxsan_function *function) {
+  return CTX_UNIT_TABLE(ctx_unit_of(function), struct ctxsan_work, work) + function->first_work;
+}
+
 CTX_INLINE const struct ctxsan_site *ctx_sites_of(const struct ctxsan_function *function) {
   return CTX_UNIT_TABLE(ctx_unit_of(function), struct ctxsan_site, sites) + function->first_site;
 }

@@ -99,9 +99,11 @@ void ctx_samples_reset(void) {
 /* ---- Estimates ------------------------------------------------------------------------------- */
 
 static struct ctx_work whole;
+static struct ctx_table short_work; /* By frame, plus one, once it is known. */
 
 void ctx_samples_add_up(void) {
   whole = (struct ctx_work){0};
+  ctx_table_clear(&short_work);
   for (const struct ctx_thread *thread = ctx_threads; thread; thread = thread->next) {
     whole.all += thread->work.all;
     whole.in_short += thread->work.in_short;
@@ -132,6 +134,32 @@ static double short_share(const struct ctx_thread *thread) {
          ((double)outside_long(thread->work) + prior * (double)outside_long(whole));
 }
 
+static uint64_t runs_of(struct ctx_frame *frame, uint32_t counter, uint64_t *in_long) {
+  const struct share *shares = known_shares(frame);
+  struct share share = shares ? shares[counter] : (struct share){0};
+  uint64_t now = ctx_frame_counters(frame)[counter], runs = now + share.retired;
+  *in_long = ctx_min(share.in_long + (ctx_stage == CTX_LONG_BURST ? now : 0), runs);
+  return runs;
+}
+
+/* A frame's work may all come in as few short bursts as it would fill, however many runs it has. */
+static double fewest_bursts(struct ctx_frame *frame) {
+  struct ctx_entry *entry = frame && frame->function && whole.in_short
+                                ? ctx_table_at(&short_work, (uintptr_t)frame)
+                                : NULL;
+  if (!entry)
+    return burst_count();
+  if (!entry->value) {
+    const struct ctxsan_work *work = ctx_work_of(frame->function);
+    entry->value = 1;
+    for (uint32_t i = 0; i < frame->function->work_count; i++) {
+      uint64_t in_long, runs = runs_of(frame, work[i].counter, &in_long);
+      entry->value += (runs - in_long) * work[i].instructions;
+    }
+  }
+  return 1 + burst_count() * share_of(entry->value, whole.in_short);
+}
+
 struct estimate {
   double scale, events;
 };
@@ -146,10 +174,7 @@ static struct estimate estimate(struct ctx_frame *frame, uint32_t counter) {
     return (struct estimate){watched ? share_of(whole.all, watched) : (double)ctx_options.sample,
                              1};
   }
-  const struct share *shares = known_shares(frame);
-  struct share share = shares ? shares[counter] : (struct share){0};
-  uint64_t now = ctx_frame_counters(frame)[counter], runs = now + share.retired;
-  uint64_t in_long = ctx_min(share.in_long + (ctx_stage == CTX_LONG_BURST ? now : 0), runs);
+  uint64_t in_long, runs = runs_of(frame, counter, &in_long);
   double trust = FEW / (double)(FEW + runs);
   double events = (double)(runs - in_long) + trust * (double)in_long;
   double watched =
@@ -163,6 +188,8 @@ static struct estimate estimate_at(uint32_t handle) {
   const struct ctxsan_site *site = ctx_site_of(handle, &unit);
   struct estimate by_runs =
       site ? estimate(ctx_frame_of(handle), site->counter) : estimate(NULL, 0);
+  double bursts = site ? fewest_bursts(ctx_frame_of(handle)) : by_runs.events;
+  by_runs.events = bursts < by_runs.events ? bursts : by_runs.events;
   double watched_long = (double)ctx_table_get(&copies[WATCHED_LONG], handle);
   if (!watched_long)
     return by_runs;
@@ -199,9 +226,9 @@ void ctx_error_add(struct ctx_error *error, uint32_t handle, uint64_t estimate) 
   error->variance += (double)estimate * (double)estimate / estimate_at(handle).events;
 }
 
-/* The sites' part is large if a few big transfers in libraries make up the total. The other part
- * takes a burst's bytes to vary by as much as their mean, which covers programs with very unlike
- * phases. */
+/* The sites' part is large if a few big transfers, or short dense loops, make up the total. The
+ * other part takes a burst's bytes to vary by as much as their mean, which covers programs with
+ * very unlike phases. */
 double ctx_error_margin(struct ctx_error error) {
   double total = error.total + error.missed;
   double of_sites = total > 0 ? error.variance / (total * total) : 0;

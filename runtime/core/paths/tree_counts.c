@@ -40,8 +40,7 @@ static uint32_t number_of(const struct collector *c, const struct ctx_frame *fra
 
 static void weigh(struct collector *c, struct ctx_frame_counts each) {
   const struct ctxsan_function *function = each.frame->function;
-  const struct ctxsan_work *work =
-      CTX_UNIT_TABLE(ctx_unit_of(function), struct ctxsan_work, work) + function->first_work;
+  const struct ctxsan_work *work = ctx_work_of(function);
   uint64_t picoseconds = 0, lines = 0, accesses = 0;
   for (uint32_t i = 0; i < function->work_count; i++) {
     picoseconds += each.counters[work[i].counter] * work[i].picoseconds;

@@ -225,8 +225,7 @@ static void add_work(struct collector *collector, struct ctx_frame *frame,
                      const uint64_t *counters) {
   const struct ctxsan_function *function = frame->function;
   const struct ctxsan_unit *unit = ctx_unit_of(function);
-  const struct ctxsan_work *work =
-      CTX_UNIT_TABLE(unit, struct ctxsan_work, work) + function->first_work;
+  const struct ctxsan_work *work = ctx_work_of(function);
   bool by_line = collector->has_counting_clients;
   uint32_t context = 0, loop = 0;
   for (uint32_t i = 0; i < function->work_count; i++) {
