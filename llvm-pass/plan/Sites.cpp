@@ -118,6 +118,7 @@ ctxsan_site describeCall(const CallBase &Call, const Loop *L, Unit &Described) {
       Site.lane = CTXSAN_LANE_DOUBLE; // Tells costly-call what a printf converts.
   }
   Site.flags |= isTailCall(Call) ? CTXSAN_SITE_TAIL : 0;
+  Site.flags |= Call.onlyReadsMemory() ? CTXSAN_SITE_READ_ONLY : 0;
   return Site;
 }
 

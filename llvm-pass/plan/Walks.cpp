@@ -98,9 +98,6 @@ void Walks::addShifts(Plan &P, Unit &Described) {
 void Walks::addSites(Plan &P, Unit &Described) {
   if (hasHooks(CTXSAN_HOOKS_VALUES))
     addShifts(P, Described);
-  for (const CallSite &Call : P.Calls)
-    if (Call.Call->onlyReadsMemory())
-      P.Sites[Call.Site].flags |= CTXSAN_SITE_READ_ONLY;
   if (AllSteps.empty())
     return;
   DenseMap<const BasicBlock *, uint32_t> Counters = countersOfBlocks(P);

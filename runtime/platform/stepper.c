@@ -13,7 +13,6 @@ void ctx_step_ahead(struct ctx_stepper *stepper) { (void)stepper; }
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -145,10 +144,7 @@ void ctx_step_ahead(struct ctx_stepper *stepper) {
       end();
     return;
   }
-  if (!ctx_syscall_failed(notes)) {
-    memcpy(stepper->notes, job.notes, stepper->notes_size);
-    ctx_syscall(SYS_munmap, notes, stepper->notes_size);
-  }
+  stepper->notes = ctx_syscall_failed(notes) ? NULL : job.notes;
   if (job.stack)
     ctx_pages_unmap(job.stack, STACK);
   ctx_shield_end(shield);

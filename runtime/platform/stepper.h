@@ -20,8 +20,8 @@ struct ctx_stepper {
   /* These run in the copy: one first, and the other before each instruction, until it is false. */
   void (*prepare)(void);
   bool (*visit)(void *notes, uintptr_t pc);
-  void *notes; /* Zeroed for the copy, and filled with what it left in them. */
   size_t notes_size;
+  void *notes; /* Set to what the copy left in zeroed pages, which the caller unmaps; or null. */
   int64_t nanoseconds; /* The CPU time that the copy took. */
 };
 

@@ -2,6 +2,7 @@
  * An entry is a single word that holds both the address and its rule, so there is no lock. */
 #include "platform/unwind.h"
 
+#include "common/support/basics.h"
 #include "platform/cfi.h"
 #include "platform/layout.h"
 
@@ -48,8 +49,7 @@ struct trail {
 
 /* `unwind` starts from the frame that it is inlined into. */
 #ifdef __x86_64__
-__attribute__((always_inline)) static inline struct trail unwind(uintptr_t *return_addresses,
-                                                                 size_t max) {
+CTX_INLINE struct trail unwind(uintptr_t *return_addresses, size_t max) {
   const uintptr_t *frame = __builtin_frame_address(0);
   const uintptr_t *fp = (const uintptr_t *)frame[0], *sp = frame + 2;
   uintptr_t address = frame[1];
@@ -87,8 +87,7 @@ __attribute__((always_inline)) static inline struct trail unwind(uintptr_t *retu
   return trail;
 }
 #else
-__attribute__((always_inline)) static inline struct trail unwind(uintptr_t *return_addresses,
-                                                                 size_t max) {
+CTX_INLINE struct trail unwind(uintptr_t *return_addresses, size_t max) {
   const uintptr_t *frame = __builtin_frame_address(0);
   const uintptr_t *fp = (const uintptr_t *)frame[0], *sp = __builtin_sponentry();
   uintptr_t address = ctx_return_address_at(frame + 1);

@@ -69,8 +69,7 @@ static void add_callee(struct ctx_costly_calls *calls, uint32_t thread,
     return;
   const struct ctxsan_unit *unit = ctx_unit_of(top->parent->function);
   const struct ctxsan_site *site = &ctx_sites_of(top->parent->function)[top->shared.parent_site];
-  struct ctx_costly_site *costly =
-      site_at(calls, thread, top->parent->shared.base + top->shared.parent_site, unit, site);
+  struct ctx_costly_site *costly = site_at(calls, thread, ctx_caller_handle(top), unit, site);
   if (!costly)
     return;
   costly->callbacks += entries;

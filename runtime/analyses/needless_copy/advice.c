@@ -12,10 +12,12 @@ static double lesser(double a, double b) { return a < b ? a : b; }
 
 /* The user's call, if it is the `+` of `s = s + more`; or 0. */
 static uint32_t concatenation(const struct ctxsan_evidence *e) {
+  if (!is_movable(e))
+    return 0;
   uint32_t user = ctxsan_facts_at(e, e->blamed).user, callee = e->blamed;
   while (callee != user && ctxsan_facts_at(e, callee).caller != user)
     callee = ctxsan_facts_at(e, callee).caller;
-  return is_movable(e) && strstr(ctxsan_function_name(e, callee), "std::operator+") ? user : 0;
+  return strstr(ctxsan_function_name(e, callee), "std::operator+") ? user : 0;
 }
 
 /* The destructor's context may be a call's too, so it counts for no more than the copy.
@@ -26,8 +28,9 @@ static double gain(const struct ctxsan_evidence *e) {
   double freeing = e->same_site ? 0 : lesser(ctxsan_time_share(e, e->row.earlier), e->time);
   double copying = e->time;
   double own = ctxsan_time_share(e, e->blamed);
-  if (concatenation(e) && own > 0) /* The copy has no room for more, and so is copied again. */
-    copying *= ctxsan_time_share(e, concatenation(e)) / own;
+  uint32_t plus = concatenation(e);
+  if (plus && own > 0) /* The copy has no room for more, and so is copied again. */
+    copying *= ctxsan_time_share(e, plus) / own;
   else if (is_movable(e) && freeing > 0)
     copying = lesser(copying,
                      freeing + ctxsan_nanoseconds(e, COPIED_BYTE_NANOSECONDS * (double)e->waste));

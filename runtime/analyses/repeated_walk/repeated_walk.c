@@ -167,8 +167,7 @@ static void add_to_tests_above(struct ctx_walks *walks, uint32_t thread,
     const struct ctxsan_site *call = &ctx_sites_of(at->parent->function)[at->shared.parent_site];
     if (call->kind != CTXSAN_SITE_CALL || call->flags & CTXSAN_SITE_READ_ONLY)
       return;
-    uint32_t handle = at->parent->shared.base + at->shared.parent_site;
-    struct walk *walk = is_test(call) ? walk_at(walks, thread, handle) : NULL;
+    struct walk *walk = is_test(call) ? walk_at(walks, thread, ctx_caller_handle(at)) : NULL;
     if (walk)
       walk->effects += effects_in(frame, counters) - calls;
   }

@@ -79,8 +79,7 @@ static void add_if_simple(struct ctx_scalar_loops *loops, uint32_t thread,
     picoseconds += work->arm ? 0 : work->picoseconds; /* A vector takes both arms of a branch. */
   }
   uint64_t *time =
-      ctx_map_at(arena_of(loops), &loops->callees,
-                 ctx_pair(thread, frame->parent->shared.base + frame->shared.parent_site));
+      ctx_map_at(arena_of(loops), &loops->callees, ctx_pair(thread, ctx_caller_handle(frame)));
   *time += picoseconds * counters[ctx_sites_of(function)[0].counter] + !*time;
 }
 

@@ -105,13 +105,13 @@ static void keep(struct ctxsan_library_call *site, uint64_t callee, const struct
 /* False in the copy. */
 CTX_NOINLINE static bool take_sample(struct ctxsan_library_call *site, uint64_t callee) {
   static _Thread_local int64_t spent;
-  struct notes *notes = ctx_pages_map(sizeof *notes); /* The stack may be a fiber's, and small. */
-  struct ctx_stepper stepper = {stop_watching, visit, notes, sizeof *notes, 0};
-  if (notes && spent < FREE_NANOSECONDS + ctx_thread_cpu_time() / SHARE_OF_TIME)
+  struct ctx_stepper stepper = {stop_watching, visit, .notes_size = sizeof(struct notes)};
+  if (spent < FREE_NANOSECONDS + ctx_thread_cpu_time() / SHARE_OF_TIME)
     ctx_step_ahead(&stepper);
   if (!ctx_running)
     return false;
   spent += stepper.nanoseconds;
+  struct notes *notes = stepper.notes;
   if (notes && notes->steps)
     keep(site, callee, notes);
   else if (!site->samples)

@@ -28,7 +28,7 @@ ctxsan_context ctxsan_caller(ctxsan_context context) {
   const struct ctx_frame *frame = ctx_frame_of(context);
   while (frame && frame->parent && ctx_frame_is_root(frame->parent))
     frame = frame->parent;
-  return frame && frame->parent ? frame->parent->shared.base + frame->shared.parent_site : 0;
+  return frame && frame->parent ? ctx_caller_handle(frame) : 0;
 }
 
 size_t ctxsan_path(ctxsan_context context, struct ctxsan_location *frames, size_t capacity) {

@@ -183,13 +183,13 @@ static struct estimate estimate(struct ctx_frame *frame, uint32_t counter) {
   return (struct estimate){scale > 1 ? scale : 1, events > 1 ? events : 1};
 }
 
-static struct estimate estimate_at(uint32_t handle) {
+/* Its runs count as no more than so many independent events. */
+static struct estimate estimate_at(uint32_t handle, double most_events) {
   const struct ctxsan_unit *unit;
   const struct ctxsan_site *site = ctx_site_of(handle, &unit);
   struct estimate by_runs =
       site ? estimate(ctx_frame_of(handle), site->counter) : estimate(NULL, 0);
-  double bursts = site ? fewest_bursts(ctx_frame_of(handle)) : by_runs.events;
-  by_runs.events = bursts < by_runs.events ? bursts : by_runs.events;
+  by_runs.events = most_events < by_runs.events ? most_events : by_runs.events;
   double watched_long = (double)ctx_table_get(&copies[WATCHED_LONG], handle);
   if (!watched_long)
     return by_runs;
@@ -216,14 +216,15 @@ double ctx_counter_scale(struct ctx_frame *frame, uint32_t counter) {
 }
 
 double ctx_site_scale(uint32_t handle) {
-  return ctx_options.sample > 1 ? estimate_at(handle).scale : 1;
+  return ctx_options.sample > 1 ? estimate_at(handle, __builtin_inf()).scale : 1;
 }
 
 void ctx_error_add(struct ctx_error *error, uint32_t handle, uint64_t estimate) {
   if (ctx_options.sample == 1)
     return;
   error->total += (double)estimate;
-  error->variance += (double)estimate * (double)estimate / estimate_at(handle).events;
+  double events = estimate_at(handle, fewest_bursts(ctx_frame_of(handle))).events;
+  error->variance += (double)estimate * (double)estimate / events;
 }
 
 /* The sites' part is large if a few big transfers, or short dense loops, make up the total. The

@@ -51,6 +51,11 @@ CTX_INLINE uint64_t *ctx_frame_counters(struct ctx_frame *frame) {
 
 bool ctx_frame_has_run(struct ctx_frame *frame);
 
+/* The handle of the call that led to a frame, which must have a parent. */
+CTX_INLINE uint32_t ctx_caller_handle(const struct ctx_frame *frame) {
+  return frame->parent->shared.base + frame->shared.parent_site;
+}
+
 CTX_INLINE uint64_t ctx_call_word(const struct ctx_frame *frame, uint32_t site) {
   return (uintptr_t)&frame->slots[site] | (uint64_t)site << CTXSAN_CALL_INDEX_SHIFT;
 }

@@ -41,7 +41,7 @@
   /* ordering.c */                                                                                 \
   BEFORE(release) AROUND(acquire) AROUND(atomic) AROUND(loader) BEFORE(tell) BEFORE(install)       \
   /* io.c */                                                                                       \
-  AROUND(moves) BEFORE(io) AFTER(opens) AFTER(seeks) BEFORE(drains) AROUND(emits) AROUND(draws)                 \
+  AROUND(moves) BEFORE(io) AFTER(opens) AFTER(seeks) BEFORE(drains) AROUND(emits) AROUND(draws)    \
   /* pure.c */                                                                                     \
   BEFORE(pure) AFTER(finds) AROUND(sorts)                                                          \
   /* syscall.c */                                                                                  \
